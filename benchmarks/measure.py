@@ -1,0 +1,54 @@
+"""What the benchmarks share: where the real data is, and what a command costs."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+_CHECKOUT = Path(__file__).resolve().parent.parent
+DATA = Path(os.environ.get("EUROVOC_KG_DATA") or _CHECKOUT / "../shared/data").resolve()
+
+_MAXRSS_PER_MB = 1024 * 1024 if sys.platform == "darwin" else 1024
+
+
+@dataclass(frozen=True)
+class Cost:
+    """The resources used by a command and by the child processes it waited for.
+
+    `peak_mb` is the peak resident size, in MiB, of the largest single process, not their sum.
+    Linux starts that count at the caller's own peak, so measure from a small process.
+    """
+
+    wall_seconds: float
+    cpu_seconds: float
+    peak_mb: float
+
+    def __str__(self) -> str:
+        return (
+            f"{self.wall_seconds:.2f} s wall, {self.cpu_seconds:.2f} s CPU, "
+            f"{self.peak_mb:,.0f} MiB peak"
+        )
+
+
+def measure(
+    command: Sequence[str | Path],
+    *,
+    cwd: str | Path | None = None,
+    env: Mapping[str, str] | None = None,
+    stdout: IO[Any] | int | None = None,
+) -> Cost:
+    """Run a command and return its cost; raise CalledProcessError if it fails."""
+    if stdout == subprocess.PIPE:
+        raise ValueError("nothing would read the pipe: pass a file as stdout")
+    start = time.perf_counter()
+    with subprocess.Popen(command, cwd=cwd, env=env, stdout=stdout) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+        wall_seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return Cost(wall_seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / _MAXRSS_PER_MB)
