@@ -1,0 +1,22 @@
+"""Index documents with EuroVoc, audit the thesaurus, and query both as a knowledge graph."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from eurovoc_kg.document import Document
+from eurovoc_kg.errors import EurovocKgError, InputError
+
+if TYPE_CHECKING:
+    from eurovoc_kg.api import KnowledgeGraph
+    from eurovoc_kg.sources.corpus import Corpus
+
+__all__ = ["Corpus", "Document", "EurovocKgError", "InputError", "KnowledgeGraph"]
+
+# Imported on first use, so that `--help` does not wait for NumPy and the store.
+_HEAVY = {"Corpus": "eurovoc_kg.sources.corpus", "KnowledgeGraph": "eurovoc_kg.api"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HEAVY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HEAVY[name]), name)

@@ -1,0 +1,3 @@
+from eurovoc_kg.cli import main
+
+main()

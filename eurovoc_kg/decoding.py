@@ -1,0 +1,52 @@
+"""Bytes into text, for every reader: UTF-8, or what a byte order mark or the user says."""
+
+import io
+import re
+from collections.abc import Iterator
+from typing import IO
+
+import webencodings
+
+from eurovoc_kg.errors import InputError
+
+MAX_TEXT = 50_000_000
+TOO_LONG = f"it is longer than the limit of {MAX_TEXT // 10**6} million characters"
+
+_UNDECODED = re.compile("[\udc80-\udcff\x00]")
+
+
+def decoded_chunks(file: IO[bytes], encoding: str = "utf-8") -> Iterator[str]:
+    """The text in pieces. Bytes that do not fit are kept for `check_decoded` to find."""
+    blocks = iter(lambda: file.read(1 << 20), b"")
+    chunks: Iterator[str] = webencodings.iter_decode(blocks, encoding, "surrogateescape")[0]
+    return chunks
+
+
+def check_decoded(text: str) -> str:
+    if _UNDECODED.search(text):
+        raise InputError(
+            "it is not UTF-8 text. Save it as UTF-8, or name its encoding, "
+            "as in --encoding windows-1252"
+        )
+    return text
+
+
+def read_text(file: IO[bytes], encoding: str = "utf-8") -> str:
+    chunks, length = [], 0
+    for chunk in decoded_chunks(file, encoding):
+        length += len(chunk)
+        if length > MAX_TEXT:
+            raise InputError(TOO_LONG)
+        chunks.append(chunk)
+    return check_decoded("".join(chunks))
+
+
+def read_lines(file: IO[bytes], encoding: str = "utf-8") -> Iterator[str]:
+    """Lines under any line ending. One past the limit is cut there, which bounds memory."""
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    rest = ""
+    for chunk in decoded_chunks(file, encoding):
+        first, *others = newlines.decode(chunk).split("\n")
+        *lines, rest = (rest + first)[: MAX_TEXT + 1], *others
+        yield from lines
+    yield rest

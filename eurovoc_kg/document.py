@@ -1,0 +1,52 @@
+"""The one shape that every source yields."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+
+_CELEX = re.compile(r"[0-9CE](?P<year>(?:19|20)\d\d)[A-Z]{1,2}[\d/][\dA-Z()/_-]*")
+
+
+@dataclass(frozen=True)
+class Document:
+    """One language version of a work. The versions of a work share its `id`."""
+
+    id: str
+    text: str
+    language: str = ""
+    """An ISO 639 code; detected when empty."""
+    title: str = ""
+    date: str = ""
+    """ISO 8601: a day, a month or a year."""
+    subjects: tuple[str, ...] = ()
+    """What people assigned, as they wrote it: IRIs, ids or labels."""
+    origin: str = ""
+    """Set when the id is only a file's name: a hash that tells such files apart."""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.id, self.language
+
+    @property
+    def full_text(self) -> str:
+        """The title and the text, as they are analysed."""
+        if not self.title or self.text.startswith(self.title):
+            return self.text
+        return f"{self.title}\n{self.text}"
+
+    @property
+    def is_celex(self) -> bool:
+        return _CELEX.fullmatch(self.id) is not None
+
+    @property
+    def year(self) -> int | None:
+        if self.date:
+            return int(self.date[:4])
+        celex = _CELEX.fullmatch(self.id)
+        return int(celex["year"]) if celex else None
+
+    @property
+    def digest(self) -> str:
+        content = json.dumps([self.title, self.date, self.subjects, self.text])
+        return hashlib.sha256(content.encode()).hexdigest()[:24]

@@ -1,0 +1,1 @@
+"""The workspace: layers, the store that indexes them, queries and export."""

@@ -1,0 +1,88 @@
+"""A generation: an Oxigraph store that indexes one set of segments."""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from pyoxigraph import NamedNode, Quad, RdfFormat, Store
+
+from eurovoc_kg import progress
+from eurovoc_kg.graph.manifest import Layer, Segment
+from eurovoc_kg.graph.objects import Objects
+from eurovoc_kg.graph.terms import Minter
+
+Contents = set[tuple[NamedNode, Segment]]
+
+# Deleting a triple costs several times as much as loading one.
+_DELETION_COST = 8
+# A bulk load writes new files for every index, which does not pay for a few triples.
+_SMALLEST_BULK_LOAD = 5_000
+
+
+def contents_of(layers: Mapping[str, Layer], mint: Minter) -> Contents:
+    return {
+        (mint.layer(name), segment)
+        for name, layer in layers.items()
+        for segment in layer.all_segments
+    }
+
+
+def _size(contents: Contents) -> int:
+    return sum(segment.triples for _, segment in contents)
+
+
+class NextGeneration:
+    """The store being prepared. It starts as a copy of the published one when that saves work."""
+
+    def __init__(self, folder: Path, objects: Objects, published: Path, contents: Contents) -> None:
+        self._folder = folder
+        self._objects = objects
+        self._published = published
+        self._held = contents
+        self._store: Store | None = None
+
+    def holding(self, wanted: Contents, replaced_graphs: set[NamedNode] | None = None) -> Store:
+        """The store with all of `wanted` in it.
+
+        Other segments are dropped from `replaced_graphs`, or from every graph if that is None.
+        """
+        outdated = {
+            (graph, segment)
+            for graph, segment in self._held - wanted
+            if replaced_graphs is None or graph in replaced_graphs
+        }
+        worth_keeping = _size(outdated) * _DELETION_COST < _size(self._held - outdated)
+        if not worth_keeping or not (self._store is not None or self._copy_published()):
+            self._store, self._held, outdated = None, set(), set()
+            shutil.rmtree(self._folder, ignore_errors=True)
+        if self._store is None:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            self._store = Store(self._folder)
+        for graph, segment in outdated:
+            for quad in self._objects.quads(segment):
+                self._store.remove(Quad(quad.subject, quad.predicate, quad.object, graph))
+        self._held = self._held - outdated
+        self._load(self._store, wanted - self._held)
+        self._held |= wanted
+        return self._store
+
+    def close(self) -> None:
+        if self._store is not None:
+            self._store.flush()
+        self._store = None
+
+    def _copy_published(self) -> bool:
+        self._folder.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            Store.read_only(str(self._published)).backup(self._folder)
+        except (OSError, RuntimeError):
+            return False  # It is only an index: the segments give it back.
+        return True
+
+    def _load(self, store: Store, missing: Contents) -> None:
+        with progress.task("Loading the store", _size(missing)) as advance:
+            for graph, segment in sorted(missing, key=lambda pair: pair[1].file):
+                load = store.bulk_load if segment.triples >= _SMALLEST_BULK_LOAD else store.load
+                with self._objects.open(segment.file) as file:
+                    load(file, RdfFormat.N_TRIPLES, to_graph=graph, lenient=True)
+                advance(segment.triples)

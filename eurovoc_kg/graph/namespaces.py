@@ -1,0 +1,54 @@
+"""The vocabularies we write. They are closed, so that a misspelt term fails at once."""
+
+from collections.abc import Iterable
+
+from pyoxigraph import NamedNode, parse
+
+from eurovoc_kg.resources import ONTOLOGIES
+
+PREFIXES = {
+    "cdm": "http://publications.europa.eu/ontology/cdm#",
+    "celex": "http://publications.europa.eu/resource/celex/",
+    "dc": "http://purl.org/dc/elements/1.1/",
+    "dct": "http://purl.org/dc/terms/",
+    "dcterms": "http://purl.org/dc/terms/",
+    "dqv": "http://www.w3.org/ns/dqv#",
+    "ekg": "https://w3id.org/eurovoc-kg/ontology#",
+    "eli": "http://data.europa.eu/eli/ontology#",
+    "euvoc": "http://publications.europa.eu/ontology/euvoc#",
+    "ev": "http://eurovoc.europa.eu/",
+    "evs": "http://eurovoc.europa.eu/schema#",
+    "owl": "http://www.w3.org/2002/07/owl#",
+    "prov": "http://www.w3.org/ns/prov#",
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "skos": "http://www.w3.org/2004/02/skos/core#",
+    "skosxl": "http://www.w3.org/2008/05/skos-xl#",
+    "xsd": "http://www.w3.org/2001/XMLSchema#",
+}
+WRITTEN_PREFIXES = {prefix: iri for prefix, iri in PREFIXES.items() if prefix != "dcterms"}
+ONTOLOGY_FILES = sorted(ONTOLOGIES.glob("*.ttl"))
+
+
+class Namespace:
+    def __init__(self, prefix: str, names: Iterable[str]) -> None:
+        self._prefix = prefix
+        vars(self).update({name: NamedNode(PREFIXES[prefix] + name) for name in names})
+
+    def __getattr__(self, name: str) -> NamedNode:
+        raise AttributeError(f"{self._prefix}:{name} is not a declared term")
+
+
+def _ontology_terms() -> set[str]:
+    subjects = {str(quad.subject)[1:-1] for file in ONTOLOGY_FILES for quad in parse(path=file)}
+    return {iri.removeprefix(PREFIXES["ekg"]) for iri in subjects if PREFIXES["ekg"] in iri}
+
+
+EKG = Namespace("ekg", _ontology_terms())
+DCT = Namespace("dct", ["date", "identifier", "subject", "title"])
+DQV = Namespace("dqv", ["QualityMeasurement", "computedOn", "isMeasurementOf", "value"])
+ELI = Namespace("eli", ["realizes"])
+PROV = Namespace("prov", ["generatedAtTime", "used", "wasGeneratedBy"])
+RDF = Namespace("rdf", ["type"])
+RDFS = Namespace("rdfs", ["label"])
+XSD = Namespace("xsd", ["date", "dateTime", "decimal", "gYear", "gYearMonth"])

@@ -1,0 +1,141 @@
+"""A workspace at one moment: what readers see, and what a writer prepares."""
+
+import json
+import secrets
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import IO
+
+from pyoxigraph import Literal, Store, Triple
+
+from eurovoc_kg.atomic import replacing
+from eurovoc_kg.graph.generation import NextGeneration, contents_of
+from eurovoc_kg.graph.manifest import Layer, Manifest, Recipe, Segment, digest_of
+from eurovoc_kg.graph.namespaces import EKG, PROV, RDFS, XSD
+from eurovoc_kg.graph.objects import Objects
+from eurovoc_kg.graph.terms import Minter, below, describe
+
+MANIFEST = "manifest.json"
+OBJECTS = "objects"
+GENERATIONS = "generations"
+FINISHED = "finished"
+
+
+class State(ABC):
+    def __init__(self, root: Path, manifest: Manifest) -> None:
+        self.root = root
+        self.manifest = manifest
+        self.layers = dict(manifest.layers)
+        self.settings = manifest.settings
+        self.mint = Minter(manifest.base_iri)
+        self.objects = Objects(root / OBJECTS)
+
+    @abstractmethod
+    def store_with(self, names: Sequence[str]) -> Store:
+        """A store in which the layers of these names are current."""
+
+    def _store_folder(self, generation: str) -> Path:
+        return self.root / GENERATIONS / generation / "store"
+
+
+class Snapshot(State):
+    """A published state. No writer clears its files while this object lives."""
+
+    def __init__(self, root: Path, manifest: Manifest, lease: IO[bytes]) -> None:
+        super().__init__(root, manifest)
+        self._lease = lease
+
+    def __del__(self) -> None:
+        self._lease.close()
+
+    @cached_property
+    def store(self) -> Store:
+        return Store.read_only(str(self._store_folder(self.manifest.generation)))
+
+    def store_with(self, names: Sequence[str]) -> Store:
+        return self.store
+
+
+class Draft(State):
+    """The next state. Nothing of it shows until `publish`."""
+
+    def __init__(self, root: Path, manifest: Manifest) -> None:
+        super().__init__(root, manifest)
+        self.generation = secrets.token_hex(6)
+        self.needs_new_store = False
+        self._next = NextGeneration(
+            self._store_folder(self.generation),
+            self.objects,
+            self._store_folder(manifest.generation),
+            contents_of(manifest.layers, self.mint),
+        )
+
+    def store_with(self, names: Sequence[str]) -> Store:
+        layers = {name: self.layers[name] for name in names if name in self.layers}
+        graphs = {self.mint.layer(name) for name in names}
+        return self._next.holding(contents_of(layers, self.mint), graphs)
+
+    def put(
+        self,
+        name: str,
+        recipe: Recipe,
+        segments: Iterable[Segment],
+        files: Mapping[str, str] | None = None,
+    ) -> None:
+        kept = [segment for segment in segments if segment.triples]
+        provenance = self.objects.put_triples(self._provenance(name, recipe))
+        self.layers[name] = Layer(kept, dict(files or {}), recipe, provenance)
+
+    def keep_finished(self, name: str) -> None:
+        """Note a layer on disk, so that a run that is killed need not compute it again."""
+        layer = self.layers[name]
+        with replacing(self._finished(name, layer.recipe)) as file:
+            file.write(json.dumps(asdict(layer)).encode())
+
+    def resume(self, name: str, recipe: Recipe) -> bool:
+        """Take the layer that an interrupted run made by this recipe, if there is one."""
+        note = self._finished(name, recipe)
+        if note.exists():
+            self.layers[name] = Layer.from_json(json.loads(note.read_bytes()))
+        return note.exists()
+
+    def publish(self) -> None:
+        manifest = replace(self.manifest, settings=self.settings, layers=self.layers)
+        if manifest == self.manifest and not self.needs_new_store:
+            return
+        manifest = replace(manifest, generation=self.generation)
+        self._next.holding(contents_of(self.layers, self.mint))
+        self.close()
+        for folder in (self.root / GENERATIONS / self.generation, self.root):
+            with replacing(folder / MANIFEST) as file:
+                file.write(manifest.to_bytes())
+
+    def close(self) -> None:
+        self._next.close()
+
+    def _finished(self, name: str, recipe: Recipe) -> Path:
+        return self.root / FINISHED / digest_of([name, self.mint.base, asdict(recipe)])
+
+    def _provenance(self, name: str, recipe: Recipe) -> Iterator[Triple]:
+        layer = self.mint.layer(name)
+        run = below(layer, "run", digest_of(asdict(recipe))[:16])
+        now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        yield from describe(
+            layer,
+            EKG.Layer,
+            (RDFS.label, name),
+            (PROV.wasGeneratedBy, run),
+            (PROV.generatedAtTime, Literal(now, datatype=XSD.dateTime)),
+        )
+        yield from describe(
+            run,
+            EKG.Run,
+            (EKG.version, version("eurovoc-kg")),
+            *((EKG.parameter, f"{key}={value}") for key, value in recipe.parameters.items()),
+            *((PROV.used, self.mint.layer(used)) for used in recipe.inputs),
+        )

@@ -1,0 +1,61 @@
+"""IRIs that we mint, and Python values as RDF."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from pyoxigraph import Literal, NamedNode, Triple
+
+from eurovoc_kg.graph.namespaces import RDF, XSD
+
+Value = NamedNode | Literal | str | bool | int | float | None
+
+
+def path_segment(name: object) -> str:
+    segment = quote(str(name), safe="")
+    # A segment of dots would be resolved away by anything that normalises IRIs.
+    return segment if segment.strip(".") else f"{segment}!"
+
+
+def short_hash(*parts: object) -> str:
+    return hashlib.sha256("\n".join(map(str, parts)).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Minter:
+    """The same names always give the same IRI, and different names never do."""
+
+    base: str
+
+    def __call__(self, *names: object) -> NamedNode:
+        return NamedNode(self.base + "/".join(map(path_segment, names)))
+
+    def document(self, key: tuple[str, str]) -> NamedNode:
+        return self("document", *key)
+
+    def layer(self, name: str) -> NamedNode:
+        return self("layer", name)
+
+
+def below(node: NamedNode, kind: str, name: int | str) -> NamedNode:
+    return NamedNode(f"{node.value}/{kind}/{name}")
+
+
+def as_term(value: NamedNode | Literal | str | bool | int | float) -> NamedNode | Literal:
+    if isinstance(value, NamedNode | Literal):
+        return value
+    if isinstance(value, float):
+        # The store's own spelling of a decimal, so that files and query results agree.
+        digits = f"{round(value, 4) + 0.0:.4f}".rstrip("0").rstrip(".")
+        return Literal(digits, datatype=XSD.decimal)
+    return Literal(value)
+
+
+def describe(
+    subject: NamedNode, kind: NamedNode | None, *facts: tuple[NamedNode, Value]
+) -> Iterator[Triple]:
+    """The triples about one node. Facts without a value are left out."""
+    for predicate, value in ((RDF.type, kind), *facts):
+        if value is not None and value != "":
+            yield Triple(subject, predicate, as_term(value))

@@ -1,0 +1,157 @@
+"""A workspace folder: one writer at a time, and readers that never wait."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+import portalocker
+from pyoxigraph import NamedNode
+
+from eurovoc_kg.errors import EurovocKgError, InputError
+from eurovoc_kg.graph.manifest import DEFAULT_BASE_IRI, Manifest
+from eurovoc_kg.graph.state import FINISHED, GENERATIONS, MANIFEST, OBJECTS, Draft, Snapshot
+
+_LOCK = "writer.lock"
+_FOLDERS = (FINISHED, GENERATIONS, OBJECTS)
+
+
+class Workspace:
+    def __init__(self, root: Path, base_iri: str | None = None) -> None:
+        self.root = root
+        self._base_iri = base_iri and _checked_base(base_iri)
+
+    def manifest(self) -> Manifest | None:
+        try:
+            return Manifest.from_bytes((self.root / MANIFEST).read_bytes())
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def read(self) -> Snapshot:
+        while manifest := self.manifest():
+            lease = self.root / GENERATIONS / manifest.generation / MANIFEST
+            held = _try_lock(lease, "rb", portalocker.LockFlags.SHARED)
+            if self.manifest() != manifest:
+                continue  # A writer published in between, and may have cleared this state.
+            if held:
+                return Snapshot(self.root, manifest, held)
+            self.rebuild_store()
+        raise InputError(
+            f"There is no workspace in {self.root}. Make one with "
+            "`eurovoc-kg build THESAURUS CORPUS`, or name another with -w."
+        )
+
+    def rebuild_store(self) -> None:
+        with self.write() as draft:
+            draft.needs_new_store = True
+
+    @contextmanager
+    def write(self) -> Iterator[Draft]:
+        """A draft that is published if the block ends well.
+
+        Bad input leaves the folder as it was. Any other failure also keeps the steps that
+        were finished, out of sight, for the next run.
+        """
+        existed = self.root.exists()
+        with self._writer_lock():
+            before = self._entries()
+            draft = Draft(self.root, self._starting_manifest())
+            for folder in _FOLDERS:
+                (self.root / folder).mkdir(exist_ok=True)
+            try:
+                yield draft
+                draft.publish()
+            except InputError:
+                draft.close()
+                for entry in self._entries() - before:
+                    _delete(entry)
+                if not any((self.root / OBJECTS).iterdir()):
+                    self._undo_creation(keep_folder=existed)
+                raise
+            finally:
+                draft.close()
+            self._clear_unused()
+
+    def _starting_manifest(self) -> Manifest:
+        manifest = self.manifest() or Manifest(self._base_iri or DEFAULT_BASE_IRI)
+        if self._base_iri not in (None, manifest.base_iri):
+            raise InputError(
+                f"This workspace mints IRIs under {manifest.base_iri}. "
+                "To use another base, build a new workspace."
+            )
+        return manifest
+
+    def _writer_lock(self) -> IO[bytes]:
+        is_ours = self.manifest() or (self.root / _LOCK).exists()
+        if not is_ours and (self.root.is_file() or any(self.root.glob("*"))):
+            raise InputError(
+                f"{self.root} holds something other than a workspace. "
+                "Name a new or empty folder with -w."
+            )
+        self.root.mkdir(parents=True, exist_ok=True)
+        lock = _try_lock(self.root / _LOCK, "ab", portalocker.LockFlags.EXCLUSIVE)
+        if lock is None:
+            raise EurovocKgError(
+                f"Another command is writing to {self.root}. Try again when it has finished."
+            )
+        return lock
+
+    def _entries(self) -> set[Path]:
+        return {entry for folder in _FOLDERS for entry in (self.root / folder).glob("*")}
+
+    def _undo_creation(self, keep_folder: bool) -> None:
+        with suppress(OSError):  # Windows cannot delete the lock while it is held.
+            for name in (*_FOLDERS, _LOCK):
+                _delete(self.root / name)
+            if not keep_folder:
+                self.root.rmdir()
+
+    def _clear_unused(self) -> None:
+        manifest = self.manifest() or Manifest()
+        needed = manifest.all_files
+        for generation in (self.root / GENERATIONS).iterdir():
+            if generation.name == manifest.generation:
+                continue
+            lease = generation / MANIFEST
+            free = _try_lock(lease, "rb", portalocker.LockFlags.EXCLUSIVE)
+            if free:
+                free.close()
+            if free or not lease.exists():
+                _delete(generation)
+            else:
+                needed |= Manifest.from_bytes(lease.read_bytes()).all_files
+        # Notes of finished steps go first, so that none ever names a deleted file.
+        for entry in [*(self.root / FINISHED).iterdir(), *self.root.glob(".*.partial")]:
+            entry.unlink()
+        for entry in (self.root / OBJECTS).iterdir():
+            if entry.name not in needed:
+                entry.unlink()
+
+
+def _try_lock(path: Path, mode: str, kind: portalocker.LockFlags) -> IO[bytes] | None:
+    try:
+        file = path.open(mode)
+    except FileNotFoundError:
+        return None
+    try:
+        portalocker.lock(file, kind | portalocker.LockFlags.NON_BLOCKING)
+    except portalocker.LockException:
+        file.close()
+        return None
+    return file
+
+
+def _delete(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink()
+
+
+def _checked_base(iri: str) -> str:
+    try:
+        NamedNode(iri)
+    except ValueError as error:
+        raise InputError(f"The base {iri!r} is not an absolute IRI: {error}.") from error
+    return iri if iri.endswith(("/", "#", ":")) else f"{iri}/"

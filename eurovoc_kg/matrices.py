@@ -1,0 +1,115 @@
+"""Sparse-matrix idioms that the algorithms share."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import Any, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+from scipy import sparse
+
+Array: TypeAlias = npt.NDArray[Any]
+Sparse: TypeAlias = sparse.csr_matrix
+
+
+def from_cells(
+    rows: npt.ArrayLike, columns: npt.ArrayLike, shape: tuple[int, int], values: Array | None = None
+) -> Sparse:
+    """A matrix from its cells. Repeated cells add up, and each counts 1 unless given a value."""
+    rows, columns = np.asarray(rows, dtype=np.int32), np.asarray(columns, dtype=np.int32)
+    data = np.ones(len(rows), dtype=np.float32) if values is None else values
+    return Sparse((data, (rows, columns)), shape=shape, dtype=np.float32)
+
+
+def from_rows(rows: Sequence[Sequence[int]], width: int) -> Sparse:
+    """A 0/1 matrix from the columns that each row holds."""
+    owners = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
+    return binary(from_cells(owners, list(chain.from_iterable(rows)), (len(rows), width)))
+
+
+def with_values(matrix: Sparse, values: Array) -> Sparse:
+    """The same cells holding other values; zeros are dropped."""
+    result = Sparse(
+        (values.astype(np.float32), matrix.indices.copy(), matrix.indptr.copy()), matrix.shape
+    )
+    result.eliminate_zeros()
+    return result
+
+
+def binary(matrix: Sparse) -> Sparse:
+    return with_values(matrix, matrix.data != 0)
+
+
+def cell_rows(matrix: Sparse) -> Array:
+    """The row of each stored cell."""
+    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+
+
+def sums(matrix: Sparse, axis: int) -> Array:
+    return np.asarray(matrix.sum(axis=axis, dtype=np.float64)).ravel()
+
+
+def column_counts(matrix: Sparse) -> Array:
+    """In how many rows each column occurs."""
+    return np.bincount(matrix.indices, minlength=matrix.shape[1])
+
+
+def scale_rows(matrix: Sparse, factors: Array) -> Sparse:
+    return with_values(matrix, matrix.data * np.repeat(factors, np.diff(matrix.indptr)))
+
+
+def scale_columns(matrix: Sparse, factors: Array) -> Sparse:
+    return with_values(matrix, matrix.data * factors[matrix.indices])
+
+
+def unit_rows(matrix: Sparse) -> Sparse:
+    lengths = np.sqrt(sums(with_values(matrix, matrix.data**2), axis=1))
+    return scale_rows(matrix, (1 / np.maximum(lengths, 1e-12)).astype(np.float32))
+
+
+def inverse_frequencies(counts: Sparse) -> Array:
+    return np.log((1 + counts.shape[0]) / (1 + column_counts(counts))).astype(np.float32) + 1
+
+
+def tf_idf(counts: Sparse, idf: Array) -> Sparse:
+    return unit_rows(with_values(counts, np.log1p(counts.data) * idf[counts.indices]))
+
+
+def ranks(matrix: Sparse) -> Array:
+    """Each cell's place in its row, 0 for the largest. Ties go to the lower column."""
+    rows = cell_rows(matrix)
+    order = np.lexsort((matrix.indices, -matrix.data, rows))
+    places = np.empty(matrix.nnz, dtype=np.int64)
+    places[order] = np.arange(matrix.nnz) - matrix.indptr[rows]
+    return places
+
+
+def top_cells(matrix: Sparse, limit: int) -> Sparse:
+    return with_values(matrix, matrix.data * (ranks(matrix) < limit))
+
+
+def top_of_dense(scores: Array, limit: int) -> Sparse:
+    """The `limit` largest positive scores of each row."""
+    limit = min(limit, scores.shape[1])
+    if not limit:
+        return Sparse(scores.shape, dtype=np.float32)
+    columns = np.argpartition(-scores, limit - 1, axis=1)[:, :limit]
+    values = np.take_along_axis(scores, columns, axis=1).ravel()
+    rows = np.repeat(np.arange(len(scores)), limit)
+    kept = values > 0
+    return from_cells(rows[kept], columns.ravel()[kept], scores.shape, values[kept])
+
+
+def ranked_row(matrix: Sparse, row: int) -> list[tuple[int, float]]:
+    """A row's columns and values, largest first."""
+    cells = slice(matrix.indptr[row], matrix.indptr[row + 1])
+    pairs = zip(matrix.indices[cells].tolist(), matrix.data[cells].tolist(), strict=True)
+    return sorted(pairs, key=lambda pair: (-pair[1], pair[0]))
+
+
+def slices(length: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def stacked(blocks: Iterator[Sparse] | Sequence[Sparse], width: int) -> Sparse:
+    return sparse.vstack([Sparse((0, width), dtype=np.float32), *blocks], format="csr")

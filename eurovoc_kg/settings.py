@@ -1,0 +1,58 @@
+"""The choices that steps depend on. A workspace remembers them."""
+
+from dataclasses import dataclass, fields, replace
+from enum import StrEnum
+from typing import Any, Self
+
+from eurovoc_kg.errors import InputError, not_one_of
+
+
+class Formula(StrEnum):
+    """How a text is compared with an associate list."""
+
+    COSINE = "cosine"
+    OKAPI = "okapi"
+    SUM_TFIDF = "sum-tfidf"
+    MIX = "mix"
+
+
+class Cleaning(StrEnum):
+    """How texts are reduced to words for topic modelling."""
+
+    FAST = "fast"
+    PAPER = "paper"
+
+
+@dataclass(frozen=True)
+class Settings:
+    seed: int = 0
+    formula: Formula = Formula.MIX
+    neighbours: int = 5
+    cleaning: Cleaning = Cleaning.FAST
+    topics: int = 0
+    """0 means one topic for each group of documents."""
+
+    def __post_init__(self) -> None:
+        for name, lowest, highest in _RANGES:
+            value = getattr(self, name)
+            if not isinstance(value, int) or not lowest <= value <= highest:
+                raise InputError(f"{name} must be a whole number from {lowest} to {highest:,}.")
+
+    def changed(self, changes: dict[str, Any]) -> Self:
+        """These settings with `changes` applied; None leaves a setting as it is."""
+        kinds = {field.name: field.type for field in fields(self)}
+        accepted = {}
+        for name, value in changes.items():
+            if name not in kinds:
+                raise not_one_of("setting", name, kinds)
+            kind = kinds[name]
+            if value is not None and isinstance(kind, type) and issubclass(kind, StrEnum):
+                if value not in list(kind):
+                    raise not_one_of(name, value, kind)
+                value = kind(value)
+            if value is not None:
+                accepted[name] = value
+        return replace(self, **accepted)
+
+
+_RANGES = (("seed", 0, 2**31 - 1), ("neighbours", 1, 100), ("topics", 0, 2000))
