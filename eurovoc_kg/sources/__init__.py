@@ -1,0 +1,1 @@
+"""Readers and downloads. Each reader yields `Document`s, and says what it left out."""

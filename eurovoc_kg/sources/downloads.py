@@ -1,0 +1,76 @@
+"""Public data sets by name, downloaded once into the user's cache."""
+
+import hashlib
+import os
+import zipfile
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import IO
+
+from platformdirs import user_cache_path
+
+from eurovoc_kg import progress
+from eurovoc_kg.atomic import replacing
+from eurovoc_kg.errors import EurovocKgError
+
+
+@dataclass(frozen=True)
+class Download:
+    """A zip file on the web."""
+
+    file_name: str
+    url: str
+    sha256: str | None = None
+
+
+EUROVOC = Download(
+    "eurovoc-4.24-skos-core.zip",
+    "https://publications.europa.eu/resource/distribution/eurovoc/20260708-0"
+    "/zip/skos_core/eurovoc_in_skos_core_concepts.zip",
+    "91bdb24e833ba431707f3980a19f475434ea8dcddb2b4d5e32e79e9fc1a0ca2f",
+)
+EURLEX57K = Download("eurlex57k.zip", "https://archive.org/download/EURLEX57K/dataset.zip")
+
+
+def fetch(download: Download) -> Path:
+    """The cached file. Only a complete, checked download ever enters the cache."""
+    cache = Path(os.environ.get("EUROVOC_KG_CACHE") or user_cache_path("eurovoc-kg"))
+    target = cache / download.file_name
+    if target.exists():
+        return target
+    mirror = os.environ.get("EUROVOC_KG_MIRROR")
+    url = f"{mirror.rstrip('/')}/{download.file_name}" if mirror else download.url
+    cache.mkdir(parents=True, exist_ok=True)
+    with replacing(target) as file:
+        problem = _transfer(url, download, file)
+        if problem:
+            raise EurovocKgError(
+                f"Could not download {url}: {problem}. Try again, or fetch the file another way "
+                "and give its path instead of the name."
+            )
+    return target
+
+
+def _transfer(url: str, download: Download, file: IO[bytes]) -> str | None:
+    """Copy `url` into `file`, and return what went wrong, if anything."""
+    import httpx
+
+    digest = hashlib.sha256()
+    headers = {"User-Agent": f"eurovoc-kg/{version('eurovoc-kg')}"}
+    try:
+        with httpx.stream("GET", url, headers=headers, follow_redirects=True, timeout=60) as reply:
+            if reply.status_code != httpx.codes.OK:
+                return f"the server answered {reply.status_code} {reply.reason_phrase}"
+            size = int(reply.headers.get("Content-Length", 0)) or None
+            with progress.task(f"Downloading {download.file_name}", size) as advance:
+                for chunk in reply.iter_bytes():
+                    file.write(chunk)
+                    digest.update(chunk)
+                    advance(len(chunk))
+    except httpx.HTTPError as error:
+        return str(error).rstrip(".") or type(error).__name__
+    file.flush()
+    if download.sha256 not in (None, digest.hexdigest()):
+        return "its checksum is not the published one"
+    return None if zipfile.is_zipfile(file.name) else "what arrived is not a zip file"

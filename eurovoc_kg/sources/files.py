@@ -1,0 +1,142 @@
+"""The files behind a path: itself, or what a folder or an archive holds.
+
+Archives are streamed and never unpacked, so the paths inside them are only names.
+"""
+
+import bz2
+import gzip
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from eurovoc_kg.errors import InputError
+
+_DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
+_MAX_NESTING = 4
+_DAMAGE = (
+    EOFError,
+    gzip.BadGzipFile,
+    lzma.LZMAError,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+@dataclass(frozen=True)
+class File:
+    name: PurePosixPath
+    """Its path below the folder or archive that was named, less any compression suffix."""
+    location: str
+    """Where the user would look for it."""
+    opener: Callable[[], IO[bytes]]
+
+    @property
+    def suffix(self) -> str:
+        return self.name.suffix.lower()
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        with _readable(), self.opener() as file:
+            yield file
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """A file or record that could not be used."""
+
+    location: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.location}: {self.reason}"
+
+
+def existing(path: str | Path) -> Path:
+    found = Path(path).expanduser()
+    if not str(path) or not found.exists():
+        raise InputError(f"There is no file or folder {str(path)!r}.")
+    return found
+
+
+def files_in(path: Path) -> Iterator[File | LeftOut]:
+    """Every file, in a fixed order. One must be read before the next is asked for."""
+    for entry in sorted(path.rglob("*")) if path.is_dir() else [path]:
+        name = PurePosixPath(entry.relative_to(path if path.is_dir() else path.parent).as_posix())
+        if entry == path or (not entry.is_dir() and not _is_litter(name)):
+            yield from _unwrapped(File(name, str(entry), partial(_open_binary, entry)), 0)
+
+
+def _open_binary(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
+def _unwrapped(file: File, depth: int) -> Iterator[File | LeftOut]:
+    if file.suffix not in (*_DECOMPRESSORS, ".zip", ".tar", ".tgz"):
+        yield file
+        return
+    if depth == _MAX_NESTING:
+        yield LeftOut(file.location, f"it is packed more than {_MAX_NESTING} times over")
+        return
+    try:
+        with file.open() as packed:
+            for inner in _contents(file, packed):
+                yield from _unwrapped(inner, depth + 1)
+    except InputError as error:
+        yield LeftOut(file.location, str(error))
+
+
+def _contents(file: File, packed: IO[bytes]) -> Iterator[File]:
+    if file.suffix in _DECOMPRESSORS:
+        opener = partial(_DECOMPRESSORS[file.suffix], packed)
+        yield replace(file, name=file.name.with_suffix(""), opener=opener)
+        return
+    for name, open_member in (_zip_members if file.suffix == ".zip" else _tar_members)(packed):
+        if not _is_litter(PurePosixPath(name)):
+            yield File(PurePosixPath(name), f"{file.location}/{name}", open_member)
+
+
+def _zip_members(packed: IO[bytes]) -> Iterator[tuple[str, Callable[[], Any]]]:
+    with zipfile.ZipFile(packed) as archive:
+        for member in sorted(archive.infolist(), key=lambda member: member.filename):
+            if member.flag_bits & 1:
+                raise InputError("it is protected by a password")
+            if not member.is_dir():
+                yield member.filename, partial(archive.open, member)
+
+
+def _tar_members(packed: IO[bytes]) -> Iterator[tuple[str, Callable[[], Any]]]:
+    with tarfile.open(fileobj=packed, mode="r:*") as archive:
+        for member in archive:
+            if member.isfile():
+                yield member.name, partial(archive.extractfile, member)
+
+
+def _is_litter(name: PurePosixPath) -> bool:
+    """What operating systems and editors leave in folders."""
+    return any(
+        (part.startswith((".", "~$")) and part != "..")
+        or part.lower() in ("__macosx", "thumbs.db", "desktop.ini")
+        for part in name.parts
+    )
+
+
+@contextmanager
+def _readable() -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise InputError(f"it is truncated or damaged ({error})") from error
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"it cannot be read ({error})") from error

@@ -1,0 +1,1 @@
+"""The in-memory view of a SKOS vocabulary."""

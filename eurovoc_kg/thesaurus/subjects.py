@@ -1,0 +1,65 @@
+"""A document's subjects, as people wrote them, turned into descriptors."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from eurovoc_kg.thesaurus.lookup import Lookup
+from eurovoc_kg.thesaurus.thesaurus import Kind, Thesaurus
+from eurovoc_kg.wording import counted, first_few
+
+
+class Resolved(NamedTuple):
+    descriptors: list[int]
+    replaced: list[int]
+    """Obsolete descriptors whose successors stand in `descriptors`."""
+    unknown: list[str]
+
+
+class SubjectResolver:
+    """Remembers what it could not resolve, to say so once at the end."""
+
+    def __init__(self, thesaurus: Thesaurus) -> None:
+        self._thesaurus = thesaurus
+        self._candidates = cache(Lookup(thesaurus).candidates)
+        self._unknown: Counter[str] = Counter()
+        self._ambiguous: dict[str, list[int]] = {}
+        self._any_known = False
+
+    def resolve(self, subjects: Iterable[str], language: str) -> Resolved:
+        descriptors: set[int] = set()
+        replaced: set[int] = set()
+        unknown = []
+        for written in subjects:
+            found = self._candidates(written, language)
+            if len(found) == 1 and self._thesaurus.kinds[found[0]] <= Kind.OBSOLETE:
+                successors = self._thesaurus.linked("successors", found[0])
+                descriptors.update(successors or found)
+                replaced.update(found if successors else ())
+                continue
+            unknown.append(written)
+            if len(found) > 1:
+                self._ambiguous[written] = found
+            else:
+                self._unknown[written] += 1
+        self._any_known |= bool(descriptors)
+        return Resolved(sorted(descriptors), sorted(replaced), unknown)
+
+    def problems(self) -> Iterator[str]:
+        if self._unknown:
+            names = first_few([name for name, _ in self._unknown.most_common()])
+            opening = (
+                f"The thesaurus has no descriptor for {counted(len(self._unknown), 'subject')}, "
+                f"used {counted(self._unknown.total(), 'time')}"
+                if self._any_known
+                else "No subject of any document is in the thesaurus. Is it the right one? Unknown"
+            )
+            yield f"{opening}: {names}."
+        if self._ambiguous:
+            iris = self._thesaurus.iris
+            choices = [
+                f"{written!r} ({' or '.join(iris[concept] for concept in found)})"
+                for written, found in self._ambiguous.items()
+            ]
+            yield f"Write an id for subjects that name several descriptors: {first_few(choices)}."
