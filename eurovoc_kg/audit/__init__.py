@@ -1,0 +1,1 @@
+"""Auditing a thesaurus against the way it is used."""

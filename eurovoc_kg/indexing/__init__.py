@@ -1,0 +1,1 @@
+"""Assigning descriptors to documents."""

@@ -1,0 +1,96 @@
+"""The JRC's associative indexer (Steinberger et al. 2003), with JEX's published settings.
+
+A descriptor's associates are the keywords of the documents that carry it. A text gets the
+descriptors whose associate lists it resembles.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from eurovoc_kg import matrices as m
+from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.settings import Formula
+from eurovoc_kg.text.keyness import keyness
+from eurovoc_kg.text.vocabulary import corpus_stop_words
+
+LEAST_KEYNESS = 5
+LEAST_WORD_FREQUENCY = 4
+LEAST_DOCUMENTS = 4
+DESCRIPTORS_RETURNED = 6
+
+_LONGEST_LIST = 300
+_MIX = {Formula.COSINE: 0.61, Formula.OKAPI: 0.21, Formula.SUM_TFIDF: 0.18}
+
+
+@dataclass(frozen=True)
+class AssociateLists:
+    frequencies: Sparse
+    """Descriptors by terms: the slides' TF of each associate in each list."""
+
+    @classmethod
+    def train(cls, counts: Sparse, subjects: Sparse) -> Self:
+        """`counts` is documents by terms, and `subjects` documents by descriptors."""
+        reference = m.sums(counts, axis=0)
+        usable = (reference >= LEAST_WORD_FREQUENCY) & ~corpus_stop_words(counts)
+        scores = keyness(counts, reference)
+        keywords = m.with_values(scores, (scores.data >= LEAST_KEYNESS) & usable[scores.indices])
+        # A document with many descriptors says less about each of them.
+        shares = m.scale_rows(subjects, 1 / np.maximum(m.sums(subjects, axis=1), 1))
+        shares = m.scale_columns(shares, m.column_counts(subjects) >= LEAST_DOCUMENTS)
+        return cls(m.top_cells((shares.T @ keywords).tocsr(), _LONGEST_LIST))
+
+    @cached_property
+    def weights(self) -> Sparse:
+        """The weighted lists: TF.IDF, where IDF falls with the number of lists a term is in."""
+        return m.scale_columns(self.frequencies, self._idf)
+
+    def scores(self, counts: Sparse, formula: Formula) -> Array:
+        """Documents by descriptors, dense: call it on a few thousand documents at a time."""
+        if formula == Formula.MIX:
+            parts = (share * relative(self.scores(counts, one)) for one, share in _MIX.items())
+            return np.asarray(sum(parts))
+        text = m.with_values(counts, counts.data * self._idf[counts.indices])
+        if formula == Formula.COSINE:
+            product = m.unit_rows(text) @ self._unit_lists
+        elif formula == Formula.OKAPI:
+            product = m.binary(counts) @ self._okapi_lists
+        else:
+            product = text @ self.weights.T
+        return np.asarray(product.toarray())
+
+    @cached_property
+    def _sizes(self) -> Array:
+        return np.diff(self.frequencies.indptr)
+
+    @cached_property
+    def _list_count(self) -> int:
+        return max(int(np.count_nonzero(self._sizes)), 1)
+
+    @cached_property
+    def _idf(self) -> Array:
+        lists = m.column_counts(self.frequencies)
+        ratio = self._list_count / np.maximum(lists, 1)
+        return np.where(lists > 0, np.log2(ratio) + 1, 0)
+
+    @cached_property
+    def _unit_lists(self) -> Sparse:
+        return m.unit_rows(self.weights).T.tocsr()
+
+    @cached_property
+    def _okapi_lists(self) -> Sparse:
+        total = self._list_count
+        lists = m.column_counts(self.frequencies)[self.frequencies.indices]
+        # A term in every list would have the logarithm of zero.
+        rarity = np.log(np.maximum(total - lists, 0.5) / lists)
+        length = self._sizes[m.cell_rows(self.frequencies)] / max(self._sizes.sum() / total, 1)
+        tf = self.frequencies.data
+        return m.with_values(self.frequencies, rarity * tf / (tf + length)).T.tocsr()
+
+
+def relative(scores: Array) -> Array:
+    """Each row divided by its largest score."""
+    best = scores.max(axis=1, keepdims=True, initial=0)
+    return np.divide(scores, best, out=np.zeros_like(scores), where=best > 0)

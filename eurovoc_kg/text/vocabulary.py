@@ -1,0 +1,57 @@
+"""Choosing the terms of a corpus: lemmas, multi-word terms, and its own stop words."""
+
+from collections.abc import Iterable, Set
+
+import numpy as np
+
+from eurovoc_kg.matrices import Array, Sparse, column_counts
+from eurovoc_kg.text.lemmas import lemmatizer
+from eurovoc_kg.text.terms import TermFinder
+from eurovoc_kg.text.tokens import BREAK, Tokens
+
+_LEAST_USES = 2
+_LEAST_USES_OF_COLLOCATION = 5
+_LEAST_NPMI = 0.3
+_STOP_WORD_SHARE = 0.5
+_STOP_WORD_DOCUMENTS = 25
+
+
+def content_positions(tokens: Tokens, stop_words: Set[str]) -> Array:
+    return tokens.kept_positions(lambda word: len(word) == 1 or word in stop_words)
+
+
+def content_lemmas(tokens: Tokens, language: str, stop_words: Set[str]) -> Tokens:
+    return tokens.at(content_positions(tokens, stop_words)).rewritten(lemmatizer(language))
+
+
+def choose_terms(lemmas: Tokens, known_phrases: Iterable[str] = ()) -> list[str]:
+    """Repeated lemmas, pairs that stick together, and those known phrases that occur."""
+    uses = np.bincount(lemmas.numbers, minlength=len(lemmas.words))
+    words = [lemmas.words[n] for n in np.flatnonzero(uses >= _LEAST_USES) if n != BREAK]
+    known = TermFinder(sorted({phrase for phrase in known_phrases if " " in phrase}))
+    known_uses = np.bincount(known.find(lemmas).terms, minlength=len(known.terms))
+    phrases = [known.terms[n] for n in np.flatnonzero(known_uses >= _LEAST_USES).tolist()]
+    return sorted({*words, *phrases, *word_pairs(lemmas, _LEAST_USES_OF_COLLOCATION, _LEAST_NPMI)})
+
+
+def word_pairs(lemmas: Tokens, least_uses: int, least_npmi: float = -1) -> list[str]:
+    """Adjacent words, with at least this normalised pointwise mutual information."""
+    width, total = len(lemmas.words), max(int(np.count_nonzero(lemmas.numbers)), 1)
+    uses = np.bincount(lemmas.numbers, minlength=width)
+    left, right = lemmas.numbers[:-1], lemmas.numbers[1:]
+    inside = (left != BREAK) & (right != BREAK)
+    pairs, together = np.unique(
+        left[inside].astype(np.int64) * width + right[inside], return_counts=True
+    )
+    first, second = np.divmod(pairs, width)
+    npmi = np.log(together * total / uses[first] / uses[second]) / -np.log(together / total)
+    chosen = (together >= least_uses) & (npmi >= least_npmi)
+    return [
+        f"{lemmas.words[a]} {lemmas.words[b]}"
+        for a, b in zip(first[chosen], second[chosen], strict=True)
+    ]
+
+
+def corpus_stop_words(counts: Sparse) -> Array:
+    """Which terms are in most documents, like "article" and "commission" in EU law."""
+    return column_counts(counts) > max(_STOP_WORD_SHARE * counts.shape[0], _STOP_WORD_DOCUMENTS)
