@@ -1,0 +1,15 @@
+"""The Python API, a module for each area. The command line is a thin door onto it."""
+
+from eurovoc_kg.api.auditing import Auditing
+from eurovoc_kg.api.building import Building
+from eurovoc_kg.api.documents import Documents
+from eurovoc_kg.api.indexing import Indexing
+from eurovoc_kg.api.relating import Relating
+
+
+class KnowledgeGraph(Building, Documents, Indexing, Auditing, Relating):
+    """A workspace: a thesaurus, documents, and all that was computed from them.
+
+    A call that writes publishes all of its work at once or nothing. Keyword `settings` are the
+    fields of `Settings`; the workspace remembers them.
+    """

@@ -1,0 +1,73 @@
+"""What every part of the API stands on: reading and writing the workspace."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from eurovoc_kg.graph.state import Draft
+from eurovoc_kg.graph.workspace import Workspace
+from eurovoc_kg.sources.files import LeftOut
+from eurovoc_kg.steps import pipeline
+from eurovoc_kg.steps.step import Inputs, Step
+from eurovoc_kg.text.languages import language_code
+from eurovoc_kg.thesaurus.thesaurus import Thesaurus
+
+
+@dataclass
+class Outcome:
+    """What a call changed."""
+
+    layers: list[str] = field(default_factory=list)
+    """The layers that were written; none if everything was up to date."""
+    documents: Counter[str] = field(default_factory=Counter)
+    """How many were added, replaced, unchanged or removed."""
+    left_out: list[LeftOut] = field(default_factory=list)
+
+
+class Access:
+    def __init__(self, workspace: str | Path = "kg", *, base_iri: str | None = None) -> None:
+        self._workspace = Workspace(Path(workspace).expanduser(), base_iri)
+        self._latest: Inputs | None = None
+
+    @property
+    def exists(self) -> bool:
+        return self._workspace.manifest() is not None
+
+    @property
+    def thesaurus(self) -> Thesaurus:
+        return self._reading().thesaurus
+
+    def label_language(self, written: str) -> str:
+        """The code of a language that the thesaurus has labels in."""
+        language = language_code(written)
+        self.thesaurus.require_language(language)
+        return language
+
+    def _reading(self) -> Inputs:
+        """The newest published state, opened once for as long as it stays the newest."""
+        latest = self._latest
+        if latest is None or latest.state.manifest != self._workspace.manifest():
+            latest = self._latest = Inputs(self._workspace.read())
+        return latest
+
+    def _refresh(self, steps: Sequence[Step], settings: dict[str, Any]) -> Outcome:
+        with self._writing(settings) as (draft, outcome):
+            pipeline.refresh(draft, steps)
+        return outcome
+
+    @contextmanager
+    def _writing(
+        self, settings: dict[str, Any] | None = None, creating: bool = False
+    ) -> Iterator[tuple[Draft, Outcome]]:
+        if not creating:
+            self._reading()
+        self._latest = None  # Let go of the old state, so that the publish can clear it.
+        outcome = Outcome()
+        with self._workspace.write() as draft:
+            draft.settings = draft.settings.changed(settings or {})
+            yield draft, outcome
+        before = draft.manifest.layers
+        outcome.layers = [name for name, layer in draft.layers.items() if before.get(name) != layer]

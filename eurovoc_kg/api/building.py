@@ -1,0 +1,55 @@
+"""The whole pipeline, and the thesaurus that it starts from."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from eurovoc_kg.api.access import Access, Outcome
+from eurovoc_kg.sources.corpus import Corpus, Source
+from eurovoc_kg.steps import pipeline
+from eurovoc_kg.steps.add import add_documents
+from eurovoc_kg.steps.load import load_thesaurus
+
+
+@dataclass(frozen=True)
+class LayerStatus:
+    layer: str
+    triples: int
+    stale: str
+    """Why the layer is out of date; empty if it is not."""
+
+
+class Building(Access):
+    def build(
+        self,
+        thesaurus: str | Path | None = None,
+        *corpus: Source | Corpus,
+        language: str | None = None,
+        **settings: Any,
+    ) -> Outcome:
+        """Load, add, train, index, relate and audit. Without arguments, redo what is stale."""
+        documents = Corpus.of(corpus, language)
+        with self._writing(settings, creating=thesaurus is not None) as (draft, outcome):
+            with pipeline.changing_sources(draft):
+                if thesaurus is not None:
+                    load_thesaurus(draft, [thesaurus])
+                if documents.sources:
+                    outcome.documents = add_documents(draft, documents)
+            pipeline.refresh(draft, pipeline.COMPUTED)
+        outcome.left_out = documents.left_out
+        return outcome
+
+    def load(self, *thesauri: str | Path) -> Outcome:
+        """Replace the thesaurus with these SKOS files. The name "eurovoc" downloads EuroVoc."""
+        with self._writing(creating=True) as (draft, outcome), pipeline.changing_sources(draft):
+            load_thesaurus(draft, thesauri)
+        return outcome
+
+    def status(self) -> list[LayerStatus]:
+        state = self._reading().state
+        return [
+            LayerStatus(
+                name, sum(s.triples for s in layer.all_segments), pipeline.staleness(state, name)
+            )
+            for name, layer in state.layers.items()
+        ]

@@ -1,0 +1,24 @@
+"""Adding and removing documents."""
+
+from eurovoc_kg.api.access import Access, Outcome
+from eurovoc_kg.sources.corpus import Corpus, Source
+from eurovoc_kg.steps import pipeline
+from eurovoc_kg.steps.add import add_documents, remove_documents
+from eurovoc_kg.text.languages import language_code
+
+
+class Documents(Access):
+    def add(self, *sources: Source | Corpus, language: str | None = None) -> Outcome:
+        """Add documents. One with the same id and language as a stored one replaces it."""
+        documents = Corpus.of(sources, language)
+        with self._writing(creating=True) as (draft, outcome), pipeline.changing_sources(draft):
+            outcome.documents = add_documents(draft, documents)
+        outcome.left_out = documents.left_out
+        return outcome
+
+    def remove(self, *ids: str, language: str | None = None) -> Outcome:
+        """Remove works, or one language version of them, and all that is said about them."""
+        with self._writing() as (draft, outcome), pipeline.changing_sources(draft):
+            version = language and language_code(language)
+            outcome.documents["removed"] = remove_documents(draft, ids, version)
+        return outcome

@@ -1,0 +1,37 @@
+"""The `eurovoc-kg` command. Nothing heavy is imported until a command runs."""
+
+import os
+import sys
+
+import typer
+
+from eurovoc_kg.cli import auditing, building, demo, documents, indexing, querying, relating
+from eurovoc_kg.cli.terminal import complain, reporting
+from eurovoc_kg.errors import EurovocKgError, InputError
+
+app = typer.Typer(
+    help="Index documents with EuroVoc, audit the thesaurus, and query both as a knowledge graph.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in (demo, building, documents, indexing, relating, auditing, querying):
+    app.add_typer(module.commands)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # Labels come in 27 languages, whatever the code page of a pipe.
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        with reporting():
+            app(prog_name="eurovoc-kg")
+    except (EurovocKgError, OSError) as error:
+        complain(str(error))
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    except Exception as error:
+        if os.environ.get("EUROVOC_KG_DEBUG"):
+            raise
+        complain(f"{type(error).__name__}: {error}. Set EUROVOC_KG_DEBUG=1 to see where it arose.")
+        sys.exit(1)

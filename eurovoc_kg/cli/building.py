@@ -1,0 +1,61 @@
+"""Commands for the whole pipeline and its thesaurus."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from eurovoc_kg.cli import options as o
+from eurovoc_kg.cli.corpus_options import takes_corpus
+from eurovoc_kg.cli.tables import print_rows
+from eurovoc_kg.cli.terminal import note, report
+
+if TYPE_CHECKING:
+    from eurovoc_kg.sources.corpus import Corpus
+
+commands = typer.Typer()
+_THESAURUS_HELP = "A SKOS file, or eurovoc to download it."
+
+
+@commands.command()
+@takes_corpus(required=False)
+def build(
+    thesaurus: Annotated[str | None, typer.Argument(help=_THESAURUS_HELP)] = None,
+    *,
+    corpus: "Corpus",
+    workspace: o.Workspace = o.DEFAULT_WORKSPACE,
+    base_iri: o.BaseIri = None,
+    seed: o.Seed = None,
+    formula: o.FormulaChoice = None,
+    cleaning: o.CleaningChoice = None,
+    topics: o.TopicCount = None,
+) -> None:
+    """Load, add, train, index, relate and audit. Alone, redo what is stale."""
+    outcome = o.open_graph(workspace, base_iri).build(
+        thesaurus,
+        corpus,
+        seed=seed,
+        formula=formula,
+        cleaning=cleaning,
+        topics=topics,
+    )
+    report(outcome)
+
+
+@commands.command()
+def load(
+    thesauri: Annotated[list[str], typer.Argument(metavar="THESAURUS...", help=_THESAURUS_HELP)],
+    workspace: o.Workspace = o.DEFAULT_WORKSPACE,
+    base_iri: o.BaseIri = None,
+) -> None:
+    """Replace the thesaurus with these files."""
+    report(o.open_graph(workspace, base_iri).load(*thesauri))
+
+
+@commands.command()
+def status(workspace: o.Workspace = o.DEFAULT_WORKSPACE, layout: o.Output = o.Format.TABLE) -> None:
+    """List the layers, and say which are stale."""
+    layers = o.open_graph(workspace).status()
+    print_rows(("layer", "triples", "stale"), map(asdict, layers), layout)
+    if any(layer.stale for layer in layers):
+        note("`eurovoc-kg build` redoes the stale layers.")

@@ -1,0 +1,45 @@
+"""Arguments and options that several commands take."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from eurovoc_kg.settings import Cleaning, Formula
+
+if TYPE_CHECKING:
+    from eurovoc_kg.api import KnowledgeGraph
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSONL = "jsonl"
+
+
+DEFAULT_WORKSPACE = Path("kg")
+
+Workspace = Annotated[
+    Path, Option("--workspace", "-w", metavar="DIR", help="The workspace folder.")
+]
+Output = Annotated[Format, Option("--format", help="How results are printed.")]
+LabelLanguage = Annotated[str | None, Option(metavar="CODE", help="Of the labels shown.")]
+Version = Annotated[str | None, Option(metavar="CODE", help="Which language version is meant.")]
+BaseIri = Annotated[
+    str | None, Option(metavar="IRI", help="Under which a new workspace mints IRIs.")
+]
+Seed = Annotated[int | None, Option(help="For everything random. [default: 0]")]
+FormulaChoice = Annotated[Formula | None, Option(help="For associate lists. [default: mix]")]
+Neighbours = Annotated[int | None, Option(help="Similarity edges a document. [default: 5]")]
+CleaningChoice = Annotated[
+    Cleaning | None,
+    Option(help="paper keeps spaCy's nouns, adjectives and adverbs. [default: fast]"),
+]
+TopicCount = Annotated[int | None, Option(help="How many topics. [default: 0, one a group]")]
+
+
+def open_graph(workspace: Path, base_iri: str | None = None) -> "KnowledgeGraph":
+    from eurovoc_kg.api import KnowledgeGraph
+
+    return KnowledgeGraph(workspace, base_iri=base_iri)

@@ -1,0 +1,1 @@
+"""The steps of the pipeline. Each reads earlier layers, computes, and writes one layer."""

@@ -1,0 +1,82 @@
+"""The order of the steps, and bringing layers up to date."""
+
+import logging
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from pyoxigraph import NamedNode
+
+from eurovoc_kg.graph.pruning import prune
+from eurovoc_kg.graph.state import Draft, State
+from eurovoc_kg.steps.audit import AUDIT
+from eurovoc_kg.steps.index import INDEX
+from eurovoc_kg.steps.ontology import put_ontology
+from eurovoc_kg.steps.relate import RELATE
+from eurovoc_kg.steps.step import Inputs, Step
+from eurovoc_kg.steps.structure import STRUCTURE
+from eurovoc_kg.steps.subjects import GROUPS, SUBJECTS
+from eurovoc_kg.steps.train import TRAIN
+
+logger = logging.getLogger(__name__)
+
+FOUNDATION = (STRUCTURE, SUBJECTS, GROUPS)
+"""Cheap, and so never left stale: they follow every change of thesaurus or documents."""
+COMPUTED = (TRAIN, INDEX, RELATE, AUDIT)
+STEPS = {step.layer: step for step in (*FOUNDATION, *COMPUTED)}
+
+
+def refresh(draft: Draft, steps: Iterable[Step]) -> None:
+    """Run those of `steps` whose layer is missing or stale."""
+    inputs = Inputs(draft)
+    put_ontology(draft)
+    for step in dict.fromkeys((*FOUNDATION, *steps)):
+        if step in FOUNDATION and not draft.layers.keys() >= set(step.inputs):
+            draft.layers.pop(step.layer, None)
+            continue
+        inputs.require(*step.inputs)
+        recipe, held = step.recipe(draft), draft.layers.get(step.layer)
+        if (held and held.recipe == recipe) or draft.resume(step.layer, recipe):
+            continue
+        started = time.perf_counter()
+        draft.put(step.layer, recipe, *step.compute(inputs))
+        draft.keep_finished(step.layer)
+        logger.info("Wrote the %s layer in %.1f s.", step.layer, time.perf_counter() - started)
+
+
+@contextmanager
+def changing_sources(draft: Draft) -> Iterator[None]:
+    """Afterwards, no layer speaks of a document or descriptor that the block took away."""
+    computed = [step.layer for step in COMPUTED if step.layer in draft.layers]
+    before = _existing(draft) if computed else set()
+    yield
+    refresh(draft, ())
+    gone = {node for node, _ in before - _existing(draft)} if computed else set()
+    for name in computed if gone else ():
+        prune(draft, name, gone)
+
+
+def staleness(state: State, name: str) -> str:
+    """Why a layer is out of date; empty if it is not."""
+    if name not in STEPS:
+        return ""
+    made, due = state.layers[name].recipe, STEPS[name].recipe(state)
+    reasons = ["made by an earlier release"] if made.revision != due.revision else []
+    reasons += [
+        f"{key} changed" for key, v in due.parameters.items() if made.parameters.get(key) != v
+    ]
+    for used in STEPS[name].inputs:
+        if made.inputs.get(used) != due.inputs.get(used):
+            reasons.append(f"{used} changed")
+        elif used in state.layers and staleness(state, used):
+            reasons.append(f"{used} is stale")
+    return ", ".join(reasons)
+
+
+def _existing(state: State) -> set[tuple[NamedNode, str]]:
+    """Documents with a digest of their content, and concepts with their kind."""
+    inputs = Inputs(state)
+    found = {(state.mint.document(entry.key), entry.digest) for entry in inputs.texts.entries()}
+    if "structure" in state.layers:
+        found.update(zip(inputs.concept_nodes, map(str, inputs.thesaurus.kinds), strict=True))
+    return found

@@ -1,0 +1,113 @@
+import json
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from http.server import ThreadingHTTPServer
+
+from eurovoc_kg.graph.namespaces import PREFIXES
+
+EX = "http://example.org/t/"
+SAMPLE = "https://example.org/thesaurus/"
+
+SMALL_THESAURUS = """
+:d56 a skos:Concept ; skos:inScheme :domains ; skos:notation "56" ; skos:prefLabel "56 FOOD"@en .
+:m5641 a skos:ConceptScheme ; skos:notation "5641" ; skos:prefLabel "5641 produce"@en .
+:fisheries a skos:Concept ; skos:topConceptOf :m5641 ;
+    skos:prefLabel "fisheries"@en, "pêche"@fr ; skos:altLabel "fishing"@en .
+:farming a skos:Concept ; skos:topConceptOf :m5641 ; skos:prefLabel "farming"@en .
+:fish a skos:Concept ; skos:broader :fisheries ; skos:prefLabel "fish"@en, "poisson"@fr .
+:cod a skos:Concept ; skos:broader :fish ; skos:related :wheat ; skos:prefLabel "cod"@en .
+:salmon a skos:Concept ; skos:broader :fish, :farming ; skos:prefLabel "salmon"@en .
+:wheat a skos:Concept ; skos:broader :farming ; skos:notation "5641" ; skos:prefLabel "wheat"@en .
+:corn a skos:Concept ; owl:deprecated true ; dct:isReplacedBy :wheat ; skos:prefLabel "corn"@en .
+"""
+SMALL_DOCUMENTS = [
+    {
+        "id": "a",
+        "language": "en",
+        "date": "2020-01-31",
+        "title": "Cod quota",
+        "text": "The cod quota for trawlers falls.",
+        "subjects": ["cod"],
+    },
+    {
+        "id": "a",
+        "language": "fr",
+        "date": "2020-01-31",
+        "title": "Quota de cabillaud",
+        "text": "Le quota de cabillaud baisse.",
+        "subjects": ["cod"],
+    },
+    {
+        "id": "b",
+        "language": "en",
+        "date": "2021",
+        "title": "Trawlers",
+        "text": "Trawlers land cod and salmon under quota.",
+        "subjects": ["cod", "salmon", "whales"],
+    },
+    {
+        "id": "c",
+        "language": "en",
+        "date": "2021-06",
+        "title": "Harvest",
+        "text": "The wheat harvest fills the silos.",
+        "subjects": ["corn"],
+    },
+    {"id": "d", "language": "en", "title": "Silos", "text": "New silos for the wheat harvest."},
+]
+
+
+def write_turtle(path, body):
+    prefixes = "".join(f"@prefix {name}: <{iri}> .\n" for name, iri in {**PREFIXES, "": EX}.items())
+    path.write_text(prefixes + body, encoding="utf-8")
+    return path
+
+
+def write_jsonl(path, records):
+    path.write_text("".join(json.dumps(r, ensure_ascii=False) + "\n" for r in records), "utf-8")
+    return path
+
+
+def rows(result, *columns):
+    """A result as tuples, with the tests' own namespaces taken off."""
+
+    def short(value):
+        return value.removeprefix(EX).removeprefix(SAMPLE) if isinstance(value, str) else value
+
+    return [tuple(short(row[name]) for name in columns or result.columns) for row in result]
+
+
+def column(result, name):
+    return [value for (value,) in rows(result, name)]
+
+
+def ask(graph, pattern):
+    return bool(graph.query(f"PREFIX : <{EX}> ASK {{ {pattern} }}"))
+
+
+def files_of(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def cli(*arguments, **options):
+    command = [sys.executable, "-m", "eurovoc_kg", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+
+
+def json_lines(process):
+    assert process.returncode == 0, process.stderr
+    return [json.loads(line) for line in process.stdout.splitlines()]
+
+
+@contextmanager
+def serving(handler):
+    """A real HTTP server on loopback; yields its address."""
+    server = ThreadingHTTPServer(("127.0.0.1", 0), handler)
+    threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01}).start()
+    try:
+        yield f"http://127.0.0.1:{server.server_port}"
+    finally:
+        server.shutdown()
+        server.server_close()
