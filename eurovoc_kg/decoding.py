@@ -12,7 +12,7 @@ from eurovoc_kg.errors import InputError
 MAX_TEXT = 50_000_000
 TOO_LONG = f"it is longer than the limit of {MAX_TEXT // 10**6} million characters"
 
-_UNDECODED = re.compile("[\udc80-\udcff\x00]")
+UNDECODED = re.compile("[\udc80-\udcff\x00]")
 
 
 def decoded_chunks(file: IO[bytes], encoding: str = "utf-8") -> Iterator[str]:
@@ -23,22 +23,43 @@ def decoded_chunks(file: IO[bytes], encoding: str = "utf-8") -> Iterator[str]:
 
 
 def check_decoded(text: str) -> str:
-    if _UNDECODED.search(text):
+    # Both tests are many times faster than the search.
+    if "\x00" in text or not _is_encodable(text):
         raise InputError(
-            "it is not UTF-8 text. Save it as UTF-8, or name its encoding, "
-            "as in --encoding windows-1252"
+            "it is not UTF-8 text. Save it as UTF-8, or name its encoding" + _readings(text)
         )
     return text
 
 
+def _is_encodable(text: str) -> bool:
+    try:
+        return text.isascii() or bool(text.encode())
+    except UnicodeEncodeError:
+        return False
+
+
+def _readings(text: str) -> str:
+    """The first doubtful word in the two usual encodings, for the user to see which is right."""
+    if "\x00" in text or not (found := UNDECODED.search(text)):
+        return " with --encoding"
+    around = text[max(found.start() - 20, 0) : found.end() + 20].split()
+    word = next(filter(UNDECODED.search, around)).encode(errors="surrogateescape")
+    windows, mac = (" ".join(word.decode(x, "replace").split()) for x in ("cp1252", "mac_roman"))
+    return f": --encoding windows-1252 reads {windows!r}, --encoding macintosh reads {mac!r}"
+
+
 def read_text(file: IO[bytes], encoding: str = "utf-8") -> str:
+    return check_decoded(read_unchecked(file, encoding))
+
+
+def read_unchecked(file: IO[bytes], encoding: str) -> str:
     chunks, length = [], 0
     for chunk in decoded_chunks(file, encoding):
         length += len(chunk)
         if length > MAX_TEXT:
             raise InputError(TOO_LONG)
         chunks.append(chunk)
-    return check_decoded("".join(chunks))
+    return "".join(chunks)
 
 
 def read_lines(file: IO[bytes], encoding: str = "utf-8") -> Iterator[str]:

@@ -5,7 +5,7 @@ import json
 import re
 from dataclasses import dataclass
 
-_CELEX = re.compile(r"[0-9CE](?P<year>(?:19|20)\d\d)[A-Z]{1,2}[\d/][\dA-Z()/_-]*")
+CELEX = re.compile(r"[0-9CE](?P<year>(?:19|20)\d\d)[A-Z]{1,3}[\d/][\dA-Z()/_-]*")
 
 
 @dataclass(frozen=True)
@@ -37,13 +37,13 @@ class Document:
 
     @property
     def is_celex(self) -> bool:
-        return _CELEX.fullmatch(self.id) is not None
+        return CELEX.fullmatch(self.id) is not None
 
     @property
     def year(self) -> int | None:
         if self.date:
             return int(self.date[:4])
-        celex = _CELEX.fullmatch(self.id)
+        celex = CELEX.fullmatch(self.id)
         return int(celex["year"]) if celex else None
 
     @property

@@ -1,24 +1,37 @@
 import hashlib
 import io
 import json
+import tarfile
 import zipfile
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler
 
 import pytest
 
-from eurovoc_kg import EurovocKgError, KnowledgeGraph
+from eurovoc_kg import EurovocKgError, InputError, KnowledgeGraph
 from eurovoc_kg.resources import SAMPLE_THESAURUS
 from eurovoc_kg.sources import downloads
+from tests.samples import read, zipped
 from tests.support import column, serving
 
 
-def zipped(members):
+def tarred(members):
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
+    with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
+        for name, text in members.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(text)
+            archive.addfile(member, io.BytesIO(text.encode()))
     return buffer.getvalue()
+
+
+def jrc(language):
+    tei = f'<TEI.2 n="31990R0001" lang="{language}"><text><p>Text</p></text></TEI.2>'
+    return tarred({f"{language}/1990/jrc31990R0001-{language}.xml": tei, "licence.html": ""})
+
+
+def multilingual(number):
+    return json.dumps({"celex_id": f"32000R000{number}", "text": {"en": "a", "de": "b", "fr": "c"}})
 
 
 def act(number):
@@ -36,6 +49,11 @@ def act(number):
 
 THESAURUS = zipped({"t.ttl": SAMPLE_THESAURUS.read_bytes()})
 CORPUS = zipped({"train.jsonl": act(1), "dev.jsonl": act(2), "test.jsonl": act(3), "README": ""})
+TARS = {
+    "/jrc-mt.tgz": jrc("mt"),
+    "/jrc-de.tgz": jrc("de"),
+    "/multi_eurlex.tar.gz": tarred({"train.jsonl": multilingual(1), "dev.jsonl": multilingual(2)}),
+}
 
 
 @pytest.fixture
@@ -46,7 +64,7 @@ def mirror(tmp_path, monkeypatch):
 
         def do_GET(self):
             Mirror.requests += 1
-            body = THESAURUS if "eurovoc" in self.path else CORPUS
+            body = THESAURUS if "eurovoc" in self.path else TARS.get(self.path, CORPUS)
             body = {"page": b"<html>", "altered": CORPUS}.get(self.fault, body)
             self.send_response(503 if self.fault == "down" else 200)
             self.send_header("Content-Length", str(len(body)))
@@ -85,3 +103,23 @@ def test_a_failed_download_is_not_cached(mirror, tmp_path, fault, name, message)
     assert list((tmp_path / "cache").iterdir()) == []
     mirror.fault = None
     assert zipfile.is_zipfile(downloads.fetch(getattr(downloads, name)))
+
+
+@pytest.mark.parametrize(
+    ("name", "language", "expected"),
+    [
+        ("jrc-acquis:mt,deu", None, [("31990R0001", "mt"), ("31990R0001", "de")]),
+        ("jrc-acquis", "mt", [("31990R0001", "mt")]),
+        ("multieurlex", None, [("32000R0001", "en"), ("32000R0002", "en")]),
+        ("MultiEURLEX:de,fr:dev", None, [("32000R0002", "de"), ("32000R0002", "fr")]),
+    ],
+)
+def test_corpora_by_name_and_language(mirror, name, language, expected):
+    assert [document.key for document in read(name, language=language)] == expected
+
+
+@pytest.mark.parametrize("name", ["jrc-acquis:ga", "multieurlex:tran", "eurlex57k:fr"])
+def test_a_part_that_does_not_exist_downloads_nothing(mirror, name):
+    with pytest.raises(InputError, match="Choose from"):
+        read(name)
+    assert mirror.requests == 0

@@ -7,11 +7,15 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from eurovoc_kg.errors import InputError
+
 Command = Callable[..., None]
 
-_SOURCES = Annotated[
-    list[str] | None, Argument(metavar="SOURCE...", help="Files, folders, archives, or eurlex57k.")
-]
+_SOURCES_HELP = (
+    "Files, folders, archives, addresses, CELEX numbers, - for standard input, "
+    "or eurlex57k, jrc-acquis:LANGUAGE, multieurlex:LANGUAGE."
+)
+_SOURCES = Annotated[list[str] | None, Argument(metavar="SOURCE...", help=_SOURCES_HELP)]
 # Named after the fields of Corpus.
 _OPTIONS = {
     "language": Annotated[
@@ -20,6 +24,20 @@ _OPTIONS = {
     ],
     "encoding": Annotated[
         str | None, Option(metavar="NAME", help="Of text files that are not Unicode: windows-1252.")
+    ],
+    "columns": Annotated[
+        list[str] | None,
+        Option(
+            "--column",
+            metavar="FIELD=NAME",
+            help="Which column or key holds the id, text, title, language, date or subjects.",
+        ),
+    ],
+    "date_order": Annotated[
+        str | None, Option(metavar="dmy|mdy", help="For dates such as 01/02/2024.")
+    ],
+    "input_format": Annotated[
+        str | None, Option(metavar="NAME", help="Where a file's name does not tell: csv, jex, ...")
     ],
 }
 
@@ -33,6 +51,7 @@ def takes_corpus(required: bool = True) -> Callable[[Command], Command]:
             from eurovoc_kg.sources.corpus import Corpus
 
             options = {name: arguments.pop(name) for name in _OPTIONS}
+            options["columns"] = dict(map(_field_and_column, options["columns"] or ()))
             command(corpus=Corpus(corpus or [], **options), **arguments)
 
         kind = Parameter.KEYWORD_ONLY
@@ -46,3 +65,10 @@ def takes_corpus(required: bool = True) -> Callable[[Command], Command]:
         return with_corpus
 
     return decorate
+
+
+def _field_and_column(written: str) -> tuple[str, str]:
+    field, _, column = written.partition("=")
+    if not column.strip():
+        raise InputError(f"Write --column FIELD=NAME, as in text=Abstract, not {written!r}.")
+    return field.strip().lower(), column

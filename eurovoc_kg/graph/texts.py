@@ -1,7 +1,7 @@
 """The documents that people added, kept as they gave them, in immutable batches."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from eurovoc_kg.document import Document
@@ -19,6 +19,8 @@ class Entry(NamedTuple):
     digest: str
     origin: str
     subjects: Sequence[str]
+    has_text: bool = True
+    """False for a title alone, as a search export gives it."""
 
     @property
     def key(self) -> tuple[str, str]:
@@ -53,13 +55,20 @@ class Texts:
     def documents(self) -> Iterator[Document]:
         return (document for batch in self.batches for document in self.read(batch))
 
+    def with_ids(self, ids: set[str]) -> Iterator[Document]:
+        for batch in self.batches:
+            if any(entry.id in ids for entry in batch.entries):
+                yield from (document for document in self.read(batch) if document.id in ids)
+
     def read(self, batch: Batch) -> Iterator[Document]:
         for record in self._objects.records(batch.texts):
             yield Document(**{**record, "subjects": tuple(record["subjects"])})
 
     def write(self, documents: Sequence[Document], segment: Segment) -> Batch:
-        entries = [Entry(d.id, d.language, d.digest, d.origin, d.subjects) for d in documents]
-        texts = self._objects.put_records(map(asdict, documents))
+        entries = [
+            Entry(d.id, d.language, d.digest, d.origin, d.subjects, bool(d.text)) for d in documents
+        ]
+        texts = self._objects.put_records(map(vars, documents))
         return Batch(entries, self._objects.put_records(entries), texts, segment)
 
     def files(self) -> dict[str, str]:

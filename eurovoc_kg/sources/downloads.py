@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import tarfile
 import zipfile
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -17,7 +18,7 @@ from eurovoc_kg.errors import EurovocKgError
 
 @dataclass(frozen=True)
 class Download:
-    """A zip file on the web."""
+    """An archive on the web."""
 
     file_name: str
     url: str
@@ -31,6 +32,14 @@ EUROVOC = Download(
     "91bdb24e833ba431707f3980a19f475434ea8dcddb2b4d5e32e79e9fc1a0ca2f",
 )
 EURLEX57K = Download("eurlex57k.zip", "https://archive.org/download/EURLEX57K/dataset.zip")
+MULTIEURLEX = Download(
+    "multi_eurlex.tar.gz", "https://zenodo.org/record/5363165/files/multi_eurlex.tar.gz"
+)
+
+
+def jrc_acquis(language: str) -> Download:
+    name = f"jrc-{language}.tgz"
+    return Download(name, f"https://wt-public.emm4u.eu/Acquis/JRC-Acquis.3.0/corpus/{name}")
 
 
 def fetch(download: Download) -> Path:
@@ -73,4 +82,6 @@ def _transfer(url: str, download: Download, file: IO[bytes]) -> str | None:
     file.flush()
     if download.sha256 not in (None, digest.hexdigest()):
         return "its checksum is not the published one"
-    return None if zipfile.is_zipfile(file.name) else "what arrived is not a zip file"
+    if download.file_name.endswith(".zip"):
+        return None if zipfile.is_zipfile(file.name) else "what arrived is not a zip file"
+    return None if tarfile.is_tarfile(file.name) else "what arrived is not a tar file"

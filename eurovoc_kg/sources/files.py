@@ -5,8 +5,11 @@ Archives are streamed and never unpacked, so the paths inside them are only name
 
 import bz2
 import gzip
+import io
 import lzma
+import shutil
 import tarfile
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -41,6 +44,8 @@ class File:
     location: str
     """Where the user would look for it."""
     opener: Callable[[], IO[bytes]]
+    charset: str | None = None
+    """What a web server said of its encoding."""
 
     @property
     def suffix(self) -> str:
@@ -50,6 +55,11 @@ class File:
     def open(self) -> Iterator[IO[bytes]]:
         with _readable(), self.opener() as file:
             yield file
+
+    def head(self) -> bytes:
+        """Enough of the start to tell formats apart."""
+        with self.open() as stream:
+            return stream.read(1 << 16)
 
 
 @dataclass(frozen=True)
@@ -75,14 +85,32 @@ def files_in(path: Path) -> Iterator[File | LeftOut]:
     for entry in sorted(path.rglob("*")) if path.is_dir() else [path]:
         name = PurePosixPath(entry.relative_to(path if path.is_dir() else path.parent).as_posix())
         if entry == path or (not entry.is_dir() and not _is_litter(name)):
-            yield from _unwrapped(File(name, str(entry), partial(_open_binary, entry)), 0)
+            yield from unwrapped(File(name, str(entry), partial(_open_binary, entry)))
+
+
+def in_memory(name: str, location: str, content: bytes, charset: str | None = None) -> File:
+    return File(PurePosixPath(name), location, partial(io.BytesIO, content), charset)
+
+
+class Spool:
+    """A stream that comes only once, such as standard input, kept so that it can be reread."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="eurovoc-kg-")
+        self._path = Path(self._folder.name, "stream")
+        with self._path.open("wb") as copy:
+            shutil.copyfileobj(stream, copy)
+
+    def open(self) -> IO[bytes]:
+        return self._path.open("rb")
 
 
 def _open_binary(path: Path) -> IO[bytes]:
     return path.open("rb")
 
 
-def _unwrapped(file: File, depth: int) -> Iterator[File | LeftOut]:
+def unwrapped(file: File, depth: int = 0) -> Iterator[File | LeftOut]:
+    """The file itself, or what it holds if it is packed."""
     if file.suffix not in (*_DECOMPRESSORS, ".zip", ".tar", ".tgz"):
         yield file
         return
@@ -92,19 +120,24 @@ def _unwrapped(file: File, depth: int) -> Iterator[File | LeftOut]:
     try:
         with file.open() as packed:
             for inner in _contents(file, packed):
-                yield from _unwrapped(inner, depth + 1)
+                yield from unwrapped(inner, depth + 1)
     except InputError as error:
         yield LeftOut(file.location, str(error))
 
 
 def _contents(file: File, packed: IO[bytes]) -> Iterator[File]:
     if file.suffix in _DECOMPRESSORS:
-        opener = partial(_DECOMPRESSORS[file.suffix], packed)
+        opener = partial(_decompressed, file.suffix, packed)
         yield replace(file, name=file.name.with_suffix(""), opener=opener)
         return
     for name, open_member in (_zip_members if file.suffix == ".zip" else _tar_members)(packed):
         if not _is_litter(PurePosixPath(name)):
             yield File(PurePosixPath(name), f"{file.location}/{name}", open_member)
+
+
+def _decompressed(suffix: str, packed: IO[bytes]) -> Any:
+    packed.seek(0)
+    return _DECOMPRESSORS[suffix](packed)
 
 
 def _zip_members(packed: IO[bytes]) -> Iterator[tuple[str, Callable[[], Any]]]:
@@ -138,5 +171,5 @@ def _readable() -> Iterator[None]:
         yield
     except _DAMAGE as error:
         raise InputError(f"it is truncated or damaged ({error})") from error
-    except (OSError, UnicodeError) as error:
+    except (OSError, UnicodeError, NotImplementedError) as error:
         raise InputError(f"it cannot be read ({error})") from error

@@ -14,7 +14,8 @@ from eurovoc_kg.graph.manifest import Recipe
 from eurovoc_kg.graph.namespaces import DCT, EKG, ELI, PREFIXES, XSD
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.terms import Minter, describe
-from eurovoc_kg.graph.texts import BATCH_SIZE, Batch, Texts
+from eurovoc_kg.graph.texts import BATCH_SIZE, Batch, Entry, Texts
+from eurovoc_kg.graph.watchlist import forget_matches
 from eurovoc_kg.sources.corpus import Corpus
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.sources.tidy import document_id
@@ -25,7 +26,7 @@ _DATE_TYPES = {4: XSD.gYear, 7: XSD.gYearMonth, 10: XSD.date}
 
 
 def add_documents(draft: Draft, corpus: Corpus) -> Counter[str]:
-    """Count the documents as added, replaced and unchanged."""
+    """Count the documents as added, replaced, unchanged, and repeated within the run."""
     texts = Texts(draft)
     held = {entry.key: entry for entry in texts.entries()}
     owners = {entry.id: (entry.origin, entry.digest) for entry in held.values()}
@@ -34,13 +35,17 @@ def add_documents(draft: Draft, corpus: Corpus) -> Counter[str]:
     replaced: set[Key] = set()
     batches: list[Batch] = []
     waiting: list[Document] = []
-    for document in progress.track(corpus, "Reading documents"):
+    for document in progress.track(corpus.documents(texts.with_ids), "Reading documents"):
         document = _told_apart(document, owners)
-        digest, earlier = document.digest, held.get(document.key)
+        earlier = held.get(document.key)
+        document = _with_earlier_subjects(document, earlier)
+        digest = document.digest
         if document.key in seen:
             if seen[document.key] != digest:
                 reason = "an earlier document of this run has the same id and language"
                 corpus.left_out.append(LeftOut(corpus.location, f"{reason} ({document.id})"))
+            else:
+                fates["repeated"] += 1
             continue
         seen[document.key] = digest
         if earlier and earlier.digest == digest:
@@ -68,15 +73,30 @@ def remove_documents(draft: Draft, ids: Iterable[str], language: str | None) -> 
         version = f" in the language {language}" if language else ""
         raise InputError(f"The workspace has no document {first_few(unknown)}{version}.")
     _put(draft, texts, list(_without(draft, texts, keys)))
+    forget_matches(draft, wanted - {entry.id for entry in texts.entries()})
     return len(keys)
 
 
 def _told_apart(document: Document, owners: dict[str, tuple[str, str]]) -> Document:
     """A file's name is no identity: another file with the same name gets an id of its own."""
+    if not document.origin:
+        owners.setdefault(document.id, ("", ""))
+        return document
     origin, digest = owners.setdefault(document.id, (document.origin, document.digest))
-    if document.origin in ("", origin) or digest == document.digest:
+    if document.origin == origin or document.id.endswith(f"~{document.origin}"):
+        return document
+    if digest == document.digest:
         return document
     return replace(document, id=f"{document.id}~{document.origin}")
+
+
+def _with_earlier_subjects(document: Document, earlier: Entry | None) -> Document:
+    """Subjects from a notice or a table outlast a rerun, and pass from a title to its full text."""
+    if document.subjects or not earlier or not earlier.subjects:
+        return document
+    described = replace(document, subjects=tuple(earlier.subjects))
+    gains_text = document.text and not earlier.has_text
+    return described if gains_text or described.digest == earlier.digest else document
 
 
 def _without(draft: Draft, texts: Texts, keys: set[Key]) -> Iterator[Batch]:

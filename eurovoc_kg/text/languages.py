@@ -6,26 +6,60 @@ from typing import Any
 from eurovoc_kg.errors import InputError
 
 UNDETERMINED = "und"
-_SAMPLE = 600
+EU_LANGUAGES = (
+    *("bg", "cs", "da", "de", "el", "en", "es", "et", "fi", "fr", "ga", "hr"),
+    *("hu", "it", "lt", "lv", "mt", "nl", "pl", "pt", "ro", "sk", "sl", "sv"),
+)
+_SAMPLE = 400
+# Head starts, in log-likelihood. They settle a short text, and a longer one outweighs them.
+_EU_PRIOR = 12.0
+_EXPECTED_PRIOR = 20.0
 
 
 @cache
 def language_code(written: str) -> str:
-    """The short code for any standard spelling: EN, en-GB, eng and ENG are all en."""
+    """The short code for any standard spelling: EN, en-GB, eng, ENG and English are all en."""
     import langcodes
 
-    tag = written.strip().replace("_", "-")
-    if not langcodes.tag_is_valid(tag):
-        raise InputError(f"{written!r} is not a language code such as en, fr or deu.")
-    return langcodes.Language.get(tag).language or UNDETERMINED
+    tag = written.strip().rpartition("/authority/language/")[2].replace("_", "-")
+    if langcodes.tag_is_valid(tag):
+        return langcodes.Language.get(tag).language or UNDETERMINED
+    # An existing language with a region that does not exist, as in en-EN.
+    first, dash, region = tag.partition("-")
+    if dash and len(first) == len(region) == 2 and langcodes.tag_is_valid(first):
+        return language_code(first)
+    if code := _codes_by_name().get(tag.casefold()):
+        return code
+    raise InputError(f"{written!r} is not a language code such as en, fr or deu.")
 
 
-def detect_language(text: str) -> str:
+@cache
+def _codes_by_name() -> dict[str, str]:
+    """Each EU language by its name in any of them."""
+    from babel import Locale
+
+    names = [Locale(code).languages for code in EU_LANGUAGES]
+    return {known[code].casefold(): code for known in names for code in EU_LANGUAGES}
+
+
+def detect_language(text: str, expected: str = "") -> str:
+    """`expected` is the language of the texts around this one; it wins where there is doubt."""
     if not any(character.isalpha() for character in text):
         return UNDETERMINED
-    # The start and the middle: either alone may be a cover note or a table.
-    middle = max(len(text) // 2, _SAMPLE)
-    return str(_identifier().classify(f"{text[:_SAMPLE]} {text[middle : middle + _SAMPLE]}")[0])
+    # Three places, since any one may be a cover note or a table.
+    step = max(len(text) // 3, _SAMPLE)
+    sample = " ".join(text[start : start + _SAMPLE] for start in (0, step, 2 * step))
+
+    def belief(ranked: tuple[str, float]) -> float:
+        language, score = ranked
+        return (
+            score
+            + _EU_PRIOR * (language in EU_LANGUAGES)
+            + _EXPECTED_PRIOR * (language == expected)
+        )
+
+    # zxx, "no language", is what the model makes of tables of figures.
+    return str(max((x for x in _identifier().rank(sample) if x[0] != "zxx"), key=belief)[0])
 
 
 @cache

@@ -1,0 +1,164 @@
+"""What Cellar's SPARQL endpoint knows: which acts there are, and their titles and descriptors.
+
+These queries are not in queries/, because Virtuoso needs `^^xsd:string` on every CELEX number.
+"""
+
+import http.client
+import json
+import re
+import urllib.error
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import langcodes
+from SPARQLWrapper import JSON, POST, SPARQLWrapper
+from SPARQLWrapper.SPARQLExceptions import EndPointInternalError, SPARQLWrapperException
+
+from eurovoc_kg.sources.cellar import IRI_BASE, SECONDS_BETWEEN, service
+from eurovoc_kg.sources.cellar.selection import Selection
+from eurovoc_kg.sources.patience import Pace, Unavailable, patiently, retry_after
+from eurovoc_kg.sources.web import AGENT, Refused
+
+PAGE = 2000
+_AUTHORITY = f"{IRI_BASE}/resource/authority"
+_PREFIXES = f"""PREFIX cdm: <{IRI_BASE}/ontology/cdm#>
+PREFIX xsd: <http://www.w3.org/2001/XMLSchema#>
+"""
+# A cursor, since Virtuoso refuses to sort past an OFFSET of 10,000.
+_NUMBERS = """SELECT DISTINCT ?celex WHERE {{
+  ?work cdm:resource_legal_id_celex ?celex .
+  {conditions}
+  FILTER(STR(?celex) > {after})
+}} ORDER BY STR(?celex) LIMIT {page}"""
+# A union, since GROUP BY loses rows there, and joins would multiply them.
+_RECORDS = """SELECT DISTINCT ?celex ?date ?concept ?language ?title WHERE {{
+  VALUES ?celex {{ {numbers} }}
+  ?work cdm:resource_legal_id_celex ?celex .
+  {{ ?work cdm:work_date_document ?date }}
+  UNION {{ ?work cdm:work_is_about_concept_eurovoc ?concept }}
+  UNION {{
+    ?expression cdm:expression_belongs_to_work ?work ;
+                cdm:expression_uses_language ?language ;
+                cdm:expression_title ?title .
+  }}
+}}"""
+_ITEMS = """SELECT DISTINCT ?format ?item WHERE {{
+  ?work cdm:resource_legal_id_celex {number} .
+  ?expression cdm:expression_belongs_to_work ?work ; cdm:expression_uses_language <{language}> .
+  ?manifestation cdm:manifestation_manifests_expression ?expression ;
+                 cdm:manifestation_type ?format .
+  ?item cdm:item_belongs_to_manifestation ?manifestation .
+}}"""
+
+
+@dataclass
+class Record:
+    date: str = ""
+    descriptors: set[str] = field(default_factory=set)
+    titles: dict[str, str] = field(default_factory=dict)
+    """By the three-letter code of the language."""
+
+
+def three_letters(language: str) -> str:
+    """The terminological code (deu, fra): Cellar refuses the bibliographic one (ger, fre)."""
+    return langcodes.Language.get(language).to_alpha3()
+
+
+class Catalogue:
+    def __init__(self) -> None:
+        self._endpoint = f"{service()}/webapi/rdf/sparql"
+        self._pace = Pace()
+
+    def numbers(self, selection: Selection) -> Iterator[str]:
+        """The CELEX numbers of a selection, in order."""
+        conditions, after = "\n  ".join(_conditions(selection)), ""
+        # Only an empty page is the last: the service may cap a page below what was asked.
+        while rows := self._select(
+            _NUMBERS.format(conditions=conditions, after=json.dumps(after), page=PAGE)
+        ):
+            found = sorted({row["celex"] for row in rows})
+            if found[0] <= after:
+                raise Refused("Cellar's SPARQL endpoint sent the same page twice")
+            yield from found
+            after = found[-1]
+
+    def records(self, numbers: Iterable[str]) -> dict[str, Record]:
+        found: dict[str, Record] = {}
+        for row in self._select(_RECORDS.format(numbers=" ".join(map(_string, numbers)))):
+            record = found.setdefault(row["celex"], Record())
+            if "date" in row:
+                record.date = min(record.date or "9999", row["date"][:10])
+            if "concept" in row:
+                record.descriptors.add(row["concept"])
+            if "title" in row:
+                record.titles[row["language"].rpartition("/")[2].lower()] = row["title"]
+        return found
+
+    def items(self, celex: str, language: str) -> dict[str, list[str]]:
+        """The addresses of an act's files, by format."""
+        iri = f"{_AUTHORITY}/language/{three_letters(language).upper()}"
+        rows = self._select(_ITEMS.format(number=_string(celex), language=iri))
+        found: dict[str, list[str]] = {}
+        for row in sorted(rows, key=lambda row: (len(row["item"]), row["item"])):
+            found.setdefault(row["format"], []).append(row["item"])
+        return found
+
+    def _select(self, query: str) -> list[dict[str, str]]:
+        return patiently(lambda: rows_in(self._ask(_PREFIXES + query)))
+
+    def _ask(self, query: str) -> bytes:
+        client = SPARQLWrapper(self._endpoint, returnFormat=JSON, agent=AGENT)
+        client.setMethod(POST)  # A GET is cut near 8 KB.
+        client.setOnlyConneg(True)
+        client.setTimeout(180)
+        client.setQuery(query)
+        self._pace.wait("", SECONDS_BETWEEN if self._endpoint.startswith("https") else 0.0)
+        try:
+            with client.query().response as response:
+                # Virtuoso's way of saying that it ran out of time and sent what it had.
+                if response.headers.get("X-SQL-State"):
+                    raise Unavailable("Cellar's SPARQL endpoint sent an incomplete result")
+                return bytes(response.read())
+        except urllib.error.HTTPError as error:
+            answer = f"Cellar's SPARQL endpoint answered {error.code} {error.reason}"
+            if error.code in (408, 429) or error.code >= 500:
+                raise Unavailable(answer, retry_after(error.headers["Retry-After"])) from error
+            raise Refused(answer) from error
+        except EndPointInternalError as error:
+            raise Unavailable("Cellar's SPARQL endpoint answered 500") from error
+        except SPARQLWrapperException as error:
+            raise Refused(f"Cellar's SPARQL endpoint refused: {str(error)[:300]}") from error
+        except (OSError, http.client.HTTPException) as error:
+            raise Unavailable(f"{self._endpoint} could not be reached ({error})") from error
+
+
+def rows_in(content: bytes) -> list[dict[str, str]]:
+    """An error or a maintenance page may arrive under status 200."""
+    try:
+        bindings = json.loads(content)["results"]["bindings"]
+        return [{name: term["value"] for name, term in row.items()} for row in bindings]
+    except (ValueError, KeyError, TypeError) as error:
+        opening = " ".join(re.sub("<[^>]*>", " ", content[:2000].decode(errors="replace")).split())
+        raise Unavailable(f"Cellar sent no SPARQL result but {opening[:100]!r}") from error
+
+
+def _string(text: str) -> str:
+    return f"{json.dumps(text)}^^xsd:string"
+
+
+def _one_of(variable: str, iris: Sequence[str]) -> str:
+    return f"VALUES ?{variable} {{ {' '.join(f'<{iri}>' for iri in iris)} }}"
+
+
+def _conditions(selection: Selection) -> Iterator[str]:
+    if selection.descriptors:
+        yield _one_of("concept", selection.descriptors)
+        yield "?work cdm:work_is_about_concept_eurovoc ?concept ."
+    if selection.types:
+        yield _one_of("type", [f"{_AUTHORITY}/resource-type/{code}" for code in selection.types])
+        yield "?work cdm:work_has_resource-type ?type ."
+    if selection.since or selection.until:
+        yield "?work cdm:work_date_document ?date ."
+    for operator, day in ((">=", selection.since), ("<=", selection.until)):
+        if day:
+            yield f'FILTER(?date {operator} "{day}"^^xsd:date)'

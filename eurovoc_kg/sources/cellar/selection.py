@@ -1,0 +1,59 @@
+"""Which acts to harvest. Cellar answers a faulty question with silence, so it is checked here."""
+
+import calendar
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+from eurovoc_kg.errors import InputError
+from eurovoc_kg.sources.dates import iso_date
+
+_TYPE_NAMES = {"REGULATION": "REG", "DIRECTIVE": "DIR", "DECISION": "DEC", "RECOMMENDATION": "RECO"}
+_EUROVOC = re.compile(r"(?:https?://eurovoc\.europa\.eu/)?(\d+|c_[0-9a-f]+)")
+
+
+@dataclass(frozen=True)
+class Selection:
+    since: str = ""
+    until: str = ""
+    types: tuple[str, ...] = ()
+    descriptors: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls, since: str | None, until: str | None, types: Iterable[str], descriptors: Iterable[str]
+    ) -> Self:
+        first, last = _day(since, "first"), _day(until, "last")
+        if first and last and first > last:
+            raise InputError(f"The period ends on {last}, before it begins on {first}.")
+        return cls(first, last, tuple(map(_type_code, types)), tuple(descriptors))
+
+
+def eurovoc_iri(written: str) -> str | None:
+    """Of a descriptor that is given by its id or IRI."""
+    found = _EUROVOC.fullmatch(written.strip())
+    return f"http://eurovoc.europa.eu/{found[1]}" if found else None
+
+
+def _day(written: str | None, which: str) -> str:
+    """The first or last day of a year or a month."""
+    try:
+        date = iso_date((written or "").strip())
+    except InputError as error:
+        raise InputError(
+            f"{written!r} is not a date. Write YYYY-MM-DD, YYYY-MM or YYYY."
+        ) from error
+    if len(date) == 4:
+        date += "-01" if which == "first" else "-12"
+    if len(date) == 7:
+        day = 1 if which == "first" else calendar.monthrange(int(date[:4]), int(date[5:]))[1]
+        date += f"-{day:02}"
+    return date
+
+
+def _type_code(written: str) -> str:
+    code = written.strip().upper()
+    if not re.fullmatch("[A-Z][A-Z0-9_]*", code):
+        raise InputError(f"{written!r} is not a type of act such as REG, REG_IMPL, DIR or DEC.")
+    return _TYPE_NAMES.get(code.removesuffix("S"), code)

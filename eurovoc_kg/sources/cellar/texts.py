@@ -1,0 +1,127 @@
+"""An act's text from Cellar's REST interface, in the best format that it has."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from urllib.parse import quote
+
+from eurovoc_kg.document import Document
+from eurovoc_kg.sources.cellar import IRI_BASE, service
+from eurovoc_kg.sources.cellar.catalogue import Catalogue, three_letters
+from eurovoc_kg.sources.files import File, LeftOut, unwrapped
+from eurovoc_kg.sources.formats import Reader, kind_of
+from eurovoc_kg.sources.patience import Unavailable, patiently
+from eurovoc_kg.sources.readers.markup import elements, first, parse_html
+from eurovoc_kg.sources.reading import Options
+from eurovoc_kg.sources.web import Refused, Reply, Web, joined
+
+_NEGOTIATED = (
+    "application/xhtml+xml, text/html;q=0.9",
+    "application/zip;mtype=fmx4",
+    "application/xml;type=fmx4",
+    "application/pdf;type=pdfa2a",
+    "application/pdf;type=pdfa1a",
+)
+_LISTED = ("xhtml", "html", "fmx4", "pdf")
+_OPTIONS = Options(whole_pages=True)
+_NOT_CONTENT = re.compile(
+    rb"^\s*Virtuoso \w+ Error|awswaf|gokuProps"
+    rb"|<(?:title|h1)>[^<]{0,60}(?:under maintenance|maintenance\s*<|unavailable)",
+    re.IGNORECASE,
+)
+
+
+class UnknownAct(Refused):
+    pass
+
+
+class NoText(Refused):
+    pass
+
+
+class Texts:
+    def __init__(self, web: Web, catalogue: Catalogue) -> None:
+        self._web = web
+        self._catalogue = catalogue
+
+    def document(self, celex: str, language: str) -> Document:
+        faults: list[LeftOut] = []
+        for replies in self._offers(celex, language):
+            found = list(_read(replies))
+            faults += [item for item in found if isinstance(item, LeftOut)]
+            parts = [item for item in found if isinstance(item, Document)]
+            # An act without one of its annexes would pass for whole, so try another format.
+            if len(parts) == len(found) and any(part.text for part in parts):
+                return replace(parts[0], text="\n".join(part.text for part in parts))
+        if faults:
+            raise Refused(f"its text could not be read: {faults[0].reason}")
+        raise NoText(f"Cellar has no text of it in {language}")
+
+    def _offers(self, celex: str, language: str) -> Iterator[list[Reply]]:
+        """The files of each format in turn."""
+        address = f"{service()}/resource/celex/{quote(celex, safe='')}"
+        for accept in _NEGOTIATED:
+            reply = self._get(address, accept, language)
+            if reply.status == 404 and reply.content.lstrip().startswith(b"Resource [system"):
+                raise UnknownAct("Cellar knows no act of this number")
+            if reply.status == 300:
+                yield self._all(_listed_items(reply), language)
+            elif reply.status not in (404, 406):
+                yield [reply.checked()]
+        # A file's own address sometimes works where negotiation fails.
+        items = self._catalogue.items(celex, language)
+        for name in (name for kind in _LISTED for name in items if name.startswith(kind)):
+            yield self._all(items[name], language)
+
+    def _all(self, addresses: list[str], language: str) -> list[Reply]:
+        """Every file, or none if one is missing."""
+        replies = [self._get(address, "*/*", language) for address in addresses]
+        return (
+            [] if any(r.status in (404, 406) for r in replies) else [r.checked() for r in replies]
+        )
+
+    def _get(self, address: str, accept: str, language: str) -> Reply:
+        headers = {"Accept": accept, "Accept-Language": three_letters(language)}
+
+        def ask() -> Reply:
+            reply = self._web.get(address, headers, before=_at_service)
+            if reply.status in (300, 404, 406):
+                return reply
+            if reply.status == 400:
+                raise Refused(f"Cellar refused: {reply.content[:300].decode(errors='replace')}")
+            if not reply.checked().content.strip() or _NOT_CONTENT.search(reply.content[:5000]):
+                raise Unavailable("Cellar sent an error page instead of the text")
+            return reply
+
+        return patiently(ask)
+
+
+def _at_service(address: str, public_only: bool) -> str:
+    """Cellar names its files with plain http. Nothing but Cellar is followed."""
+    for base in (IRI_BASE, IRI_BASE.replace("http", "https"), service()):
+        if address.startswith(f"{base}/"):
+            return service() + address.removeprefix(base)
+    raise Refused(f"Cellar led to {address[:100]}, which is not Cellar")
+
+
+def _listed_items(reply: Reply) -> list[str]:
+    listing = parse_html(reply.content.decode(errors="replace") + "<p>")
+    items = elements(listing, "//li[@title = 'item'][.//a/@href]")
+    items.sort(key=lambda item: first(item, ".//li[@title = 'stream_order']").zfill(6))
+    return [joined(reply.address, first(item, ".//a/@href")) for item in items]
+
+
+def _read(replies: list[Reply]) -> Iterator[Document | LeftOut]:
+    reader = Reader(_OPTIONS)
+    for reply in replies:
+        for file in unwrapped(reply.as_file()):
+            if isinstance(file, LeftOut):
+                yield file
+            elif _is_text(file):
+                yield from (x if isinstance(x, LeftOut) else x[1] for x in reader.read(file))
+    yield from (x if isinstance(x, LeftOut) else x[1] for x in reader.finish())
+
+
+def _is_text(file: File) -> bool:
+    """Pictures and style sheets come along with the text."""
+    return kind_of(file, _OPTIONS) in ("html", "xml", "pdf")

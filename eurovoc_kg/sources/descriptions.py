@@ -1,0 +1,107 @@
+"""Subjects that come apart from the texts: notices, tables of ids, and Annif's subject files."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from eurovoc_kg.decoding import read_text
+from eurovoc_kg.document import Document
+from eurovoc_kg.errors import InputError
+from eurovoc_kg.sources.files import File, LeftOut
+from eurovoc_kg.sources.formats import Reader, kind_of
+from eurovoc_kg.sources.readers import tables
+from eurovoc_kg.sources.reading import Located, Options
+from eurovoc_kg.sources.tidy import tidied
+
+_CANDIDATES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xml", ".key")
+
+
+class Descriptions:
+    """Found in a first pass over the files, so that their order does not matter."""
+
+    def __init__(self, files: Iterable[File | LeftOut], options: Options) -> None:
+        self.locations: set[str] = set()
+        """The files that were used up here."""
+        self.left_out: list[LeftOut] = []
+        self.titled: list[tuple[str, Document]] = []
+        """Records with a title. Each stands for its document, unless the full text turns up."""
+        self._options = options
+        self._by_id: dict[str, list[tuple[str, Document]]] = {}
+        self._by_file: dict[str, tuple[str, ...]] = {}
+        self._used: set[str] = set()
+        lists: dict[str, tuple[str, ...]] = {}
+        texts: dict[str, str] = {}
+        for file in files:
+            if isinstance(file, File) and file.suffix == ".txt":
+                texts[_stem(file.location)] = file.location
+            elif isinstance(file, File) and file.suffix in _CANDIDATES:
+                self._take(file, lists)
+        # In this order x.tsv, with IRIs, wins over x.key, with labels.
+        for location, subjects in sorted(lists.items(), key=lambda item: item[0].lower()):
+            if _stem(location) in texts:
+                self._by_file[texts[_stem(location)]] = subjects
+                self.locations.add(location)
+
+    @property
+    def ids(self) -> set[str]:
+        return set(self._by_id)
+
+    def applied(self, location: str, document: Document) -> Document:
+        """The document with the subjects that were given for it, in place of its own."""
+        records = self._by_id.get(document.id, ())
+        if records:
+            self._used.add(document.id)
+        given = [s for _, record in records for s in record.subjects]
+        subjects = (*self._by_file.get(location, ()), *given)
+        return replace(document, subjects=tuple(dict.fromkeys(subjects))) if subjects else document
+
+    def unused(self) -> Iterator[LeftOut]:
+        for work, records in self._by_id.items():
+            if work not in self._used:
+                reason = f"it describes {work}, but there is no document with that id"
+                yield LeftOut(records[0][0], reason)
+
+    def _take(self, file: File, lists: dict[str, tuple[str, ...]]) -> None:
+        try:
+            if (
+                file.suffix in (".key", ".tsv")
+                and (subjects := self._subject_list(file)) is not None
+            ):
+                lists[file.location] = subjects
+                return
+            kind = kind_of(file, self._options)
+            if kind != "notices" and not (
+                kind == "tables" and tables.describes(file, self._options)
+            ):
+                return
+        except InputError:
+            return  # The second pass meets the same fault, and reports it.
+        self.locations.add(file.location)
+        for item in Reader(self._options).read(file):
+            self._keep(item)
+
+    def _keep(self, item: Located) -> None:
+        if isinstance(item, LeftOut):
+            self.left_out.append(item)
+            return
+        try:
+            location, record = item[0], tidied(item[1])
+        except InputError as error:
+            self.left_out.append(LeftOut(item[0], str(error).rstrip(".")))
+            return
+        self._by_id.setdefault(record.id, []).append((location, record))
+        if record.title:
+            self.titled.append((location, record))
+
+    def _subject_list(self, file: File) -> tuple[str, ...] | None:
+        """Annif's: on each line `<IRI>`, a tab and the label, or a label alone."""
+        if len(file.head()) >= 1 << 16:
+            return None
+        with file.open() as stream:
+            lines = [x.strip() for x in read_text(stream, self._options.encoding).splitlines()]
+        if not all(line.startswith("<") or "\t" not in line for line in lines):
+            return None
+        return tuple(line.partition("\t")[0].strip("<> ") for line in lines if line)
+
+
+def _stem(location: str) -> str:
+    return location.removesuffix(".gz").rpartition(".")[0]

@@ -1,0 +1,116 @@
+"""Which reader a file needs. Each is imported when its format first turns up."""
+
+import gzip
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from importlib import import_module
+from io import BytesIO
+from typing import IO, TYPE_CHECKING, cast
+
+from eurovoc_kg.decoding import decoded_chunks
+from eurovoc_kg.errors import InputError
+from eurovoc_kg.sources.files import File, LeftOut
+from eurovoc_kg.sources.readers import jex, plain, records
+from eurovoc_kg.sources.reading import Located, Options
+
+if TYPE_CHECKING:
+    from eurovoc_kg.sources.readers.formex import Acts
+
+_SUFFIXES = {
+    "docx": ".docx",
+    "html": ".html .htm .xhtml",
+    "jex": ".cf .jex",
+    "json": ".json",
+    "jsonl": ".jsonl .ndjson",
+    "pdf": ".pdf",
+    "tables": ".csv .tsv .tab .xlsx .xlsm",
+    "text": ".txt .text .md",
+    "xml": ".xml .akn .fmx .fmx4 .tei",
+}
+_KINDS = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+INPUT_FORMATS = ("csv", "docx", "html", "jex", "json", "jsonl", "pdf", "tsv", "txt", "xlsx", "xml")
+_SAVE_AS = {".doc": "DOCX", ".odt": "DOCX", ".rtf": "DOCX", ".xls": "XLSX", ".ods": "XLSX"}
+_ROOT = re.compile(
+    r"\s*(?:(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>)\s*)*+<([\w.:]+)[\s>/]",
+    re.S | re.I,
+)
+_HTML_ROOTS = ("html", "head", "body", "meta", "title", "div", "p", "h1", "article")
+
+
+def kind_of(file: File, options: Options) -> str:
+    """By its name, and by its first bytes where names leave room for doubt."""
+    kind = _KINDS.get(file.suffix, "")
+    if kind not in ("", "xml", "text"):
+        return kind
+    head = file.head()
+    text = "".join(decoded_chunks(BytesIO(head), options.encoding))
+    if kind == "text":
+        return "jex" if jex.is_compact(text) else kind
+    if root := _ROOT.match(text):
+        name = root[1].rpartition(":")[2].lower()
+        return "notices" if name == "notice" else "html" if name in _HTML_ROOTS else "xml"
+    if head.startswith(b"%PDF-"):
+        return "pdf"
+    return kind or ("jex" if jex.is_compact(text) else "")
+
+
+def with_suffix(file: File, suffix: str | None = None) -> File:
+    """For a stream, which has no name: the suffix that is given, or one that its start suggests."""
+    head = file.head()
+    if head.startswith(b"\x1f\x8b"):
+        return with_suffix(replace(file, opener=lambda: _gunzipped(file)), suffix)
+    return replace(file, name=file.name.with_name(file.name.name + (suffix or _suffix(head))))
+
+
+def _gunzipped(file: File) -> IO[bytes]:
+    return cast(IO[bytes], gzip.open(file.opener()))
+
+
+def _suffix(head: bytes) -> str:
+    if head.startswith(b"PK\x03\x04"):
+        return ".docx" if b"word/" in head else ".xlsx" if b"xl/work" in head else ".zip"
+    if head.startswith(b"%PDF-"):
+        return ".pdf"
+    if head[257:262] == b"ustar":
+        return ".tar"
+    text = "".join(decoded_chunks(BytesIO(head))).lstrip()
+    if _ROOT.match(text):
+        return ".xml"
+    if re.match(r'\{[ \t]*"', text):
+        return ".jsonl"
+    return ".json" if re.match(r'(\[\s*)?\{\s*"', text) else ".txt"
+
+
+class Reader:
+    """Reads files one by one. `finish` gives the documents that span several of them."""
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._acts: Acts | None = None
+
+    def read(self, file: File) -> Iterator[Located]:
+        try:
+            yield from self._read(file, kind_of(file, self._options))
+        except InputError as error:
+            yield LeftOut(file.location, str(error))
+
+    def finish(self) -> Iterable[Located]:
+        return self._acts.joined() if self._acts else ()
+
+    def _read(self, file: File, kind: str) -> Iterable[Located]:
+        if kind == "xml":
+            from eurovoc_kg.sources.readers import formex, xml
+
+            self._acts = self._acts or formex.Acts()
+            return xml.read(file, self._acts)
+        if not kind:
+            if file.suffix in _SAVE_AS:
+                raise InputError(f"its format is not supported. Save it as {_SAVE_AS[file.suffix]}")
+            raise InputError(
+                f"its format is unknown. If it is one of {', '.join(INPUT_FORMATS)}, "
+                "say which with --input-format"
+            )
+        light = {"text": plain.read, "json": records.read_json, "jsonl": records.read_json_lines}
+        read = light.get(kind) or import_module(f"eurovoc_kg.sources.readers.{kind}").read
+        return read(file, self._options)

@@ -1,0 +1,1 @@
+"""A module for each format. Each turns a file into documents, or says why it cannot."""

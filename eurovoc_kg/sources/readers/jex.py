@@ -1,0 +1,63 @@
+"""JEX's compact format: a line such as `1006 2771 # 31990R0001`, then the text on one line."""
+
+import re
+from collections.abc import Iterator
+
+from eurovoc_kg.decoding import MAX_TEXT, TOO_LONG, check_decoded, read_lines
+from eurovoc_kg.document import Document
+from eurovoc_kg.errors import InputError
+from eurovoc_kg.sources.files import File, LeftOut
+from eurovoc_kg.sources.reading import Located, Options
+
+_DESCRIPTOR = re.compile(r"\d+|c_[0-9a-f]+")
+_PARAGRAPH = re.compile(r"\s*</?[pP]>\s*")
+
+
+def is_compact(head: str) -> bool:
+    """Whether a text file opens like this format. "2024 Annual Report" alone must not."""
+    lines = [line.split() for line in head.splitlines() if line.strip()]
+    headers = lines[:-1:2]
+    if not headers or not _is_header(headers[0]) or len(headers[0]) < 3:
+        return False
+    *_, mark, name = headers[0]
+    regular = len(headers) > 1 and all(map(_is_header, headers))
+    return mark == "#" or (
+        any(map(str.isdigit, name)) and (regular or (len(headers[0]) > 3 and len(lines) == 2))
+    )
+
+
+def read(file: File, options: Options) -> Iterator[Located]:
+    header: list[str] = []
+    location = file.location
+    with file.open() as stream:
+        for number, line in enumerate(read_lines(stream, options.encoding), start=1):
+            if not line.strip():
+                continue
+            tokens = line.split() if len(line) < 2000 else []
+            # While a text is due, only an unmistakable header can take its place.
+            if _is_header(tokens) and (not header or tokens[-2] == header[-2]):
+                if header:
+                    yield LeftOut(location, "it has no text")
+                header, location = tokens, f"{file.location}, line {number}"
+            elif header:
+                yield _record(location, header, line)
+                header = []
+            else:
+                reason = "it is not a line of descriptor ids that ends with # and a document's id"
+                yield LeftOut(f"{file.location}, line {number}", reason)
+    if header:
+        yield LeftOut(location, "it has no text")
+
+
+def _is_header(tokens: list[str]) -> bool:
+    return len(tokens) >= 2 and all(map(_DESCRIPTOR.fullmatch, tokens[:-2]))
+
+
+def _record(location: str, header: list[str], line: str) -> Located:
+    if len(line) > MAX_TEXT:
+        return LeftOut(location, TOO_LONG)
+    try:
+        text = _PARAGRAPH.sub("\n", check_decoded(line)).replace("\n\n", "\n")
+    except InputError as error:
+        return LeftOut(location, str(error))
+    return location, Document(header[-1], text, subjects=tuple(header[:-2]))

@@ -1,0 +1,160 @@
+"""JSON documents: our own, Annif's, MultiEURLEX, and both layouts of EURLEX57K."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from eurovoc_kg.decoding import MAX_TEXT, TOO_LONG, check_decoded, read_lines, read_text
+from eurovoc_kg.document import Document
+from eurovoc_kg.errors import InputError
+from eurovoc_kg.sources.celex import act_title
+from eurovoc_kg.sources.files import File, LeftOut
+from eurovoc_kg.sources.readers.fields import match_fields, split_subjects
+from eurovoc_kg.sources.reading import ContentIds, Located, Options, named
+
+_ACT_PARTS = ("header", "recitals", "main_body", "attachments")
+
+
+def read_json_lines(file: File, options: Options) -> Iterator[Located]:
+    records = _Records(options)
+    with file.open() as stream:
+        for number, line in enumerate(read_lines(stream, options.encoding), start=1):
+            if not line.strip():
+                continue
+            location = f"{file.location}, line {number}"
+            try:
+                if len(line) > MAX_TEXT:
+                    raise InputError(TOO_LONG)
+                yield from records.located(location, _parsed(check_decoded(line)))
+            except InputError as error:
+                yield LeftOut(location, str(error))
+
+
+def read_json(file: File, options: Options) -> Iterator[Located]:
+    """One record, a list of records, or records one after another."""
+    with file.open() as stream:
+        values = _values(read_text(stream, options.encoding))
+    if len(values) == 1 and not isinstance(values[0], list):
+        yield from (named(file, document) for document in _documents(values[0], options))
+        return
+    records = _Records(options)
+    for number, record in enumerate(values[0] if len(values) == 1 else values, start=1):
+        location = f"{file.location}, record {number}"
+        try:
+            yield from records.located(location, record)
+        except InputError as error:
+            yield LeftOut(location, str(error))
+
+
+class _Records:
+    """The records of one file. Annif's need no id; among others, a missing one is a fault."""
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._content_ids = ContentIds()
+        self._has_ids = False
+
+    def located(self, location: str, record: Any) -> Iterator[Located]:
+        for document in _documents(record, self._options):
+            self._has_ids |= bool(document.id) and "document_id" not in record
+            is_named = document.id or self._has_ids
+            yield location, document if is_named else self._content_ids(document)
+
+
+def _parsed(line: str) -> Any:
+    values = _values(line)
+    if len(values) > 1:
+        raise InputError("it is not one JSON record on a line of its own")
+    return values[0]
+
+
+def _values(text: str) -> list[Any]:
+    decoder, space = json.JSONDecoder(strict=False), re.compile(r"[\s\ufeff]*")
+    values, position = [], 0
+    try:
+        while (gap := space.match(text, position)) and gap.end() < len(text):
+            value, position = decoder.raw_decode(text, gap.end())
+            values.append(value)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it is not valid JSON ({error})") from error
+    return values or [None]
+
+
+def _documents(record: Any, options: Options) -> list[Document]:
+    if not isinstance(record, dict):
+        raise InputError("it is not a JSON object")
+    fields = {name.strip().lower(): value for name, value in record.items()}
+    if "celex_id" in fields and not options.columns and not fields.keys().isdisjoint(_ACT_PARTS):
+        return [_eurlex57k(fields)]
+    if isinstance(fields.get("metadata"), dict):
+        fields = {**fields["metadata"], **fields}
+    names = list(fields)
+    found = {f: fields[names[at]] for f, at in match_fields(names, options.columns).items()}
+    texts = found.get("text")
+    document = Document(
+        id=_scalar(found, "id"),
+        text="" if isinstance(texts, dict) else _scalar(found, "text"),
+        language=_scalar(found, "language"),
+        title=_scalar(found, "title"),
+        date=_scalar(found, "date"),
+        subjects=_subjects(found.get("subjects")),
+    )
+    return _versions(document, texts, options) if isinstance(texts, dict) else [document]
+
+
+def _eurlex57k(fields: dict[str, Any]) -> Document:
+    return Document(
+        id=_scalar(fields, "celex_id"),
+        text="\n".join(part for name in _ACT_PARTS for part in _strings(fields, name)),
+        language="en",
+        title=_scalar(fields, "title"),
+        subjects=_strings(fields, "concepts") or _strings(fields, "eurovoc_concepts"),
+    )
+
+
+def _versions(work: Document, texts: dict[str, Any], options: Options) -> list[Document]:
+    """MultiEURLEX: a text for each language, or null where the act was never translated."""
+    versions = []
+    for language in options.versions or texts:
+        if text := _as_string(texts.get(language), "text"):
+            title = act_title(text[:3000].splitlines()) if work.is_celex else ""
+            versions.append(replace(work, text=text, language=language, title=work.title or title))
+    return versions
+
+
+def _subjects(value: Any) -> tuple[str, ...]:
+    if isinstance(value, str):
+        return split_subjects(value)
+    if isinstance(value, dict) and "all_levels" in value:
+        # MultiEURLEX's numbered levels are derived ancestors, which nobody assigned.
+        value = value["all_levels"]
+    items = [
+        item.get("uri") or item.get("id") or item.get("label", item)
+        if isinstance(item, dict)
+        else item
+        for item in (value if isinstance(value, list) else [value])
+    ]
+    return _strings({"subjects": items}, "subjects")
+
+
+def _scalar(fields: dict[str, Any], name: str) -> str:
+    return _as_string(fields.get(name), name)
+
+
+def _strings(fields: dict[str, Any], name: str) -> tuple[str, ...]:
+    value = fields.get(name)
+    items = (_as_string(item, name) for item in (value if isinstance(value, list) else [value]))
+    return tuple(item for item in items if item)
+
+
+def _as_string(value: Any, name: str) -> str:
+    # Data frames write a missing value as NaN, and whole numbers beside it as 1006.0.
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise InputError(f"its {name} is not text")
+    return str(value)

@@ -1,0 +1,159 @@
+"""The cells of a CSV, TSV or XLSX file, however it was saved."""
+
+import csv
+import datetime
+import re
+import warnings
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import IO, Any, NamedTuple
+
+from eurovoc_kg.decoding import MAX_TEXT, TOO_LONG, check_decoded, read_lines
+from eurovoc_kg.errors import InputError
+from eurovoc_kg.sources.files import File
+
+HEADER_WITHIN = 30
+_MAX_WORKBOOK = 20 * MAX_TEXT
+
+
+class Row(NamedTuple):
+    location: str
+    cells: list[str]
+    fault: str = ""
+
+
+Sheet = Iterator[Row]
+Fit = Callable[[list[str]], int]
+
+
+def sheets(file: File, encoding: str, fit: Fit) -> Iterator[Sheet]:
+    """`fit` says how much a row looks like a header: the separator that fits best is taken."""
+    with file.open() as stream:
+        if file.suffix in (".xlsx", ".xlsm"):
+            yield from _workbook(file.location, stream)
+        else:
+            yield _delimited(file.location, read_lines(stream, encoding), fit)
+
+
+def _delimited(location: str, lines: Iterator[str], fit: Fit) -> Sheet:
+    csv.field_size_limit(max(MAX_TEXT, csv.field_size_limit()))
+    top = list(islice(lines, HEADER_WITHIN))
+
+    def best_fit(separator: str, wrapped: bool = False) -> int:
+        rows = (_cells(line[:5000], separator) for line in top)
+        return max(fit(_cells(row[0]) if wrapped and row else row) for row in rows)
+
+    separator = max(",;\t|", key=best_fit)
+    numbered = enumerate(map(check_decoded, chain(top, lines)), start=1)
+    if best_fit(";", wrapped=True) > best_fit(separator):
+        return _unwrapped(_parsed(location, numbered, ";"), fit)
+    if best_fit(separator):
+        return _parsed(location, numbered, separator)
+    return _headless(location, numbered, top)
+
+
+def _cells(line: str, separator: str = ",") -> list[str]:
+    return next(
+        csv.reader([line.replace("\n", " ")], delimiter=separator, skipinitialspace=True), []
+    )
+
+
+def _parsed(location: str, numbered: Iterable[tuple[int, str]], separator: str) -> Sheet:
+    taken: list[tuple[int, str]] = []
+    source = iter(numbered)
+
+    def lines() -> Iterator[str]:
+        for numbered_line in source:
+            taken.append(numbered_line)
+            yield numbered_line[1] + "\n"
+
+    while True:
+        reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            for cells in reader:
+                yield Row(f"{location}, line {taken[0][0]}", cells, _fault(taken[-1][1]))
+                taken.clear()
+            return
+        except csv.Error as error:
+            number, line = taken[0]
+            if "field limit" in str(error):
+                yield Row(f"{location}, line {number}", [], TOO_LONG)
+            elif len(taken) == 1 and line.count('"') % 2 == 0:
+                # "Quoted" words that open a cell, in a file written without quoting.
+                yield Row(f"{location}, line {number}", _loosely(line, separator))
+            else:
+                yield Row(
+                    f"{location}, line {number}", [], "it has a quotation mark that is not closed"
+                )
+            # The open quotation swallowed these lines; they are records of their own.
+            source = chain(taken[1:], source)
+            taken.clear()
+
+
+def _loosely(line: str, separator: str) -> list[str]:
+    return line.split(separator) if separator == "\t" else _cells(line, separator)
+
+
+def _unwrapped(rows: Sheet, fit: Fit) -> Sheet:
+    """A spreadsheet that expects semicolons opens a CSV as one column, and saves it like that.
+
+    The first cell loses its quotation marks on the way, so it ends where the others fit.
+    """
+    width = 0
+    for row in rows:
+        line = ";".join(row.cells).rstrip(";")
+        cells = _cells(line)
+        if not width and fit(cells) > 1:
+            width = len(cells)
+        elif len(cells) > width > 0:
+            ends = (comma.start() for comma in islice(re.finditer(",", line), 200))
+            splits = ([line[:end], *_cells(line[end + 1 :])] for end in ends)
+            cells = next((split for split in splits if len(split) == width), cells)
+        yield row._replace(cells=cells)
+
+
+def _headless(location: str, numbered: Iterable[tuple[int, str]], top: list[str]) -> Sheet:
+    """Annif's TSV knows no quoting, and its texts may open with a quotation mark."""
+    if not any("\t" in line for line in top):
+        yield from _parsed(location, numbered, max(",;", key="".join(top).count))
+        return
+    for number, line in numbered:
+        yield Row(f"{location}, line {number}", line.split("\t"), _fault(line))
+
+
+def _fault(line: str) -> str:
+    return TOO_LONG if len(line) > MAX_TEXT else ""
+
+
+def _workbook(location: str, stream: IO[bytes]) -> Iterator[Sheet]:
+    import openpyxl
+
+    with zipfile.ZipFile(stream) as archive:
+        if sum(member.file_size for member in archive.infolist()) > _MAX_WORKBOOK:
+            raise InputError(f"it unpacks to more than the limit of {_MAX_WORKBOOK // 10**6} MB")
+    try:
+        with warnings.catch_warnings(action="ignore"):  # About styles, which we do not read.
+            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
+    except (KeyError, ValueError, SyntaxError) as error:
+        raise InputError(f"it is not an Excel workbook ({error})") from error
+    for sheet in book.worksheets:
+        if sheet.sheet_state == "visible":
+            sheet.reset_dimensions()  # Some programs write them wrong.
+            yield _sheet_rows(f"{location}, sheet {sheet.title}", sheet)
+
+
+def _sheet_rows(location: str, sheet: Any) -> Sheet:
+    try:
+        for number, values in enumerate(sheet.iter_rows(values_only=True), start=1):
+            yield Row(f"{location}, row {number}", list(map(_text, values)))
+    except (ValueError, SyntaxError, IndexError) as error:
+        raise InputError(f"it is damaged ({error})") from error
+
+
+def _text(value: object) -> str:
+    if isinstance(value, datetime.date):
+        return value.isoformat()[:10]
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value)

@@ -1,0 +1,149 @@
+"""Tables: a document a row. One without texts describes documents that come from elsewhere."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+
+from eurovoc_kg.document import Document
+from eurovoc_kg.errors import InputError
+from eurovoc_kg.sources.celex import celex_number
+from eurovoc_kg.sources.dates import is_day_first, iso_date
+from eurovoc_kg.sources.files import File, LeftOut
+from eurovoc_kg.sources.readers.fields import match_fields, plain_name, split_subjects
+from eurovoc_kg.sources.readers.rows import HEADER_WITHIN, Row, sheets
+from eurovoc_kg.sources.reading import ContentIds, Located, Options
+from eurovoc_kg.wording import first_few
+
+_CODES = re.compile(r"(?:(?:<?\w+://\S+|\d+|c_[0-9a-f]+)(?:[\s,;|]+|$))+")
+
+
+@dataclass
+class _Table:
+    positions: dict[str, int]
+    header: list[str]
+    """Empty if the file has none."""
+    rows: Iterator[Row]
+
+    @property
+    def describes(self) -> bool:
+        return "text" not in self.positions and "id" in self.positions
+
+
+def describes(file: File, options: Options) -> bool:
+    """Whether it has ids and no texts, like a search export or a list of ids and descriptors."""
+    return all(table.describes for table in _tables(file, options))
+
+
+def read(file: File, options: Options) -> Iterator[Located]:
+    content_ids = ContentIds()
+    for table in _tables(file, options):
+        found = [_document(row, table) for row in table.rows]
+        dates = (item[1].date for item in found if not isinstance(item, LeftOut))
+        day_first = is_day_first(dates) if options.day_first is None else options.day_first
+        for item in found:
+            if isinstance(item, LeftOut):
+                yield item
+                continue
+            location, document = item
+            try:
+                document = replace(document, date=iso_date(document.date, day_first))
+            except InputError as error:
+                yield LeftOut(location, str(error))
+                continue
+            yield location, document if "id" in table.positions else content_ids(document)
+
+
+def _tables(file: File, options: Options) -> Iterator[_Table]:
+    def fit(cells: list[str]) -> int:
+        found = match_fields(cells, options.columns).keys()
+        is_enough = found & {"text", "title"} or found >= {"id", "subjects"}
+        return len(found) if is_enough and found >= options.columns.keys() else 0
+
+    first: list[Row] = []
+    any_table = False
+    for sheet in sheets(file, options.encoding, fit):
+        rows = (row for row in sheet if row.fault or any(cell.strip() for cell in row.cells))
+        top = list(islice(rows, HEADER_WITHIN))
+        first = first or top
+        at = max(range(len(top)), key=lambda n: fit(top[n].cells), default=0)
+        headless = {} if options.columns else _headless(top)
+        # One word such as "Summary" among headless rows is a text, not a header.
+        if top and fit(top[at].cells) > (1 if headless and at else 0):
+            header = top[at].cells
+            table = _Table(
+                match_fields(header, options.columns), header, chain(top[at + 1 :], rows)
+            )
+        elif headless:
+            table = _Table(headless, [], chain(top, rows))
+        else:
+            continue
+        any_table = True
+        yield table
+    if not any_table:
+        raise InputError(_why_no_table(first, options))
+
+
+def _headless(top: list[Row]) -> dict[str, int]:
+    """Annif's text and subjects, or a document's id and its descriptors."""
+    pairs = [row.cells for row in top if len(row.cells) > 1 and row.cells[1].strip()]
+    coded = [cells for cells in pairs if _CODES.fullmatch(cells[1].strip())]
+    if pairs and all(celex_number(cells[0]) for cells in pairs):
+        return {"id": 0, "subjects": 1} if all(len(c[1]) < 500 for c in pairs) else {}
+    if len(coded) * 2 <= len(pairs):
+        return {}
+    are_ids = all(len(cells[0].split()) == 1 for cells in coded) and (
+        any(map(str.isdigit, coded[0][0])) or "<" not in coded[0][1]
+    )
+    return {"id" if are_ids else "text": 0, "subjects": 1}
+
+
+def _why_no_table(top: list[Row], options: Options) -> str:
+    if not top:
+        return "it is empty"
+    widest = max((row.cells for row in top[:5]), key=len)
+    names = first_few([repr(cell[:30]) for cell in widest if cell.strip()], 12)
+    if options.columns:
+        wanted = " and ".join(map(repr, options.columns.values()))
+        return f"it has no header with {wanted} and a text or title. Its columns are {names}"
+    return (
+        f"none of its columns ({names}) is known to hold a text or title. "
+        "Name one, as in --column text=NAME"
+    )
+
+
+def _document(row: Row, table: _Table) -> Located:
+    cells = [cell.strip() for cell in row.cells]
+    width = len(table.header)
+    if row.fault:
+        return LeftOut(row.location, row.fault)
+    if width and any(cells[width:]):
+        return LeftOut(row.location, f"it has {len(cells)} cells, and the header has {width}")
+    if len(cells) == 1 and len(table.positions) > 1:
+        return LeftOut(row.location, "it has no tab or other separator, and so only one cell")
+    values = {field: cells[at] for field, at in table.positions.items() if at < len(cells)}
+    subjects = tuple(
+        subject
+        for at in _subject_columns(table, len(cells))
+        for subject in split_subjects(cells[at])
+    )
+    document = Document(
+        id=values.get("id", ""),
+        text=values.get("text", ""),
+        language=values.get("language", ""),
+        title=values.get("title", ""),
+        date=values.get("date", ""),
+        subjects=subjects,
+    )
+    return row.location, document
+
+
+def _subject_columns(table: _Table, width: int) -> list[int]:
+    """Subjects may spread over columns: Descriptor, Descriptor 2, Descriptor 3."""
+    if "subjects" not in table.positions:
+        return []
+    first = table.positions["subjects"]
+    if not table.header:
+        return list(range(first, width if table.describes else min(first + 1, width)))
+    names = [plain_name(name).rstrip("0123456789") for name in table.header[:width]]
+    return [at for at, name in enumerate(names) if first < width and name == names[first]]

@@ -1,0 +1,73 @@
+"""What readers are given, and what they give."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from eurovoc_kg.document import Document
+from eurovoc_kg.sources.celex import celex_in_name
+from eurovoc_kg.sources.files import File, LeftOut
+
+Located = tuple[str, Document] | LeftOut
+STANDARD_INPUT = "standard input"
+
+
+@dataclass(frozen=True)
+class Options:
+    encoding: str = "utf-8"
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """A field of Document to the column or key that holds it."""
+    day_first: bool | None = None
+    versions: tuple[str, ...] = ()
+    """Which languages to take from a record that has several; empty for all."""
+    whole_pages: bool = False
+    """Whether HTML is known to be all text, with no menus to take off."""
+
+
+class Name(NamedTuple):
+    id: str
+    language: str = ""
+    origin: str = ""
+
+
+def is_address(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
+def name_of(file: File) -> Name:
+    """What a document that states no id is called: after its address, or its file."""
+    if celex := celex_in_name(file.name.stem):
+        return Name(*celex)
+    if is_address(file.location):
+        return Name(file.location)
+    if file.location == STANDARD_INPUT:
+        with file.open() as stream:
+            return Name("stdin", origin=hashlib.sha256(stream.read()).hexdigest()[:8])
+    origin = hashlib.sha256(bytes(Path(file.location).resolve())).hexdigest()[:8]
+    return Name(str(file.name.with_suffix("")), origin=origin)
+
+
+def named(file: File, document: Document) -> tuple[str, Document]:
+    """A file's one document, with what the file's name can add."""
+    if not document.id:
+        name = name_of(file)
+        language = document.language or name.language
+        document = replace(document, id=name.id, language=language, origin=name.origin)
+    return file.location, document
+
+
+class ContentIds:
+    """Ids for the records of a file that has none. Reordering the file does not change them."""
+
+    def __init__(self) -> None:
+        self._times: Counter[str] = Counter()
+
+    def __call__(self, document: Document) -> Document:
+        content = " ".join((document.title, document.text, *document.subjects)).split()
+        digest = hashlib.sha256(" ".join(content).encode(errors="replace")).hexdigest()[:12]
+        self._times[digest] += 1
+        repeat = f"-{self._times[digest]}" if self._times[digest] > 1 else ""
+        return replace(document, id=f"text-{digest}{repeat}")
