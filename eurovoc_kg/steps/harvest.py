@@ -1,0 +1,41 @@
+"""Adding acts from Cellar, so that a harvest that is cut short loses none of them."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from eurovoc_kg import progress
+from eurovoc_kg.atomic import replacing
+from eurovoc_kg.document import Document
+from eurovoc_kg.graph.manifest import digest_of
+from eurovoc_kg.graph.state import FINISHED, Draft
+from eurovoc_kg.graph.texts import Texts
+from eurovoc_kg.sources.cellar.harvest import Fate, Status, harvested
+from eurovoc_kg.sources.corpus import Corpus
+from eurovoc_kg.steps.add import Key, add_documents
+
+
+def harvest_documents(
+    draft: Draft, wanted: Sequence[Key], refresh: bool
+) -> tuple[list[Fate], Counter[str]]:
+    held = set() if refresh else {e.key for e in Texts(draft).entries() if e.has_text}
+    fates = {key: Fate(*key, Status.HELD) for key in wanted if key in held}
+    missing = [key for key in wanted if key not in held and not _note(draft, key).exists()]
+    with progress.task("Fetching acts", len(missing)) as advance:
+        for fate, document in harvested(missing):
+            fates[fate.id, fate.language] = fate
+            if document:
+                with replacing(_note(draft, document.key)) as file:
+                    file.write(json.dumps(vars(document)).encode())
+            advance(1)
+    notes = [_note(draft, key) for key in wanted if key not in held]
+    documents = [Document(**json.loads(note.read_bytes())) for note in notes if note.exists()]
+    fates |= {d.key: Fate(*d.key, Status.FETCHED, d.title) for d in documents}
+    counts = add_documents(draft, Corpus(documents)) if documents else Counter()
+    return [fates[key] for key in wanted], counts
+
+
+def _note(draft: Draft, key: Key) -> Path:
+    """Where a fetched act waits, among the finished work that outlasts a killed run."""
+    return draft.root / FINISHED / digest_of(["act", *key])
