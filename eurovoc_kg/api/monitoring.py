@@ -1,0 +1,124 @@
+"""Following news feeds."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from eurovoc_kg.api.access import Access, Outcome
+from eurovoc_kg.errors import InputError
+from eurovoc_kg.graph.watchlist import Feed, Watchlist
+from eurovoc_kg.sources.corpus import Corpus
+from eurovoc_kg.sources.lists import listed
+from eurovoc_kg.sources.reading import is_address
+from eurovoc_kg.steps import pipeline
+from eurovoc_kg.steps.add import add_documents
+from eurovoc_kg.steps.step import Inputs
+from eurovoc_kg.thesaurus.lookup import Lookup
+from eurovoc_kg.wording import first_few
+
+
+class Article(NamedTuple):
+    score: float
+    date: str
+    language: str
+    title: str
+    terms: list[str]
+    id: str
+    """Its address."""
+
+
+@dataclass
+class News(Outcome):
+    articles: list[Article] = field(default_factory=list)
+    """The new pages that matched, the most relevant first."""
+    pages_read: int = 0
+
+
+class Monitoring(Access):
+    def follow(
+        self, *addresses: str | Path, about: Sequence[str] = (), words: Sequence[str] = ()
+    ) -> Outcome:
+        """Remember feeds, pages, or files that list them, and what to look for there.
+
+        `about` names descriptors; their narrower terms count too. Without `about` and `words`,
+        every page is kept. Following an address again replaces its subject.
+        """
+        found = _addresses(addresses)
+        terms = sorted({" ".join(word.split()) for word in _several(words)})
+        if not all(any(map(str.isalnum, term)) for term in terms):
+            raise InputError("A word to look for needs a letter or a digit.")
+        with self._writing(creating=True) as (draft, outcome):
+            inputs, watchlist = Inputs(draft), Watchlist(draft)
+            concepts = {Lookup(inputs.thesaurus).one(written) for written in _several(about)}
+            iris = sorted(inputs.thesaurus.iris[concept] for concept in concepts)
+            for address in found:
+                held = watchlist.feeds.get(address)
+                if not held or (held.about, held.words) != (iris, terms):
+                    watchlist.feeds[address] = Feed(address, iris, terms)
+            watchlist.put(draft)
+        return outcome
+
+    def unfollow(self, *addresses: str | Path) -> Outcome:
+        """The articles that were kept stay."""
+        found = _addresses(addresses)
+        with self._writing() as (draft, outcome):
+            watchlist = Watchlist(draft)
+            if unknown := [address for address in found if address not in watchlist.feeds]:
+                raise InputError(f"The workspace does not follow {first_few(unknown)}.")
+            for address in found:
+                del watchlist.feeds[address]
+            watchlist.put(draft)
+        return outcome
+
+    def feeds(self) -> list[Feed]:
+        return list(Watchlist(self._reading().state).feeds.values())
+
+    def monitor(self, *, limit: int = 200) -> News:
+        """Read up to `limit` new pages of each feed, and add those that match as documents."""
+        from eurovoc_kg.steps.monitor import Round
+
+        if limit < 1:
+            raise InputError("The limit must be 1 or more.")
+        with self._writing() as (draft, outcome):
+            inputs, watchlist = Inputs(draft), Watchlist(draft)
+            _check_subjects(inputs, watchlist)
+            visit = Round(inputs, watchlist, limit)
+            visit.run()
+            watchlist.put(draft)
+            # A page that is held may have been given subjects since; it stays as it is.
+            held = {entry.id for entry in inputs.texts.entries()}
+            if new := [document for document in visit.kept.values() if document.id not in held]:
+                with pipeline.changing_sources(draft):
+                    outcome.documents = add_documents(draft, Corpus(new))
+        articles = [
+            Article(match.score, d.date, d.language, d.title, match.terms, d.id)
+            for d in visit.kept.values()
+            for match in [watchlist.matches[d.id]]
+        ]
+        articles.sort(key=lambda article: (-article.score, article.id))
+        return News(outcome.layers, outcome.documents, visit.left_out, articles, visit.pages_read)
+
+
+def _several(values: Sequence[str]) -> Sequence[str]:
+    return [values] if isinstance(values, str) else values
+
+
+def _addresses(arguments: Iterable[str | Path]) -> list[str]:
+    found: dict[str, None] = {}
+    for location, address in listed(map(str, arguments), is_address):
+        if not is_address(address) or not address.partition("://")[2]:
+            raise InputError(f"{location}{address[:100]!r} is not an http or https address.")
+        found[address] = None
+    return list(found)
+
+
+def _check_subjects(inputs: Inputs, watchlist: Watchlist) -> None:
+    if not watchlist.feeds:
+        raise InputError("The workspace follows no feed. Run `eurovoc-kg follow ADDRESS` first.")
+    wanted = {iri for feed in watchlist.feeds.values() for iri in feed.about}
+    if gone := sorted(iri for iri in wanted if iri not in inputs.thesaurus.numbers):
+        raise InputError(
+            f"The thesaurus no longer has {first_few(gone)}. "
+            "Run `eurovoc-kg follow` again with another --about."
+        )

@@ -1,0 +1,1 @@
+"""News monitoring: feeds, the pages that they announce, and how relevant each is."""

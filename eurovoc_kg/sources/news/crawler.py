@@ -1,0 +1,141 @@
+"""Feeds and pages, fetched as robots.txt allows."""
+
+import io
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+import feedparser
+from protego import Protego
+
+from eurovoc_kg.document import Document
+from eurovoc_kg.errors import InputError
+from eurovoc_kg.sources.files import LeftOut
+from eurovoc_kg.sources.formats import Reader, kind_of
+from eurovoc_kg.sources.patience import Unavailable
+from eurovoc_kg.sources.reading import Options, is_address
+from eurovoc_kg.sources.tidy import tidied
+from eurovoc_kg.sources.web import Refused, Reply, Web, joined, without_credentials
+from eurovoc_kg.text.languages import detect_language
+
+_ROBOT = "eurovoc-kg"
+_LONGEST_DELAY = 120
+_TRACKING = re.compile(r"(utm_\w+|fbclid|gclid|xtor|at_(medium|campaign)|wt_mc)=")
+_LOOKS_LIKE_FEED = re.compile(r"<(rss|feed|rdf:RDF)[\s>]")
+
+
+class Link(NamedTuple):
+    address: str
+    public_only: bool = False
+    title: str = ""
+    date: str = ""
+
+
+def page_id(address: str) -> str:
+    """An address less what differs between two announcements of one page."""
+    path, _, query = without_credentials(address).partition("#")[0].partition("?")
+    kept = "&".join(part for part in query.split("&") if part and not _TRACKING.match(part))
+    return f"{path}?{kept}" if kept else path
+
+
+def links_in(reply: Reply) -> list[Link] | None:
+    """What a feed or a list of addresses announces; None if the reply is a page itself."""
+    opening = reply.content[:4000].replace(b"\0", b"").decode(errors="replace")
+    if _LOOKS_LIKE_FEED.search(opening) and "<html" not in opening[:500].lower():
+        return _entries(reply)
+    lines = map(str.strip, reply.content.decode("utf-8-sig", errors="replace").splitlines())
+    listed = [line for line in lines if line and not line.startswith("#")]
+    if listed and is_address(listed[0]):
+        return [Link(line, reply.public_only) for line in listed]
+    return None
+
+
+def _entries(reply: Reply) -> list[Link]:
+    # A stream, because feedparser would take bytes for the name of a file to open.
+    headers = {
+        "content-location": reply.address,
+        "content-type": reply.headers.get("Content-Type", ""),
+    }
+    feed = feedparser.parse(io.BytesIO(reply.content), response_headers=headers)
+    if feed.bozo and not feed.entries and "SAX" in type(feed.bozo_exception).__name__:
+        raise Refused("it is a damaged feed")
+    links = []
+    for entry in feed.entries:
+        day = dict(entry).get("published_parsed") or dict(entry).get("updated_parsed")
+        if address := entry.get("link"):
+            date = "{:04}-{:02}-{:02}".format(*day) if day else ""
+            links.append(
+                Link(
+                    joined(reply.address, address), reply.public_only, entry.get("title", ""), date
+                )
+            )
+    return links
+
+
+def article(reply: Reply, link: Link) -> Document:
+    """The page, cleaned, under the address at which it was found."""
+    file = reply.as_file()
+    try:
+        if kind_of(file, Options()) not in ("html", "pdf", "text", "docx"):
+            raise Refused("it is neither a feed nor a page")
+        page = next(Reader(Options()).read(file))
+        if isinstance(page, LeftOut):
+            raise Refused(page.reason)
+        found = page[1]
+        # Not the id or subjects that the page claims: a stranger must not replace a held act.
+        title, date = found.title or link.title, link.date or found.date
+        document = tidied(Document(page_id(reply.address), found.text, "", title, date))
+    except InputError as error:
+        raise Refused(str(error)) from error
+    return replace(document, language=detect_language(document.full_text))
+
+
+class Crawler:
+    def __init__(self, web: Web) -> None:
+        self._web = web
+        self._rules: dict[str, Protego | Unavailable] = {}
+
+    def get(self, link: Link, headers: Mapping[str, str] | None = None) -> Reply:
+        reply = self._web.get(
+            link.address, headers, public_only=link.public_only, before=self._allowed
+        )
+        try:
+            return reply if reply.status == 304 and headers else reply.checked()
+        except Unavailable as error:
+            if reply.status == 429 or error.wait:  # Leave the site alone until the next run.
+                self._rules[_site(reply.address)] = error
+            raise
+
+    def _allowed(self, address: str, public_only: bool) -> str:
+        site = _site(address)
+        if site not in self._rules:
+            try:
+                self._rules[site] = self._robots(site, public_only)
+            except Unavailable as error:
+                self._rules[site] = error
+        rules = self._rules[site]
+        if isinstance(rules, Unavailable):
+            raise rules
+        if not rules.can_fetch(without_credentials(address), _ROBOT):
+            raise Refused("the site's robots.txt forbids it")
+        return address
+
+    def _robots(self, site: str, public_only: bool) -> Protego:
+        """As RFC 9309 has it: a missing file allows everything, and a failing one nothing."""
+        reply = self._web.get(f"{site}/robots.txt", public_only=public_only)
+        if reply.status == 429 or reply.status >= 500:
+            raise Unavailable(f"the site's robots.txt answered {reply.status}")
+        text = reply.content[:500_000].decode("utf-8-sig", errors="replace")
+        rules = Protego.parse(text if reply.status == 200 else "")
+        delay = rules.crawl_delay(_ROBOT) or 0.0
+        if delay > _LONGEST_DELAY:
+            raise Unavailable(f"the site's robots.txt asks for {delay:.0f} s between requests")
+        self._web.pace.asked_for[urlsplit(site).hostname or ""] = delay
+        return rules
+
+
+def _site(address: str) -> str:
+    parts = urlsplit(without_credentials(address))
+    return f"{parts.scheme}://{parts.netloc}"
