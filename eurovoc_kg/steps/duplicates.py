@@ -1,0 +1,40 @@
+"""The `duplicates` layer: documents with the same text, or the same template."""
+
+from collections.abc import Iterator
+
+from pyoxigraph import Triple
+
+from eurovoc_kg import progress
+from eurovoc_kg.graph.namespaces import EKG
+from eurovoc_kg.graph.terms import below, describe
+from eurovoc_kg.similarity.duplicates import Pair, near_duplicates
+from eurovoc_kg.steps.step import Inputs, Output, Step
+
+
+def _link(inputs: Inputs) -> Output:
+    nodes = inputs.document_nodes
+    # Without the title, which each source writes in its own way or not at all.
+    documents = progress.track(inputs.documents, "Looking for near-duplicates")
+    texts = (document.text or document.title for document in documents)
+    # A pair is written once, at its later document, so that earlier segments stay as they are.
+    pairs: list[list[Pair]] = [[] for _ in nodes]
+    for pair in near_duplicates(texts, inputs.state.settings.seed):
+        pairs[pair.second].append(pair)
+
+    def about(row: int) -> Iterator[Triple]:
+        for number, pair in enumerate(pairs[row], start=1):
+            node = below(nodes[row], "duplicate", number)
+            yield Triple(nodes[row], EKG.nearDuplicate, node)
+            yield from describe(
+                node,
+                None,
+                (EKG.document, nodes[pair.first]),
+                (EKG.overlap, pair.overlap),
+                (EKG.templateOverlap, pair.template_overlap),
+                (EKG.sameText, pair.same_text),
+            )
+
+    return Output(inputs.segments_by_batch(about))
+
+
+DUPLICATES = Step("duplicates", _link, ("documents",), ("seed",))
