@@ -3,11 +3,13 @@
 from eurovoc_kg.api.auditing import Auditing
 from eurovoc_kg.api.building import Building
 from eurovoc_kg.api.documents import Documents
+from eurovoc_kg.api.harvesting import Harvesting
 from eurovoc_kg.api.indexing import Indexing
+from eurovoc_kg.api.monitoring import Monitoring
 from eurovoc_kg.api.relating import Relating
 
 
-class KnowledgeGraph(Building, Documents, Indexing, Auditing, Relating):
+class KnowledgeGraph(Building, Documents, Harvesting, Monitoring, Indexing, Auditing, Relating):
     """A workspace: a thesaurus, documents, and all that was computed from them.
 
     A call that writes publishes all of its work at once or nothing. Keyword `settings` are the

@@ -5,7 +5,17 @@ import sys
 
 import typer
 
-from eurovoc_kg.cli import auditing, building, demo, documents, indexing, querying, relating
+from eurovoc_kg.cli import (
+    auditing,
+    building,
+    demo,
+    documents,
+    harvesting,
+    indexing,
+    monitoring,
+    querying,
+    relating,
+)
 from eurovoc_kg.cli.terminal import complain, reporting
 from eurovoc_kg.errors import EurovocKgError, InputError
 
@@ -16,7 +26,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (demo, building, documents, indexing, relating, auditing, querying):
+for module in (
+    demo,
+    building,
+    documents,
+    harvesting,
+    monitoring,
+    indexing,
+    relating,
+    auditing,
+    querying,
+):
     app.add_typer(module.commands)
 
 

@@ -10,7 +10,7 @@ from eurovoc_kg.graph.state import Draft
 
 # A node that exists to say something about its object, or that belongs to its subject.
 _ABOUT = {str(EKG.concept), str(EKG.document), str(EKG.other)}
-_OWNS = {str(EKG.suggestion), str(EKG.similarity), str(EKG.topicShare)}
+_OWNS = {str(EKG.suggestion), str(EKG.similarity), str(EKG.topicShare), str(EKG.nearDuplicate)}
 
 
 def prune(draft: Draft, name: str, gone: set[NamedNode]) -> None:

@@ -10,6 +10,7 @@ from pyoxigraph import NamedNode
 from eurovoc_kg.graph.pruning import prune
 from eurovoc_kg.graph.state import Draft, State
 from eurovoc_kg.steps.audit import AUDIT
+from eurovoc_kg.steps.duplicates import DUPLICATES
 from eurovoc_kg.steps.index import INDEX
 from eurovoc_kg.steps.ontology import put_ontology
 from eurovoc_kg.steps.relate import RELATE
@@ -22,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 FOUNDATION = (STRUCTURE, SUBJECTS, GROUPS)
 """Cheap, and so never left stale: they follow every change of thesaurus or documents."""
-COMPUTED = (TRAIN, INDEX, RELATE, AUDIT)
+COMPUTED = (TRAIN, INDEX, RELATE, DUPLICATES, AUDIT)
 STEPS = {step.layer: step for step in (*FOUNDATION, *COMPUTED)}
 
 
