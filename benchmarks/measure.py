@@ -11,6 +11,7 @@ from typing import IO, Any
 
 _CHECKOUT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("EUROVOC_KG_DATA") or _CHECKOUT / "../shared/data").resolve()
+EUROVOC = DATA / "eurovoc" / "eurovoc-4.5-skos.zip"
 
 _MAXRSS_PER_MB = 1024 * 1024 if sys.platform == "darwin" else 1024
 
@@ -32,6 +33,10 @@ class Cost:
             f"{self.wall_seconds:.2f} s wall, {self.cpu_seconds:.2f} s CPU, "
             f"{self.peak_mb:,.0f} MiB peak"
         )
+
+
+def command(*arguments: str | Path) -> list[str | Path]:
+    return [sys.executable, "-m", "eurovoc_kg", *arguments]
 
 
 def measure(

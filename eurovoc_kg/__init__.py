@@ -8,12 +8,17 @@ from eurovoc_kg.errors import EurovocKgError, InputError
 
 if TYPE_CHECKING:
     from eurovoc_kg.api import KnowledgeGraph
+    from eurovoc_kg.indexing.indexer import Indexer
     from eurovoc_kg.sources.corpus import Corpus
 
-__all__ = ["Corpus", "Document", "EurovocKgError", "InputError", "KnowledgeGraph"]
+__all__ = ["Corpus", "Document", "EurovocKgError", "Indexer", "InputError", "KnowledgeGraph"]
 
 # Imported on first use, so that `--help` does not wait for NumPy and the store.
-_HEAVY = {"Corpus": "eurovoc_kg.sources.corpus", "KnowledgeGraph": "eurovoc_kg.api"}
+_HEAVY = {
+    "Corpus": "eurovoc_kg.sources.corpus",
+    "Indexer": "eurovoc_kg.indexing.indexer",
+    "KnowledgeGraph": "eurovoc_kg.api",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import numpy.typing as npt
 from scipy import sparse
+from sparse_dot_topn import sp_matmul_topn
 
 Array: TypeAlias = npt.NDArray[Any]
 Sparse: TypeAlias = sparse.csr_matrix
@@ -32,7 +33,8 @@ def with_values(matrix: Sparse, values: Array) -> Sparse:
     result = Sparse(
         (values.astype(np.float32), matrix.indices.copy(), matrix.indptr.copy()), matrix.shape
     )
-    result.eliminate_zeros()
+    if not result.data.all():
+        result.eliminate_zeros()
     return result
 
 
@@ -46,7 +48,8 @@ def cell_rows(matrix: Sparse) -> Array:
 
 
 def sums(matrix: Sparse, axis: int) -> Array:
-    return np.asarray(matrix.sum(axis=axis, dtype=np.float64)).ravel()
+    ones = np.ones(matrix.shape[axis], dtype=np.float32)
+    return np.asarray(matrix @ ones if axis else ones @ matrix, dtype=np.float64)
 
 
 def column_counts(matrix: Sparse) -> Array:
@@ -63,7 +66,8 @@ def scale_columns(matrix: Sparse, factors: Array) -> Sparse:
 
 
 def unit_rows(matrix: Sparse) -> Sparse:
-    lengths = np.sqrt(sums(with_values(matrix, matrix.data**2), axis=1))
+    squares = Sparse((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
+    lengths = np.sqrt(sums(squares, axis=1))
     return scale_rows(matrix, (1 / np.maximum(lengths, 1e-12)).astype(np.float32))
 
 
@@ -85,7 +89,33 @@ def ranks(matrix: Sparse) -> Array:
 
 
 def top_cells(matrix: Sparse, limit: int) -> Sparse:
-    return with_values(matrix, matrix.data * (ranks(matrix) < limit))
+    """The `limit` largest cells of each row, and any that tie with the last of them."""
+    floors = np.full(matrix.shape[0], -np.inf, dtype=np.float32)
+    starts, values = matrix.indptr, matrix.data
+    for row in np.flatnonzero(np.diff(starts) > limit).tolist():
+        floors[row] = np.partition(values[starts[row] : starts[row + 1]], -limit)[-limit]
+    return with_values(matrix, values * (values >= np.repeat(floors, np.diff(starts))))
+
+
+def at_least(matrix: Sparse, floor: float) -> Sparse:
+    return with_values(matrix, matrix.data * (matrix.data >= floor))
+
+
+def row_shares(matrix: Sparse) -> Sparse:
+    """Each row divided by its sum."""
+    return scale_rows(matrix, 1 / np.maximum(sums(matrix, axis=1), 1e-30))
+
+
+def row_maxima(matrix: Sparse) -> Array:
+    maxima = np.zeros(matrix.shape[0], dtype=np.float32)
+    np.maximum.at(maxima, cell_rows(matrix), matrix.data)
+    return maxima
+
+
+def values_at(matrix: Sparse, rows: Array, columns: Array) -> Array:
+    if not len(rows):
+        return np.empty(0, dtype=np.float32)
+    return np.asarray(matrix.tocsr()[rows, columns], dtype=np.float32).ravel()
 
 
 def top_of_dense(scores: Array, limit: int) -> Sparse:
@@ -113,3 +143,11 @@ def slices(length: int, size: int) -> list[slice]:
 
 def stacked(blocks: Iterator[Sparse] | Sequence[Sparse], width: int) -> Sparse:
     return sparse.vstack([Sparse((0, width), dtype=np.float32), *blocks], format="csr")
+
+
+def top_products(left: Sparse, right: Sparse, limit: int) -> Sparse:
+    """The `limit` largest cells in each row of `left @ right`, which is never held whole."""
+    if not left.nnz or not right.nnz:
+        return Sparse((left.shape[0], right.shape[1]), dtype=np.float32)
+    # Its threaded form keeps idle cores spinning, so callers spread their own chunks.
+    return sp_matmul_topn(left, right, limit)

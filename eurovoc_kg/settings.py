@@ -7,6 +7,16 @@ from typing import Any, Self
 from eurovoc_kg.errors import InputError, not_one_of
 
 
+class Method(StrEnum):
+    """An indexer: the ensemble, or one of its parts alone."""
+
+    ENSEMBLE = "ensemble"
+    TREE = "tree"
+    NEIGHBOURS = "neighbours"
+    ASSOCIATES = "associates"
+    LABELS = "labels"
+
+
 class Formula(StrEnum):
     """How a text is compared with an associate list."""
 
@@ -26,6 +36,7 @@ class Cleaning(StrEnum):
 @dataclass(frozen=True)
 class Settings:
     seed: int = 0
+    indexer: Method = Method.ENSEMBLE
     formula: Formula = Formula.MIX
     neighbours: int = 5
     cleaning: Cleaning = Cleaning.FAST

@@ -50,7 +50,7 @@ def test_build_alone_redoes_only_what_is_stale(copy):
     graph.add(NEW)
     assert stale(graph) == {"model", "suggestions", "similarity", "duplicates", "audit"}
     graph.relate()
-    assert set(graph.build().layers) == {"model", "suggestions", "duplicates", "audit"}
+    assert set(graph.build().layers) == {"model", "suggestions", "audit"}
     assert stale(graph) == set()
 
 

@@ -1,10 +1,27 @@
-"""Assigning descriptors."""
+"""Assigning descriptors, and measuring how well that goes."""
 
+import logging
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
+from eurovoc_kg import matrices as m
 from eurovoc_kg.api.access import Access, Outcome
+from eurovoc_kg.document import Document
+from eurovoc_kg.errors import InputError
+from eurovoc_kg.evaluation.trials import Evaluation, Examiner
+from eurovoc_kg.indexing.indexer import Indexed, Indexer
+from eurovoc_kg.indexing.training import train_model
+from eurovoc_kg.settings import Settings
+from eurovoc_kg.sources.corpus import Corpus, Source
+from eurovoc_kg.sources.files import LeftOut
+from eurovoc_kg.steps.evaluate import put_evaluation
 from eurovoc_kg.steps.index import INDEX
 from eurovoc_kg.steps.train import TRAIN
+from eurovoc_kg.text.analysis import Analysis
+from eurovoc_kg.wording import first_few
+
+logger = logging.getLogger(__name__)
 
 
 class Indexing(Access):
@@ -16,3 +33,104 @@ class Indexing(Access):
         """Write suggestions for every document, each from a model that did not see it."""
         trained = "model" in self._reading().state.layers
         return self._refresh([INDEX] if trained else [TRAIN, INDEX], {})
+
+    def suggest(
+        self, *sources: Source | Corpus, language: str | None = None, **options: Any
+    ) -> list[Indexed]:
+        """Rank descriptors for documents, and store nothing. See `suggest_each` for `options`."""
+        corpus = Corpus.of(sources, language)
+        indexed = list(self.suggest_each(corpus, **options))
+        _warn_of(corpus, sources)
+        return indexed
+
+    def suggest_each(
+        self,
+        corpus: Corpus,
+        *,
+        model: str | Path | None = None,
+        indexer: str | None = None,
+        formula: str | None = None,
+        **options: Any,
+    ) -> Iterator[Indexed]:
+        """Suggestions as the documents are read. `options` are those of `Indexer.suggest`."""
+        chosen = self.indexer(model).using(indexer, formula)
+        corpus.allow_empty = True
+        return chosen.suggest(_readable(corpus, chosen), **options)
+
+    def evaluate(
+        self,
+        *sources: Source | Corpus,
+        language: str | None = None,
+        folds: int | None = None,
+        from_year: int | None = None,
+        model: str | Path | None = None,
+        indexer: str | None = None,
+        formula: str | None = None,
+    ) -> Evaluation:
+        """Score the model on the documents' own descriptors, and keep the figures in the graph.
+
+        With `folds` or `from_year`, models are instead trained and tested on splits of the
+        documents: the workspace's own, unless sources are given.
+        """
+        corpus = Corpus.of(sources, language)
+        if sum(choice is not None for choice in (folds, from_year, model)) > 1:
+            raise InputError("Choose one of --folds, --from-year and --model.")
+        if folds is None and from_year is None:
+            if not corpus.sources:
+                raise InputError("Name labelled documents, or split the workspace's with --folds.")
+            chosen = self.indexer(model).using(indexer, formula)
+            examiner = Examiner(list(_readable(corpus, chosen)), chosen.model.thesaurus)
+            evaluation = examiner.test(chosen.model)
+        else:
+            inputs = self._reading()
+            settings = inputs.state.settings.changed({"indexer": indexer, "formula": formula})
+            examiner = Examiner(
+                list(corpus) if corpus.sources else inputs.documents, inputs.thesaurus
+            )
+            evaluation = (
+                examiner.test_from_year(from_year, settings)
+                if from_year is not None
+                else examiner.cross_validate(folds or 0, settings)
+            )
+        _warn_of(corpus, sources)
+        if model is None:
+            names = [s.id if isinstance(s, Document) else Path(s).name for s in corpus.sources]
+            with self._writing() as (draft, _):
+                put_evaluation(draft, evaluation, first_few(names) or "the workspace")
+        return evaluation
+
+    def export_model(self, file: str | Path) -> None:
+        """Write the model and the thesaurus as one file, for `model=` or `Indexer.load`."""
+        Indexer(self._reading().model).save(file)
+
+    def indexer(self, model: str | Path | None = None) -> Indexer:
+        """An exported model, else the workspace's, else one that knows only the thesaurus."""
+        if model is not None:
+            return Indexer.load(model)
+        inputs = self._reading()
+        if "model" in inputs.state.layers:
+            return Indexer(inputs.model)
+        nothing = m.from_rows([], len(inputs.thesaurus))
+        logger.info("No model has been trained, so suggestions come from the thesaurus alone.")
+        return Indexer(train_model(Analysis.of([]), nothing, inputs.thesaurus, Settings()))
+
+
+def _readable(corpus: Corpus, indexer: Indexer) -> Iterator[Document]:
+    refused: list[LeftOut] = []
+    any_read = False
+    for document in corpus:
+        if objection := indexer.objection(document):
+            refused.append(LeftOut(corpus.location, objection))
+        else:
+            any_read = True
+            yield document
+    if not any_read:
+        raise InputError(f"Cannot index {refused[0]}.")
+    corpus.left_out += refused
+
+
+def _warn_of(corpus: Corpus, sources: Sequence[object]) -> None:
+    """A caller who passed no Corpus has no other way to learn what was left out."""
+    if not any(source is corpus for source in sources):
+        for record in corpus.left_out:
+            logger.warning("Left out %s.", record)

@@ -7,14 +7,15 @@ from eurovoc_kg.api.querying import Querying
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.graph.results import Result
 from eurovoc_kg.sources.tidy import document_id
+from eurovoc_kg.steps.duplicates import DUPLICATES
 from eurovoc_kg.steps.relate import RELATE
 from eurovoc_kg.text.languages import language_code
 
 
 class Relating(Querying):
     def relate(self, **settings: Any) -> Outcome:
-        """Link each document to its translations and its nearest neighbours."""
-        return self._refresh([RELATE], settings)
+        """Link each document to its translations, nearest neighbours and near-duplicates."""
+        return self._refresh([RELATE, DUPLICATES], settings)
 
     def similar(
         self, id: str, *, language: str | None = None, in_language: str | None = None

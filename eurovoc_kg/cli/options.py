@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from eurovoc_kg.settings import Cleaning, Formula
+from eurovoc_kg.settings import Cleaning, Formula, Method
 
 if TYPE_CHECKING:
     from eurovoc_kg.api import KnowledgeGraph
@@ -30,6 +30,10 @@ BaseIri = Annotated[
     str | None, Option(metavar="IRI", help="Under which a new workspace mints IRIs.")
 ]
 Seed = Annotated[int | None, Option(help="For everything random. [default: 0]")]
+IndexerChoice = Annotated[Method | None, Option(help="Or one part alone. [default: ensemble]")]
+ModelFile = Annotated[
+    Path | None, Option(metavar="FILE", help="An exported model, in place of the workspace's.")
+]
 FormulaChoice = Annotated[Formula | None, Option(help="For associate lists. [default: mix]")]
 Neighbours = Annotated[int | None, Option(help="Similarity edges a document. [default: 5]")]
 CleaningChoice = Annotated[

@@ -10,7 +10,7 @@ from pyoxigraph import DefaultGraph, Quad, RdfFormat, serialize
 
 from eurovoc_kg import progress
 from eurovoc_kg.atomic import replacing
-from eurovoc_kg.errors import InputError, not_one_of
+from eurovoc_kg.errors import not_one_of
 from eurovoc_kg.graph.namespaces import WRITTEN_PREFIXES
 from eurovoc_kg.graph.state import State
 
@@ -43,8 +43,6 @@ def export(state: State, target: Path, layers: Sequence[str]) -> int:
     suffix = Path(target.name.lower().removesuffix(".gz")).suffix
     if suffix not in FORMATS:
         raise not_one_of("RDF format", suffix, FORMATS)
-    if not target.parent.is_dir() or target.is_dir():
-        raise InputError(f"Cannot write {target}: name a file in a folder that exists.")
     for name in layers:
         if name not in state.layers:
             raise not_one_of("layer", name, state.layers)

@@ -25,18 +25,22 @@ _LONGEST_LIST = 300
 _MIX = {Formula.COSINE: 0.61, Formula.OKAPI: 0.21, Formula.SUM_TFIDF: 0.18}
 
 
+def keywords_of(counts: Sparse) -> Sparse:
+    """Which terms each document uses markedly more than the whole corpus does."""
+    reference = m.sums(counts, axis=0)
+    usable = (reference >= LEAST_WORD_FREQUENCY) & ~corpus_stop_words(counts)
+    scores = keyness(m.scale_columns(counts, usable), reference, m.sums(counts, axis=1))
+    return m.with_values(scores, scores.data >= LEAST_KEYNESS)
+
+
 @dataclass(frozen=True)
 class AssociateLists:
     frequencies: Sparse
     """Descriptors by terms: the slides' TF of each associate in each list."""
 
     @classmethod
-    def train(cls, counts: Sparse, subjects: Sparse) -> Self:
-        """`counts` is documents by terms, and `subjects` documents by descriptors."""
-        reference = m.sums(counts, axis=0)
-        usable = (reference >= LEAST_WORD_FREQUENCY) & ~corpus_stop_words(counts)
-        scores = keyness(counts, reference)
-        keywords = m.with_values(scores, (scores.data >= LEAST_KEYNESS) & usable[scores.indices])
+    def train(cls, keywords: Sparse, subjects: Sparse) -> Self:
+        """`keywords` is documents by terms, and `subjects` documents by descriptors."""
         # A document with many descriptors says less about each of them.
         shares = m.scale_rows(subjects, 1 / np.maximum(m.sums(subjects, axis=1), 1))
         shares = m.scale_columns(shares, m.column_counts(subjects) >= LEAST_DOCUMENTS)
@@ -47,19 +51,23 @@ class AssociateLists:
         """The weighted lists: TF.IDF, where IDF falls with the number of lists a term is in."""
         return m.scale_columns(self.frequencies, self._idf)
 
-    def scores(self, counts: Sparse, formula: Formula) -> Array:
-        """Documents by descriptors, dense: call it on a few thousand documents at a time."""
+    def scores(self, counts: Sparse, formula: Formula) -> Sparse:
+        """Documents by descriptors, and nearly full: give it a few thousand documents at a time."""
         if formula == Formula.MIX:
-            parts = (share * relative(self.scores(counts, one)) for one, share in _MIX.items())
-            return np.asarray(sum(parts))
-        text = m.with_values(counts, counts.data * self._idf[counts.indices])
+            parts = {one: self.scores(counts, one) for one in _MIX}
+            best = {one: np.maximum(m.row_maxima(part), 1e-12) for one, part in parts.items()}
+            return sum(m.scale_rows(parts[one], _MIX[one] / best[one]) for one in _MIX)
+        if formula == Formula.OKAPI:
+            return m.binary(counts) @ self._okapi_lists
+        text = m.scale_columns(counts, self._idf)
         if formula == Formula.COSINE:
-            product = m.unit_rows(text) @ self._unit_lists
-        elif formula == Formula.OKAPI:
-            product = m.binary(counts) @ self._okapi_lists
-        else:
-            product = text @ self.weights.T
-        return np.asarray(product.toarray())
+            return m.unit_rows(text) @ self._unit_lists
+        return text @ self.weights.T
+
+    def quick_cosines(self, counts: Sparse, limit: int) -> Sparse:
+        """The best cosines, from each text's most telling terms."""
+        text = m.unit_rows(m.scale_columns(counts, self._idf))
+        return m.top_products(m.at_least(text, 0.05), self._unit_lists, limit)
 
     @cached_property
     def _sizes(self) -> Array:
@@ -88,9 +96,3 @@ class AssociateLists:
         length = self._sizes[m.cell_rows(self.frequencies)] / max(self._sizes.sum() / total, 1)
         tf = self.frequencies.data
         return m.with_values(self.frequencies, rarity * tf / (tf + length)).T.tocsr()
-
-
-def relative(scores: Array) -> Array:
-    """Each row divided by its largest score."""
-    best = scores.max(axis=1, keepdims=True, initial=0)
-    return np.divide(scores, best, out=np.zeros_like(scores), where=best > 0)

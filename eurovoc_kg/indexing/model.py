@@ -1,76 +1,171 @@
-"""A trained indexer."""
+"""A trained indexer, and its stored form. Concepts are stored by IRI."""
 
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import version
 from typing import Any, Self
 
 import numpy as np
 
 from eurovoc_kg import matrices as m
-from eurovoc_kg import progress
 from eurovoc_kg.archive import Archive, prefixed
-from eurovoc_kg.indexing.associates import AssociateLists
-from eurovoc_kg.matrices import Sparse
-from eurovoc_kg.settings import Formula, Settings
-from eurovoc_kg.text.analysis import Analysis
+from eurovoc_kg.document import Document
+from eurovoc_kg.errors import EurovocKgError
+from eurovoc_kg.indexing.candidates import candidates
+from eurovoc_kg.indexing.features import Features, Featurizer
+from eurovoc_kg.indexing.labels import LabelEvidence
+from eurovoc_kg.indexing.parts import Parts, project
+from eurovoc_kg.indexing.reranker import Reranker
+from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.parallel import on_all_cores
+from eurovoc_kg.settings import Formula, Method
 from eurovoc_kg.text.space import TermSpace
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
-_FOLDS = 5
-_KEPT = 50
+DOCUMENTS_AT_ONCE = 3000
+SCORES_KEPT = 30
+MODEL_FORMAT = 1
+
+# Another release of one of these may turn a word into another term.
+_WORD_LIBRARIES = ("anyascii", "pystemmer", "simplemma")
+
+
+def fingerprint(document: Document) -> str:
+    return hashlib.sha256(document.full_text.encode()).hexdigest()[:12]
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """Which documents a model learnt from. It holds none of their text."""
+
+    keys: list[tuple[str, str, str]]
+    """The id, language and fingerprint of each."""
+    held_out: Sparse
+    """Their scores from a model that did not see their work."""
+    translated: list[str]
+    """The works whose language versions may have taught the lexicons."""
+
+    @classmethod
+    def of(
+        cls, labelled: Sequence[Document], held_out: Sparse, everything: Sequence[Document]
+    ) -> Self:
+        versions = Counter(document.id for document in everything)
+        translated = [work for work, count in versions.items() if count > 1]
+        return cls([(*d.key, fingerprint(d)) for d in labelled], held_out, translated)
+
+    def seen_works(self, documents: Sequence[Document]) -> set[str]:
+        """Those of the documents' works that training saw in any language, or under another id."""
+        seen = {document.id for document in documents if self.row_of(document) is not None}
+        return seen | {document.id for document in documents} & set(self.translated)
+
+    def row_of(self, document: Document) -> int | None:
+        """The row of this document, of the same text under another id, or of another version."""
+        for key in (document.key, fingerprint(document), (document.id,)):
+            if key in self._rows:
+                return self._rows[key]
+        return None
+
+    @cached_property
+    def _rows(self) -> dict[object, int]:
+        return {
+            key: row
+            for row, (work, language, text) in enumerate(self.keys)
+            for key in ((work, language), text, (work,))
+        }
 
 
 @dataclass(frozen=True)
 class Model:
-    iris: list[str]
-    space: TermSpace
-    lists: AssociateLists
+    method: Method
     formula: Formula
-    works: list[str]
-    held_out: Sparse
+    featurizer: Featurizer
+    parts: Parts
+    reranker: Reranker
+    training: TrainingSet
 
-    @classmethod
-    def train(
-        cls, analysis: Analysis, subjects: Sparse, thesaurus: Thesaurus, settings: Settings
-    ) -> Self:
-        space = TermSpace.fit(analysis, thesaurus)
-        counts = space.count(analysis)
-        works = [document.id for document in analysis.documents]
-        distinct, work = np.unique(works, return_inverse=True)
-        fold = np.random.default_rng(settings.seed).permutation(len(distinct))[work] % _FOLDS
-        blocks = []
-        for number in progress.track(range(_FOLDS), "Training"):
-            lists = AssociateLists.train(counts[fold != number], subjects[fold != number])
-            blocks.append(_ranked(lists, counts[fold == number], settings.formula))
-        held_out = m.stacked(blocks, len(thesaurus))[np.argsort(np.argsort(fold, kind="stable"))]
-        lists = AssociateLists.train(counts, subjects)
-        return cls(thesaurus.iris, space, lists, settings.formula, works, held_out)
+    @property
+    def thesaurus(self) -> Thesaurus:
+        return self.featurizer.space.thesaurus
 
-    @classmethod
-    def load(cls, archive: Archive) -> Self:
-        return cls(
-            archive["iris"],
-            TermSpace(archive.under("space")),
-            AssociateLists(archive["lists"]),
-            Formula(archive["formula"]),
-            archive["works"],
-            archive["held_out"],
-        )
+    def scores(self, features: Features, allowed: Array, depth: int = 0) -> Sparse:
+        """Documents by concepts. Only the ensemble's scores are probabilities.
+
+        `depth` widens the search when more than the usual few dozen are wanted.
+        """
+
+        def of_span(span: slice) -> Sparse:
+            batch = features[span]
+            if self.method != Method.ENSEMBLE:
+                limit = max(SCORES_KEPT, depth) + int(np.sum(self.thesaurus.live & ~allowed))
+                return m.scale_columns(
+                    self.parts.scores(self.method, batch, limit, self.formula), allowed
+                )
+            found = candidates(self.parts, batch, self.thesaurus, allowed, depth)
+            return found.scored(
+                self.reranker.probabilities(found.signals), len(batch), len(allowed)
+            )
+
+        blocks = on_all_cores(of_span, m.slices(len(features), DOCUMENTS_AT_ONCE), "Suggesting")
+        has_words = np.diff(features.vectors.indptr) + np.diff(features.early_matches.indptr) > 0
+        return m.scale_rows(m.stacked(blocks, len(allowed)), has_words)
 
     def members(self) -> dict[str, Any]:
-        return {
-            "iris": self.iris,
-            "lists": self.lists.frequencies,
+        about = {
+            "format": MODEL_FORMAT,
+            "libraries": {name: version(name) for name in _WORD_LIBRARIES},
+            "method": self.method,
             "formula": self.formula,
-            "works": self.works,
-            "held_out": self.held_out,
-            **prefixed("space", self.space.members()),
+        }
+        return {
+            "about": about,
+            "iris": self.thesaurus.iris,
+            "idf": self.featurizer.idf,
+            "training/keys": self.training.keys,
+            "training/held_out": self.training.held_out,
+            "training/translated": self.training.translated,
+            **prefixed("space", self.featurizer.space.members()),
+            **prefixed("parts", self.parts.members()),
+            **prefixed("reranker", self.reranker.members()),
         }
 
-    def scores(self, analysis: Analysis) -> Sparse:
-        return _ranked(self.lists, self.space.count(analysis), self.formula)
+    @classmethod
+    def load(cls, archive: Archive, thesaurus: Thesaurus) -> Self:
+        """The stored model, speaking of `thesaurus`, which may be newer than it is."""
+        about = archive["about"]
+        _check_compatible(about)
+        projection = _projection(archive["iris"], thesaurus)
+        featurizer = Featurizer(TermSpace(archive.under("space"), thesaurus), archive["idf"])
+        return cls(
+            Method(about["method"]),
+            Formula(about["formula"]),
+            featurizer,
+            Parts.load(archive.under("parts"), LabelEvidence(featurizer), projection),
+            Reranker.load(archive.under("reranker")),
+            TrainingSet(
+                archive["training/keys"],
+                project(archive["training/held_out"], projection),
+                archive["training/translated"],
+            ),
+        )
 
 
-def _ranked(lists: AssociateLists, counts: Sparse, formula: Formula) -> Sparse:
-    chunks = m.slices(counts.shape[0], 2000)
-    blocks = [m.top_of_dense(lists.scores(counts[chunk], formula), _KEPT) for chunk in chunks]
-    return m.stacked(blocks, lists.frequencies.shape[0])
+def _check_compatible(about: dict[str, Any]) -> None:
+    if about["format"] > MODEL_FORMAT:
+        raise EurovocKgError("This model was made by a newer release. Upgrade eurovoc-kg.")
+    for name, needed in about["libraries"].items():
+        if version(name) != needed:
+            raise EurovocKgError(
+                f"This model was trained with {name} {needed}, and {version(name)} would change "
+                f"its suggestions. Run `pip install {name}=={needed}`, or train it again."
+            )
+
+
+def _projection(iris: list[str], thesaurus: Thesaurus) -> Sparse:
+    """Each concept of training as it is now: itself, its successors, or nothing."""
+    live = thesaurus.live.tolist()
+    now = (thesaurus.numbers.get(iri) for iri in iris)
+    rows = [[] if n is None else [n] if live[n] else thesaurus.linked("successors", n) for n in now]
+    return m.from_rows(rows, len(thesaurus))

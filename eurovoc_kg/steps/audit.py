@@ -49,7 +49,8 @@ def _words(inputs: Inputs) -> tuple[list[str], Sparse]:
         return tokens.words[1:], tokens.counts()[:, 1:]
     space, counts = inputs.counted
     kept = np.flatnonzero(
-        np.array([t.isalpha() for t in space.terms], bool) & ~corpus_stop_words(counts)
+        np.array([t.isalpha() for t in space.terms[: space.body_terms]], bool)
+        & ~corpus_stop_words(counts)
     )
     return [space.terms[term] for term in kept], counts[:, kept]
 

@@ -15,6 +15,7 @@ from eurovoc_kg.graph.queries import Argument, named_queries
 from eurovoc_kg.graph.results import Result, run_query
 from eurovoc_kg.graph.state import State
 from eurovoc_kg.graph.texts import Texts
+from eurovoc_kg.indexing.model import Model
 from eurovoc_kg.matrices import Sparse
 from eurovoc_kg.text.analysis import Analysis
 from eurovoc_kg.text.space import TermSpace
@@ -79,8 +80,15 @@ class Inputs:
 
     @cached_property
     def counted(self) -> Counted:
-        space = TermSpace.fit(self.analysis, self.thesaurus)
+        space = TermSpace.fit(self.analysis, self.thesaurus, self.documents)
         return Counted(space, space.count(self.analysis))
+
+    @cached_property
+    def model(self) -> Model:
+        self.require("model")
+        return Model.load(
+            self.objects.archive(self.state.layers["model"].files["model"]), self.thesaurus
+        )
 
     def concepts_by_document(self, predicate: NamedNode, layer: str) -> Sparse:
         rows: dict[NamedNode, list[int]] = {node: [] for node in self.document_nodes}

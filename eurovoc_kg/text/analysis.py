@@ -1,6 +1,7 @@
 """Documents tokenised once, for every step that reads their words."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,9 +10,10 @@ from eurovoc_kg import matrices as m
 from eurovoc_kg import progress
 from eurovoc_kg.document import Document
 from eurovoc_kg.matrices import Array, Sparse
-from eurovoc_kg.text.tokens import Tokens, tokenize
+from eurovoc_kg.text.tokens import Tokens, token_count, tokenize
 
 _TEXTS_AT_ONCE = 5000
+_OPENING = 60
 
 
 class Part(NamedTuple):
@@ -19,6 +21,25 @@ class Part(NamedTuple):
 
     rows: Array
     tokens: Tokens
+
+
+class Chunk(NamedTuple):
+    """Some texts in one language."""
+
+    language: str
+    tokens: Tokens
+    heading_lengths: Array
+
+    def in_heading(self, positions: Array) -> Array:
+        return self.tokens.offsets(positions) < self.heading_lengths[self.tokens.owners(positions)]
+
+    def headings(self) -> tuple[Tokens, Array]:
+        """The headings alone, and where their tokens stand in the whole texts."""
+        starts = self.tokens.starts
+        ends = np.minimum(starts[:-1] + self.heading_lengths, starts[1:] - 1)
+        spans = zip(starts, ends, starts[1:] - 1, strict=False)
+        positions = np.concatenate([np.append(np.arange(a, b), last) for a, b, last in spans])
+        return self.tokens.at(positions).compact(), positions
 
 
 class Analysis:
@@ -50,11 +71,30 @@ class Analysis:
                 parts[language] = Part(new, part.tokens.take(old))
         return Analysis([self.documents[row] for row in rows], parts)
 
-    def matrix(self, width: int, rows_for: Callable[[str, Tokens], Sparse]) -> Sparse:
-        """One row for each document, made a language and a few thousand texts at a time."""
+    def matrices(
+        self, rows_for: Callable[[Chunk], Sequence[Sparse]], widths: Sequence[int]
+    ) -> list[Sparse]:
+        """Matrices with a row for each document, made a few thousand texts at a time."""
         blocks, order = [], [np.empty(0, dtype=np.int64)]
         for language, (rows, tokens) in self.parts.items():
             order.append(rows)
-            for chunk in m.slices(len(rows), _TEXTS_AT_ONCE):
-                blocks.append(rows_for(language, tokens.take(np.arange(len(rows))[chunk])))
-        return m.stacked(blocks, width)[np.argsort(np.concatenate(order))]
+            for span in m.slices(len(rows), _TEXTS_AT_ONCE):
+                texts = tokens.take(np.arange(len(rows))[span]).compact()
+                blocks.append(rows_for(Chunk(language, texts, self.heading_lengths[rows[span]])))
+        original = np.argsort(np.concatenate(order))
+        return [
+            m.stacked([block[n] for block in blocks], width)[original]
+            for n, width in enumerate(widths)
+        ]
+
+    @cached_property
+    def heading_lengths(self) -> Array:
+        """How many tokens are a document's title, or the opening that stands in for one."""
+        return np.array([token_count(d.title) or _OPENING for d in self.documents], dtype=np.int64)
+
+    @cached_property
+    def lengths(self) -> Array:
+        lengths = np.zeros(len(self), dtype=np.int64)
+        for rows, tokens in self.parts.values():
+            lengths[rows] = np.diff(tokens.starts)
+        return lengths

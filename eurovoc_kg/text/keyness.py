@@ -3,7 +3,7 @@
 import numpy as np
 import numpy.typing as npt
 
-from eurovoc_kg.matrices import Array, Sparse, cell_rows, sums, with_values
+from eurovoc_kg.matrices import Array, Sparse, cell_rows, with_values
 
 
 def log_likelihood(
@@ -24,8 +24,8 @@ def log_likelihood(
     return np.asarray(2 * total * np.sign(a - n * rate))
 
 
-def keyness(counts: Sparse, reference: Array) -> Sparse:
+def keyness(counts: Sparse, reference: Array, lengths: Array) -> Sparse:
     """The keyness of each term of each text, against the reference's count of each term."""
-    lengths = sums(counts, axis=1)[cell_rows(counts)]
+    lengths = lengths[cell_rows(counts)]
     scores = log_likelihood(counts.data, lengths, reference[counts.indices], reference.sum())
     return with_values(counts, np.maximum(scores, 0))

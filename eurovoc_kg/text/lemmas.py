@@ -3,12 +3,9 @@
 from collections.abc import Callable
 from functools import cache, lru_cache
 from importlib import import_module
-from importlib.metadata import version
 
 import simplemma
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
-LEMMATIZER_VERSION = f"simplemma {version('simplemma')}"
 
 _DICTIONARY_NAMES = {"bs": "hbs", "hr": "hbs", "sr": "hbs", "no": "nb"}
 _LONGEST_WORD = 40

@@ -1,46 +1,232 @@
-"""The columns of the count matrices: the terms of each language of a corpus."""
+"""The columns of the count matrices, and how a text in any language fills them.
 
-from collections.abc import Mapping
+The terms are those of the pivot language, which most documents are in, and of each language
+that has a fair share of the documents. Every text is also translated into the pivot's terms.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Self
+from itertools import chain
+from typing import Any, NamedTuple, Self
 
+import numpy as np
+
+from eurovoc_kg import matrices as m
 from eurovoc_kg.archive import Archive
-from eurovoc_kg.matrices import Sparse
-from eurovoc_kg.text.analysis import Analysis
-from eurovoc_kg.text.lemmas import general_stop_words
+from eurovoc_kg.document import Document
+from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.text.analysis import Analysis, Chunk
+from eurovoc_kg.text.label_matches import LabelMatcher, Matches, usable_labels
+from eurovoc_kg.text.languages import UNDETERMINED
+from eurovoc_kg.text.lemmas import general_stop_words, lemmatizer
+from eurovoc_kg.text.lexicon import Lexicon, cognate_key
+from eurovoc_kg.text.parallel_text import label_pairs, paragraph_pairs
 from eurovoc_kg.text.terms import TermFinder
 from eurovoc_kg.text.tokens import Tokens, tokenize
-from eurovoc_kg.text.vocabulary import choose_terms, content_lemmas
-from eurovoc_kg.thesaurus.thesaurus import Thesaurus
+from eurovoc_kg.text.vocabulary import choose_terms, content_lemmas, content_positions, word_pairs
+from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Role, Thesaurus
+
+_NATIVE_SHARE = 0.1
+_LABEL_WEIGHT = 0.3
+
+
+class Mentions(NamedTuple):
+    """Each use of a term: its first and last token, and how sure the reading is."""
+
+    firsts: Array
+    lasts: Array
+    terms: Array
+    weights: Array
 
 
 class TermSpace:
-    def __init__(self, members: Archive | Mapping[str, Any]) -> None:
+    def __init__(self, members: Archive | Mapping[str, Any], thesaurus: Thesaurus) -> None:
+        self._members = members
+        self.thesaurus = thesaurus
+        self.pivot: str = members["pivot"]
         self.terms: list[str] = members["terms"]
+        """Lemmas and multi-word terms, the commonest first; then pairs of words from titles."""
+        self.body_terms: int = members["body_terms"]
         self._stop_words: dict[str, list[str]] = members["stop_words"]
+        self._native: list[str] = members["native"]
+        self._learnt: list[str] = members["learnt"]
+        self._lexicons: dict[str, Lexicon] = {}
+        self._matchers: dict[str, LabelMatcher] = {}
 
     @classmethod
-    def fit(cls, analysis: Analysis, thesaurus: Thesaurus) -> Self:
-        terms: set[str] = set()
-        stop_words = {language: general_stop_words(language) for language in analysis.parts}
-        for language, part in analysis.parts.items():
-            labels = tokenize(label.text for label in thesaurus.labels(language))
-            phrases = content_lemmas(labels, language, stop_words[language]).phrases()
-            lemmas = content_lemmas(part.tokens, language, stop_words[language])
-            terms.update(choose_terms(lemmas, phrases))
-        lists = {language: sorted(words) for language, words in stop_words.items()}
-        return cls({"terms": sorted(terms), "stop_words": lists})
+    def fit(
+        cls, analysis: Analysis, thesaurus: Thesaurus, parallel: Sequence[Document] = ()
+    ) -> Self:
+        """The translations among the `parallel` documents improve the lexicons."""
+        sizes = {language: len(part.rows) for language, part in analysis.parts.items()}
+        pivot = _pivot(sizes, thesaurus)
+        least = _NATIVE_SHARE * sizes.get(pivot, 0)
+        native = sorted(
+            {pivot, *(language for language in sizes if sizes[language] >= least)} - {UNDETERMINED},
+            key=lambda x: (x != pivot, x),
+        )
+        # All are stored, so that using a model neither imports spaCy nor depends on its release.
+        stop_words = {
+            x: general_stop_words(x) for x in sorted({*native, *thesaurus.languages}) if x
+        }
+        terms: dict[str, None] = {}
+        pairs: list[str] = []
+        for language in native:
+            stops = stop_words[language]
+            labels = tokenize(label.text for label in usable_labels(thesaurus, language))
+            known = content_lemmas(labels, language, stops)
+            if language in sizes:
+                rows, tokens = analysis.parts[language]
+                lemmas = content_lemmas(tokens, language, stops)
+                terms.update(dict.fromkeys(choose_terms(lemmas, known.phrases())))
+                headings, _ = Chunk(language, tokens, analysis.heading_lengths[rows]).headings()
+                pairs += word_pairs(content_lemmas(headings, language, stops), 2)
+            if language == pivot:
+                terms.update(dict.fromkeys(known.compact().words[1:]))
+        members: dict[str, Any] = {
+            "pivot": pivot,
+            "terms": list(terms | dict.fromkeys(pairs)),
+            "body_terms": len(terms),
+            "stop_words": {language: sorted(words) for language, words in stop_words.items()},
+            "native": native,
+            "learnt": [],
+        }
+        space = cls(members, thesaurus)
+        for language in sorted({document.language for document in parallel} - {pivot}):
+            if next(paragraph_pairs(parallel, language, pivot), None):
+                lexicon = space._learn_lexicon(language, parallel)
+                members["learnt"].append(language)
+                members[f"{language}/stems"] = lexicon.stems
+                members[f"{language}/translations"] = lexicon.translations
+        return space
 
     def members(self) -> dict[str, Any]:
-        return {"terms": self.terms, "stop_words": self._stop_words}
+        lexicons = [f"{x}/{part}" for x in self._learnt for part in ("stems", "translations")]
+        names = ["pivot", "terms", "body_terms", "stop_words", "native", "learnt", *lexicons]
+        return {name: self._members[name] for name in names}
 
-    def count(self, analysis: Analysis) -> Sparse:
-        return analysis.matrix(len(self.terms), self._count)
+    def __len__(self) -> int:
+        return len(self.terms)
 
-    def _count(self, language: str, tokens: Tokens) -> Sparse:
-        stop_words = set(self._stop_words.get(language, ()))
-        return self._finder.count(content_lemmas(tokens, language, stop_words))
+    def can_read(self, language: str) -> bool:
+        return language in (*self._native, *self._learnt, *self.thesaurus.languages) or (
+            UNTAGGED in self.thesaurus.languages
+        )
+
+    def count(self, analysis: Analysis, own_words: bool = True) -> Sparse:
+        """Documents by terms. Without `own_words`, other languages count only as translated."""
+
+        def rows_for(chunk: Chunk) -> list[Sparse]:
+            found = self.mentions(chunk, own_words=own_words)
+            shape = (len(chunk.tokens), len(self))
+            return [
+                m.from_cells(chunk.tokens.owners(found.firsts), found.terms, shape, found.weights)
+            ]
+
+        return analysis.matrices(rows_for, [len(self)])[0][:, : self.body_terms]
+
+    def mentions(
+        self, chunk: Chunk, matches: Matches | None = None, own_words: bool = True
+    ) -> Mentions:
+        found: list[Mentions] = []
+        if chunk.language == self.pivot or (own_words and chunk.language in self._native):
+            found.append(self._own_terms(chunk.tokens, chunk.language, self._finder))
+            headings, positions = chunk.headings()
+            firsts, lasts, terms, weights = self._own_terms(
+                headings, chunk.language, self._pair_finder
+            )
+            found.append(
+                Mentions(positions[firsts], positions[lasts], terms + self.body_terms, weights)
+            )
+        if chunk.language != self.pivot:
+            found += self._translated(
+                chunk, matches or self.matcher(chunk.language).find(chunk.tokens)
+            )
+        return Mentions(*map(np.concatenate, zip(*found, strict=True)))
+
+    def matcher(self, language: str) -> LabelMatcher:
+        if language not in self._matchers:
+            self._matchers[language] = LabelMatcher(self.thesaurus, language)
+        return self._matchers[language]
+
+    @cached_property
+    def label_terms(self) -> tuple[Sparse, Sparse]:
+        """Concepts by terms: those in their preferred pivot labels, and those in their others."""
+        matcher = self.matcher(self.pivot)
+        found = self._own_terms(matcher.label_tokens, self.pivot, self._finder)
+        labels = np.array([label[:2] for label in matcher.labels], dtype=np.int32).reshape(-1, 2)
+        concepts, roles = labels[matcher.label_tokens.owners(found.firsts)].T
+        shape, preferred = (len(self.thesaurus), len(self)), roles == Role.PREFERRED
+        own, other = (
+            m.from_cells(concepts[x], found.terms[x], shape) for x in (preferred, ~preferred)
+        )
+        return own, other
+
+    def _own_terms(self, tokens: Tokens, language: str, finder: TermFinder) -> Mentions:
+        kept = content_positions(tokens, set(self._stop_words[language]))
+        positions, lengths, terms = finder.find(tokens.at(kept).rewritten(lemmatizer(language)))
+        ones = np.ones(len(terms), dtype=np.float32)
+        return Mentions(kept[positions], kept[positions + lengths - 1], terms, ones)
+
+    def _translated(self, chunk: Chunk, matches: Matches) -> Iterator[Mentions]:
+        table = self._lexicon(chunk.language).translate(chunk.tokens.words, self._cognate)
+        positions = content_positions(chunk.tokens, set(self._stop_words.get(chunk.language, ())))
+        words = table[chunk.tokens.numbers[positions]]
+        places = positions[m.cell_rows(words)]
+        yield Mentions(places, places, words.indices, words.data)
+        # A label that is there whole is translated whole, which also gives the multi-word terms.
+        whole = np.flatnonzero(matches.whole & (matches.lengths > 1))
+        phrases = self.label_terms[0][matches.concepts[whole]]
+        match = whole[m.cell_rows(phrases)]
+        firsts = matches.positions[match]
+        weights = phrases.data * _LABEL_WEIGHT
+        yield Mentions(firsts, firsts + matches.lengths[match] - 1, phrases.indices, weights)
+
+    def _lexicon(self, language: str) -> Lexicon:
+        if language in self._learnt and language not in self._lexicons:
+            stored = (self._members[f"{language}/{part}"] for part in ("stems", "translations"))
+            self._lexicons[language] = Lexicon(language, *stored)
+        if language not in self._lexicons:
+            self._lexicons[language] = self._learn_lexicon(language, ())
+        return self._lexicons[language]
+
+    def _learn_lexicon(self, language: str, parallel: Sequence[Document]) -> Lexicon:
+        pairs = chain(
+            label_pairs(self.thesaurus, language, self.pivot),
+            paragraph_pairs(parallel, language, self.pivot),
+        )
+        return Lexicon.learn(pairs, language, self.pivot, self._numbers)
+
+    def _cognate(self, word: str) -> int | None:
+        return (
+            self._numbers.get(word)
+            if len(word) > 3 and word in self._numbers
+            else self._cognates.get(cognate_key(word))
+        )
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {term: number for number, term in enumerate(self.terms)}
+
+    @cached_property
+    def _cognates(self) -> dict[str, int]:
+        words = [
+            (term, n)
+            for n, term in enumerate(self.terms[: self.body_terms])
+            if len(term) > 5 and " " not in term
+        ]
+        return {cognate_key(term): number for term, number in reversed(words)}
 
     @cached_property
     def _finder(self) -> TermFinder:
-        return TermFinder(self.terms)
+        return TermFinder(self.terms[: self.body_terms])
+
+    @cached_property
+    def _pair_finder(self) -> TermFinder:
+        return TermFinder(self.terms[self.body_terms :])
+
+
+def _pivot(sizes: dict[str, int], thesaurus: Thesaurus) -> str:
+    """The commonest language that has labels to translate by; English wins a tie."""
+    tagged = [language for language in thesaurus.languages if language != UNTAGGED]
+    return max(tagged or sizes or ["en"], key=lambda x: (sizes.get(x, 0), x == "en"))

@@ -4,21 +4,23 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import count, pairwise
+from functools import cached_property
+from itertools import chain, compress, count, pairwise
 
 import numpy as np
 
 from eurovoc_kg.matrices import Array, Sparse, from_cells
 
 BREAK = 0
-"""The number of punctuation, figures and the end of a text. No term reaches across one."""
+"""Stands for punctuation, figures other than years, and a text's end. No term spans one."""
 
 # A word, the number of an act (1408/71), or one of the marks that end a phrase.
 _TOKEN = re.compile(r"[^\W\d_]+|\d+/\d+|\d+|[.,;:()\n]")
 
 
 def _word(token: str) -> str:
-    return token.lower() if token[0].isalpha() or "/" in token else ""
+    is_year = len(token) == 4 and token.startswith(("19", "20"))
+    return token.lower() if token[0].isalpha() or "/" in token or is_year else ""
 
 
 def _numbering() -> defaultdict[str, int]:
@@ -38,7 +40,11 @@ class Tokens:
 
     def owners(self, positions: Array) -> Array:
         """The text that each position lies in."""
-        return np.searchsorted(self.starts, positions, side="right") - 1
+        return self._owners[positions]
+
+    @cached_property
+    def _owners(self) -> Array:
+        return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.starts))
 
     def rewritten(self, rewrite: Callable[[str], str]) -> "Tokens":
         """Every word replaced, with positions unchanged. An empty word becomes a break."""
@@ -58,6 +64,17 @@ class Tokens:
         parts = [self.numbers[self.starts[text] : self.starts[text + 1]] for text in texts]
         return _joined(self.words, parts)
 
+    def compact(self) -> "Tokens":
+        """The same texts without the words that they do not use."""
+        used = np.bincount(self.numbers, minlength=len(self.words)) > 0
+        used[BREAK] = True
+        renumbered = (np.cumsum(used) - 1).astype(np.int32)
+        return Tokens(list(compress(self.words, used)), renumbered[self.numbers], self.starts)
+
+    def offsets(self, positions: Array) -> Array:
+        """How far into its text each position is."""
+        return positions - self.starts[self.owners(positions)]
+
     def counts(self) -> Sparse:
         positions = np.flatnonzero(self.numbers)
         shape = (len(self), len(self.words))
@@ -72,17 +89,31 @@ class Tokens:
 
 def tokenize(texts: Iterable[str]) -> Tokens:
     """Lower-case words. Hyphens and apostrophes part words without ending a phrase."""
-    numbering = _numbering()
+    # Splitting at spaces is far quicker than the pattern, which then sees each piece only once.
+    pieces = _numbering()
     parts = []
     for text in texts:
-        found = [*_TOKEN.findall(text), ""]
-        parts.append(np.fromiter(map(numbering.__getitem__, found), np.int32, len(found)))
-    return _joined(list(numbering), parts).rewritten(_word)
+        found = [*text.replace("\n", " . ").split(), ""]
+        parts.append(np.fromiter(map(pieces.__getitem__, found), np.int32, len(found)))
+    words = _numbering()
+    inside = [[words[_word(token)] for token in _TOKEN.findall(piece)] for piece in pieces]
+    inside[BREAK] = [BREAK]
+    sizes = np.array([len(numbers) for numbers in inside], dtype=np.int32)
+    ends = np.cumsum(sizes, dtype=np.int32)
+    flat = np.fromiter(chain.from_iterable(inside), np.int32)
+    for row, part in enumerate(parts):
+        reach = np.cumsum(sizes[part], dtype=np.int32)
+        parts[row] = flat[np.repeat(ends[part] - reach, sizes[part]) + np.arange(reach[-1])]
+    return _joined(list(words), parts)
 
 
 def _joined(words: list[str], parts: list[Array]) -> Tokens:
     parts = [np.empty(0, dtype=np.int32), *parts]
     return Tokens(words, np.concatenate(parts), np.cumsum([len(part) for part in parts]))
+
+
+def token_count(text: str) -> int:
+    return len(_TOKEN.findall(text))
 
 
 def token_spans(text: str) -> list[tuple[int, int]]:

@@ -11,7 +11,7 @@ from eurovoc_kg.text.tokens import BREAK, Tokens
 
 _LEAST_USES = 2
 _LEAST_USES_OF_COLLOCATION = 5
-_LEAST_NPMI = 0.3
+_LEAST_NPMI = 0.65
 _STOP_WORD_SHARE = 0.5
 _STOP_WORD_DOCUMENTS = 25
 
@@ -25,13 +25,14 @@ def content_lemmas(tokens: Tokens, language: str, stop_words: Set[str]) -> Token
 
 
 def choose_terms(lemmas: Tokens, known_phrases: Iterable[str] = ()) -> list[str]:
-    """Repeated lemmas, pairs that stick together, and those known phrases that occur."""
+    """Repeated lemmas, the commonest first; then collocations, and the known phrases in use."""
     uses = np.bincount(lemmas.numbers, minlength=len(lemmas.words))
-    words = [lemmas.words[n] for n in np.flatnonzero(uses >= _LEAST_USES) if n != BREAK]
+    repeated = np.argsort(-uses, kind="stable")[: np.sum(uses >= _LEAST_USES)]
+    words = [lemmas.words[n] for n in repeated if n != BREAK]
     known = TermFinder(sorted({phrase for phrase in known_phrases if " " in phrase}))
     known_uses = np.bincount(known.find(lemmas).terms, minlength=len(known.terms))
     phrases = [known.terms[n] for n in np.flatnonzero(known_uses >= _LEAST_USES).tolist()]
-    return sorted({*words, *phrases, *word_pairs(lemmas, _LEAST_USES_OF_COLLOCATION, _LEAST_NPMI)})
+    return words + sorted({*phrases, *word_pairs(lemmas, _LEAST_USES_OF_COLLOCATION, _LEAST_NPMI)})
 
 
 def word_pairs(lemmas: Tokens, least_uses: int, least_npmi: float = -1) -> list[str]:

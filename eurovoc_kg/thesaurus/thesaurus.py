@@ -105,6 +105,21 @@ class Thesaurus:
         """Which concepts may be assigned to a document."""
         return np.equal(self.kinds, Kind.DESCRIPTOR)
 
+    @cached_property
+    def places(self) -> Array:
+        """Which descriptors are in the domain 72 GEOGRAPHY, where there is one."""
+        geography = np.zeros(len(self), dtype=np.float32)
+        for domain in np.flatnonzero(self.kinds == Kind.DOMAIN).tolist():
+            geography[domain] = self.label(domain).upper().endswith("GEOGRAPHY")
+        return self.links("domains") @ geography > 0
+
+    def subtrees(self, roots: Iterable[int]) -> Array:
+        """Which concepts are one of `roots`, or lie under or in one."""
+        chosen = np.zeros(len(self), dtype=np.float32)
+        chosen[list(roots)] = 1
+        above = self.links("ancestors") + self.links("microthesauri") + self.links("domains")
+        return above @ chosen + chosen > 0
+
     @property
     def codes(self) -> list[tuple[int, str]]:
         return [(concept, code) for concept, code in self._members["codes"]]

@@ -1,0 +1,1 @@
+"""Scoring an indexer against the descriptors that people assigned."""

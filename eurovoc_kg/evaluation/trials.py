@@ -1,0 +1,127 @@
+"""Testing a model, or training and testing on splits. No work is ever on both sides."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from eurovoc_kg import matrices as m
+from eurovoc_kg import progress
+from eurovoc_kg.document import Document
+from eurovoc_kg.errors import InputError
+from eurovoc_kg.evaluation.report import HEADLINE_RANK, OVERALL, Measurement, Trial, measure
+from eurovoc_kg.indexing.model import Model
+from eurovoc_kg.indexing.selection import select
+from eurovoc_kg.indexing.training import folds_by_work, train_model
+from eurovoc_kg.matrices import Array
+from eurovoc_kg.settings import Method, Settings
+from eurovoc_kg.text.analysis import Analysis
+from eurovoc_kg.thesaurus.subjects import SubjectResolver
+from eurovoc_kg.thesaurus.thesaurus import Thesaurus
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Evaluation:
+    method: str
+    measurements: list[Measurement]
+    skipped: Counter[str] = field(default_factory=Counter)
+    """How many documents were not scored, by reason."""
+
+    def value(
+        self,
+        metric: str,
+        rank: int | None = HEADLINE_RANK,
+        subset: str = OVERALL,
+        match: str = "exact",
+    ) -> float:
+        """One figure, from 0 to 1: `value("rp", 5)`, `value("micro-f1", subset="language:fr")`."""
+        for found in self.measurements:
+            if (found.metric, found.subset, found.match) == (
+                metric,
+                subset,
+                match,
+            ) and found.rank in (rank, None):
+                return found.value
+        raise KeyError((metric, rank, subset, match))
+
+
+class Examiner:
+    def __init__(self, documents: Sequence[Document], thesaurus: Thesaurus) -> None:
+        resolver = SubjectResolver(thesaurus)
+        resolved = [resolver.resolve(d.subjects, d.language) for d in documents]
+        for problem in resolver.problems():
+            logger.warning("%s", problem)
+        self._thesaurus = thesaurus
+        self._gold = m.from_rows([found.descriptors for found in resolved], len(thesaurus))
+        self._unknown = np.array([len(found.unknown) for found in resolved])
+        self._analysis = Analysis.of(documents)
+        self._skipped: Counter[str] = Counter()
+
+    def test(self, model: Model) -> Evaluation:
+        trial = self._trial(model, np.arange(len(self._analysis)))
+        return self._evaluation([trial], model.method, "")
+
+    def cross_validate(self, folds: int, settings: Settings) -> Evaluation:
+        documents = self._analysis.documents
+        works = len({document.id for document in documents})
+        if not 2 <= folds <= works:
+            raise InputError(f"Give from 2 folds to as many as there are works, here {works:,}.")
+        fold_of = folds_by_work(documents, folds, settings.seed)
+        splits = ((fold_of != n, fold_of == n) for n in progress.track(range(folds), "Folds"))
+        return self._evaluation(
+            list(self._split_trials(splits, settings)), settings.indexer, f", {folds} folds"
+        )
+
+    def test_from_year(self, year: int, settings: Settings) -> Evaluation:
+        years = np.array([document.year or 0 for document in self._analysis.documents])
+        before, since = (years > 0) & (years < year), years >= year
+        if not before.any() or not since.any():
+            raise InputError(f"A split at {year} needs documents dated before it, and from it on.")
+        self._skipped["without a date"] += int(np.sum(years == 0))
+        trials = list(self._split_trials(iter([(before, since)]), settings))
+        return self._evaluation(trials, settings.indexer, f", trained before {year}")
+
+    def _split_trials(
+        self, splits: Iterator[tuple[Array, Array]], settings: Settings
+    ) -> Iterator[Trial]:
+        for training, testing in splits:
+            rows = np.flatnonzero(training)
+            model = train_model(
+                self._analysis.take(rows), self._gold[rows], self._thesaurus, settings
+            )
+            yield self._trial(model, np.flatnonzero(testing))
+
+    def _trial(self, model: Model, rows: Array) -> Trial:
+        documents = [self._analysis.documents[row] for row in rows]
+        seen = model.training.seen_works(documents)
+        unlabelled = np.diff(self._gold.indptr)[rows] == 0
+        trained_on = np.array([document.id in seen for document in documents]) & ~unlabelled
+        self._skipped["without a known descriptor"] += int(unlabelled.sum())
+        self._skipped["of works that the model was trained on"] += int(trained_on.sum())
+        rows = rows[~unlabelled & ~trained_on]
+        analysis = self._analysis.take(rows)
+        scores = model.scores(model.featurizer.features(analysis), self._thesaurus.live)
+        frequencies = model.parts.usage.frequencies
+        return Trial(
+            analysis.documents,
+            scores,
+            select(model, scores),
+            self._gold[rows],
+            self._unknown[rows],
+            frequencies,
+        )
+
+    def _evaluation(self, trials: list[Trial], method: Method, protocol: str) -> Evaluation:
+        skipped = +self._skipped
+        if not any(trial.documents for trial in trials):
+            reasons = "; ".join(f"{count:,} {reason}" for reason, count in skipped.items())
+            raise InputError(
+                f"No document is left to evaluate on: {reasons}. "
+                "Give other labelled documents, or split these with --folds."
+            )
+        measurements = measure(trials, self._thesaurus, calibrated=method == Method.ENSEMBLE)
+        return Evaluation(method + protocol, measurements, skipped)

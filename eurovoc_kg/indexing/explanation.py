@@ -1,0 +1,122 @@
+"""Why a descriptor is suggested: the words, the label matches and the similar documents."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eurovoc_kg import matrices as m
+from eurovoc_kg.document import Document
+from eurovoc_kg.indexing.features import Features
+from eurovoc_kg.indexing.model import Model
+from eurovoc_kg.matrices import Array
+from eurovoc_kg.settings import Method
+from eurovoc_kg.text.analysis import Analysis, Chunk
+from eurovoc_kg.text.tokens import token_spans
+
+_WORDS = 6
+_SPANS = 20
+_NEIGHBOURS = 3
+_SURE_READING = 0.15
+
+
+@dataclass(frozen=True)
+class Span:
+    """`text` is `start:end`, in characters, of the document's `field`: "text" or "title"."""
+
+    field: str
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Word:
+    term: str
+    """As the model knows it: a lemma, perhaps translated."""
+    weight: float
+    spans: list[Span]
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    id: str
+    language: str
+    similarity: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    words: list[Word]
+    label_matches: list[Span]
+    similar_documents: list[Neighbour]
+    """Training documents that carry the descriptor."""
+
+
+class Explainer:
+    """Explains the suggestions for one document."""
+
+    def __init__(self, model: Model, document: Document, features: Features) -> None:
+        self._model = model
+        self._document = document
+        self._features = features
+        self._offsets = token_spans(document.full_text)
+        space, analysis = model.featurizer.space, Analysis.of([document])
+        chunk = Chunk(
+            document.language, analysis.parts[document.language].tokens, analysis.heading_lengths
+        )
+        self._matches = space.matcher(document.language).find(chunk.tokens)
+        self._mentions = space.mentions(chunk, self._matches)
+        self._similar = m.ranked_row(model.parts.neighbours.similarities(features.vectors), 0)
+
+    def explain(self, concept: int) -> Explanation:
+        matches, usage = self._matches, self._model.parts.usage
+        own = matches.concepts == concept
+        neighbours = [
+            Neighbour(*self._model.training.keys[row][:2], round(similarity, 4))
+            for row, similarity in self._similar
+            if concept in usage.subjects[row].indices
+        ]
+        firsts = matches.positions[own]
+        spans = self._spans(firsts, firsts + matches.lengths[own] - 1)
+        return Explanation(self._words(concept), spans, neighbours[:_NEIGHBOURS])
+
+    def _words(self, concept: int) -> list[Word]:
+        mentions, terms = self._mentions, self._model.featurizer.space.terms
+        weights = self._term_weights(concept)
+        words = []
+        for term in np.argsort(-weights, kind="stable")[: min(3 * _WORDS, np.sum(weights > 0))]:
+            found = (mentions.terms == term) & (mentions.weights >= _SURE_READING)
+            if found.any():
+                spans = self._spans(mentions.firsts[found], mentions.lasts[found])
+                words.append(Word(terms[term], round(float(weights[term]), 4), spans))
+        return words[:_WORDS]
+
+    def _term_weights(self, concept: int) -> Array:
+        """Each term's share in the score of the part that knows the descriptor best."""
+        parts, features, method = self._model.parts, self._features, self._model.method
+        trained_as = parts.projection[:, [concept]].nonzero()[0]
+        leaves = np.flatnonzero(np.isin(parts.tree.concepts, trained_as))
+        if method == Method.ASSOCIATES:
+            shares = m.unit_rows(parts.associates.weights[trained_as]).multiply(
+                m.unit_rows(features.counts)
+            )
+        elif len(leaves) and method != Method.LABELS:
+            shares = parts.tree.leaf_weights[leaves].multiply(features.vectors)
+        else:
+            shares = parts.labels.names[:, [concept]].T.multiply(features.term_vectors)
+        return m.sums(shares.tocsr(), axis=0).reshape(-1, features.counts.shape[1]).sum(axis=0)
+
+    def _spans(self, firsts: Array, lasts: Array) -> list[Span]:
+        text = self._document.full_text
+        body_start = len(text) - len(self._document.text)
+        spans: list[Span] = []
+        reached = 0
+        for first, last in sorted(
+            zip(firsts.tolist(), lasts.tolist(), strict=True), key=lambda x: (x[0], -x[1])
+        ):
+            start, end = self._offsets[first][0], self._offsets[last][1]
+            if start >= reached and len(spans) < _SPANS:
+                field, shift = ("text", body_start) if start >= body_start else ("title", 0)
+                spans.append(Span(field, start - shift, end - shift, text[start:end]))
+                reached = end
+        return spans

@@ -1,0 +1,62 @@
+"""From scores to the descriptors that a document gets."""
+
+import numpy as np
+
+from eurovoc_kg import matrices as m
+from eurovoc_kg.indexing.associates import DESCRIPTORS_RETURNED
+from eurovoc_kg.indexing.model import Model
+from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.settings import Method
+
+LIKELY = 0.38
+"""Near half of the micro-F1 that is within reach, which is the threshold that maximises it."""
+_PLAUSIBLE = 0.2
+_FEWEST_WORTH_GIVING = 1.0
+_USUAL_PAIR_SHARE = 0.1
+
+Ranking = list[tuple[int, float]]
+
+
+def select(model: Model, scores: Sparse) -> Sparse:
+    """The cells of `scores` that the indexer would assign."""
+    if model.method != Method.ENSEMBLE:
+        return m.with_values(scores, scores.data * (m.ranks(scores) < DESCRIPTORS_RETURNED))
+    rows = m.cell_rows(scores)
+    # A hard document has few likely descriptors, but is still due as many as it probably has.
+    plausible = scores.data >= _PLAUSIBLE
+    expected = np.bincount(rows, scores.data, scores.shape[0])
+    on_topic = np.bincount(rows, scores.data * plausible, scores.shape[0]) >= _FEWEST_WORTH_GIVING
+    due = plausible & (m.ranks(scores) < np.floor(expected)[rows])
+    chosen = m.with_values(
+        scores,
+        scores.data * (on_topic[rows] & (due | (scores.data >= LIKELY)) | (scores.data >= 0.5)),
+    )
+    return _without_redundant_pairs(model, chosen)
+
+
+def padded(ranking: Ranking, limit: int, fallback: Array) -> Ranking:
+    """Exactly `limit` concepts, filled up from `fallback` with a score of 0."""
+    if len(ranking) >= limit:
+        return ranking[:limit]
+    given = {concept for concept, _ in ranking}
+    rest = [(concept, 0.0) for concept in fallback[:limit].tolist() if concept not in given]
+    return (ranking + rest)[:limit]
+
+
+def _without_redundant_pairs(model: Model, chosen: Sparse) -> Sparse:
+    """Of a term and its broader term the weaker goes, unless indexers give the two together."""
+    usage, ancestors = model.parts.usage, model.thesaurus.links("ancestors")
+    narrow, broad = m.cell_rows(ancestors), ancestors.indices
+    rarer = np.minimum(usage.frequencies[narrow], usage.frequencies[broad])
+    usual = m.values_at(usage.together, narrow, broad) >= np.maximum(2, _USUAL_PAIR_SHARE * rarer)
+    clash = m.with_values(ancestors, ~usual & (narrow != broad))
+    clash = (clash + clash.T).tocsr()
+    rows, kept = m.cell_rows(chosen), np.ones(chosen.nnz, dtype=bool)
+    involved = np.flatnonzero(m.values_at(chosen @ clash, rows, chosen.indices))
+    given: set[tuple[int, int]] = set()
+    for cell in involved[np.argsort(-chosen.data[involved], kind="stable")].tolist():
+        row, concept = rows[cell], chosen.indices[cell]
+        kept[cell] = given.isdisjoint((row, other) for other in clash[concept].indices)
+        if kept[cell]:
+            given.add((row, concept))
+    return m.with_values(chosen, chosen.data * kept)

@@ -1,0 +1,76 @@
+"""Linear support vector machines for many labels over the same documents.
+
+This is liblinear's dual coordinate descent for the squared hinge loss (Hsieh et al. 2008). One
+pass over a document serves all labels at once, which is what makes cross-fitting affordable.
+"""
+
+import numba
+import numpy as np
+
+from eurovoc_kg import matrices as m
+from eurovoc_kg.matrices import Array, Sparse
+
+_EPOCHS = 6
+_COST = 1.0
+_BIAS = 0.3
+_SMALLEST_WEIGHT = 0.05
+
+
+def fit_machines(vectors: Sparse, targets: Array, seed: int) -> tuple[Sparse, Array]:
+    """Weights (labels by features) and intercepts. `targets` is documents by labels."""
+    used = np.flatnonzero(m.column_counts(vectors))
+    renumbered = np.zeros(vectors.shape[1], dtype=np.int32)
+    renumbered[used] = np.arange(len(used))
+    chance = np.random.default_rng(seed)
+    order = np.concatenate([chance.permutation(len(targets)) for _ in range(_EPOCHS)])
+    weights = np.zeros((len(used) + 1, targets.shape[1]), dtype=np.float32)
+    signs = np.where(targets, 1, -1).astype(np.float32, order="C")
+    _descend(
+        vectors.indptr,
+        renumbered[vectors.indices],
+        vectors.data,
+        signs,
+        order,
+        weights,
+        _COST,
+        _BIAS,
+    )
+    rows, columns = np.nonzero(np.abs(weights[:-1]) > _SMALLEST_WEIGHT)
+    shape = (targets.shape[1], vectors.shape[1])
+    return m.from_cells(columns, used[rows], shape, weights[rows, columns]), weights[-1] * _BIAS
+
+
+@numba.njit(nogil=True, cache=True)
+def _descend(
+    starts: Array,
+    features: Array,
+    values: Array,
+    signs: Array,
+    order: Array,
+    weights: Array,
+    cost: float,
+    bias: float,
+) -> None:
+    labels = signs.shape[1]
+    duals = np.zeros(signs.shape, dtype=np.float32)
+    scores = np.empty(labels, dtype=np.float32)
+    ridge = 0.5 / cost
+    for row in order:
+        curvature = bias * bias + ridge
+        for label in range(labels):
+            scores[label] = bias * weights[-1, label]
+        for cell in range(starts[row], starts[row + 1]):
+            value, feature_weights = values[cell], weights[features[cell]]
+            curvature += value * value
+            for label in range(labels):
+                scores[label] += value * feature_weights[label]
+        for label in range(labels):
+            dual = duals[row, label]
+            gradient = signs[row, label] * scores[label] - 1 + ridge * dual
+            change = max(dual - gradient / curvature, 0.0) - dual
+            if abs(change) > 1e-3:
+                duals[row, label] += change
+                step = np.float32(change * signs[row, label])
+                weights[-1, label] += step * bias
+                for cell in range(starts[row], starts[row + 1]):
+                    weights[features[cell], label] += step * values[cell]

@@ -1,0 +1,92 @@
+"""A label tree of two levels: linear machines choose clusters of descriptors, then descriptors."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from eurovoc_kg import matrices as m
+from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.parallel import on_all_cores
+
+_LARGEST_CLUSTER = 70
+_CLUSTERS_SEARCHED = 8
+_CLUSTERING_ROUNDS = 6
+
+
+@dataclass(frozen=True)
+class LabelTree:
+    cluster_weights: Sparse
+    """Features by clusters."""
+    cluster_intercepts: Array
+    leaf_weights: Sparse
+    """Leaves by features. Each cluster's leaves are adjacent."""
+    leaf_intercepts: Array
+    concepts: Array
+    """The descriptor at each leaf."""
+    starts: Array
+    """Each cluster's first leaf, and the end of the last."""
+
+    @classmethod
+    def train(cls, vectors: Sparse, subjects: Sparse, seed: int) -> Self:
+        # Only training needs Numba, which takes half a second to import.
+        from eurovoc_kg.indexing.svm import fit_machines
+
+        used = np.flatnonzero(m.column_counts(subjects))
+        centroids = m.unit_rows(subjects.T.tocsr()[used] @ m.at_least(vectors, 0.05))
+        chance = np.random.default_rng(seed)
+        clusters = _clusters(m.at_least(centroids, 0.02), used, chance)
+        membership = m.from_rows([cluster.tolist() for cluster in clusters], subjects.shape[1])
+        in_cluster = (subjects @ membership.T).toarray() > 0
+
+        def fit(number: int) -> tuple[Sparse, Array]:
+            if number < 0:
+                return fit_machines(vectors, in_cluster, seed)
+            rows = np.flatnonzero(in_cluster[:, number])
+            return fit_machines(
+                vectors[rows], subjects[rows][:, clusters[number]].toarray() > 0, seed
+            )
+
+        root, *leaves = on_all_cores(fit, range(-1, len(clusters)), "Fitting the label tree")
+        return cls(
+            root[0].T.tocsr(),
+            root[1],
+            m.stacked([weights for weights, _ in leaves], vectors.shape[1]),
+            np.concatenate([np.empty(0, np.float32), *(intercepts for _, intercepts in leaves)]),
+            np.concatenate([used[:0], *clusters]),
+            np.cumsum([0, *map(len, clusters)]),
+        )
+
+    def scores(self, vectors: Sparse, width: int, limit: int) -> Sparse:
+        paths = _log_score((vectors @ self.cluster_weights).toarray() + self.cluster_intercepts)
+        searched = m.top_of_dense(np.exp(paths), _CLUSTERS_SEARCHED).T.tocsr()
+        scores = np.zeros((vectors.shape[0], len(self.concepts)), dtype=np.float32)
+        for cluster in np.flatnonzero(np.diff(searched.indptr)):
+            rows, leaves = searched[cluster].indices, slice(*self.starts[cluster : cluster + 2])
+            margins = (self.leaf_weights[leaves] @ vectors[rows].T).toarray().T
+            path = paths[rows, cluster, None] + _log_score(margins + self.leaf_intercepts[leaves])
+            scores[rows, leaves] = np.exp(path)
+        best = m.top_cells(m.Sparse(np.where(scores > 1e-3, scores, 0)), limit)
+        return m.from_cells(
+            m.cell_rows(best), self.concepts[best.indices], (len(scores), width), best.data
+        )
+
+
+def _log_score(margins: Array) -> Array:
+    """Minus the squared hinge loss, which adds up along a path like a log probability."""
+    return -(np.maximum(1 - margins, 0) ** 2)
+
+
+def _clusters(centroids: Sparse, concepts: Array, chance: np.random.Generator) -> list[Array]:
+    """Halve by balanced spherical 2-means until the parts are small."""
+    if len(concepts) <= _LARGEST_CLUSTER:
+        return [concepts] if len(concepts) else []
+    centroids = centroids[:, np.flatnonzero(m.column_counts(centroids))]
+    first, second = centroids[chance.choice(len(concepts), 2, replace=False)].toarray()
+    for _ in range(_CLUSTERING_ROUNDS):
+        places = np.argsort(np.argsort(centroids @ (second - first), kind="stable"))
+        left = places < len(concepts) // 2
+        totals = (side.astype(np.float32) @ centroids for side in (left, ~left))
+        first, second = (total / (np.sqrt(np.sum(total**2)) + 1e-12) for total in totals)
+    halves = (_clusters(centroids[side], concepts[side], chance) for side in (left, ~left))
+    return [cluster for half in halves for cluster in half]

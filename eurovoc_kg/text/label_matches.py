@@ -1,0 +1,74 @@
+"""Where a thesaurus's labels occur in texts, in any inflection."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from eurovoc_kg import matrices as m
+from eurovoc_kg.matrices import Array
+from eurovoc_kg.text.stems import stemmer
+from eurovoc_kg.text.terms import TermFinder
+from eurovoc_kg.text.tokens import Tokens, tokenize
+from eurovoc_kg.thesaurus.thesaurus import Label, Role, Thesaurus
+
+_QUALIFIER = re.compile(r"\s*\(.*?\)")
+_SHORTEST_LABEL = 3
+
+
+class Matches(NamedTuple):
+    """One entry for each descriptor at each place where one of its labels occurs."""
+
+    positions: Array
+    lengths: Array
+    concepts: Array
+    preferred: Array
+    whole: Array
+    """False inside a longer match, as "energy" is in "solar energy"."""
+
+
+def usable_labels(thesaurus: Thesaurus, language: str) -> list[Label]:
+    """Labels of live descriptors, less "(EU)" and the like. A successor inherits old labels."""
+    labels, live = [], thesaurus.live.tolist()
+    for concept, role, text in thesaurus.labels(language):
+        bare = _QUALIFIER.sub("", text) if "(" in text else text
+        if live[concept]:
+            labels.append(Label(concept, role, bare))
+        else:
+            heirs = thesaurus.linked("successors", concept)
+            labels += [Label(heir, Role.ALTERNATIVE, bare) for heir in heirs]
+    return labels
+
+
+class LabelMatcher:
+    def __init__(self, thesaurus: Thesaurus, language: str) -> None:
+        self._stem = stemmer(language)
+        self.labels = usable_labels(thesaurus, language)
+        self.label_tokens = tokenize(label.text for label in self.labels)
+        keys: dict[str, int] = {}
+        roles: dict[tuple[int, int], int] = {}
+        stems = self.label_tokens.rewritten(self._stem).phrases()
+        for (concept, role, text), key in zip(self.labels, stems, strict=True):
+            # Texts are lower-cased and figures dropped: WHO would be "who", and "Euro 5" "euro".
+            is_short_acronym = (
+                len(text) <= _SHORTEST_LABEL and text.isupper() and role > Role.PREFERRED
+            )
+            loses_figures = " " not in key and any(map(str.isdigit, text))
+            if len(key) >= _SHORTEST_LABEL and not is_short_acronym and not loses_figures:
+                cell = keys.setdefault(key, len(keys)), concept
+                roles[cell] = min(role, roles.get(cell, role))
+        self._finder = TermFinder(list(keys))
+        cells = np.array(list(roles), dtype=np.int32).reshape(-1, 2)
+        values = np.array(list(roles.values()), dtype=np.float32) + 1
+        self._roles = m.from_cells(cells[:, 0], cells[:, 1], (len(keys), len(thesaurus)), values)
+
+    def find(self, tokens: Tokens) -> Matches:
+        positions, lengths, keys = self._finder.find(tokens.rewritten(self._stem))
+        order = np.lexsort((-lengths, positions))
+        positions, lengths = positions[order], lengths[order]
+        ends = positions + lengths
+        whole = ends > np.append(0, np.maximum.accumulate(ends)[:-1])
+        named = self._roles[keys[order]]
+        place = m.cell_rows(named)
+        preferred = named.data == Role.PREFERRED + 1
+        return Matches(positions[place], lengths[place], named.indices, preferred, whole[place])

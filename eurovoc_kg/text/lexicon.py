@@ -1,0 +1,118 @@
+"""A word lexicon from one language into the terms of the pivot language."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Self
+
+import numpy as np
+from anyascii import anyascii
+
+from eurovoc_kg import matrices as m
+from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.text.lemmas import lemmatizer
+from eurovoc_kg.text.parallel_text import Pair
+from eurovoc_kg.text.stems import stemmer
+from eurovoc_kg.text.tokens import tokenize
+
+_ITERATIONS = 4
+_MOST_LINKS = 8_000_000
+_LEAST_PROBABILITY = 0.1
+_DOUBT = 0.5
+_SHARPNESS = 1.5
+_SHORTEST_PART = 4
+_COGNATE_LETTERS = 7
+_SOUNDS = str.maketrans("cqzywj", "kksivi")
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    language: str
+    stems: list[str]
+    translations: Sparse
+    """Stems by pivot terms: how surely the one is rendered by the other."""
+
+    @classmethod
+    def learn(cls, pairs: Iterable[Pair], language: str, pivot: str, terms: dict[str, int]) -> Self:
+        kept, links = [], 0
+        for pair in pairs:
+            links += (pair.source.count(" ") + 1) * (pair.target.count(" ") + 1)
+            if links > _MOST_LINKS:
+                break
+            kept.append(pair)
+        source = tokenize(pair.source for pair in kept).rewritten(stemmer(language))
+        target = tokenize(pair.target for pair in kept).rewritten(lemmatizer(pivot))
+        weights = np.array([pair.weight for pair in kept], dtype=np.float32)
+        table = _align(m.binary(source.counts()), m.binary(target.counts()), weights)
+        columns = [[terms[word]] if word in terms else [] for word in target.words]
+        likely = m.at_least(table, _LEAST_PROBABILITY).power(_SHARPNESS)
+        return cls(language, source.words, likely @ m.from_rows(columns, len(terms)))
+
+    def translate(self, words: Sequence[str], cognate: Callable[[str], int | None]) -> Sparse:
+        """Words by pivot terms. An unknown word may be a cognate, or be made of known ones."""
+        stem, known = stemmer(self.language), self._numbers
+        stems, alike = [], []
+        for word in words:
+            key = word and stem(word)
+            twin = cognate(word) if key not in known else None
+            alike.append([] if twin is None else [twin])
+            stems.append(
+                [known[key]] if key in known else [] if alike[-1] else list(self._parts(key))
+            )
+        found = m.from_rows(stems, len(self.stems)) @ self.translations
+        return found + m.from_rows(alike, self.translations.shape[1])
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {stem: number for number, stem in enumerate(self.stems)}
+
+    def _parts(self, word: str) -> Iterator[int]:
+        """The longest known stems in a word, from left to right, if they are most of it."""
+        parts, covered, start = [], 0, 0
+        while start + _SHORTEST_PART <= len(word) < 60:
+            ends = range(len(word), start + _SHORTEST_PART - 1, -1)
+            end = next((end for end in ends if word[start:end] in self._numbers), None)
+            if end:
+                parts.append(self._numbers[word[start:end]])
+                covered += end - start
+            start = end or start + 1
+        return iter(parts if covered >= 0.6 * len(word) else ())
+
+
+@lru_cache(maxsize=1 << 18)
+def cognate_key(word: str) -> str:
+    """What glyphosate, Glyphosat and глифозат share. Figures and short words stand as they are."""
+    plain = anyascii(word).lower().replace("ph", "f").replace("th", "t").replace("x", "ks")
+    key = re.sub(r"([a-z])\1", r"\1", plain.translate(_SOUNDS))
+    return key[:_COGNATE_LETTERS] if word.isalpha() and len(key) > _SHORTEST_PART + 1 else word
+
+
+def _align(source: Sparse, target: Sparse, weights: Array) -> Sparse:
+    """P(target word | source word), from IBM model 1 trained in both directions at once.
+
+    Both matrices are pairs by words. A link counts as far as the two directions agree on it,
+    which keeps rare words from collecting their neighbours' translations.
+    """
+    source_rows = m.cell_rows(source)
+    fan_out = np.diff(target.indptr)[source_rows]
+    source_cell = np.repeat(np.arange(source.nnz, dtype=np.int32), fan_out)
+    first = target.indptr[source_rows] - (np.cumsum(fan_out) - fan_out)
+    target_cell = (first[source_cell] + np.arange(len(source_cell))).astype(np.int32)
+    joint = (
+        source.indices[source_cell].astype(np.int64) * target.shape[1] + target.indices[target_cell]
+    )
+    distinct, link = np.unique(joint, return_inverse=True)
+    ours, theirs = np.divmod(distinct, target.shape[1])
+    weight = weights[source_rows][source_cell]
+    counts = np.bincount(link, weight, len(distinct))
+    for _ in range(_ITERATIONS):
+        agreement = np.ones(len(link))
+        for given, cell in ((ours, target_cell), (theirs, source_cell)):
+            probability = (counts / (np.bincount(given, counts)[given] + 0.5))[link]
+            agreement *= probability / (np.bincount(cell, probability)[cell] + 0.01)
+        counts = np.bincount(link, weight * np.sqrt(agreement), len(distinct))
+    shape = (source.shape[1], target.shape[1])
+    # A word seen once or twice keeps part of its probability back.
+    totals = np.bincount(ours, counts)[ours] + _DOUBT
+    return m.from_cells(ours, theirs, shape, counts / totals)

@@ -1,0 +1,62 @@
+"""Pairs of texts that say the same in two languages: what a lexicon is learnt from."""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from eurovoc_kg.document import Document
+from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
+
+_LONGEST_LINE = 400
+_MOST_LINES = 1000
+_FIGURES = re.compile(r"\d+")
+
+
+class Pair(NamedTuple):
+    source: str
+    target: str
+    weight: float
+
+
+def label_pairs(thesaurus: Thesaurus, source: str, target: str) -> Iterator[Pair]:
+    """Preferred labels are translations; other labels and notes are loosely so."""
+    ours, theirs = _by_concept(thesaurus, source), _by_concept(thesaurus, target)
+    for concept, (preferred, others, notes) in ours.items():
+        if concept in theirs:
+            their_preferred, their_others, their_notes = theirs[concept]
+            yield from (Pair(a, b, 1) for a in preferred for b in their_preferred)
+            names = " ".join(their_preferred + their_others)
+            yield from (Pair(other, names, 0.3) for other in others)
+            if notes and their_notes:
+                yield Pair(" ".join(notes), " ".join(their_notes), 0.5)
+
+
+def paragraph_pairs(documents: Sequence[Document], source: str, target: str) -> Iterator[Pair]:
+    """The matching paragraphs of works that are there in both languages."""
+    targets = {document.id: document for document in documents if document.language == target}
+    for document in documents:
+        if document.language == source and document.id in targets:
+            versions = (document, targets[document.id])
+            ours, theirs = (version.full_text.split("\n")[:_MOST_LINES] for version in versions)
+            for a, b in _aligned(ours, theirs):
+                if max(len(a), len(b)) <= min(_LONGEST_LINE, 2 * min(len(a), len(b)) + 10):
+                    yield Pair(a, b, 1)
+
+
+def _aligned(ours: list[str], theirs: list[str]) -> Iterator[tuple[str, str]]:
+    if len(ours) == len(theirs):
+        yield from zip(ours, theirs, strict=True)
+        return
+    # Translation leaves figures as they are, so they mark which lines belong together.
+    figures = [[tuple(sorted(_FIGURES.findall(x))) for x in lines] for lines in (ours, theirs)]
+    for a, b, size in SequenceMatcher(None, figures[0], figures[1]).get_matching_blocks():
+        yield from zip(ours[a : a + size], theirs[b : b + size], strict=True)
+
+
+def _by_concept(thesaurus: Thesaurus, language: str) -> dict[int, tuple[list[str], ...]]:
+    texts: dict[int, tuple[list[str], ...]] = {}
+    slots = {Role.PREFERRED: 0, Role.ALTERNATIVE: 1, Role.HIDDEN: 1, Role.NOTE: 2}
+    for concept, role, text in thesaurus.texts(language):
+        texts.setdefault(concept, ([], [], []))[slots[Role(role)]].append(text[:_LONGEST_LINE])
+    return texts
