@@ -185,3 +185,16 @@ def test_a_corpus_without_a_document_changes_nothing(copy, tmp_path, name, conte
     with pytest.raises(InputError, match="no readable document"):
         KnowledgeGraph(copy).build(tmp_path / "new.ttl", tmp_path / name)
     assert files_of(copy) == before
+
+
+def test_json_and_jsonl_under_each_others_name(tmp_path):
+    (tmp_path / "a.jsonl").write_text(json.dumps([RECORD], indent=1))
+    (tmp_path / "b.json").write_text(f"{json.dumps(RECORD)}\n{{broken\n")
+    assert read(tmp_path / "a.jsonl") == read(tmp_path / "b.json") == [EXPECTED]
+
+
+def test_a_workspace_inside_the_folder_is_not_read(tmp_path):
+    write_jsonl(tmp_path / "c.jsonl", [RECORD])
+    KnowledgeGraph(tmp_path / "kg").add(tmp_path)
+    outcome = KnowledgeGraph(tmp_path / "kg").add(tmp_path)
+    assert (outcome.documents, outcome.left_out) == ({"unchanged": 1}, [])

@@ -285,3 +285,9 @@ def test_the_commands_need_no_thesaurus_for_words(site, tmp_path):
     assert (quiet.returncode, quiet.stdout) == (0, "")
     assert cli("unfollow", f"{site.address}/feed", cwd=tmp_path).returncode == 0
     assert len(KnowledgeGraph(tmp_path / "kg").query("news")) == 1
+
+
+def test_a_field_by_its_name_and_a_least_score(site, graph):
+    site.announce("/quota", "/menu")
+    graph.follow(f"{site.address}/feed", about=["Produce"], min_score=0.5)
+    assert titles(graph.monitor()) == ["Cod quota falls"]

@@ -52,6 +52,7 @@ AKN = """<akomaNtoso xmlns="http://docs.oasis-open.org/legaldocml/ns/akn/3.0"><a
             "32003D0055",
         ),
         ("COMMISSION DECISION of 5 May 2003 amending Decision 2003/12/EC", ""),
+        ("GUIDELINE (EU) 2020/515 of 7 April 2020 amending Decision (EU) 2020/12", ""),
         ("Corrigendum to Regulation (EU) 2016/679 of 27 April 2016", ""),
         ("DECISION OF THE EEA JOINT COMMITTEE No 12/2023 of 3 February 2023", ""),
     ],
@@ -281,6 +282,8 @@ def test_standard_input(tmp_path, content, options, expected):
         ("a.xml", b"<DOC><BIB.DOC/></DOC>", "give their folder"),
         ("a.html", b"<html><body><script>show()</script></body></html>", "no text"),
         ("a.html", b"", "no text"),
+        ("a.html", b"<div id='TexteOnly'>" + b"<font>word " * 3000, "nested too deeply"),
+        ("a.csv", b"Inhalt;Jahr\nDer Dorsch;2020\nDer Hering;2021\n", "--column text"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -187,3 +187,28 @@ def test_subjects_for_a_document_that_is_not_there(tmp_path, graph):
 def test_a_corpus_in_which_no_subject_matches_says_so(tmp_path, graph, caplog):
     graph.add(saved(tmp_path / "a.tsv", "Whale song\t<http://x/1>\n"))
     assert "No subject of any document is in the thesaurus" in caplog.text
+
+
+@pytest.mark.parametrize("written", ["1006.0", "1,006", "1\xa0006", "1.006", "１００６"])
+def test_an_id_that_a_spreadsheet_dressed_as_a_number(tmp_path, written):
+    corpus = Corpus([saved(tmp_path / "a.csv", f"text;subjects\nCod;{written}\nHake;2,771\n")])
+    assert [document.subjects for document in corpus] == [("1006",)]
+    assert corpus.left_out[0].reason.endswith("write 2771 or 2;771")
+
+
+def test_annif_tsv_that_a_spreadsheet_quoted(tmp_path):
+    clean = saved(tmp_path / "a.tsv", 'Pêche "x"\t<http://x/1>\n')
+    quoted = saved(tmp_path / "b.tsv", '"Pe\u0302che ""x"""\t"<http://x/1>"\n')
+    assert read(quoted) == read(clean)
+
+
+def test_a_table_may_name_documents_by_their_files(tmp_path):
+    saved(tmp_path / "report.txt", "The quota falls.")
+    saved(tmp_path / "index.csv", "File name,Title,Keywords\nreport.txt,Report,cod\n")
+    assert [(d.id, d.subjects) for d in read(tmp_path)] == [("report", ("cod",))]
+
+
+def test_columns_that_may_hold_the_subjects_are_named(tmp_path, caplog):
+    caplog.set_level("INFO", "eurovoc_kg")
+    read(saved(tmp_path / "a.csv", "id,text,Schlagwort\na,Dorsch,Fisch\n"))
+    assert "one of 'Schlagwort', give --column subjects=NAME" in caplog.text

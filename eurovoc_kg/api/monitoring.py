@@ -15,6 +15,7 @@ from eurovoc_kg.steps import pipeline
 from eurovoc_kg.steps.add import add_documents
 from eurovoc_kg.steps.step import Inputs
 from eurovoc_kg.thesaurus.lookup import Lookup
+from eurovoc_kg.thesaurus.thesaurus import Kind, Thesaurus
 from eurovoc_kg.wording import first_few
 
 
@@ -37,7 +38,11 @@ class News(Outcome):
 
 class Monitoring(Access):
     def follow(
-        self, *addresses: str | Path, about: Sequence[str] = (), words: Sequence[str] = ()
+        self,
+        *addresses: str | Path,
+        about: Sequence[str] = (),
+        words: Sequence[str] = (),
+        min_score: float = 0.0,
     ) -> Outcome:
         """Remember feeds, pages, or files that list them, and what to look for there.
 
@@ -48,14 +53,19 @@ class Monitoring(Access):
         terms = sorted({" ".join(word.split()) for word in _several(words)})
         if not all(any(map(str.isalnum, term)) for term in terms):
             raise InputError("A word to look for needs a letter or a digit.")
+        if not 0 <= min_score < 1:
+            raise InputError("The least score must be 0 or more, and below 1.")
         with self._writing(creating=True) as (draft, outcome):
             inputs, watchlist = Inputs(draft), Watchlist(draft)
-            concepts = {Lookup(inputs.thesaurus).one(written) for written in _several(about)}
+            concepts = {c for written in _several(about) for c in _meant(inputs.thesaurus, written)}
             iris = sorted(inputs.thesaurus.iris[concept] for concept in concepts)
             for address in found:
-                held = watchlist.feeds.get(address)
-                if not held or (held.about, held.words) != (iris, terms):
-                    watchlist.feeds[address] = Feed(address, iris, terms)
+                held, feed = (
+                    watchlist.feeds.get(address),
+                    Feed(address, iris, terms, float(min_score)),
+                )
+                if not held or held.sighting("") != feed.sighting(""):
+                    watchlist.feeds[address] = feed
             watchlist.put(draft)
         return outcome
 
@@ -102,6 +112,17 @@ class Monitoring(Access):
 
 def _several(values: Sequence[str]) -> Sequence[str]:
     return [values] if isinstance(values, str) else values
+
+
+def _meant(thesaurus: Thesaurus, written: str) -> list[int]:
+    """Whoever follows "fisheries" means the field "5641 fisheries", if there is one."""
+    fields = [c for c, kind in enumerate(thesaurus.kinds) if kind >= Kind.MICROTHESAURUS]
+    name = written.strip().casefold()
+    for language in thesaurus.languages:
+        labels = {field: thesaurus.label(field, language).lstrip("0123456789 ") for field in fields}
+        if named := [field for field, label in labels.items() if label.casefold() == name]:
+            return [*named, *Lookup(thesaurus).candidates(written, language)]
+    return [Lookup(thesaurus).one(written)]
 
 
 def _addresses(arguments: Iterable[str | Path]) -> list[str]:

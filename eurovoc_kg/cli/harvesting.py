@@ -52,4 +52,4 @@ def harvest(
     summary = ", ".join(f"{number:,} {status}" for status, number in counts.items())
     note(f"Documents: {summary}." if counts else "Cellar has no act that meets all conditions.")
     if outcome.left_out:
-        raise typer.Exit(PARTLY_DONE)
+        raise typer.Exit(PARTLY_DONE if len(outcome.left_out) < len(outcome.fates) else 1)

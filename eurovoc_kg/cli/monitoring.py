@@ -28,6 +28,7 @@ def follow(
     words: Annotated[
         list[str] | None, Option("--word", metavar="TEXT", help="Keep pages with this phrase.")
     ] = None,
+    min_score: Annotated[float, Option(help="Relevance that a page needs, below 1.")] = 0.0,
     workspace: o.Workspace = o.DEFAULT_WORKSPACE,
     base_iri: o.BaseIri = None,
     layout: o.Output = o.Format.TABLE,
@@ -35,7 +36,7 @@ def follow(
     """Remember news feeds and their subject, for `monitor`. Alone, list them."""
     graph = o.open_graph(workspace, base_iri)
     if addresses:
-        graph.follow(*addresses, about=about or (), words=words or ())
+        graph.follow(*addresses, about=about or (), words=words or (), min_score=min_score)
     elif about or words:
         raise InputError("Give the addresses that --about and --word are for.")
     _list_feeds(graph, layout)
@@ -74,7 +75,12 @@ def _list_feeds(graph: "KnowledgeGraph", layout: o.Format) -> None:
         return iri if concept is None else graph.thesaurus.label(concept)
 
     rows = (
-        {"address": f.address, "about": "; ".join(map(label, f.about)), "words": "; ".join(f.words)}
+        {
+            "address": f.address,
+            "about": "; ".join(map(label, f.about)),
+            "words": "; ".join(f.words),
+            "min_score": f.min_score,
+        }
         for f in graph.feeds()
     )
-    print_rows(("address", "about", "words"), rows, layout)
+    print_rows(("address", "about", "words", "min_score"), rows, layout)

@@ -19,6 +19,7 @@ class Feed:
     about: list[str] = field(default_factory=list)
     """IRIs of concepts."""
     words: list[str] = field(default_factory=list)
+    min_score: float = 0.0
     validators: dict[str, str] = field(default_factory=dict)
     """Headers that ask the server to send it only if it has changed."""
     is_feed: bool = False
@@ -26,7 +27,7 @@ class Feed:
 
     def sighting(self, page: str) -> str:
         """A page counts as seen for one subject only: another subject may want it."""
-        return digest_of([page, self.about, self.words])
+        return digest_of([page, self.about, self.words, self.min_score])
 
 
 class Match(NamedTuple):

@@ -64,7 +64,8 @@ def celex_in_name(stem: str) -> tuple[str, str] | None:
 
 def act_celex(title: str, year: int, number: int) -> str:
     """Of an act in the Official Journal's L series; empty if its title names no known kind."""
-    kind = _KIND.search(title[:160])
+    # After the date come the acts that it amends.
+    kind = _KIND.search(_YEAR.split(title[:160])[0])
     if not kind or _CORRIGENDUM.search(title[: kind.start()]):
         return ""
     return f"3{year}{kind.lastgroup}{number:04}"

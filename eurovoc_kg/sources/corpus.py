@@ -110,7 +110,8 @@ class Corpus:
 
     def _why_none(self) -> str:
         if not self.left_out:
-            return f" There is no text in {self._language}." if self._language else ""
+            in_language = f", or has no text in {self._language}" if self._language else ""
+            return f" The source is empty{in_language}."
         more = len(self.left_out) - 1
         return f" {self.left_out[0]}." + (f" {counted(more, 'other')} failed too." if more else "")
 

@@ -7,7 +7,7 @@ from eurovoc_kg.decoding import read_text
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.sources.files import File, LeftOut
-from eurovoc_kg.sources.formats import Reader, kind_of
+from eurovoc_kg.sources.formats import Reader, kind_of, without_suffix
 from eurovoc_kg.sources.readers import tables
 from eurovoc_kg.sources.reading import Located, Options
 from eurovoc_kg.sources.tidy import tidied
@@ -26,6 +26,8 @@ class Descriptions:
         """Records with a title. Each stands for its document, unless the full text turns up."""
         self._options = options
         self._by_id: dict[str, list[tuple[str, Document]]] = {}
+        self._by_file_name: dict[str, str] = {}
+        """A table may say report.pdf for the document whose id is report."""
         self._by_file: dict[str, tuple[str, ...]] = {}
         self._used: set[str] = set()
         lists: dict[str, tuple[str, ...]] = {}
@@ -43,13 +45,14 @@ class Descriptions:
 
     @property
     def ids(self) -> set[str]:
-        return set(self._by_id)
+        return {*self._by_id, *self._by_file_name}
 
     def applied(self, location: str, document: Document) -> Document:
         """The document with the subjects that were given for it, in place of its own."""
-        records = self._by_id.get(document.id, ())
-        if records:
-            self._used.add(document.id)
+        is_file = document.id not in self._by_id and (document.origin or document.is_celex)
+        work = self._by_file_name.get(document.id, "") if is_file else document.id
+        records = self._by_id.get(work, ())
+        self._used.add(work)
         given = [s for _, record in records for s in record.subjects]
         subjects = (*self._by_file.get(location, ()), *given)
         return replace(document, subjects=tuple(dict.fromkeys(subjects))) if subjects else document
@@ -67,7 +70,6 @@ class Descriptions:
                 and (subjects := self._subject_list(file)) is not None
             ):
                 lists[file.location] = subjects
-                return
             kind = kind_of(file, self._options)
             if kind != "notices" and not (
                 kind == "tables" and tables.describes(file, self._options)
@@ -89,7 +91,9 @@ class Descriptions:
             self.left_out.append(LeftOut(item[0], str(error).rstrip(".")))
             return
         self._by_id.setdefault(record.id, []).append((location, record))
-        if record.title:
+        if stem := without_suffix(record.id):
+            self._by_file_name[stem] = record.id
+        elif record.title:
             self.titled.append((location, record))
 
     def _subject_list(self, file: File) -> tuple[str, ...] | None:

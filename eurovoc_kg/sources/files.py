@@ -82,10 +82,22 @@ def existing(path: str | Path) -> Path:
 
 def files_in(path: Path) -> Iterator[File | LeftOut]:
     """Every file, in a fixed order. One must be read before the next is asked for."""
-    for entry in sorted(path.rglob("*")) if path.is_dir() else [path]:
-        name = PurePosixPath(entry.relative_to(path if path.is_dir() else path.parent).as_posix())
-        if entry == path or (not entry.is_dir() and not _is_litter(name)):
-            yield from unwrapped(File(name, str(entry), partial(_open_binary, entry)))
+    base = path if path.is_dir() else path.parent
+    for entry in _below(path) if path.is_dir() else [path]:
+        name = PurePosixPath(entry.relative_to(base).as_posix())
+        yield from unwrapped(File(name, str(entry), partial(_open_binary, entry)))
+
+
+def _below(folder: Path) -> Iterator[Path]:
+    for entry in sorted(folder.iterdir()):
+        if _is_litter(PurePosixPath(entry.name)):
+            continue
+        if not entry.is_dir():
+            # A pipe would be waited on for ever. A broken link is passed on, to be reported.
+            yield from [entry] if entry.is_file() or not entry.exists() else []
+        # A workspace's own files are no corpus, and a linked folder may contain itself.
+        elif not (entry / "writer.lock").exists() and not entry.is_symlink():
+            yield from _below(entry)
 
 
 def in_memory(name: str, location: str, content: bytes, charset: str | None = None) -> File:

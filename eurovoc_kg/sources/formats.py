@@ -35,16 +35,20 @@ _ROOT = re.compile(
     r"\s*(?:(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>)\s*)*+<([\w.:]+)[\s>/]",
     re.S | re.I,
 )
+_ONE_VALUE = re.compile(r"\s*(\[\s*\{|\{\s*\n\s*\")")
+_LINES = re.compile(r"\s*\{.*\}\s*\n\s*\{")
 _HTML_ROOTS = ("html", "head", "body", "meta", "title", "div", "p", "h1", "article")
 
 
 def kind_of(file: File, options: Options) -> str:
     """By its name, and by its first bytes where names leave room for doubt."""
     kind = _KINDS.get(file.suffix, "")
-    if kind not in ("", "xml", "text"):
+    if kind not in ("", "xml", "text", "json", "jsonl"):
         return kind
     head = file.head()
     text = "".join(decoded_chunks(BytesIO(head), options.encoding))
+    if kind in ("json", "jsonl"):
+        return "json" if _ONE_VALUE.match(text) else "jsonl" if _LINES.match(text) else kind
     if kind == "text":
         return "jex" if jex.is_compact(text) else kind
     if root := _ROOT.match(text):
@@ -53,6 +57,12 @@ def kind_of(file: File, options: Options) -> str:
     if head.startswith(b"%PDF-"):
         return "pdf"
     return kind or ("jex" if jex.is_compact(text) else "")
+
+
+def without_suffix(name: str) -> str:
+    """The id that a file of this name gets; empty if it is not a file's name."""
+    stem, dot, suffix = name.rpartition(".")
+    return stem if (dot + suffix).lower() in _KINDS and "://" not in name else ""
 
 
 def with_suffix(file: File, suffix: str | None = None) -> File:
@@ -94,6 +104,8 @@ class Reader:
             yield from self._read(file, kind_of(file, self._options))
         except InputError as error:
             yield LeftOut(file.location, str(error))
+        except RecursionError:
+            yield LeftOut(file.location, "its markup is nested too deeply")
 
     def finish(self) -> Iterable[Located]:
         return self._acts.joined() if self._acts else ()

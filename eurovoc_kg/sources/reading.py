@@ -10,6 +10,7 @@ from typing import NamedTuple
 from eurovoc_kg.document import Document
 from eurovoc_kg.sources.celex import celex_in_name
 from eurovoc_kg.sources.files import File, LeftOut
+from eurovoc_kg.sources.tidy import one_line
 
 Located = tuple[str, Document] | LeftOut
 STANDARD_INPUT = "standard input"
@@ -66,8 +67,8 @@ class ContentIds:
         self._times: Counter[str] = Counter()
 
     def __call__(self, document: Document) -> Document:
-        content = " ".join((document.title, document.text, *document.subjects)).split()
-        digest = hashlib.sha256(" ".join(content).encode(errors="replace")).hexdigest()[:12]
+        content = one_line(" ".join((document.title, document.text, *document.subjects)))
+        digest = hashlib.sha256(content.encode()).hexdigest()[:12]
         self._times[digest] += 1
         repeat = f"-{self._times[digest]}" if self._times[digest] > 1 else ""
         return replace(document, id=f"text-{digest}{repeat}")

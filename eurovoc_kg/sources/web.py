@@ -100,7 +100,10 @@ class Reply:
 class Web:
     def __init__(self, seconds_between: float = 0.0) -> None:
         # A connection is made to an address, so it must not be reused for another name.
-        self._client = httpx.Client(limits=httpx.Limits(max_keepalive_connections=0))
+        limits = httpx.Limits(max_keepalive_connections=0)
+        # A client with a transport of its own ignores the proxies in the environment.
+        self._direct = httpx.Client(transport=httpx.HTTPTransport(limits=limits))
+        self._by_proxy = httpx.Client()
         self._seconds_between = seconds_between
         self.pace = Pace()
 
@@ -108,7 +111,8 @@ class Web:
         return self
 
     def __exit__(self, *details: object) -> None:
-        self._client.close()
+        self._direct.close()
+        self._by_proxy.close()
 
     def get(
         self,
@@ -148,6 +152,7 @@ class Web:
         self.pace.wait(name, self._seconds_between if host.is_public else 0.0)
         # Connecting to the address that was checked leaves a name no second chance to change.
         targets = [url] if is_proxied else [url.copy_with(host=a) for a in host.addresses]
+        client = self._by_proxy if is_proxied else self._direct
         for target in targets:
             request = httpx.Request(
                 "GET",
@@ -159,7 +164,7 @@ class Web:
                 },
             )
             try:
-                status, reply_headers, content = self._transfer(request)
+                status, reply_headers, content = _transfer(client, request)
             except httpx.HTTPError as error:
                 is_unreachable = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
                 if not is_unreachable or target is targets[-1]:
@@ -171,20 +176,21 @@ class Web:
         shown = without_credentials(str(url))
         return Reply(shown, status, reply_headers, content, public_only or host.is_public)
 
-    def _transfer(self, request: httpx.Request) -> tuple[int, httpx.Headers, bytes]:
-        deadline, content = time.monotonic() + _SECONDS_A_REPLY, bytearray()
-        with closing(self._client.send(request, stream=True)) as response:
-            announced = response.headers.get("Content-Length", "")
-            is_too_large = announced.isdecimal() and int(announced) > MAX_REPLY
-            for chunk in () if is_too_large else response.iter_bytes():
-                content += chunk
-                if is_too_large := len(content) > MAX_REPLY:
-                    break
-                if time.monotonic() > deadline:
-                    raise Unavailable(f"the reply took more than {_SECONDS_A_REPLY} s")
-        if is_too_large:
-            raise Refused(f"it is larger than the limit of {MAX_REPLY // 10**6} MB")
-        return response.status_code, response.headers, bytes(content)
+
+def _transfer(client: httpx.Client, request: httpx.Request) -> tuple[int, httpx.Headers, bytes]:
+    deadline, content = time.monotonic() + _SECONDS_A_REPLY, bytearray()
+    with closing(client.send(request, stream=True)) as response:
+        announced = response.headers.get("Content-Length", "")
+        is_too_large = announced.isdecimal() and int(announced) > MAX_REPLY
+        for chunk in () if is_too_large else response.iter_bytes():
+            content += chunk
+            if is_too_large := len(content) > MAX_REPLY:
+                break
+            if time.monotonic() > deadline:
+                raise Unavailable(f"the reply took more than {_SECONDS_A_REPLY} s")
+    if is_too_large:
+        raise Refused(f"it is larger than the limit of {MAX_REPLY // 10**6} MB")
+    return response.status_code, response.headers, bytes(content)
 
 
 def joined(base: str, link: str) -> str:

@@ -90,9 +90,12 @@ class Round:
         is_new = self._is_new(feed, document.id)
         self._watchlist.seen.update(map(feed.sighting, (page_id(address), document.id)))
         found = self._relevance(feed, document)
-        if not is_new or (not found.terms and (feed.about or feed.words)):
+        matches = found.terms and found.score >= feed.min_score
+        if not is_new or ((feed.about or feed.words) and not matches):
             return
-        earlier = self._watchlist.matches.get(document.id, Match(document.id, 0.0, []))
+        earlier = Match(document.id, 0.0, [])
+        if document.id in self.kept:  # For another feed's subject.
+            earlier = self._watchlist.matches[document.id]
         terms = list(dict.fromkeys([*earlier.terms, *found.terms]))
         score = round(max(found.score, earlier.score), 4)
         self._watchlist.matches[document.id] = Match(document.id, score, terms)

@@ -21,7 +21,7 @@ def _classed(*names: str) -> str:
 
 
 _TITLES = _classed("doc-ti", "title-doc-first", "title-doc-last")
-_COVER = _classed("Statut", "Typedudocument_cp", "Titreobjet_cp")
+_OTHER_ACTS = _classed("coj-normal", "C01PointnumeroteAltN") + " | //p[@class = 'oj-normal']"
 
 
 def eurlex_document(root: Element) -> Document | None:
@@ -32,9 +32,9 @@ def eurlex_document(root: Element) -> Document | None:
         return _official_journal(root)
     if elements(root, _classed("Typedudocument", "Typedudocument_cp", "Rfrenceinstitutionnelle")):
         return _commission(root)
-    if _stated_celex(root) or first(
-        root, "//meta[@name = 'DC.publisher'][@content = 'OPOCE']/@name"
-    ):
+    if _meta(root, "DC.publisher") == "OPOCE":
+        return _old(root, root)
+    if _stated_celex(root) or elements(root, _OTHER_ACTS):
         return Document(_stated_celex(root), body_text(root))
     return None
 
@@ -99,9 +99,9 @@ def _official_journal(root: Element) -> Document:
 
 
 def _commission(root: Element) -> Document:
-    cover = {e.get("class"): _text(e) for e in reversed(elements(root, _COVER))}
-    names = ("Statut", "Typedudocument_cp", "Titreobjet_cp")
-    title = " ".join(cover[name] for name in names if name in cover)
+    parts = ("Statut", "Typedudocument", "Titreobjet")
+    covers = (elements(root, _classed(f"{name}_cp", name)) for name in parts)
+    title = " ".join(_text(found[0]) for found in covers if found)
     for number in elements(root, "//span[@class = 'num']"):
         number.tail = f" {number.tail or ''}"
     # Annexes and later parts are files of their own, under the same reference.

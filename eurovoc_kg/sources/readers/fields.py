@@ -1,13 +1,17 @@
 """Which column or key holds which part of a document, and how a cell lists subjects."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+
+from eurovoc_kg.errors import InputError
 
 # The likelier name first, spelt as `plain_name` leaves it.
 USUAL_NAMES = {
     "id": "id celex celexnumber celexid celexno documentid docid identifier documentnumber "
-    "numérocelex celexnummer númerocelex numerocelex identifiant reference work uri url",
+    "numérocelex celexnummer númerocelex numerocelex identifiant reference work "
+    "filename file uri url",
     "text": "text fulltext content body documenttext abstract summary description "
     "texte texto testo tekst",
     "title": "title documenttitle headline titre titel título titolo tytuł",
@@ -25,6 +29,9 @@ _NAMES = {
     for field, names in USUAL_NAMES.items()
 }
 _CODE = re.compile(r"<?\w+://\S+|\d+|c_[0-9a-f]+")
+# An id that a spreadsheet has dressed as a number: 1006.0, 1.006 or 1,006.
+_AS_NUMBER = re.compile(r"(\d+)\.00?|(\d{1,3})[.'](\d{3})|(\d)[, ](0\d\d)")
+_ONE_OR_TWO = re.compile(r"\d[, ]\d{3}")
 _LISTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([^\s,\[\]]+)""")
 
 
@@ -45,13 +52,23 @@ def match_fields(names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, i
     return found
 
 
+def codes_in(cell: str) -> tuple[str, ...]:
+    """Its ids and IRIs, if it holds nothing else."""
+    tokens = [token for token in re.split(r"[\s,;|]+", cell) if token]
+    return tuple(t.strip("<>") for t in tokens) if all(map(_CODE.fullmatch, tokens)) else ()
+
+
 def split_subjects(cell: str) -> tuple[str, ...]:
     """Commas part subjects only where nothing plainer does, since labels may hold them."""
-    cell = cell.strip()
+    cell = unicodedata.normalize("NFKC", cell).strip()
+    if number := _AS_NUMBER.fullmatch(cell):
+        return ("".join(filter(None, number.groups())),)
+    if _ONE_OR_TWO.fullmatch(cell):
+        one, two = cell[0] + cell[2:], f"{cell[0]};{cell[2:]}"
+        raise InputError(f"its subjects {cell!r} can be read two ways; write {one} or {two}")
     if cell.startswith("[") and cell.endswith("]"):  # A list, as a data frame writes it.
         return tuple("".join(item) for item in _LISTED.findall(cell))
-    codes = [token for token in re.split(r"[\s,;|]+", cell) if token]
-    if all(map(_CODE.fullmatch, codes)):
-        return tuple(code.strip("<>") for code in codes)
+    if codes := codes_in(cell):
+        return codes
     parts = re.split(r"[;|\n\t]" if re.search(r"[;|\n\t]", cell) else ",", cell)
     return tuple(filter(None, map(str.strip, parts)))

@@ -52,9 +52,13 @@ def parse_html(source: str) -> Element:
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
     try:
-        return html.document_fromstring(source.encode(), parser)
+        root = html.document_fromstring(source.encode(), parser)
     except etree.ParserError as error:
         raise InputError("it has no text") from error
+    # The parser stops there without a word, and the rest of the text would be missing.
+    if "Excessive depth" in str(parser.error_log):
+        raise InputError("its markup is nested too deeply")
+    return root
 
 
 def lines_of(

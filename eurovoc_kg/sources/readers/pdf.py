@@ -18,6 +18,7 @@ _MAX_FILE = 10 * MAX_TEXT
 _MARGIN_LINES = 3
 # How PDFium reports a hyphen that only ends a line.
 _BROKEN_WORD = re.compile("[\ufffe\x02\xad](?:\r\n)?")
+_WRAPPED = re.compile(r"\n(?<=[^\n]{40}[^.:;\n]\n)(?=(\w))")
 _L_SERIES = re.compile(r"\bL ?\d+/\d+\b|\bOJ L,|ELI: ?http://data\.europa\.eu/eli/")
 
 
@@ -38,7 +39,12 @@ def read(file: File, options: Options) -> Iterator[Located]:
             text = text[text.index(lines[start]) :]
         elif _L_SERIES.search(margins):
             work = celex_from_title(title)
-    yield named(file, Document(work, text, language, title))
+    yield named(file, Document(work, _WRAPPED.sub(_joined, text), language, title))
+
+
+def _joined(line_end: re.Match[str]) -> str:
+    """A long line that breaks off before a small letter only met the margin."""
+    return " " if line_end[1].islower() else "\n"
 
 
 def _pages(file: File) -> tuple[str, list[list[str]]]:

@@ -64,7 +64,10 @@ class _Records:
 
 
 def _parsed(line: str) -> Any:
-    values = _values(line)
+    try:
+        values = _values(line)
+    except InputError as error:
+        raise InputError(re.sub(r"line 1 (column \d+) \(char \d+\)", r"\1", str(error))) from error
     if len(values) > 1:
         raise InputError("it is not one JSON record on a line of its own")
     return values[0]

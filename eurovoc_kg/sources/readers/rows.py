@@ -5,6 +5,7 @@ import datetime
 import re
 import warnings
 import zipfile
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import IO, Any, NamedTuple
@@ -61,10 +62,11 @@ def _cells(line: str, separator: str = ",") -> list[str]:
 
 def _parsed(location: str, numbered: Iterable[tuple[int, str]], separator: str) -> Sheet:
     taken: list[tuple[int, str]] = []
+    given_back: deque[tuple[int, str]] = deque()
     source = iter(numbered)
 
     def lines() -> Iterator[str]:
-        for numbered_line in source:
+        while numbered_line := given_back.popleft() if given_back else next(source, None):
             taken.append(numbered_line)
             yield numbered_line[1] + "\n"
 
@@ -87,7 +89,7 @@ def _parsed(location: str, numbered: Iterable[tuple[int, str]], separator: str) 
                     f"{location}, line {number}", [], "it has a quotation mark that is not closed"
                 )
             # The open quotation swallowed these lines; they are records of their own.
-            source = chain(taken[1:], source)
+            given_back.extendleft(reversed(taken[1:]))
             taken.clear()
 
 
@@ -119,7 +121,16 @@ def _headless(location: str, numbered: Iterable[tuple[int, str]], top: list[str]
         yield from _parsed(location, numbered, max(",;", key="".join(top).count))
         return
     for number, line in numbered:
-        yield Row(f"{location}, line {number}", line.split("\t"), _fault(line))
+        yield Row(
+            f"{location}, line {number}", list(map(_unquoted, line.split("\t"))), _fault(line)
+        )
+
+
+def _unquoted(cell: str) -> str:
+    """Only a cell that is quoted as a whole, as a spreadsheet does it."""
+    inner = cell[1:-1]
+    is_quoted = cell == f'"{inner}"' and '"' not in inner.replace('""', "")
+    return inner.replace('""', '"') if is_quoted else cell
 
 
 def _fault(line: str) -> str:

@@ -1,6 +1,6 @@
 """Tables: a document a row. One without texts describes documents that come from elsewhere."""
 
-import re
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
@@ -10,12 +10,12 @@ from eurovoc_kg.errors import InputError
 from eurovoc_kg.sources.celex import celex_number
 from eurovoc_kg.sources.dates import is_day_first, iso_date
 from eurovoc_kg.sources.files import File, LeftOut
-from eurovoc_kg.sources.readers.fields import match_fields, plain_name, split_subjects
+from eurovoc_kg.sources.readers.fields import codes_in, match_fields, plain_name, split_subjects
 from eurovoc_kg.sources.readers.rows import HEADER_WITHIN, Row, sheets
 from eurovoc_kg.sources.reading import ContentIds, Located, Options
 from eurovoc_kg.wording import first_few
 
-_CODES = re.compile(r"(?:(?:<?\w+://\S+|\d+|c_[0-9a-f]+)(?:[\s,;|]+|$))+")
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -38,6 +38,7 @@ def describes(file: File, options: Options) -> bool:
 def read(file: File, options: Options) -> Iterator[Located]:
     content_ids = ContentIds()
     for table in _tables(file, options):
+        _note_unread_columns(file, table)
         found = [_document(row, table) for row in table.rows]
         dates = (item[1].date for item in found if not isinstance(item, LeftOut))
         day_first = is_day_first(dates) if options.day_first is None else options.day_first
@@ -52,6 +53,18 @@ def read(file: File, options: Options) -> Iterator[Located]:
                 yield LeftOut(location, str(error))
                 continue
             yield location, document if "id" in table.positions else content_ids(document)
+
+
+def _note_unread_columns(file: File, table: _Table) -> None:
+    """The text or the subjects may be there, under a name that we do not know."""
+    used = {*table.positions.values(), *_subject_columns(table, len(table.header))}
+    unread = [repr(name) for at, name in enumerate(table.header) if name.strip() and at not in used]
+    missing = [field for field in ("text", "subjects") if field not in table.positions]
+    if unread and missing:
+        logger.info(
+            "%s has no %s under a usual name. To read one of %s, give --column %s=NAME.",
+            *(file.location, " or ".join(missing), first_few(unread), missing[0]),
+        )
 
 
 def _tables(file: File, options: Options) -> Iterator[_Table]:
@@ -87,10 +100,11 @@ def _tables(file: File, options: Options) -> Iterator[_Table]:
 def _headless(top: list[Row]) -> dict[str, int]:
     """Annif's text and subjects, or a document's id and its descriptors."""
     pairs = [row.cells for row in top if len(row.cells) > 1 and row.cells[1].strip()]
-    coded = [cells for cells in pairs if _CODES.fullmatch(cells[1].strip())]
+    coded = [cells for cells in pairs if codes_in(cells[1])]
     if pairs and all(celex_number(cells[0]) for cells in pairs):
         return {"id": 0, "subjects": 1} if all(len(c[1]) < 500 for c in pairs) else {}
-    if len(coded) * 2 <= len(pairs):
+    # A first row unlike the others is a header that we do not know: its figures may be years.
+    if len(coded) * 2 <= len(pairs) or coded[0] is not pairs[0]:
         return {}
     are_ids = all(len(cells[0].split()) == 1 for cells in coded) and (
         any(map(str.isdigit, coded[0][0])) or "<" not in coded[0][1]
@@ -108,7 +122,7 @@ def _why_no_table(top: list[Row], options: Options) -> str:
         return f"it has no header with {wanted} and a text or title. Its columns are {names}"
     return (
         f"none of its columns ({names}) is known to hold a text or title. "
-        "Name one, as in --column text=NAME"
+        "Name them, as in --column text=NAME --column subjects=NAME"
     )
 
 
@@ -119,21 +133,22 @@ def _document(row: Row, table: _Table) -> Located:
         return LeftOut(row.location, row.fault)
     if width and any(cells[width:]):
         return LeftOut(row.location, f"it has {len(cells)} cells, and the header has {width}")
+    if not width and not table.describes and any(cells[2:]):
+        return LeftOut(row.location, "it has more than a text and its subjects: is a tab astray?")
     if len(cells) == 1 and len(table.positions) > 1:
         return LeftOut(row.location, "it has no tab or other separator, and so only one cell")
     values = {field: cells[at] for field, at in table.positions.items() if at < len(cells)}
-    subjects = tuple(
-        subject
-        for at in _subject_columns(table, len(cells))
-        for subject in split_subjects(cells[at])
-    )
+    try:
+        listed = [split_subjects(cells[at]) for at in _subject_columns(table, len(cells))]
+    except InputError as error:
+        return LeftOut(row.location, str(error))
     document = Document(
         id=values.get("id", ""),
         text=values.get("text", ""),
         language=values.get("language", ""),
         title=values.get("title", ""),
         date=values.get("date", ""),
-        subjects=subjects,
+        subjects=tuple(chain.from_iterable(listed)),
     )
     return row.location, document
 
