@@ -65,21 +65,17 @@ class Descriptions:
 
     def _take(self, file: File, lists: dict[str, tuple[str, ...]]) -> None:
         try:
-            if (
-                file.suffix in (".key", ".tsv")
-                and (subjects := self._subject_list(file)) is not None
-            ):
+            subjects = self._subject_list(file) if file.suffix in (".key", ".tsv") else None
+            if subjects is not None:
                 lists[file.location] = subjects
             kind = kind_of(file, self._options)
-            if kind != "notices" and not (
-                kind == "tables" and tables.describes(file, self._options)
-            ):
-                return
+            describes = kind == "tables" and tables.describes(file, self._options)
         except InputError:
             return  # The second pass meets the same fault, and reports it.
-        self.locations.add(file.location)
-        for item in Reader(self._options).read(file):
-            self._keep(item)
+        if describes or kind == "notices":
+            self.locations.add(file.location)
+            for item in Reader(self._options).read(file):
+                self._keep(item)
 
     def _keep(self, item: Located) -> None:
         if isinstance(item, LeftOut):

@@ -19,11 +19,13 @@ def is_compact(head: str) -> bool:
     headers = lines[:-1:2]
     if not headers or not _is_header(headers[0]) or len(headers[0]) < 3:
         return False
-    *_, mark, name = headers[0]
-    regular = len(headers) > 1 and all(map(_is_header, headers))
-    return mark == "#" or (
-        any(map(str.isdigit, name)) and (regular or (len(headers[0]) > 3 and len(lines) == 2))
-    )
+    *descriptors, mark, name = headers[0]
+    if mark == "#":
+        return True
+    if len(headers) == 1:
+        return len(descriptors) > 1 and any(map(str.isdigit, name))
+    have_one_mark = all(tokens[-2:-1] == [mark] for tokens in headers)
+    return all(map(_is_header, headers)) and (have_one_mark or any(map(str.isdigit, name)))
 
 
 def read(file: File, options: Options) -> Iterator[Located]:
