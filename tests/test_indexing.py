@@ -61,9 +61,7 @@ def test_a_limit_is_exact_and_gives_only_live_descriptors(sample, limit, text):
     assert all(sample.thesaurus.live[sample.thesaurus.numbers[uri]] for uri in found)
 
 
-@pytest.mark.parametrize(
-    "text", ["", "12 34", "She wondered whether he would remember her name."]
-)
+@pytest.mark.parametrize("text", ["", "12 34", "She wondered whether he would remember her name."])
 def test_empty_or_off_topic_text_gets_nothing(sample, text):
     assert uris(sample, Document("x", text)) == []
 

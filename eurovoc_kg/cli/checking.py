@@ -1,0 +1,33 @@
+"""The command that checks the thesaurus."""
+
+from collections import Counter
+from dataclasses import asdict, fields
+from typing import Annotated
+
+import typer
+
+from eurovoc_kg.cli import options as o
+from eurovoc_kg.cli.tables import print_rows
+from eurovoc_kg.cli.terminal import note
+from eurovoc_kg.wording import counted
+
+commands = typer.Typer()
+
+
+@commands.command()
+def check(
+    workspace: o.Workspace = o.DEFAULT_WORKSPACE,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Exit with 1 if the thesaurus has an error.")
+    ] = False,
+    layout: o.Output = o.Format.TABLE,
+) -> None:
+    """Test the thesaurus against SKOS and good practice."""
+    from eurovoc_kg.api.checking import Finding
+
+    checked = o.open_graph(workspace).check()
+    print_rows([field.name for field in fields(Finding)], map(asdict, checked.findings), layout)
+    counts = Counter(finding.severity for finding in checked.findings)
+    note(f"Found {', '.join(counted(counts[s], s) for s in ('error', 'warning', 'note'))}.")
+    if strict and checked.errors:
+        raise typer.Exit(1)
