@@ -2,6 +2,7 @@
 
 from eurovoc_kg.api.auditing import Auditing
 from eurovoc_kg.api.building import Building
+from eurovoc_kg.api.checking import Checking
 from eurovoc_kg.api.documents import Documents
 from eurovoc_kg.api.harvesting import Harvesting
 from eurovoc_kg.api.indexing import Indexing
@@ -9,7 +10,16 @@ from eurovoc_kg.api.monitoring import Monitoring
 from eurovoc_kg.api.relating import Relating
 
 
-class KnowledgeGraph(Building, Documents, Harvesting, Monitoring, Indexing, Auditing, Relating):
+class KnowledgeGraph(
+    Building,
+    Checking,
+    Documents,
+    Harvesting,
+    Monitoring,
+    Indexing,
+    Auditing,
+    Relating,
+):
     """A workspace: a thesaurus, documents, and all that was computed from them.
 
     A call that writes publishes all of its work at once or nothing. Keyword `settings` are the

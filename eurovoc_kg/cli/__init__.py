@@ -8,6 +8,7 @@ import typer
 from eurovoc_kg.cli import (
     auditing,
     building,
+    checking,
     demo,
     documents,
     evaluating,
@@ -37,6 +38,7 @@ for module in (
     evaluating,
     relating,
     auditing,
+    checking,
     querying,
 ):
     app.add_typer(module.commands)

@@ -50,5 +50,5 @@ DQV = Namespace("dqv", ["QualityMeasurement", "computedOn", "isMeasurementOf", "
 ELI = Namespace("eli", ["realizes"])
 PROV = Namespace("prov", ["generatedAtTime", "used", "wasGeneratedBy"])
 RDF = Namespace("rdf", ["type"])
-RDFS = Namespace("rdfs", ["label"])
+RDFS = Namespace("rdfs", ["comment", "label"])
 XSD = Namespace("xsd", ["date", "dateTime", "decimal", "gYear", "gYearMonth"])

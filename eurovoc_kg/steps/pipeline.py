@@ -10,6 +10,7 @@ from pyoxigraph import NamedNode
 from eurovoc_kg.graph.pruning import prune
 from eurovoc_kg.graph.state import Draft, State
 from eurovoc_kg.steps.audit import AUDIT
+from eurovoc_kg.steps.check import CHECKS
 from eurovoc_kg.steps.duplicates import DUPLICATES
 from eurovoc_kg.steps.index import INDEX
 from eurovoc_kg.steps.ontology import put_ontology
@@ -24,14 +25,17 @@ logger = logging.getLogger(__name__)
 FOUNDATION = (STRUCTURE, SUBJECTS, GROUPS)
 """Cheap, and so never left stale: they follow every change of thesaurus or documents."""
 COMPUTED = (TRAIN, INDEX, RELATE, DUPLICATES, AUDIT)
-STEPS = {step.layer: step for step in (*FOUNDATION, *COMPUTED)}
+ON_REQUEST = (CHECKS,)
+"""Made by their own commands, and from then on kept as current as the foundation."""
+STEPS = {step.layer: step for step in (*FOUNDATION, *COMPUTED, *ON_REQUEST)}
 
 
 def refresh(draft: Draft, steps: Iterable[Step]) -> None:
     """Run those of `steps` whose layer is missing or stale."""
     inputs = Inputs(draft)
     put_ontology(draft)
-    for step in dict.fromkeys((*FOUNDATION, *steps)):
+    requested = [step for step in ON_REQUEST if step.layer in draft.layers]
+    for step in dict.fromkeys((*FOUNDATION, *requested, *steps)):
         if step in FOUNDATION and not draft.layers.keys() >= set(step.inputs):
             draft.layers.pop(step.layer, None)
             continue
