@@ -12,6 +12,10 @@ class InputError(EurovocKgError):
     """The input or the call was wrong, and nothing was changed."""
 
 
+class BusyError(EurovocKgError):
+    """Another command is writing to the workspace."""
+
+
 def not_one_of(what: str, given: str, choices: Iterable[str]) -> InputError:
     names = sorted(choices)
     nearest = get_close_matches(given, names, n=1)

@@ -248,3 +248,11 @@ def test_a_bad_thesaurus_changes_nothing(copy, tmp_path, name, content, message)
             KnowledgeGraph(folder).load(tmp_path / name)
     assert files_of(copy) == before
     assert not (tmp_path / "new").exists()
+
+
+def test_a_label_that_a_list_cut_at_its_comma_is_put_together(loaded):
+    graph = loaded(
+        ':a a skos:Concept ; skos:prefLabel "salt, pepper and spices"@en . :b a skos:Concept .'
+    )
+    graph.add(Document("x", "text", "en", subjects=("salt", "pepper and spices", "b")))
+    assert ask(graph, "?d dct:subject :a, :b FILTER NOT EXISTS { ?d ekg:unknownSubject ?u }")

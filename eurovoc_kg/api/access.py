@@ -1,12 +1,14 @@
 """What every part of the API stands on: reading and writing the workspace."""
 
+import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from eurovoc_kg.errors import BusyError
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.sources.files import LeftOut
@@ -14,6 +16,8 @@ from eurovoc_kg.steps import pipeline
 from eurovoc_kg.steps.step import Inputs, Step
 from eurovoc_kg.text.languages import language_code
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -52,6 +56,14 @@ class Access:
         if latest is None or latest.state.manifest != self._workspace.manifest():
             latest = self._latest = Inputs(self._workspace.read())
         return latest
+
+    def _record(self, area: str, entries: Iterable[tuple[str, Any]], who: str | None) -> None:
+        """Put decisions in the journal, and in the graph as soon as no one else is writing."""
+        self._reading().state.journal.append(area, entries, who)
+        try:
+            self._refresh([], {})
+        except BusyError:
+            logger.info("Recorded. It will be in the graph after the next command that writes.")
 
     def _refresh(self, steps: Sequence[Step], settings: dict[str, Any]) -> Outcome:
         with self._writing(settings) as (draft, outcome):

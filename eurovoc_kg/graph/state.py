@@ -15,6 +15,7 @@ from pyoxigraph import Literal, Store, Triple
 
 from eurovoc_kg.atomic import replacing
 from eurovoc_kg.graph.generation import NextGeneration, contents_of
+from eurovoc_kg.graph.journal import Journal
 from eurovoc_kg.graph.manifest import Layer, Manifest, Recipe, Segment, digest_of
 from eurovoc_kg.graph.namespaces import EKG, PROV, RDFS, XSD
 from eurovoc_kg.graph.objects import Objects
@@ -34,6 +35,7 @@ class State(ABC):
         self.settings = manifest.settings
         self.mint = Minter(manifest.base_iri)
         self.objects = Objects(root / OBJECTS)
+        self.journal = Journal(root)
 
     @abstractmethod
     def store_with(self, names: Sequence[str]) -> Store:

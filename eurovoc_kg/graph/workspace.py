@@ -9,7 +9,7 @@ from typing import IO
 import portalocker
 from pyoxigraph import NamedNode
 
-from eurovoc_kg.errors import EurovocKgError, InputError
+from eurovoc_kg.errors import BusyError, InputError
 from eurovoc_kg.graph.manifest import DEFAULT_BASE_IRI, Manifest
 from eurovoc_kg.graph.state import FINISHED, GENERATIONS, MANIFEST, OBJECTS, Draft, Snapshot
 
@@ -92,7 +92,7 @@ class Workspace:
         self.root.mkdir(parents=True, exist_ok=True)
         lock = _try_lock(self.root / _LOCK, "ab", portalocker.LockFlags.EXCLUSIVE)
         if lock is None:
-            raise EurovocKgError(
+            raise BusyError(
                 f"Another command is writing to {self.root}. Try again when it has finished."
             )
         return lock

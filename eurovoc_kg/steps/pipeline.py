@@ -24,6 +24,8 @@ logger = logging.getLogger(__name__)
 
 FOUNDATION = (STRUCTURE, SUBJECTS, GROUPS)
 """Cheap, and so never left stale: they follow every change of thesaurus or documents."""
+RECORDED: tuple[Step, ...] = ()
+"""The journal as layers. Every write brings them up to date."""
 COMPUTED = (TRAIN, INDEX, RELATE, DUPLICATES, AUDIT)
 ON_REQUEST = (CHECKS,)
 """Made by their own commands, and from then on kept as current as the foundation."""
@@ -36,6 +38,8 @@ def refresh(draft: Draft, steps: Iterable[Step]) -> None:
     put_ontology(draft)
     requested = [step for step in ON_REQUEST if step.layer in draft.layers]
     for step in dict.fromkeys((*FOUNDATION, *requested, *steps)):
+        if step in RECORDED and not draft.journal.length(step.journal):
+            continue
         if step in FOUNDATION and not draft.layers.keys() >= set(step.inputs):
             draft.layers.pop(step.layer, None)
             continue

@@ -119,10 +119,14 @@ class Step:
     settings: tuple[str, ...] = field(default=())
     revision: int = 1
     """Raise it when the step's results change: stored layers then count as stale."""
+    journal: str = ""
+    """The area of the journal that the step reads, if any."""
 
     def recipe(self, state: State) -> Recipe:
+        entries = state.journal.length(self.journal) if self.journal else 0
         return Recipe(
             self.revision,
-            {name: getattr(state.settings, name) for name in self.settings},
+            {name: getattr(state.settings, name) for name in self.settings}
+            | ({"journal": entries} if entries else {}),
             {name: state.layers[name].digest for name in self.inputs if name in state.layers},
         )

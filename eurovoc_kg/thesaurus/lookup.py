@@ -1,5 +1,6 @@
 """Finding the concept that a person means by an IRI, an id or a label."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -8,6 +9,7 @@ from eurovoc_kg.errors import InputError
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Role, Thesaurus, local_name
 from eurovoc_kg.wording import first_few
 
+_ID = re.compile(r"[\W\d]*|c_[0-9a-f]+(, .*)?")
 Table = dict[str, list[int]]
 
 
@@ -20,7 +22,8 @@ def _without_scheme(iri: str) -> str:
 
 
 def _table(pairs: Iterable[tuple[str, int]]) -> Table:
-    table: Table = {}
+    table: _ID = re.compile(r"[\W\d]*|c_[0-9a-f]+(, .*)?")
+Table = {}
     for name, concept in pairs:
         table.setdefault(name, []).append(concept)
     return table
@@ -63,7 +66,8 @@ class Lookup:
             return
         yield self._ids.get(written, [])
         yield self._codes.get(written, [])
-        if not any(character.isalpha() for character in written):
+        # An id that is unknown is not worth reading the labels of every language for.
+        if _ID.fullmatch(written):
             return
         name = _folded(written)
         for tags in ([language, UNTAGGED], self._thesaurus.languages):

@@ -31,7 +31,7 @@ class SubjectResolver:
         descriptors: set[int] = set()
         replaced: set[int] = set()
         unknown = []
-        for written in subjects:
+        for written in self._rejoined(list(subjects), language):
             found = self._candidates(written, language)
             if len(found) == 1 and self._thesaurus.kinds[found[0]] <= Kind.OBSOLETE:
                 successors = self._thesaurus.linked("successors", found[0])
@@ -45,6 +45,21 @@ class SubjectResolver:
                 self._unknown[written] += 1
         self._any_known |= bool(descriptors)
         return Resolved(sorted(descriptors), sorted(replaced), unknown)
+
+    def _rejoined(self, subjects: list[str], language: str) -> Iterator[str]:
+        """A list that was cut at its commas also cut "area of freedom, security and justice"."""
+        position = 0
+        while position < len(subjects):
+            first, length = subjects[position], 1
+            if not self._candidates(first, language):
+                joined = (
+                    n
+                    for n in (3, 2)
+                    if self._candidates(", ".join(subjects[position : position + n]), language)
+                )
+                length = next(joined, 1)
+            yield ", ".join(subjects[position : position + length])
+            position += length
 
     def problems(self) -> Iterator[str]:
         if self._unknown:

@@ -1,0 +1,69 @@
+"""What people decided. It is written at once, without waiting for the workspace's lock.
+
+The journal only grows. Steps turn it into layers, so no rerun can lose an entry.
+"""
+
+import getpass
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from eurovoc_kg.errors import EurovocKgError
+
+_SCHEMA = """CREATE TABLE IF NOT EXISTS entries (
+    number INTEGER PRIMARY KEY, area TEXT, key TEXT, content TEXT, who TEXT, time TEXT)"""
+_SECONDS_TO_WAIT = 30
+
+
+class JournalEntry(NamedTuple):
+    key: str
+    content: Any
+    who: str
+    time: str
+    """An xsd:dateTime."""
+
+
+class Journal:
+    def __init__(self, workspace: Path) -> None:
+        self._file = workspace / "journal.sqlite"
+
+    def append(self, area: str, entries: Iterable[tuple[str, Any]], who: str | None = None) -> None:
+        """Record keys with their JSON content. All are on disk when this returns, or none."""
+        now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        author = " ".join((who or getpass.getuser()).split())
+        rows = [(area, key, json.dumps(content), author, now) for key, content in entries]
+        with self._connection() as database:
+            database.executemany("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?)", rows)
+
+    def latest(self, area: str) -> list[JournalEntry]:
+        """The newest entry for each key, in the order they were made."""
+        rows = self._select(
+            "SELECT key, content, who, time, MAX(number) FROM entries WHERE area = ? "
+            "GROUP BY key ORDER BY MAX(number)",
+            area,
+        )
+        return [JournalEntry(key, json.loads(text), who, time) for key, text, who, time, _ in rows]
+
+    def length(self, area: str) -> int:
+        """How many entries there are, which tells whether a layer has them all."""
+        rows = self._select("SELECT COUNT(*) FROM entries WHERE area = ?", area)
+        return rows[0][0] if rows else 0
+
+    def _select(self, query: str, area: str) -> list[Any]:
+        if not self._file.exists():
+            return []
+        with self._connection() as database:
+            return database.execute(query, (area,)).fetchall()
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self._file, _SECONDS_TO_WAIT)) as database, database:
+                database.execute(_SCHEMA)
+                yield database
+        except sqlite3.DatabaseError as error:
+            raise EurovocKgError(f"Cannot use {self._file}: {error}.") from error
