@@ -97,6 +97,10 @@ def top_cells(matrix: Sparse, limit: int) -> Sparse:
     return with_values(matrix, values * (values >= np.repeat(floors, np.diff(starts))))
 
 
+def without_diagonal(matrix: Sparse) -> Sparse:
+    return with_values(matrix, matrix.data * (cell_rows(matrix) != matrix.indices))
+
+
 def at_least(matrix: Sparse, floor: float) -> Sparse:
     return with_values(matrix, matrix.data * (matrix.data >= floor))
 

@@ -47,8 +47,7 @@ class Usage:
     @cached_property
     def together(self) -> Sparse:
         """Concepts by concepts: how many documents carry both."""
-        counts = (self.subjects.T @ self.subjects).tocsr()
-        return m.with_values(counts, counts.data * (m.cell_rows(counts) != counts.indices))
+        return m.without_diagonal((self.subjects.T @ self.subjects).tocsr())
 
     @cached_property
     def companions(self) -> Sparse:

@@ -29,7 +29,7 @@ RECORDED: tuple[Step, ...] = ()
 COMPUTED = (TRAIN, INDEX, RELATE, DUPLICATES, AUDIT)
 ON_REQUEST = (CHECKS,)
 """Made by their own commands, and from then on kept as current as the foundation."""
-STEPS = {step.layer: step for step in (*FOUNDATION, *COMPUTED, *ON_REQUEST)}
+STEPS = {step.layer: step for step in (*FOUNDATION, *RECORDED, *COMPUTED, *ON_REQUEST)}
 
 
 def refresh(draft: Draft, steps: Iterable[Step]) -> None:
@@ -37,7 +37,7 @@ def refresh(draft: Draft, steps: Iterable[Step]) -> None:
     inputs = Inputs(draft)
     put_ontology(draft)
     requested = [step for step in ON_REQUEST if step.layer in draft.layers]
-    for step in dict.fromkeys((*FOUNDATION, *requested, *steps)):
+    for step in dict.fromkeys((*FOUNDATION, *RECORDED, *requested, *steps)):
         if step in RECORDED and not draft.journal.length(step.journal):
             continue
         if step in FOUNDATION and not draft.layers.keys() >= set(step.inputs):

@@ -22,8 +22,7 @@ def _without_scheme(iri: str) -> str:
 
 
 def _table(pairs: Iterable[tuple[str, int]]) -> Table:
-    table: _ID = re.compile(r"[\W\d]*|c_[0-9a-f]+(, .*)?")
-Table = {}
+    table: Table = {}
     for name, concept in pairs:
         table.setdefault(name, []).append(concept)
     return table
