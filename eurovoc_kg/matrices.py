@@ -1,6 +1,6 @@
 """Sparse-matrix idioms that the algorithms share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 from typing import Any, TypeAlias
 
@@ -22,7 +22,7 @@ def from_cells(
     return Sparse((data, (rows, columns)), shape=shape, dtype=np.float32)
 
 
-def from_rows(rows: Sequence[Sequence[int]], width: int) -> Sparse:
+def from_rows(rows: Sequence[Collection[int]], width: int) -> Sparse:
     """A 0/1 matrix from the columns that each row holds."""
     owners = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
     return binary(from_cells(owners, list(chain.from_iterable(rows)), (len(rows), width)))

@@ -26,6 +26,20 @@ class Formula(StrEnum):
     MIX = "mix"
 
 
+class Level(StrEnum):
+    """The categories that topics are compared with."""
+
+    DOMAIN = "domain"
+    MICROTHESAURUS = "microthesaurus"
+    TOP_TERM = "top-term"
+    DESCRIPTOR = "descriptor"
+
+
+class TopicModel(StrEnum):
+    TOMOTOPY = "tomotopy"
+    GENSIM = "gensim"
+
+
 class Cleaning(StrEnum):
     """How texts are reduced to words for topic modelling."""
 
@@ -39,9 +53,11 @@ class Settings:
     indexer: Method = Method.ENSEMBLE
     formula: Formula = Formula.MIX
     neighbours: int = 5
+    level: Level = Level.TOP_TERM
+    topic_model: TopicModel = TopicModel.TOMOTOPY
     cleaning: Cleaning = Cleaning.FAST
     topics: int = 0
-    """0 means one topic for each group of documents."""
+    """0 means one topic for each category in use, and at most 500."""
 
     def __post_init__(self) -> None:
         for name, lowest, highest in _RANGES:

@@ -10,3 +10,8 @@ def counted(number: int, noun: str) -> str:
 def first_few(items: Sequence[str], limit: int = 5) -> str:
     rest = f" and {len(items) - limit:,} more" if len(items) > limit else ""
     return ", ".join(items[:limit]) + rest
+
+
+def spreadsheet_text(text: str) -> str:
+    """A text that a spreadsheet would run as a formula, made into one that it shows."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -26,9 +26,9 @@ def test_correlations_are_pearsons():
     chance = np.random.default_rng(0)
     members, shares = chance.random((50, 3)) < 0.3, chance.random((50, 4))
     expected = np.corrcoef(members.T, shares.T)[:3, 3:]
-    assert bipartite.correlations(m.Sparse(members.astype(np.float32)), shares) == pytest.approx(
-        expected
-    )
+    assert bipartite.correlations(
+        m.Sparse(members.astype(np.float32)), m.Sparse(shares)
+    ) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("threshold", bipartite.PAPER_THRESHOLDS)

@@ -1,14 +1,17 @@
 """The graph between categories and topics, and the three metrics of Siragusa and Di Caro."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from eurovoc_kg import matrices as m
+from eurovoc_kg.audit.practice import LEAST_WORKS
 from eurovoc_kg.matrices import Array, Sparse
 
 PAPER_THRESHOLDS = (0.1, 0.25, 0.35, 0.5)
-PAPER_TOPIC_WORDS = 100
+_PERMUTATIONS = 20
+_NULL_QUANTILES = (0.99, 0.999)
 
 
 class Metrics(NamedTuple):
@@ -38,9 +41,49 @@ def word_cosines(members: Sparse, counts: Sparse, topic_words: Array) -> Array:
     return np.asarray((categories @ topics.T).toarray())
 
 
-def correlations(members: Sparse, shares: Array) -> Array:
+def correlations(members: Sparse, shares: Sparse) -> Array:
     """Pearson's r, over documents, of being in a category with a topic's share."""
-    centred = shares - shares.mean(axis=0)
-    sizes = m.column_counts(members)
-    spread = np.outer(np.sqrt(sizes * (1 - sizes / len(shares))), np.linalg.norm(centred, axis=0))
-    return np.asarray(members.T @ centred / np.maximum(spread, 1e-12))
+    total, sizes = shares.shape[0], m.column_counts(members)
+    means = m.sums(shares, axis=0) / total
+    variation = np.maximum(m.sums(shares.power(2), axis=0) - total * means**2, 0)
+    spread = np.sqrt(np.outer(sizes * (1 - sizes / total), variation))
+    covariation = (members.T @ shares).toarray() - np.outer(sizes, means)
+    return np.divide(covariation, spread, out=np.zeros_like(spread), where=spread > 1e-6)
+
+
+class Graph(NamedTuple):
+    """Categories linked to topics by one method."""
+
+    method: str
+    categories: Array
+    scores: Array
+    """These categories by topics."""
+    shuffled: Array
+    """The same with the documents' labels shuffled."""
+    thresholds: Sequence[float]
+
+
+def paper_graph(
+    members: Sparse, counts: Sparse, topic_words: Array, chance: np.random.Generator
+) -> Graph:
+    used = np.flatnonzero(m.column_counts(members))
+    orders = (np.arange(members.shape[0]), chance.permutation(members.shape[0]))
+    real, shuffled = (
+        word_cosines(members[order][:, used], counts, topic_words) for order in orders
+    )
+    return Graph("cosine", used, real, shuffled, PAPER_THRESHOLDS)
+
+
+def correlation_graph(members: Sparse, shares: Sparse, chance: np.random.Generator) -> Graph:
+    """Only categories with enough works take part. The thresholds are what shuffling reaches."""
+    used = np.flatnonzero(m.column_counts(members) >= LEAST_WORKS)
+    members = members[:, used]
+
+    def shuffled() -> Array:
+        return correlations(members[chance.permutation(members.shape[0])], shares)
+
+    null = np.concatenate([shuffled().max(axis=1) for _ in range(_PERMUTATIONS)])
+    thresholds = (
+        sorted(set(np.quantile(null, _NULL_QUANTILES).round(4).tolist())) if len(used) else []
+    )
+    return Graph("correlation", used, correlations(members, shares), shuffled(), thresholds)

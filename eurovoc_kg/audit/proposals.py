@@ -1,46 +1,56 @@
-"""Merges and splits, read off the correlations of categories with topics."""
+"""All kinds of proposal together."""
 
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
-import numpy as np
+from threadpoolctl import threadpool_limits
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg import progress
+from eurovoc_kg.audit import gaps
+from eurovoc_kg.audit.kinship import Kinship
+from eurovoc_kg.audit.merges import propose_merges
+from eurovoc_kg.audit.moves import propose_moves
+from eurovoc_kg.audit.practice import Practice, Proposal
+from eurovoc_kg.audit.relations import propose_relations
+from eurovoc_kg.audit.splits import propose_splits
+from eurovoc_kg.audit.topic_profiles import TopicProfile
+from eurovoc_kg.matrices import Sparse
 
-_LEAST_CORRELATION = 0.3
-_LEAST_DOCUMENTS = 5
+MOST_OF_A_KIND = 200
+# Countries go with every subject and with each other, and would fill any list.
+_MOST_PLACES = 10
 
 
-class Proposal(NamedTuple):
-    kind: str
-    category: int
-    other: int | None
-    score: float
-    reason: str
+def propose(practice: Practice, profiles: Sequence[TopicProfile], shares: Sparse) -> list[Proposal]:
+    kinship = Kinship(practice)
+    kinds = (
+        propose_merges(practice),
+        propose_splits(practice),
+        propose_moves(practice, kinship),
+        propose_relations(practice, kinship),
+        chain(gaps.propose_phrases(practice), gaps.propose_topics(practice, profiles, shares)),
+        gaps.propose_rarely_used(practice),
+    )
+    with threadpool_limits(1):
+        return [
+            found
+            for kind in progress.track(kinds, "Weighing proposals")
+            for found in _best(kind, practice)
+        ]
 
 
-def propose(
-    members: Sparse,
-    correlations: Array,
-    category_name: Callable[[int], str],
-    topic_name: Callable[[int], str],
-) -> Iterator[Proposal]:
-    strong = np.where(correlations > _LEAST_CORRELATION, correlations, 0)
-    strong[m.column_counts(members) < _LEAST_DOCUMENTS] = 0
-    linked = np.flatnonzero(strong.any(axis=1)).tolist()
-    best = strong.argmax(axis=1)
-    for category in linked:
-        name = category_name(category)
-        for other in linked:
-            if category < other and best[category] == best[other]:
-                score = float(min(strong[category].max(), strong[other].max()))
-                reason = (
-                    f"“{name}” and “{category_name(other)}” both follow the topic "
-                    f"“{topic_name(best[other])}”."
-                )
-                yield Proposal("merge", category, other, score, reason)
-        if np.count_nonzero(strong[category]) > 1:
-            first, second = np.argsort(-strong[category])[:2]
-            reason = f"“{name}” follows both “{topic_name(first)}” and “{topic_name(second)}”."
-            yield Proposal("split", category, None, float(strong[category, second]), reason)
+def _best(proposals: Iterable[Proposal], practice: Practice) -> Iterator[Proposal]:
+    places = practice.thesaurus.places
+    kept: set[tuple[int | None, int | None, str]] = set()
+    about_places = 0
+    for proposal in sorted(proposals, key=lambda found: -found.score):
+        key = (proposal.concept, proposal.other, proposal.label)
+        is_place = any(places[concept] for concept in key[:2] if concept is not None)
+        if (
+            len(kept) < MOST_OF_A_KIND
+            and key not in kept
+            and not (is_place and about_places == _MOST_PLACES)
+        ):
+            kept.add(key)
+            about_places += is_place
+            yield proposal

@@ -28,6 +28,8 @@ def build(
     seed: o.Seed = None,
     indexer: o.IndexerChoice = None,
     formula: o.FormulaChoice = None,
+    level: o.LevelChoice = None,
+    topic_model: o.TopicModelChoice = None,
     cleaning: o.CleaningChoice = None,
     topics: o.TopicCount = None,
 ) -> None:
@@ -38,6 +40,8 @@ def build(
         seed=seed,
         indexer=indexer,
         formula=formula,
+        level=level,
+        topic_model=topic_model,
         cleaning=cleaning,
         topics=topics,
     )

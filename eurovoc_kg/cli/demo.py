@@ -1,6 +1,8 @@
 """A first look, on the bundled sample."""
 
 import shlex
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import typer
@@ -23,6 +25,7 @@ def demo(workspace: o.Workspace = Path("demo-kg")) -> None:
         raise InputError(f"{workspace} holds your own work. Give the demo another folder with -w.")
     graph.build(SAMPLE_THESAURUS, SAMPLE_DOCUMENTS)
     title = next(iter(graph.query("document", id=_UNLABELLED)))["title"]
+    best = [next(found) for _, found in groupby(graph.query("proposals"), itemgetter("kind"))]
     sections = (
         (
             f"Descriptors for “{title}”",
@@ -34,7 +37,7 @@ def demo(workspace: o.Workspace = Path("demo-kg")) -> None:
             graph.similar(_TRANSLATED),
             ("id", "language", "translation", "title"),
         ),
-        ("Proposals for the thesaurus", graph.query("proposals"), ("kind", "reason")),
+        ("The best proposal of each kind", best, ("kind", "reason")),
     )
     print("The sample is model-written and model-labelled.")
     for heading, result, columns in sections:
@@ -45,6 +48,7 @@ def demo(workspace: o.Workspace = Path("demo-kg")) -> None:
         "\nTry next\n",
         "  eurovoc-kg query",
         f"  eurovoc-kg query documents-about --param concept=aquaculture {where}",
+        f"  eurovoc-kg report {where}",
         f"  eurovoc-kg export demo.ttl {where}",
         "  eurovoc-kg build eurovoc eurlex57k",
         sep="\n",

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from eurovoc_kg.settings import Cleaning, Formula, Method
+from eurovoc_kg.settings import Cleaning, Formula, Level, Method, TopicModel
 
 if TYPE_CHECKING:
     from eurovoc_kg.api import KnowledgeGraph
@@ -40,7 +40,11 @@ CleaningChoice = Annotated[
     Cleaning | None,
     Option(help="paper keeps spaCy's nouns, adjectives and adverbs. [default: fast]"),
 ]
-TopicCount = Annotated[int | None, Option(help="How many topics. [default: 0, one a group]")]
+LevelChoice = Annotated[Level | None, Option(help="Of the categories. [default: top-term]")]
+TopicModelChoice = Annotated[
+    TopicModel | None, Option(help="The paper used gensim. [default: tomotopy]")
+]
+TopicCount = Annotated[int | None, Option(help="How many topics. [default: 0, one a category]")]
 
 
 def open_graph(workspace: Path, base_iri: str | None = None) -> "KnowledgeGraph":

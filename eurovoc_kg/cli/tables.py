@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from eurovoc_kg.cli.options import Format
 from eurovoc_kg.cli.terminal import note, printable
+from eurovoc_kg.wording import spreadsheet_text
 
 if TYPE_CHECKING:
     from eurovoc_kg.graph.results import Result
@@ -45,9 +46,7 @@ def _text(value: Any) -> str:
 
 
 def _csv_cell(value: Any) -> str:
-    # A spreadsheet would run such a text as a formula.
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return "'" + value if is_formula else _text(value)
+    return spreadsheet_text(value) if isinstance(value, str) else _text(value)
 
 
 def _print_table(columns: Sequence[str], rows: list[list[str]]) -> None:

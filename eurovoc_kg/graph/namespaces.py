@@ -45,7 +45,7 @@ def _ontology_terms() -> set[str]:
 
 
 EKG = Namespace("ekg", _ontology_terms())
-DCT = Namespace("dct", ["date", "identifier", "subject", "title"])
+DCT = Namespace("dct", ["creator", "date", "identifier", "subject", "title"])
 DQV = Namespace("dqv", ["QualityMeasurement", "computedOn", "isMeasurementOf", "value"])
 ELI = Namespace("eli", ["realizes"])
 PROV = Namespace("prov", ["generatedAtTime", "used", "wasGeneratedBy"])

@@ -23,7 +23,7 @@ from eurovoc_kg.text.analysis import Analysis
 from eurovoc_kg.text.space import TermSpace
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
-_LARGE_CORPUS = 10_000
+_LARGE_CORPUS = 3000
 _MOST_VARIANTS = 1500
 _MOST_EXAMPLES = 600_000
 

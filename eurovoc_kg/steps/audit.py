@@ -4,122 +4,188 @@ import logging
 from collections.abc import Iterator
 
 import numpy as np
-from pyoxigraph import NamedNode, Triple
+from pyoxigraph import Literal, NamedNode, Triple
 
 from eurovoc_kg import matrices as m
-from eurovoc_kg.audit import bipartite
-from eurovoc_kg.audit.proposals import propose
-from eurovoc_kg.audit.topics import Topics, fit_topics
-from eurovoc_kg.graph.namespaces import DQV, EKG, RDFS
+from eurovoc_kg.audit.bipartite import Graph, metrics
+from eurovoc_kg.audit.findings import Findings, examine
+from eurovoc_kg.audit.material import Material, prepare
+from eurovoc_kg.audit.practice import Proposal
+from eurovoc_kg.graph.namespaces import DCT, DQV, EKG, RDFS
 from eurovoc_kg.graph.terms import below, describe, short_hash
-from eurovoc_kg.matrices import Sparse
-from eurovoc_kg.settings import Cleaning
 from eurovoc_kg.steps.step import Inputs, Output, Step
-from eurovoc_kg.text.tagging import paper_cleaning
-from eurovoc_kg.text.vocabulary import corpus_stop_words
 
 logger = logging.getLogger(__name__)
 
 _METRICS = (EKG.degreeError1, EKG.degreeError2, EKG.convergence)
+_VERDICTS = ("no topic", "one topic", "several topics")
+_STORED_SHARE = 0.05
+
+
+def audit_material(inputs: Inputs) -> Material:
+    space, counts = inputs.counted
+    if set(inputs.analysis.parts) != {space.pivot}:
+        counts = space.count(inputs.analysis, own_words=False)
+    subjects = inputs.concepts_by_document(DCT.subject, "subjects")
+    return prepare(inputs.documents, space, counts, subjects, inputs.state.settings)
 
 
 def _audit(inputs: Inputs) -> Output:
-    settings = inputs.state.settings
-    words, counts = _words(inputs)
-    if not counts.nnz:
+    material = audit_material(inputs)
+    if not material.word_counts[material.versions].nnz:
         logger.warning("The documents share too few words for topics.")
         return Output([])
-    groups = inputs.concepts_by_document(EKG.group, "groups")
-    categories = np.flatnonzero(m.column_counts(groups))
-    number = settings.topics or len(categories) or round(counts.shape[0] ** 0.5)
-    topics = fit_topics(counts, number, settings.seed)
-    names = [", ".join(words[word] for word in top) for top in topics.top_words(5)]
-    segments = [inputs.objects.put_triples(_topics(inputs, topics, names))]
-    if len(categories):
-        findings = _findings(
-            inputs, groups[:, categories], categories.tolist(), counts, topics, names
-        )
-        segments.append(inputs.objects.put_triples(findings))
-    return Output(segments)
-
-
-def _words(inputs: Inputs) -> tuple[list[str], Sparse]:
-    if inputs.state.settings.cleaning == Cleaning.PAPER:
-        tokens = paper_cleaning(inputs.documents)
-        return tokens.words[1:], tokens.counts()[:, 1:]
-    space, counts = inputs.counted
-    kept = np.flatnonzero(
-        np.array([t.isalpha() for t in space.terms[: space.body_terms]], bool)
-        & ~corpus_stop_words(counts)
+    if not material.members.nnz:
+        logger.warning("No document has a descriptor, so there are topics but no metrics.")
+    findings = examine(material, inputs.state.settings)
+    writer = _Writer(inputs, material, findings)
+    parts = (
+        writer.topics(),
+        writer.links(findings.by_cosine),
+        writer.links(findings.by_correlation),
+        writer.categories(),
+        writer.proposals(),
     )
-    return [space.terms[term] for term in kept], counts[:, kept]
+    return Output(
+        [*map(inputs.objects.put_triples, parts), *inputs.segments_by_batch(writer.shares)]
+    )
 
 
-def _topics(inputs: Inputs, topics: Topics, names: list[str]) -> Iterator[Triple]:
-    for topic, name in enumerate(names):
-        yield from describe(inputs.mint("topic", topic), EKG.Topic, (RDFS.label, name))
-    for document, shares in zip(inputs.document_nodes, topics.shares, strict=True):
-        for topic in np.flatnonzero(shares >= 0.05).tolist():
-            node = below(document, "topic", topic)
-            yield Triple(document, EKG.topicShare, node)
+class _Writer:
+    def __init__(self, inputs: Inputs, material: Material, findings: Findings) -> None:
+        self._inputs = inputs
+        self._material = material
+        self._findings = findings
+        self._mint = inputs.mint
+        self._level = str(inputs.state.settings.level)
+        self._concepts = inputs.concept_nodes
+        self._works = [inputs.document_nodes[row] for row in material.versions]
+        self._topics = [inputs.mint("topic", number) for number in range(len(findings.topics))]
+
+    def topics(self) -> Iterator[Triple]:
+        for number, topic in enumerate(self._findings.topics):
+            yield from describe(
+                self._topics[number],
+                EKG.Topic,
+                (EKG.number, number),
+                (RDFS.label, ", ".join(topic.words)),
+                (EKG.coherence, topic.coherence),
+                (EKG.flag, topic.flag),
+                *((EKG.word, word) for word in topic.words),
+                *((EKG.evidence, self._works[work]) for work in topic.works),
+                *((EKG.nearestDescriptor, self._concepts[c]) for c in topic.descriptors),
+            )
+
+    def shares(self, row: int) -> Iterator[Triple]:
+        document = self._inputs.document_nodes[row]
+        for place, (topic, share) in enumerate(m.ranked_row(self._findings.shares, row)):
+            if share >= _STORED_SHARE or not place:
+                node = below(document, "topic", topic)
+                yield Triple(document, EKG.topicShare, node)
+                yield from describe(
+                    node, None, (EKG.topic, self._topics[topic]), (EKG.score, share)
+                )
+
+    def links(self, graph: Graph) -> Iterator[Triple]:
+        if not len(graph.categories):
+            return
+        # Rounded as they are stored, so that the metrics follow exactly from the stored links.
+        scores, shuffled = (x.astype(np.float64).round(4) for x in (graph.scores, graph.shuffled))
+        for row, topic in np.argwhere(scores > min(graph.thresholds)).tolist():
+            concept = self._concepts[graph.categories[row]]
+            yield from describe(
+                self._mint("link", short_hash(graph.method, concept, topic)),
+                EKG.TopicLink,
+                (EKG.concept, concept),
+                (EKG.topic, self._topics[topic]),
+                (EKG.score, float(scores[row, topic])),
+                (EKG.method, graph.method),
+            )
+        for threshold in graph.thresholds:
+            measured = (metrics(scores > threshold), metrics(shuffled > threshold))
+            for metric, value, baseline in zip(_METRICS, *measured, strict=True):
+                yield from describe(
+                    self._mint("measurement", short_hash(graph.method, metric, threshold)),
+                    DQV.QualityMeasurement,
+                    (DQV.isMeasurementOf, metric),
+                    (DQV.computedOn, self._mint.layer("thesaurus")),
+                    (DQV.value, value),
+                    (EKG.baseline, baseline),
+                    (EKG.threshold, threshold),
+                    (EKG.method, graph.method),
+                    (EKG.auditLevel, self._level),
+                )
+
+    def categories(self) -> Iterator[Triple]:
+        graph, sizes = self._findings.by_correlation, m.column_counts(self._material.members)
+        linked = (graph.scores.round(4) > min(graph.thresholds, default=1)).sum(axis=1)
+        degrees = dict(zip(graph.categories.tolist(), linked.tolist(), strict=True))
+        for category in np.flatnonzero(sizes).tolist():
+            yield from describe(
+                self._mint("category", short_hash(self._concepts[category])),
+                EKG.Category,
+                (EKG.concept, self._concepts[category]),
+                (EKG.auditLevel, self._level),
+                (EKG.documentCount, int(sizes[category])),
+                (
+                    EKG.fit,
+                    _VERDICTS[min(degrees[category], 2)]
+                    if category in degrees
+                    else "not enough evidence",
+                ),
+            )
+
+    def proposals(self) -> Iterator[Triple]:
+        for proposal in self._findings.proposals:
+            concept, other = (
+                None if c is None else self._concepts[c] for c in (proposal.concept, proposal.other)
+            )
+            # A change has the same code in every audit, which is how decisions find it again.
+            ends = (
+                sorted(map(str, (concept, other)))
+                if proposal.kind in ("merge", "related")
+                else (concept, other)
+            )
+            code = short_hash(
+                proposal.kind, *((proposal.label.lower(),) if concept is None else ends)
+            )[:10]
+            node = self._mint("proposal", code)
+            rows = self._material.versions[list(proposal.works)]
+            leading = m.ranked_row(m.Sparse(self._findings.shares[rows].sum(axis=0)), 0)[:2]
             yield from describe(
                 node,
-                None,
-                (EKG.topic, inputs.mint("topic", topic)),
-                (EKG.score, float(shares[topic])),
+                EKG.Proposal,
+                (EKG.code, code),
+                (EKG.kind, proposal.kind),
+                (EKG.concept, concept),
+                (EKG.other, other),
+                (EKG.score, proposal.score),
+                (EKG.stability, proposal.stability),
+                (EKG.reason, proposal.reason),
+                *((EKG.evidence, self._works[work]) for work in proposal.works),
+                *((EKG.word, word) for word in dict.fromkeys(proposal.words)),
+                *((EKG.topic, self._topics[topic]) for topic, _ in leading),
             )
+            yield from self._parts(node, concept or other, proposal)
 
-
-def _findings(
-    inputs: Inputs,
-    members: Sparse,
-    categories: list[int],
-    counts: Sparse,
-    topics: Topics,
-    names: list[str],
-) -> Iterator[Triple]:
-    nodes: list[NamedNode] = [inputs.concept_nodes[concept] for concept in categories]
-    top_words = topics.top_words(bipartite.PAPER_TOPIC_WORDS)
-    cosines = bipartite.word_cosines(members, counts, top_words)
-    order = np.random.default_rng(inputs.state.settings.seed).permutation(members.shape[0])
-    shuffled = bipartite.word_cosines(members[order], counts, top_words)
-    for category, topic in np.argwhere(cosines > min(bipartite.PAPER_THRESHOLDS)).tolist():
-        yield from describe(
-            inputs.mint("link", short_hash(nodes[category], topic)),
-            EKG.TopicLink,
-            (EKG.concept, nodes[category]),
-            (EKG.topic, inputs.mint("topic", topic)),
-            (EKG.score, float(cosines[category, topic])),
-            (EKG.method, "cosine"),
-        )
-    for threshold in bipartite.PAPER_THRESHOLDS:
-        measured = (bipartite.metrics(scores > threshold) for scores in (cosines, shuffled))
-        for metric, value, baseline in zip(_METRICS, *measured, strict=True):
+    def _parts(
+        self, node: NamedNode, concept: NamedNode | None, proposal: Proposal
+    ) -> Iterator[Triple]:
+        for number, part in enumerate(proposal.parts, start=1):
+            part_node = below(node, "part", number)
+            yield Triple(node, EKG.part, part_node)
             yield from describe(
-                inputs.mint("measurement", short_hash(metric, threshold)),
-                DQV.QualityMeasurement,
-                (DQV.isMeasurementOf, metric),
-                (DQV.computedOn, inputs.mint.layer("thesaurus")),
-                (DQV.value, value),
-                (EKG.baseline, baseline),
-                (EKG.threshold, threshold),
-                (EKG.method, "cosine"),
-                (EKG.auditLevel, "top-term"),
+                part_node,
+                None,
+                (RDFS.label, Literal(part.label, language=self._inputs.counted.space.pivot)),
+                (EKG.concept, concept),
+                *((EKG.evidence, self._works[work]) for work in part.works),
             )
-    correlations = bipartite.correlations(members, topics.shares)
-    for proposal in propose(
-        members, correlations, lambda c: inputs.thesaurus.label(categories[c]), names.__getitem__
-    ):
-        other = None if proposal.other is None else nodes[proposal.other]
-        yield from describe(
-            inputs.mint("proposal", short_hash(proposal.kind, nodes[proposal.category], other)),
-            EKG.Proposal,
-            (EKG.kind, proposal.kind),
-            (EKG.concept, nodes[proposal.category]),
-            (EKG.other, other),
-            (EKG.score, proposal.score),
-            (EKG.reason, proposal.reason),
-        )
 
 
-AUDIT = Step("audit", _audit, ("structure", "documents", "groups"), ("seed", "cleaning", "topics"))
+AUDIT = Step(
+    "audit",
+    _audit,
+    ("structure", "documents", "subjects"),
+    ("seed", "level", "topic_model", "cleaning", "topics"),
+)

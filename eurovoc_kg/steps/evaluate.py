@@ -20,6 +20,9 @@ _METRICS = {
     "micro-precision": EKG.microPrecision,
     "micro-recall": EKG.microRecall,
     "micro-f1": EKG.microF1,
+    "hit-rate": EKG.hitRate,
+    "chance": EKG.chanceRate,
+    "kappa": EKG.kappa,
     "calibration-error": EKG.calibrationError,
 }
 

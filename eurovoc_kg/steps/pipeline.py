@@ -11,6 +11,7 @@ from eurovoc_kg.graph.pruning import prune
 from eurovoc_kg.graph.state import Draft, State
 from eurovoc_kg.steps.audit import AUDIT
 from eurovoc_kg.steps.check import CHECKS
+from eurovoc_kg.steps.decisions import DECISIONS
 from eurovoc_kg.steps.duplicates import DUPLICATES
 from eurovoc_kg.steps.index import INDEX
 from eurovoc_kg.steps.ontology import put_ontology
@@ -24,7 +25,7 @@ logger = logging.getLogger(__name__)
 
 FOUNDATION = (STRUCTURE, SUBJECTS, GROUPS)
 """Cheap, and so never left stale: they follow every change of thesaurus or documents."""
-RECORDED: tuple[Step, ...] = ()
+RECORDED = (DECISIONS,)
 """The journal as layers. Every write brings them up to date."""
 COMPUTED = (TRAIN, INDEX, RELATE, DUPLICATES, AUDIT)
 ON_REQUEST = (CHECKS,)

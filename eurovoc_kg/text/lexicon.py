@@ -34,7 +34,9 @@ class Lexicon:
     """Stems by pivot terms: how surely the one is rendered by the other."""
 
     @classmethod
-    def learn(cls, pairs: Iterable[Pair], language: str, pivot: str, terms: dict[str, int]) -> Self:
+    def learn(
+        cls, pairs: Iterable[Pair], language: str, pivot: str, terms: dict[str, int], width: int
+    ) -> Self:
         kept, links = [], 0
         for pair in pairs:
             links += (pair.source.count(" ") + 1) * (pair.target.count(" ") + 1)
@@ -47,7 +49,7 @@ class Lexicon:
         table = _align(m.binary(source.counts()), m.binary(target.counts()), weights)
         columns = [[terms[word]] if word in terms else [] for word in target.words]
         likely = m.at_least(table, _LEAST_PROBABILITY).power(_SHARPNESS)
-        return cls(language, source.words, likely @ m.from_rows(columns, len(terms)))
+        return cls(language, source.words, likely @ m.from_rows(columns, width))
 
     def translate(self, words: Sequence[str], cognate: Callable[[str], int | None]) -> Sparse:
         """Words by pivot terms. An unknown word may be a cognate, or be made of known ones."""

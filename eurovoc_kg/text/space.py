@@ -46,6 +46,8 @@ class TermSpace:
         self.pivot: str = members["pivot"]
         self.terms: list[str] = members["terms"]
         """Lemmas and multi-word terms, the commonest first; then pairs of words from titles."""
+        self.pivot_terms: int = members["pivot_terms"]
+        """How many of the first terms are the pivot language's."""
         self.body_terms: int = members["body_terms"]
         self._stop_words: dict[str, list[str]] = members["stop_words"]
         self._native: list[str] = members["native"]
@@ -83,9 +85,11 @@ class TermSpace:
                 pairs += word_pairs(content_lemmas(headings, language, stops), 2)
             if language == pivot:
                 terms.update(dict.fromkeys(known.compact().words[1:]))
+                pivot_terms = len(terms)
         members: dict[str, Any] = {
             "pivot": pivot,
             "terms": list(terms | dict.fromkeys(pairs)),
+            "pivot_terms": pivot_terms,
             "body_terms": len(terms),
             "stop_words": {language: sorted(words) for language, words in stop_words.items()},
             "native": native,
@@ -102,7 +106,16 @@ class TermSpace:
 
     def members(self) -> dict[str, Any]:
         lexicons = [f"{x}/{part}" for x in self._learnt for part in ("stems", "translations")]
-        names = ["pivot", "terms", "body_terms", "stop_words", "native", "learnt", *lexicons]
+        names = [
+            "pivot",
+            "terms",
+            "pivot_terms",
+            "body_terms",
+            "stop_words",
+            "native",
+            "learnt",
+            *lexicons,
+        ]
         return {name: self._members[name] for name in names}
 
     def __len__(self) -> int:
@@ -195,27 +208,20 @@ class TermSpace:
             label_pairs(self.thesaurus, language, self.pivot),
             paragraph_pairs(parallel, language, self.pivot),
         )
-        return Lexicon.learn(pairs, language, self.pivot, self._numbers)
+        return Lexicon.learn(pairs, language, self.pivot, self._numbers, len(self))
 
     def _cognate(self, word: str) -> int | None:
-        return (
-            self._numbers.get(word)
-            if len(word) > 3 and word in self._numbers
-            else self._cognates.get(cognate_key(word))
-        )
+        same = self._numbers.get(word) if len(word) > 3 else None
+        return self._cognates.get(cognate_key(word)) if same is None else same
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
-        return {term: number for number, term in enumerate(self.terms)}
+        return {term: number for number, term in enumerate(self.terms[: self.pivot_terms])}
 
     @cached_property
     def _cognates(self) -> dict[str, int]:
-        words = [
-            (term, n)
-            for n, term in enumerate(self.terms[: self.body_terms])
-            if len(term) > 5 and " " not in term
-        ]
-        return {cognate_key(term): number for term, number in reversed(words)}
+        words = (term for term in reversed(self._numbers) if len(term) > 5 and " " not in term)
+        return {cognate_key(word): self._numbers[word] for word in words}
 
     @cached_property
     def _finder(self) -> TermFinder:

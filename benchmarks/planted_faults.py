@@ -1,0 +1,171 @@
+"""Does the audit find planted faults? `python benchmarks/planted_faults.py WORKDIR [SEED]`
+
+On 15,000 acts it plants 20 twins, 20 fusions and 20 misplaced descriptors, and hides a tenth of
+the RT links between well-used descriptors. Then it audits, and audits again with shuffled labels.
+"""
+
+import random
+import sys
+from collections import Counter
+from dataclasses import replace
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+from measure import DATA, EUROVOC
+from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
+
+from eurovoc_kg import Corpus, Document, KnowledgeGraph
+from eurovoc_kg.graph.namespaces import PREFIXES
+from eurovoc_kg.sources.rdf import read_rdf
+
+DOCUMENTS, FAULTS, WELL_USED, TOP = 15_000, 20, 30, 100
+EV = PREFIXES["ev"]
+
+
+def skos(name: str) -> NamedNode:
+    return NamedNode(PREFIXES["skos"] + name)
+
+
+class Planter:
+    def __init__(self, graph: KnowledgeGraph, documents: list[Document], seed: int) -> None:
+        self.chance = random.Random(seed)
+        self.thesaurus = graph.thesaurus
+        self.triples = {triple for file in read_rdf(EUROVOC, EV) for triple in file}
+        self.subjects = [{EV + subject for subject in d.subjects} for d in documents]
+        uses = Counter(subject for subjects in self.subjects for subject in subjects)
+        live = {iri for iri, n in self.thesaurus.numbers.items() if self.thesaurus.live[n]}
+        self.well_used = sorted(iri for iri in live if uses[iri] >= WELL_USED)
+        self.untouched = self.chance.sample(self.well_used, len(self.well_used))
+
+    def linked(self, link: str, iri: str) -> set[str]:
+        found = self.thesaurus.linked(link, self.thesaurus.numbers[iri])
+        return {self.thesaurus.iris[concept] for concept in found}
+
+    def take(self, unrelated_to: str = "", with_parent: bool = False) -> str:
+        domains = self.linked("domains", unrelated_to) if unrelated_to else set()
+        found = next(
+            iri
+            for iri in self.untouched
+            if domains.isdisjoint(self.linked("domains", iri))
+            and (self.linked("broader", iri) or not with_parent)
+        )
+        self.untouched.remove(found)
+        return found
+
+    def hang(self, iri: str, parent: str) -> None:
+        """Under the parent and in its microthesaurus, so that the filing gives nothing away."""
+        node = NamedNode(iri)
+        self.triples -= {
+            t
+            for t in self.triples
+            if (t.subject == node and t.predicate in (skos("broader"), skos("inScheme")))
+            or (t.object == node and t.predicate == skos("narrower"))
+        }
+        self.triples.add(Triple(node, skos("broader"), NamedNode(parent)))
+        self.triples |= {
+            Triple(node, skos("inScheme"), NamedNode(s))
+            for s in self.linked("microthesauri", parent)
+        }
+
+    def twin(self, number: int) -> set[str]:
+        original, twin = self.take(), f"{EV}twin{number}"
+        self.triples.add(
+            Triple(NamedNode(twin), NamedNode(PREFIXES["rdf"] + "type"), skos("Concept"))
+        )
+        label = "".join(self.chance.choices("bdfgklmnpqrstvz", k=9))
+        self.triples.add(Triple(NamedNode(twin), skos("prefLabel"), Literal(label, language="en")))
+        self.hang(twin, min(self.linked("broader", original), default=original))
+        for subjects in self.subjects:
+            if original in subjects and self.chance.random() < 0.5:
+                subjects ^= {original, twin}
+        return {original, twin}
+
+    def fusion(self) -> set[str]:
+        kept = self.take()
+        absorbed = self.take(unrelated_to=kept)
+        for subjects in self.subjects:
+            if absorbed in subjects:
+                subjects.remove(absorbed)
+                subjects.add(kept)
+        return {kept}
+
+    def stray(self) -> set[str]:
+        iri = self.take(with_parent=True)
+        self.hang(iri, self.take(unrelated_to=iri))
+        return {iri}
+
+    def hide_links(self) -> list[set[str]]:
+        pairs = [
+            (a, b) for a, b in combinations(self.well_used, 2) if b in self.linked("related", a)
+        ]
+        hidden = self.chance.sample(pairs, len(pairs) // 10)
+        for pair in hidden:
+            self.triples -= {
+                Triple(NamedNode(a), skos("related"), NamedNode(b)) for a, b in (pair, pair[::-1])
+            }
+        return list(map(set, hidden))
+
+    def by_co_occurrence(self, hidden: list[set[str]]) -> list[set[str]]:
+        """The baseline: pairs in different trees with no visible link, by Jaccard's index."""
+        uses = Counter(subject for subjects in self.subjects for subject in subjects)
+        known = [sorted(subjects & self.thesaurus.numbers.keys()) for subjects in self.subjects]
+        shared = Counter(pair for subjects in known for pair in combinations(subjects, 2))
+        open_pairs = [
+            (count / (uses[a] + uses[b] - count), a, b)
+            for (a, b), count in shared.items()
+            if count >= 3
+            and self.linked("top_terms", a).isdisjoint(self.linked("top_terms", b))
+            and (b not in self.linked("related", a) or {a, b} in hidden)
+        ]
+        return [{a, b} for _, a, b in sorted(open_pairs, reverse=True)]
+
+
+def named(graph: KnowledgeGraph, kind: str) -> list[set[Any]]:
+    columns = ("concept", "other") if kind in ("merge", "related") else ("concept",)
+    return [{row[column] for column in columns} for row in graph.query("proposals", only=kind)]
+
+
+def main(folder: Path, seed: int) -> None:
+    graph = KnowledgeGraph(folder / "kg")
+    graph.load(EUROVOC)
+    documents = random.Random(seed).sample(
+        list(Corpus([DATA / "eurlex57k/train.jsonl.gz"])), DOCUMENTS
+    )
+    planter = Planter(graph, documents, seed)
+    planted = {
+        "merge": [planter.twin(number) for number in range(FAULTS)],
+        "split": [planter.fusion() for _ in range(FAULTS)],
+        "move": [planter.stray() for _ in range(FAULTS)],
+    }
+    hidden = planter.hide_links()
+    serialize(sorted(planter.triples, key=str), folder / "planted.nt", RdfFormat.N_TRIPLES)
+    graph.load(folder / "planted.nt")
+
+    def audit(subjects: list[set[str]]) -> None:
+        graph.add(
+            *(
+                replace(d, subjects=tuple(sorted(s)))
+                for d, s in zip(documents, subjects, strict=True)
+            )
+        )
+        graph.audit(topics=50)  # These kinds of proposal do not depend on the topics.
+
+    audit(planter.subjects)
+    for kind, faults in planted.items():
+        top = named(graph, kind)[:TOP]
+        print(f"{kind}: {sum(fault in top for fault in faults)} of {FAULTS} in the top {TOP}")
+    for name, pairs in (
+        ("proposals", named(graph, "related")),
+        ("co-occurrence", planter.by_co_occurrence(hidden)),
+    ):
+        counts = [sum(link in pairs[:depth] for link in hidden) for depth in (TOP, 2 * TOP)]
+        print(
+            f"hidden RT links in the top {TOP} and {2 * TOP} by {name}: {counts} of {len(hidden)}"
+        )
+    audit(planter.chance.sample(planter.subjects, DOCUMENTS))
+    print("with shuffled labels:", {kind: len(named(graph, kind)) for kind in planted})
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 0)

@@ -1,0 +1,77 @@
+"""The experiment that Siragusa and Di Caro planned: which labels can a classifier learn better?"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from eurovoc_kg import matrices as m
+from eurovoc_kg.audit.material import Material
+from eurovoc_kg.audit.topics import fit_topics
+from eurovoc_kg.errors import InputError
+from eurovoc_kg.indexing.tree import LabelTree
+from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.settings import Settings
+
+_TESTED_SHARE = 0.2
+_MOST_TESTED = 5000
+_FEWEST_WORKS = 20
+_SHUFFLES = 20
+
+
+class Learnability(NamedTuple):
+    labelling: str
+    hit_rate: float
+    """Of the unseen works' labels, the share found by as many guesses as each work has labels."""
+    chance: float
+    """The same when the guesses are made for another work."""
+    kappa: float
+    works: int
+
+
+def compare_labellings(
+    material: Material, revised: Sparse | None, settings: Settings
+) -> Iterator[Learnability]:
+    """`revised` is works by descriptors after the accepted proposals, if there are any."""
+    practice = material.practice
+    labelled = practice.chance().permutation(np.flatnonzero(material.members.getnnz(axis=1)))
+    if len(labelled) < _FEWEST_WORKS or not material.word_counts.nnz:
+        raise InputError(
+            f"The experiment needs at least {_FEWEST_WORKS} works with descriptors and text."
+        )
+    tested, training = np.split(labelled, [min(int(_TESTED_SHARE * len(labelled)), _MOST_TESTED)])
+    # The topics, too, are found without the works under test.
+    counts = material.word_counts[material.versions]
+    shares = fit_topics(
+        counts[training], material.topic_count, settings.topic_model, settings.seed
+    ).shares(counts)
+    # A work gets as many topics as it has categories, so that neither task is the smaller.
+    allowance = material.members.getnnz(axis=1)[m.cell_rows(shares)]
+    labellings = {
+        "topics": m.with_values(shares, m.ranks(shares) < allowance),
+        f"categories:{settings.level}": material.members,
+        "descriptors:before": practice.subjects,
+    } | ({} if revised is None else {"descriptors:after": revised})
+    vectors = m.tf_idf(practice.counts, m.inverse_frequencies(practice.counts[training]))
+    for name, labels in labellings.items():
+        tree = LabelTree.train(vectors[training], labels[training], settings.seed)
+        scores = tree.scores(vectors[tested], labels.shape[1], 50)
+        yield _learnability(name, scores, labels[tested], practice.chance())
+
+
+def _learnability(
+    name: str, scores: Sparse, gold: Sparse, chance: np.random.Generator
+) -> Learnability:
+    def hit_rate(order: Array) -> float:
+        offered = scores[order]
+        guesses = m.with_values(
+            offered, m.ranks(offered) < gold.getnnz(axis=1)[m.cell_rows(offered)]
+        )
+        return float(guesses.multiply(gold).count_nonzero() / max(gold.nnz, 1))
+
+    works = gold.shape[0]
+    observed = hit_rate(np.arange(works))
+    expected = float(np.mean([hit_rate(chance.permutation(works)) for _ in range(_SHUFFLES)]))
+    return Learnability(
+        name, observed, expected, (observed - expected) / max(1 - expected, 1e-9), works
+    )

@@ -1,0 +1,95 @@
+"""Twins: two descriptors that mark the same kind of work, and seldom the same work."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from eurovoc_kg import matrices as m
+from eurovoc_kg.audit.practice import (
+    LEAST_WORKS,
+    Practice,
+    Proposal,
+    cosines,
+    likeness,
+    share_of_halves,
+)
+from eurovoc_kg.matrices import Array
+
+_CANDIDATES = 6
+_MOST_OVERLAP = 0.3
+_TWINS_EACH = 2
+_SAMPLE = 100
+_NEAREST = 3
+_LEAST_SCORE = 0.4
+
+
+def propose_merges(practice: Practice) -> Iterator[Proposal]:
+    judged = filter(None, (_judged(practice, pair) for pair in _candidates(practice)))
+    # A template of acts makes all of its descriptors look alike; each gets only its best twins.
+    named: Counter[int | None] = Counter()
+    for proposal in sorted(judged, key=lambda found: -found.score):
+        if max(named[proposal.concept], named[proposal.other]) < _TWINS_EACH:
+            named.update((proposal.concept, proposal.other))
+            yield proposal
+
+
+def _candidates(practice: Practice) -> list[tuple[int, int]]:
+    """For each descriptor, the likest few of those that it is seldom assigned with."""
+    used = np.flatnonzero(practice.well_used)
+    sizes = practice.frequencies[used]
+    # A small sample's centroid is mostly noise; this is how much of it is not.
+    squares = m.sums(practice.totals[used].power(2), axis=1)
+    reliability = np.sqrt(np.clip(1 - sizes / np.maximum(squares, 1e-6), 0.05, 1))
+    centroids = m.scale_rows(practice.centroids[used], 1 / reliability)
+    alike = m.without_diagonal(m.top_products(centroids, centroids.T.tocsr(), 10 * _CANDIDATES))
+    rows, columns = m.cell_rows(alike), alike.indices
+    shared = m.values_at(practice.together, used[rows], used[columns])
+    apart = shared <= _MOST_OVERLAP * np.minimum(sizes[rows], sizes[columns])
+    telling = practice.distinctive[used[rows]] | practice.distinctive[used[columns]]
+    best = m.top_cells(
+        m.with_values(alike, alike.data * (apart & telling & (alike.data > 0.5))), _CANDIDATES
+    )
+    pairs = np.sort(np.column_stack([used[m.cell_rows(best)], used[best.indices]]), axis=1)
+    return sorted(set(map(tuple, pairs.tolist())))
+
+
+def _judged(practice: Practice, pair: tuple[int, int]) -> Proposal | None:
+    # The less used would give way to the more used.
+    concept, other = sorted(pair, key=lambda c: (practice.frequencies[c], -c))
+    ours, theirs = practice.works_of(concept), practice.works_of(other)
+    only = [np.setdiff1d(ours, theirs), np.setdiff1d(theirs, ours)]
+    if min(map(len, only)) < LEAST_WORKS:
+        return None
+    chance = practice.chance(concept, other)
+    ours, theirs = (chance.permutation(works)[:_SAMPLE] for works in only)
+    works = np.concatenate([ours, theirs])
+    gram = cosines(practice.vectors[works])
+    sides = np.split(np.arange(len(works)), [len(ours)])
+    exclusive = len(only[0]) / practice.frequencies[concept]
+    score = exclusive * (1 - 0.9 / len(ours) ** 0.5) * _interchangeability(gram, *sides)
+    if score < _LEAST_SCORE:
+        return None
+    words = practice.words(works)
+    shared = practice.frequencies[concept] - len(only[0])
+    reason = (
+        f"The {practice.frequencies[concept]:,} works under {practice.name(concept)} read like the "
+        f"{practice.frequencies[other]:,} under {practice.name(other)} ({', '.join(words[:3])}), "
+        f"yet {shared or 'none'} {'carry' if shared > 1 else 'carries'} both."
+    )
+    stability = share_of_halves(
+        chance, sides, lambda a, b: exclusive * _interchangeability(gram, a, b) >= _LEAST_SCORE
+    )
+    evidence = practice.typical(ours, 2) + practice.typical(theirs, 2)
+    return Proposal("merge", concept, other, score, stability, reason, evidence, words)
+
+
+def _interchangeability(gram: Array, first: Array, second: Array) -> float:
+    """1 if a work's nearest works are under the other descriptor as often as chance has it."""
+    both = np.concatenate([first, second])
+    within = gram[np.ix_(both, both)] - np.eye(len(both))
+    in_second = np.argsort(-within, axis=1, kind="stable")[:, :_NEAREST] >= len(first)
+    crossing = in_second[: len(first)].mean() / len(second) + (
+        ~in_second[len(first) :]
+    ).mean() / len(first)
+    return float(min(crossing * (len(both) - 1) / 2, 1) * likeness(gram, first, second))

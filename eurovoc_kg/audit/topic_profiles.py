@@ -1,0 +1,54 @@
+"""What there is to say about each topic."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from eurovoc_kg import matrices as m
+from eurovoc_kg.audit.bipartite import correlations
+from eurovoc_kg.audit.practice import Practice
+from eurovoc_kg.audit.topics import Topics, coherence
+from eurovoc_kg.matrices import Sparse
+
+_INCOHERENT_BELOW = 0.0
+_WIDESPREAD = 0.1
+_SUBJECT_CORRELATION = 0.3
+_NEAR = 0.1
+_SHOWN = 3
+
+
+class TopicProfile(NamedTuple):
+    words: list[str]
+    coherence: float
+    flag: str
+    """incoherent, boilerplate, or empty for a topic that can be taken as a subject."""
+    works: list[int]
+    """The most representative."""
+    descriptors: list[int]
+    """The nearest."""
+
+
+def profile_topics(
+    topics: Topics, words: Sequence[str], counts: Sparse, shares: Sparse, practice: Practice
+) -> Iterator[TopicProfile]:
+    used = np.flatnonzero(practice.well_used)
+    affinity = correlations(practice.subjects[:, used], shares).T
+    # A long work with a large share is a better example than a title that is all one topic.
+    examples = m.scale_rows(shares, np.log1p(np.diff(counts.indptr))).T.tocsr()
+    spread = m.column_counts(shares) / shares.shape[0]
+    for topic, npmi in enumerate(coherence(topics.top_words, counts).tolist()):
+        nearest = [
+            c
+            for c in np.argsort(-affinity[topic], kind="stable")[:_SHOWN]
+            if affinity[topic, c] > _NEAR
+        ]
+        follows_no_subject = len(used) and affinity[topic].max() < _SUBJECT_CORRELATION
+        flag = "boilerplate" if spread[topic] > _WIDESPREAD and follows_no_subject else ""
+        yield TopicProfile(
+            [words[word] for word in topics.top_words[topic, :10]],
+            npmi,
+            flag or ("incoherent" if npmi < _INCOHERENT_BELOW else ""),
+            [work for work, _ in m.ranked_row(examples, topic)[:_SHOWN]],
+            used[nearest].tolist(),
+        )

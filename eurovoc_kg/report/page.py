@@ -1,0 +1,59 @@
+"""The report, made from the same named queries that users run."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from eurovoc_kg.report.figures import bar_chart, link_graph, metric_chart
+
+Row = dict[str, Any]
+
+_METRICS = {
+    "degree-error-1": "categories with more than one topic",
+    "degree-error-2": "categories with no topic",
+    "convergence": "mean of 1 / degree",
+}
+
+
+def render(query: Callable[..., Iterable[Row]], staleness: str) -> str:
+    metrics = list(query("metrics"))
+    topics = list(query("topics"))
+    categories = list(query("categories"))
+    levels = [(str(row["level"]), row["shallowest"]) for row in query("levels")]
+    grouped = [(row["id"], row["groups"]) for row in query("most-grouped-documents")]
+    by_cosine = _by((row for row in metrics if row["method"] == "cosine"), "metric")
+    templates = Environment(
+        loader=PackageLoader("eurovoc_kg.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return templates.get_template("report.html").render(
+        staleness=staleness,
+        documents=sum(row["documents"] for row in query("languages")),
+        levels=bar_chart(levels),
+        grouped=bar_chart(grouped),
+        curves=[
+            (name, text, metric_chart(by_cosine[name]))
+            for name, text in _METRICS.items()
+            if by_cosine
+        ],
+        correlation=[row for row in metrics if row["method"] == "correlation"],
+        categories=categories,
+        fits=_by(categories, "fit"),
+        graph=link_graph(list(query("topic-links"))),
+        topics=topics,
+        topic_evidence=_by(query("topic-evidence"), "topic"),
+        proposals=list(query("proposal-queue")),
+        evidence=_by(query("proposal-evidence"), "code"),
+    )
+
+
+def _by(rows: Iterable[Row], column: str) -> dict[Any, list[Row]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row[column]].append(row)
+    return groups

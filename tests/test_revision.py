@@ -1,0 +1,130 @@
+import csv
+
+import pytest
+from pyoxigraph import RdfFormat, parse
+
+from eurovoc_kg import InputError, KnowledgeGraph
+from eurovoc_kg.audit.revision import Change, Revision
+from eurovoc_kg.graph.workspace import Workspace
+from eurovoc_kg.resources import SAMPLE_THESAURUS
+from tests.support import EX, SAMPLE, ask, cli, column, rows
+
+
+def code_of(graph, kind):
+    return column(graph.query("proposal-queue", only=kind), "code")[0]
+
+
+def test_decisions_survive_reruns(copy):
+    graph = KnowledgeGraph(copy)
+    merge, split = code_of(graph, "merge"), code_of(graph, "split")
+    graph.accept(merge, split, who="editor")
+    assert cli("reject", merge, "--who", "chief", "-w", copy).returncode == 0
+    graph.remove("demo-001")
+    graph.build(seed=1)
+    assert {(merge, "rejected"), (split, "accepted")} <= set(
+        rows(graph.query("proposal-queue"), "code", "decision")
+    )
+    assert "1010" not in [
+        c for row in rows(graph.query("proposals", only="merge"), "concept", "other") for c in row
+    ]
+    assert set(rows(graph.query("decisions"), "who", "kind", "accepted")) == {
+        ("chief", "merge", False),
+        ("editor", "split", True),
+    }
+
+
+def test_a_decision_does_not_wait_for_a_writer(copy):
+    graph = KnowledgeGraph(copy)
+    with Workspace(copy).write():
+        graph.accept(code_of(graph, "move"))
+    assert graph.build().layers == ["decisions"]
+    assert column(graph.query("decisions"), "kind") == ["move"]
+
+
+def test_one_unknown_code_records_nothing(copy):
+    graph = KnowledgeGraph(copy)
+    with pytest.raises(InputError, match="no proposal 'nope'"):
+        graph.accept(code_of(graph, "move"), "nope")
+    with pytest.raises(InputError, match="No accepted proposal"):
+        graph.export_revised(copy / "out.ttl")
+
+
+def problems(graph):
+    graph.check()
+    return graph.query(
+        'SELECT ?check ?c { ?f ekg:check ?check ; ekg:concept ?c . ?check ekg:severity "error" }'
+    ).terms
+
+
+def test_the_revised_thesaurus(copy, tmp_path):
+    graph = KnowledgeGraph(copy)
+    (old, new), (stray, parent) = (
+        rows(graph.query("proposals", only=k), "concept", "other")[0] for k in ("merge", "move")
+    )
+    graph.accept(*(code_of(graph, kind) for kind in ("merge", "split", "move")))
+    assert not ask(graph, f"<{SAMPLE}{old}> owl:deprecated true")
+    graph.audit(topics=3, level="domain")
+    mapping = graph.export_revised(tmp_path / "revised.ttl")
+    revised = KnowledgeGraph(tmp_path / "revised")
+    revised.load(tmp_path / "revised.ttl")
+    assert problems(revised) == []
+    assert ask(
+        revised,
+        f"<{SAMPLE}{old}> ekg:successor <{SAMPLE}{new}> ; skos:prefLabel ?l . <{SAMPLE}{new}> skos:altLabel ?l",
+    )
+    assert not ask(revised, f"<{SAMPLE}{old}> skos:topConceptOf|skos:narrower ?x")
+    place = rows(revised.query("concept", concept=stray), "relation", "other")
+    assert [other for relation, other in place if relation == "broader"] == [parent]
+    assert place[:2] == rows(revised.query("concept", concept=parent), "relation", "other")[:2]
+    parts = [
+        other
+        for relation, other in rows(revised.query("concept", concept="1041"), "relation", "other")
+        if relation == "successor"
+    ]
+    assert [ask(revised, f"<{part}> ekg:level 3") for part in parts] == [True, True]
+    changes = list(csv.DictReader(mapping.read_text().splitlines()))
+    assert sorted([row["new"] for row in changes].count(iri) for iri in (*parts, SAMPLE + new)) == [
+        8,
+        8,
+        10,
+    ]
+
+
+def test_accepting_everything_gives_valid_skos_and_loses_no_label(copy, tmp_path):
+    graph = KnowledgeGraph(copy)
+    graph.accept(*column(graph.query("proposal-queue"), "code"))
+    graph.export_revised(tmp_path / "revised.nt")
+    revised = KnowledgeGraph(tmp_path / "revised")
+    revised.load(tmp_path / "revised.nt")
+    assert problems(revised) == []
+    labels = {
+        quad for quad in parse(path=SAMPLE_THESAURUS) if quad.predicate.value.endswith("Label")
+    }
+    assert labels <= set(parse(path=tmp_path / "revised.nt", format=RdfFormat.N_TRIPLES))
+
+
+def revise(graph, *changes):
+    accepted = [
+        Change(str(n), kind, concept and EX + concept, EX + other, *rest)
+        for n, (kind, concept, other, *rest) in enumerate(changes)
+    ]
+    return Revision(graph.thesaurus, accepted, lambda name: EX + "new" + name)
+
+
+def test_changes_that_meet(small, caplog):
+    revision = revise(
+        small,
+        ("move", "fisheries", "cod"),
+        ("merge", "fish", "cod"),
+        ("merge", "cod", "wheat"),
+        ("related", "fish", "farming"),
+        ("new-concept", None, "fish", ["herring"], [["a"]]),
+    )
+    assert "move 0 is not applied: it would make a cycle" in caplog.text
+    assert revision.related == set()
+    assert revision.relabelled("a", [EX + "fish"]) == [
+        (EX + "fish", EX + "wheat"),
+        (None, EX + "new4-1"),
+    ]
+    assert revision.ancestors(EX + "salmon") == {EX + "wheat", EX + "farming"}
+    assert (EX + "new4-1", EX + "wheat") in revision.broader
