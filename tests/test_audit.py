@@ -236,8 +236,7 @@ def test_a_mixed_corpus_has_no_topic_that_is_a_language(eurovoc_folder, data, tm
         """SELECT (SUM(IF(?l = "fr", ?s, 0)) / SUM(?s) AS ?share)
            { ?d ekg:language ?l ; ekg:topicShare [ ekg:topic ?k ; ekg:score ?s ] } GROUP BY ?k"""
     )
-    print(sorted(column(french, "share")))
-    assert all(0.15 < share < 0.85 for share in column(french, "share"))
+    assert all(0.2 < share < 0.8 for share in column(french, "share"))
 
 
 def test_real_acts_give_coherent_topics_and_few_places(eurovoc_folder, data, tmp_path):

@@ -18,8 +18,9 @@ from eurovoc_kg.text.vocabulary import corpus_stop_words
 
 _MOST_TOPICS = 500
 _SURE_TRANSLATION = 0.3
-_LOPSIDED = 2
-_SIGNIFICANT = 10.8
+_LOPSIDED = 1.6
+# G² at 5% and at 0.1%. Twenty small languages, each tested at 5%, would mark most terms.
+_SIGNIFICANT, _HIGHLY_SIGNIFICANT = 3.8, 10.8
 _LINKS = {
     Level.DOMAIN: "domains",
     Level.MICROTHESAURUS: "microthesauri",
@@ -117,7 +118,8 @@ def _marks_of_language(counts: Sparse, languages: Array, pivot: str, named: Spar
         theirs = m.column_counts(counts[rows])
         ratio = (theirs + 0.5) / rows.sum() / ((ours + 0.5) / native.sum())
         surprise = np.abs(log_likelihood(theirs, rows.sum(), ours, native.sum()))
-        marks |= (surprise > _SIGNIFICANT) & ((ratio > _LOPSIDED) | (ratio < 1 / _LOPSIDED))
+        needed = _SIGNIFICANT if rows.mean() > 0.2 else _HIGHLY_SIGNIFICANT
+        marks |= (surprise > needed) & ((ratio > _LOPSIDED) | (ratio < 1 / _LOPSIDED))
     is_subject = m.column_counts(m.binary(counts.multiply(named).tocsr())) > 0.2 * m.column_counts(
         counts
     )
