@@ -12,7 +12,7 @@ from eurovoc_kg.audit.topics import Topics, coherence
 from eurovoc_kg.matrices import Sparse
 
 _INCOHERENT_BELOW = 0.0
-_WIDESPREAD = 0.1
+_WIDESPREAD = 0.05
 _SUBJECT_CORRELATION = 0.3
 _NEAR = 0.1
 _SHOWN = 3

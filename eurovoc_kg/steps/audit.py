@@ -11,7 +11,7 @@ from eurovoc_kg.audit.bipartite import Graph, metrics
 from eurovoc_kg.audit.findings import Findings, examine
 from eurovoc_kg.audit.material import Material, prepare
 from eurovoc_kg.audit.practice import Proposal
-from eurovoc_kg.graph.namespaces import DCT, DQV, EKG, RDFS
+from eurovoc_kg.graph.namespaces import DQV, EKG, RDFS
 from eurovoc_kg.graph.terms import below, describe, short_hash
 from eurovoc_kg.steps.step import Inputs, Output, Step
 
@@ -26,7 +26,7 @@ def audit_material(inputs: Inputs) -> Material:
     space, counts = inputs.counted
     if set(inputs.analysis.parts) != {space.pivot}:
         counts = space.count(inputs.analysis, own_words=False)
-    subjects = inputs.concepts_by_document(DCT.subject, "subjects")
+    subjects = inputs.subjects
     return prepare(inputs.documents, space, counts, subjects, inputs.state.settings)
 
 

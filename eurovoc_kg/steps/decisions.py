@@ -52,7 +52,7 @@ def revision(inputs: Inputs) -> Revision:
 
 def relabelling(inputs: Inputs, revised: Revision) -> list[tuple[str, str | None, str]]:
     """Each work's id with an old descriptor and its new one."""
-    subjects, iris = inputs.concepts_by_document(DCT.subject, "subjects"), inputs.thesaurus.iris
+    subjects, iris = inputs.subjects, inputs.thesaurus.iris
     changes = (
         (entry.id, old, new)
         for row, entry in enumerate(inputs.texts.entries())

@@ -2,13 +2,16 @@
 
 import logging
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from pyoxigraph import Triple
 
 from eurovoc_kg import matrices as m
-from eurovoc_kg.graph.namespaces import DCT, EKG
+from eurovoc_kg.document import Document
+from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.terms import below, describe
+from eurovoc_kg.graph.texts import Batch
 from eurovoc_kg.indexing.associates import DESCRIPTORS_RETURNED
 from eurovoc_kg.indexing.model import Model
 from eurovoc_kg.indexing.selection import select
@@ -26,20 +29,15 @@ _WELL_KNOWN = 20
 
 
 def _index(inputs: Inputs) -> Output:
-    model, concepts = inputs.model, inputs.concept_nodes
-    scores = _unbiased_scores(inputs, model)
-    selected = select(model, scores)
-    doubted = m.scale_columns(
-        inputs.concepts_by_document(DCT.subject, "subjects"),
-        (model.parts.usage.frequencies >= _WELL_KNOWN) & (model.method == Method.ENSEMBLE),
-    )
-    doubted = m.scale_rows(doubted, np.diff(scores.indptr) > 0)
-    doubted = m.with_values(
-        doubted, m.values_at(scores, m.cell_rows(doubted), doubted.indices) < _DOUBTFUL
-    )
+    return inputs.batchwise(INDEX, ["structure", "model"], partial(_suggestions, inputs))
 
-    def about(row: int) -> Iterator[Triple]:
-        document, chosen = inputs.document_nodes[row], dict(m.ranked_row(selected, row))
+
+def _suggestions(inputs: Inputs, batch: Batch) -> Iterator[Triple]:
+    model, concepts = inputs.model, inputs.concept_nodes
+    scores = _unbiased_scores(model, list(inputs.texts.read(batch)))
+    selected, doubted = select(model, scores), _doubted(model, scores, inputs.subjects_of(batch))
+    for row, entry in enumerate(batch.entries):
+        document, chosen = inputs.mint.document(entry.key), dict(m.ranked_row(selected, row))
         for rank, (concept, score) in enumerate(m.ranked_row(scores, row), start=1):
             if rank <= DESCRIPTORS_RETURNED or concept in chosen:
                 node = below(document, "suggestion", rank)
@@ -54,11 +52,17 @@ def _index(inputs: Inputs) -> Output:
         for concept, _ in m.ranked_row(doubted, row):
             yield Triple(document, EKG.doubtedSubject, concepts[concept])
 
-    return Output(inputs.segments_by_batch(about))
+
+def _doubted(model: Model, scores: Sparse, subjects: Sparse) -> Sparse:
+    known = (model.parts.usage.frequencies >= _WELL_KNOWN) & (model.method == Method.ENSEMBLE)
+    judged = m.scale_rows(m.scale_columns(subjects, known), np.diff(scores.indptr) > 0)
+    return m.with_values(
+        judged, m.values_at(scores, m.cell_rows(judged), judged.indices) < _DOUBTFUL
+    )
 
 
-def _unbiased_scores(inputs: Inputs, model: Model) -> Sparse:
-    documents, space = inputs.documents, model.featurizer.space
+def _unbiased_scores(model: Model, documents: list[Document]) -> Sparse:
+    space, thesaurus = model.featurizer.space, model.thesaurus
     known = [model.training.row_of(document) for document in documents]
     trained = [(row, source) for row, source in enumerate(known) if source is not None]
     new = [row for row, source in enumerate(known) if source is None]
@@ -75,11 +79,11 @@ def _unbiased_scores(inputs: Inputs, model: Model) -> Sparse:
     features = model.featurizer.features(Analysis.of([documents[row] for row in readable]))
     blocks = [
         model.training.held_out[[source for _, source in trained]],
-        model.scores(features, inputs.thesaurus.live),
+        model.scores(features, thesaurus.live),
     ]
     rows = [row for row, _ in trained] + readable
     placing = m.from_cells(rows, np.arange(len(rows)), (len(documents), len(rows)))
-    return placing @ m.stacked(blocks, len(inputs.thesaurus))
+    return placing @ m.stacked(blocks, len(thesaurus))
 
 
 INDEX = Step("suggestions", _index, ("structure", "documents", "subjects", "model"))

@@ -1,6 +1,6 @@
 """What a step is, and what it can read."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -8,13 +8,15 @@ from typing import NamedTuple
 from pyoxigraph import NamedNode, Triple
 
 from eurovoc_kg import matrices as m
+from eurovoc_kg import progress
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
-from eurovoc_kg.graph.manifest import Recipe, Segment
+from eurovoc_kg.graph.inference import Inference
+from eurovoc_kg.graph.manifest import Recipe, Segment, digest_of
 from eurovoc_kg.graph.queries import Argument, named_queries
 from eurovoc_kg.graph.results import Result, run_query
 from eurovoc_kg.graph.state import State
-from eurovoc_kg.graph.texts import Texts
+from eurovoc_kg.graph.texts import Batch, Texts
 from eurovoc_kg.indexing.model import Model
 from eurovoc_kg.matrices import Sparse
 from eurovoc_kg.text.analysis import Analysis
@@ -90,12 +92,42 @@ class Inputs:
             self.objects.archive(self.state.layers["model"].files["model"]), self.thesaurus
         )
 
-    def concepts_by_document(self, predicate: NamedNode, layer: str) -> Sparse:
-        rows: dict[NamedNode, list[int]] = {node: [] for node in self.document_nodes}
-        found = self.ask("pipeline/document-values", [layer], property=predicate)
-        for document, concept in found.terms:
+    @cached_property
+    def subjects(self) -> Sparse:
+        """Documents by concepts: what people assigned."""
+        return m.stacked(list(map(self.subjects_of, self.texts.batches)), len(self.thesaurus))
+
+    def subjects_of(self, batch: Batch) -> Sparse:
+        rows: dict[NamedNode, list[int]] = {self.mint.document(e.key): [] for e in batch.entries}
+        scratch = Inference(self.objects, self.segments_of("subjects", batch))
+        for document, concept in scratch.ask(
+            "pipeline/document-values", property="dct:subject"
+        ).terms:
             rows[document].append(self.thesaurus.numbers[concept.value])
         return m.from_rows(list(rows.values()), len(self.thesaurus))
+
+    def batchwise(
+        self, step: "Step", shared: Sequence[str], about: Callable[[Batch], Iterable[Triple]]
+    ) -> "Output":
+        """A layer in which each batch's triples follow from that batch and the `shared` layers.
+
+        Only batches that are new under these inputs are computed.
+        """
+        context = digest_of([step.revision, [self.state.layers[name].digest for name in shared]])
+        held = self.state.layers.get(step.layer)
+        segments, files = [], {}
+        for batch in progress.track(self.texts.batches, f"Writing {step.layer}"):
+            name = f"{batch.catalogue}/{context}"
+            kept = [s for s in held.segments if s.file == held.files.get(name)] if held else []
+            segments += kept or [self.objects.put_triples(about(batch))]
+            files[name] = segments[-1].file
+        return Output(segments, files)
+
+    def segments_of(self, layer: str, batch: Batch) -> list[Segment]:
+        """What a batchwise layer says of a batch."""
+        held = self.state.layers[layer]
+        own = {file for name, file in held.files.items() if name.startswith(batch.catalogue)}
+        return [segment for segment in held.segments if segment.file in own]
 
     def segments_by_batch(self, about: Callable[[int], Iterable[Triple]]) -> Iterator[Segment]:
         """A segment for each batch of documents, so that new ones leave the others unchanged."""

@@ -3,10 +3,12 @@
 import logging
 from collections.abc import Iterator
 
-from pyoxigraph import NamedNode, Triple
+from pyoxigraph import Triple
 
+from eurovoc_kg.graph.inference import Inference
 from eurovoc_kg.graph.namespaces import DCT, EKG
 from eurovoc_kg.graph.terms import describe
+from eurovoc_kg.graph.texts import Batch
 from eurovoc_kg.steps.step import Inputs, Output, Step
 from eurovoc_kg.thesaurus.subjects import SubjectResolver
 
@@ -15,30 +17,35 @@ logger = logging.getLogger(__name__)
 
 def _resolve(inputs: Inputs) -> Output:
     resolver = SubjectResolver(inputs.thesaurus)
-    entries, concepts = list(inputs.texts.entries()), inputs.concept_nodes
+    concepts = inputs.concept_nodes
 
-    def about(row: int) -> Iterator[Triple]:
-        found = resolver.resolve(entries[row].subjects, entries[row].language)
-        return describe(
-            inputs.document_nodes[row],
-            None,
-            *((DCT.subject, concepts[concept]) for concept in found.descriptors),
-            *((EKG.replacedSubject, concepts[concept]) for concept in found.replaced),
-            *((EKG.unknownSubject, written) for written in found.unknown),
-        )
+    def about(batch: Batch) -> Iterator[Triple]:
+        for entry in batch.entries:
+            found = resolver.resolve(entry.subjects, entry.language)
+            yield from describe(
+                inputs.mint.document(entry.key),
+                None,
+                *((DCT.subject, concepts[concept]) for concept in found.descriptors),
+                *((EKG.replacedSubject, concepts[concept]) for concept in found.replaced),
+                *((EKG.unknownSubject, written) for written in found.unknown),
+            )
 
-    segments = list(inputs.segments_by_batch(about))
+    output = inputs.batchwise(SUBJECTS, ["structure"], about)
     for problem in resolver.problems():
         logger.warning("%s", problem)
-    return Output(segments)
+    return output
 
 
 def _group(inputs: Inputs) -> Output:
-    groups: dict[NamedNode, list[Triple]] = {node: [] for node in inputs.document_nodes}
-    for row in inputs.ask("pipeline/groups", ["structure", "documents", "subjects"]).terms:
-        groups[row[0]].append(Triple(*row))
-    ordered = [sorted(triples, key=str) for triples in groups.values()]
-    return Output(inputs.segments_by_batch(ordered.__getitem__))
+    def about(batch: Batch) -> list[Triple]:
+        given = [
+            *inputs.state.layers["structure"].segments,
+            batch.segment,
+            *inputs.segments_of("subjects", batch),
+        ]
+        return sorted(Inference(inputs.objects, given).ask("pipeline/groups").triples(), key=str)
+
+    return inputs.batchwise(GROUPS, ["structure"], about)
 
 
 SUBJECTS = Step("subjects", _resolve, inputs=("structure", "documents"))

@@ -1,12 +1,11 @@
 """The `model` layer: an indexer trained on the documents that have descriptors."""
 
-from eurovoc_kg.graph.namespaces import DCT
 from eurovoc_kg.indexing.training import train_model
 from eurovoc_kg.steps.step import Inputs, Output, Step
 
 
 def _train(inputs: Inputs) -> Output:
-    subjects = inputs.concepts_by_document(DCT.subject, "subjects")
+    subjects = inputs.subjects
     model = train_model(inputs.analysis, subjects, inputs.thesaurus, inputs.state.settings)
     return Output([], {"model": inputs.objects.put_archive(model.members())})
 
