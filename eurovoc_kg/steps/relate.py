@@ -1,35 +1,197 @@
-"""The `similarity` layer: each document's translations and nearest neighbours."""
+"""The `similarity` layer: each document's translations and nearest neighbours.
 
-from collections.abc import Iterator
+Its files are the fitted `space`, the documents' `vectors/n`, and the likely `translations`.
+With them, new documents can be placed among the others without redoing those.
+"""
 
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
 from pyoxigraph import Triple
 
+from eurovoc_kg import matrices as m
+from eurovoc_kg import progress
+from eurovoc_kg.document import Document
+from eurovoc_kg.errors import InputError
+from eurovoc_kg.graph.manifest import Segment
 from eurovoc_kg.graph.namespaces import EKG
-from eurovoc_kg.graph.terms import below, describe
-from eurovoc_kg.similarity.edges import Edge, similarity_edges
+from eurovoc_kg.graph.state import Draft
+from eurovoc_kg.graph.terms import below, describe, short_hash
+from eurovoc_kg.graph.texts import BATCH_SIZE
+from eurovoc_kg.similarity.collection import Collection, Key, Match
+from eurovoc_kg.similarity.vectors import SimilaritySpace, Vectors
 from eurovoc_kg.steps.step import Inputs, Output, Step
+from eurovoc_kg.wording import counted
+
+logger = logging.getLogger(__name__)
+
+REDONE_UP_TO = 2000
+"""A collection this small is related afresh in seconds."""
+_MOST_NEW_SHARE = 0.25
+_SAMPLE = 10_000
+
+Part = tuple[list[Key], Vectors]
+
+
+class StoredSimilarity:
+    """The layer's files, less the documents that were removed or replaced since."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        inputs.require("similarity")
+        self._inputs = inputs
+        self.files = inputs.state.layers["similarity"].files
+        if "space" not in self.files:
+            raise InputError(
+                "The similarity edges are of an earlier kind. Run `eurovoc-kg relate`."
+            )
+
+    @cached_property
+    def space(self) -> SimilaritySpace:
+        archive = self._inputs.objects.archive(self.files["space"])
+        return SimilaritySpace.load(archive, self._inputs.thesaurus)
+
+    @cached_property
+    def collection(self) -> Collection:
+        return _collection(self.parts(set()), self.likely())
+
+    def likely(self) -> list[tuple[Key, Key]]:
+        digests = _digests(self._inputs)
+        return [
+            ((a[0], a[1]), (b[0], b[1]))
+            for a, b in self._inputs.objects.records(self.files["translations"])
+            if all(digests.get((work, language)) == digest for work, language, digest in (a, b))
+        ]
+
+    def parts(self, without: set[Key]) -> list[Part]:
+        digests, parts = _digests(self._inputs), []
+        for name, file in self.files.items():
+            if name.startswith("vectors/"):
+                archive = self._inputs.objects.archive(file)
+                current = {
+                    row: key
+                    for row, (work, language, digest) in enumerate(archive["documents"])
+                    if digests.get(key := (work, language)) == digest and key not in without
+                }
+                if current:
+                    parts.append((list(current.values()), Vectors.load(archive)[list(current)]))
+        return parts
+
+
+def fitted(inputs: Inputs) -> tuple[SimilaritySpace, Collection]:
+    """A space for the workspace's documents, and all of them in it."""
+    stride = -(-sum(1 for _ in inputs.texts.entries()) // _SAMPLE)
+    # By a hash, since every nth document may well be every document of one language.
+    documents = inputs.texts.documents()
+    sample = [d for d in documents if int(short_hash(d.full_text[:500]), 16) % stride == 0]
+    space = SimilaritySpace.fit(
+        sample or list(islice(inputs.texts.documents(), 1)), inputs.thesaurus
+    )
+    batches = progress.track(inputs.texts.batches, "Placing documents")
+    return space, _collection([_part(space, inputs.texts.read(batch)) for batch in batches])
 
 
 def _relate(inputs: Inputs) -> Output:
-    nodes = inputs.document_nodes
-    works = [document.id for document in inputs.documents]
-    edges: list[list[Edge]] = [[] for _ in works]
-    for edge in similarity_edges(inputs.counted.counts, works, inputs.state.settings.neighbours):
-        edges[edge.source].append(edge)
-
-    def about(row: int) -> Iterator[Triple]:
-        for number, edge in enumerate(edges[row], start=1):
-            node = below(nodes[row], "similarity", number)
-            yield Triple(nodes[row], EKG.similarity, node)
-            yield from describe(
-                node,
-                None,
-                (EKG.document, nodes[edge.target]),
-                (EKG.score, edge.score),
-                (EKG.translation, edge.translation or None),
-            )
-
-    return Output(inputs.segments_by_batch(about))
+    space, collection = fitted(inputs)
+    segments = _segments(inputs, collection, 0)
+    files = {"space": inputs.objects.put_archive(space.members()), **_files(inputs, collection)}
+    return Output(segments, files)
 
 
-RELATE = Step("similarity", _relate, ("structure", "documents"), ("neighbours",))
+RELATE = Step("similarity", _relate, ("structure", "documents"), ("neighbours",), revision=2)
+
+
+def place_new_documents(draft: Draft) -> bool:
+    """Relate only the documents that have no edges; false if all should be redone instead.
+
+    The others keep their neighbours, so the layer stays stale.
+    """
+    held, due, inputs = draft.layers.get("similarity"), RELATE.recipe(draft), Inputs(draft)
+    total = sum(1 for _ in inputs.texts.entries())
+    partial = replace(due, inputs={**due.inputs, "documents": ""})
+    if not held or held.recipe == due or total <= REDONE_UP_TO:
+        return False
+    made = held.recipe
+    # Pruning blanks the inputs. Vectors outlast a thesaurus: they name concepts by IRI.
+    same_thesaurus = made.inputs.get("structure") in ("", due.inputs.get("structure"))
+    if (made.revision, made.parameters) != (due.revision, due.parameters) or not same_thesaurus:
+        return False
+    lines = (line for segment in held.segments for line in draft.objects.lines(segment.file))
+    marker = f" {EKG.similarity} "
+    placed = {line.partition(" ")[0] for line in lines if marker in line}
+    new = {e.key for e in inputs.texts.entries() if str(draft.mint.document(e.key)) not in placed}
+    if len(new) > _MOST_NEW_SHARE * total:
+        return False
+    stored = StoredSimilarity(inputs)
+    documents = (d for d in inputs.texts.with_ids({work for work, _ in new}) if d.key in new)
+    parts = stored.parts(without=new)
+    first = sum(len(keys) for keys, _ in parts)
+    while batch := list(islice(documents, BATCH_SIZE)):
+        parts.append(_part(stored.space, batch))
+    collection = _collection(parts, stored.likely())
+    segments = [*held.segments, *_segments(inputs, collection, first)]
+    files = {"space": held.files["space"], **_files(inputs, collection)}
+    if segments != held.segments or files != held.files:
+        draft.put("similarity", partial, segments, files)
+    logger.info(
+        "Placed %s. The others keep their neighbours until `relate --full`.",
+        counted(len(new), "new document"),
+    )
+    return True
+
+
+def _digests(inputs: Inputs) -> dict[Key, str]:
+    return {entry.key: entry.digest for entry in inputs.texts.entries()}
+
+
+def _part(space: SimilaritySpace, documents: Iterable[Document]) -> Part:
+    batch = list(documents)
+    return [document.key for document in batch], space.vectors(batch)
+
+
+def _collection(parts: Sequence[Part], likely: Iterable[tuple[Key, Key]] = ()) -> Collection:
+    keys = [key for part_keys, _ in parts for key in part_keys]
+    return Collection(keys, Vectors.joined([vectors for _, vectors in parts]), likely)
+
+
+def _files(inputs: Inputs, collection: Collection) -> dict[str, str]:
+    digests = _digests(inputs)
+    pairs = ([(*key, digests[key]) for key in pair] for pair in collection.likely)
+    files = {"translations": inputs.objects.put_records(pairs)}
+    for number, span in enumerate(m.slices(len(collection.keys), BATCH_SIZE)):
+        members = collection.vectors[np.arange(span.start, span.stop)].members()
+        members["documents"] = [(*key, digests[key]) for key in collection.keys[span]]
+        files[f"vectors/{number}"] = inputs.objects.put_archive(members)
+    return files
+
+
+def _segments(inputs: Inputs, collection: Collection, first: int) -> list[Segment]:
+    """The edges of the rows from `first` on, and those back from their earlier translations."""
+    nodes = [inputs.mint.document(key) for key in collection.keys]
+    rows = np.arange(first, len(nodes))
+    collection.find_translations(rows)
+    found = enumerate(collection.matches(rows, inputs.state.settings.neighbours), start=first)
+
+    def edge(source: int, name: int | str, match: Match) -> Iterator[Triple]:
+        node = below(nodes[source], "similarity", name)
+        yield Triple(nodes[source], EKG.similarity, node)
+        yield from describe(
+            node,
+            None,
+            (EKG.document, nodes[match.row]),
+            (EKG.score, match.score),
+            (EKG.translation, match.translation or None),
+        )
+
+    def of_batch() -> Iterator[Triple]:
+        for row, matches in islice(found, BATCH_SIZE):
+            for number, match in enumerate(matches, start=1):
+                yield from edge(row, number, match)
+                if match.translation and match.row < first:
+                    yield from edge(match.row, short_hash(nodes[row]), match._replace(row=row))
+
+    written = [inputs.objects.put_triples(of_batch()) for _ in m.slices(len(rows), BATCH_SIZE)]
+    return [segment for segment in written if segment.triples]

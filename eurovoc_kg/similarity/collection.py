@@ -1,0 +1,127 @@
+"""Documents as vectors, and the translations and neighbours among them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from eurovoc_kg import matrices as m
+from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.similarity.nearest import bounded_postings, cosines, nearest, telling_cells
+from eurovoc_kg.similarity.translations import Works, translation_scores
+from eurovoc_kg.similarity.vectors import Vectors
+
+Key = tuple[str, str]
+
+_SPARE_CANDIDATES = 30
+_TRANSLATION_CANDIDATES = 10
+_ROWS_AT_ONCE = 5000
+
+
+class Match(NamedTuple):
+    row: int
+    score: float
+    translation: bool
+
+
+class Collection:
+    def __init__(
+        self, keys: Sequence[Key], vectors: Vectors, likely: Iterable[tuple[Key, Key]] = ()
+    ) -> None:
+        """`likely` holds the translations with different ids that were found earlier."""
+        self.keys = keys
+        self.vectors = vectors
+        self.rows = {key: row for row, key in enumerate(keys)}
+        self.works = Works(keys)
+        self._languages = np.array([language for _, language in keys])
+        held = ((self.rows[a], self.rows[b]) for a, b in likely if {a, b} <= self.rows.keys())
+        self._likely = self.works.join(held)
+
+    @property
+    def likely(self) -> list[tuple[Key, Key]]:
+        return [(self.keys[first], self.keys[second]) for first, second in self._likely]
+
+    def find_translations(self, rows: Array) -> None:
+        """Join these rows with their likely translations, the surest pairs first."""
+        found = [np.empty(0, dtype=np.int64)]
+        for language in np.unique(self._languages).tolist():
+            lacking = rows[[language not in self.works.versions(row) for row in rows.tolist()]]
+            if len(lacking):
+                targets = np.flatnonzero(self._languages == language)
+                postings = bounded_postings(self._telling[targets])
+                near = nearest(self._telling[lacking], postings, _TRANSLATION_CANDIDATES)
+                ends = np.sort([lacking[m.cell_rows(near)], targets[near.indices]], axis=0)
+                found.append(ends[0] * len(self.keys) + ends[1])
+        pairs = np.array(np.divmod(np.unique(np.concatenate(found)), len(self.keys)))
+        scores = translation_scores(self.vectors, *pairs)
+        surest = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
+        self._likely += self.works.join(pairs.T[surest].tolist())
+
+    def matches(self, rows: Array, limit: int) -> Iterator[list[Match]]:
+        """For each row, its translations and then `limit` other works."""
+        postings, weights = bounded_postings(self._telling), self.vectors.weights
+        wanted = self._candidates(limit)
+        for span in m.slices(len(rows), _ROWS_AT_ONCE):
+            chunk = rows[span]
+            own = [list(self.works.versions(row).values()) for row in chunk.tolist()]
+            near = nearest(self._telling[chunk], postings, wanted)
+            near = near + m.from_rows(own, len(self.keys))
+            near.data = cosines(weights, chunk[m.cell_rows(near)], near.indices)
+            for at, row in enumerate(chunk.tolist()):
+                yield self._chosen(m.ranked_row(near, at), own[at], row, limit)
+
+    def matches_of(
+        self, vector: Vectors, language: str, limit: int, in_language: str = "", row: int = -1
+    ) -> list[Match]:
+        """For one text, compared with every document. `row` is its own, if it has one."""
+        scores = np.minimum(self.vectors.weights @ vector.weights.toarray().ravel(), 1)
+        order = np.argsort(-scores, kind="stable")
+        if row >= 0:
+            own = list(self.works.versions(row).values())
+        else:
+            own = self._translations_of(vector, language, order)
+        if in_language:
+            order = order[self._languages[order] == in_language]
+            own = [other for other in own if self.keys[other][1] == in_language]
+        found = dict.fromkeys([*order[: self._candidates(limit)].tolist(), *own])
+        matches = self._chosen([(x, float(scores[x])) for x in found], own, row, limit)
+        # A new text's work may be held in the text's own language too: that is no translation.
+        return [
+            x._replace(translation=False) if self.keys[x.row][1] == language else x for x in matches
+        ]
+
+    def _translations_of(self, vector: Vectors, language: str, order: Array) -> list[int]:
+        ranked = self._languages[order]
+        others = sorted(set(np.unique(ranked).tolist()) - {language})
+        if not others:
+            return []
+        rows = np.concatenate([order[ranked == x][:_TRANSLATION_CANDIDATES] for x in others])
+        pool = Vectors.joined([self.vectors[rows], vector])
+        scores = translation_scores(pool, np.arange(len(rows)), np.full(len(rows), len(rows)))
+        best = int(rows[scores.argmax()])
+        return list(self.works.versions(best).values()) if scores.any() else []
+
+    def _chosen(
+        self, ranked: list[tuple[int, float]], own: list[int], row: int, limit: int
+    ) -> list[Match]:
+        translations: list[Match] = []
+        neighbours: dict[int, Match] = {}
+        for other, score in ranked:
+            if other in own:
+                translations += [Match(other, score, True)] if other != row else []
+            elif score > 0 and len(neighbours) < limit:
+                # One version stands for its work, or five languages would fill the list.
+                neighbours.setdefault(self.works.name(other), Match(other, score, False))
+        return [*translations, *neighbours.values()]
+
+    def _candidates(self, limit: int) -> int:
+        return (limit + 1) * self._language_count + _SPARE_CANDIDATES
+
+    @cached_property
+    def _language_count(self) -> int:
+        return len(np.unique(self._languages))
+
+    @cached_property
+    def _telling(self) -> Sparse:
+        return telling_cells(self.vectors.weights)

@@ -1,0 +1,244 @@
+"""Documents in any language as vectors in one space. Only their content goes in, never an id."""
+
+import re
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+
+from eurovoc_kg import matrices as m
+from eurovoc_kg.archive import Archive, prefixed
+from eurovoc_kg.document import Document
+from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.text.analysis import Analysis, Chunk
+from eurovoc_kg.text.lexicon import cognate_key
+from eurovoc_kg.text.space import TermSpace
+from eurovoc_kg.thesaurus.thesaurus import Thesaurus
+
+
+class Block(IntEnum):
+    """A kind of evidence. Each has a range of columns of its own."""
+
+    TERMS = 0
+    """Words and phrases, translated into the pivot language."""
+    DESCRIPTORS = 1
+    """Those whose labels occur."""
+    SPELLINGS = 2
+    """Words as they sound: names, and what the lexicon lacks."""
+    FIGURES = 3
+    """Numbers, and those of cited acts."""
+
+
+# Columns are hashes, so a document that comes later can bring new names and figures.
+BLOCK_WIDTH = 1 << 19
+WIDTH = BLOCK_WIDTH * len(Block)
+LAST_PLACE = 255
+_WEIGHTS = (1.0, 0.5, 0.45, 0.4)
+_MOST_CELLS = (250, 50, 100, 80)
+_HEADING_WEIGHT = 0.5
+_SURE_READING = 0.3
+_FIGURE = re.compile(r"\d+(?:/\d+)?")
+
+
+@dataclass(frozen=True)
+class Vectors:
+    weights: Sparse
+    """Unit rows."""
+    places: Array
+    """For each cell of `weights`, how far into the text it first occurs, up to `LAST_PLACE`."""
+    lengths: Array
+    """In characters."""
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __getitem__(self, rows: Array | list[int]) -> "Vectors":
+        cells = (self.places, self.weights.indices, self.weights.indptr)
+        places = Sparse(cells, self.weights.shape)[rows].data
+        return Vectors(self.weights[rows], places, self.lengths[rows])
+
+    @classmethod
+    def joined(cls, parts: Sequence["Vectors"]) -> Self:
+        return cls(
+            m.stacked([part.weights for part in parts], WIDTH),
+            np.concatenate([np.empty(0, np.uint8), *(part.places for part in parts)]),
+            np.concatenate([np.empty(0, np.int64), *(part.lengths for part in parts)]),
+        )
+
+    def members(self) -> dict[str, Any]:
+        return {"weights": self.weights, "places": self.places, "lengths": self.lengths}
+
+    @classmethod
+    def load(cls, archive: Archive) -> Self:
+        return cls(archive["weights"], archive["places"], archive["lengths"])
+
+
+class _Uses(NamedTuple):
+    """Each use of a feature in some texts."""
+
+    names: Sequence[str]
+    rows: Array
+    features: Array
+    """Positions in `names`."""
+    weights: Array
+    places: Array
+    """From 0 to 1."""
+    in_heading: Array
+
+
+class _Tally(NamedTuple):
+    counts: Sparse
+    heading_counts: Sparse
+    places: Sparse
+
+
+class SimilaritySpace:
+    def __init__(self, terms: TermSpace, frequencies: Sparse, size: int) -> None:
+        """`frequencies` is blocks by columns: in how many of `size` documents each occurs."""
+        self._terms = terms
+        self._frequencies = frequencies
+        self._size = size
+        self._idf = np.log((size + 1) / (frequencies.toarray() + 1)) + 0.1
+
+    @classmethod
+    def fit(cls, sample: Sequence[Document], thesaurus: Thesaurus) -> Self:
+        """The lexicons come from the thesaurus alone, so shared ids teach them nothing."""
+        analysis = Analysis.of(sample)
+        readable = [x for x in analysis.parts if x in thesaurus.languages] or analysis.parts
+        pivot = max(readable, key=lambda x: (len(analysis.parts[x].rows), x == "en"))
+        terms = TermSpace.fit(analysis.take(analysis.parts[pivot].rows), thesaurus)
+        # A doubtful translation counts as part of a document.
+        frequencies = [
+            np.bincount(counts.indices, np.minimum(counts.data, 1), BLOCK_WIDTH)
+            for counts, _, _ in _tallies(terms, analysis)
+        ]
+        return cls(terms, Sparse(np.array(frequencies, dtype=np.float32)), len(sample))
+
+    def members(self) -> dict[str, Any]:
+        terms = prefixed("terms", self._terms.members())
+        return {"frequencies": self._frequencies, "size": self._size, **terms}
+
+    @classmethod
+    def load(cls, archive: Archive, thesaurus: Thesaurus) -> Self:
+        terms = TermSpace(archive.under("terms"), thesaurus)
+        return cls(terms, archive["frequencies"], archive["size"])
+
+    def vectors(self, documents: Sequence[Document]) -> Vectors:
+        tallies, blocks = _tallies(self._terms, Analysis.of(documents)), []
+        for block, (counts, heading_counts, _) in enumerate(tallies):
+            idf = self._idf[block]
+            both = m.tf_idf(counts, idf) + m.tf_idf(heading_counts, idf) * _HEADING_WEIGHT
+            blocks.append(m.unit_rows(m.top_cells(both, _MOST_CELLS[block])) * _WEIGHTS[block])
+        weights = m.unit_rows(sparse.hstack(blocks, format="csr"))
+        weights.sort_indices()
+        places = sparse.hstack([tally.places for tally in tallies], format="csr")
+        kept = m.values_at(places, m.cell_rows(weights), weights.indices)
+        lengths = np.array([len(document.full_text) for document in documents], dtype=np.int64)
+        return Vectors(weights, (kept * LAST_PLACE).astype(np.uint8), lengths)
+
+    def names(self, document: Document, label_language: str) -> dict[int, str]:
+        """What a document's columns stand for: its own words, and descriptors' labels."""
+        analysis, thesaurus = Analysis.of([document]), self._terms.thesaurus
+        tokens = analysis.parts[document.language].tokens
+        chunk = Chunk(document.language, tokens, analysis.heading_lengths)
+        names: dict[int, str] = {}
+        for block, uses in zip(Block, _uses(self._terms, chunk, [document]), strict=True):
+            for feature in np.unique(uses.features).tolist():
+                name = key = uses.names[feature]
+                if block == Block.DESCRIPTORS:
+                    name = thesaurus.label(feature, label_language)
+                elif block == Block.SPELLINGS:
+                    name = tokens.words[feature]
+                names[block * BLOCK_WIDTH + _column(key)] = name
+        return names
+
+
+def block_of(weights: Sparse, blocks: Iterable[Block]) -> Sparse:
+    """The same rows with only these kinds of evidence."""
+    wanted = np.isin(weights.indices // BLOCK_WIDTH, list(blocks))
+    return m.with_values(weights, weights.data * wanted)
+
+
+def concept_weights(weights: Sparse, thesaurus: Thesaurus) -> Sparse:
+    """The same rows with a column for each concept. Of concepts that share a hash, both show."""
+    columns = [Block.DESCRIPTORS * BLOCK_WIDTH + _column(iri) for iri in thesaurus.iris]
+    return m.scale_columns(weights[:, columns], thesaurus.live)
+
+
+def _column(name: str) -> int:
+    return zlib.crc32(name.encode()) % BLOCK_WIDTH
+
+
+def _tallies(terms: TermSpace, analysis: Analysis) -> list[_Tally]:
+    # Chunks come in this order, and figures are read from the texts, which chunks do not hold.
+    waiting = (analysis.documents[row] for part in analysis.parts.values() for row in part.rows)
+
+    def rows_for(chunk: Chunk) -> list[Sparse]:
+        documents = [next(waiting) for _ in range(len(chunk.tokens))]
+        found = _uses(terms, chunk, documents)
+        return [matrix for uses in found for matrix in _tally(uses, len(documents))]
+
+    width = len(_Tally._fields)
+    matrices = analysis.matrices(rows_for, [BLOCK_WIDTH] * width * len(Block))
+    return [_Tally(*matrices[width * block : width * (block + 1)]) for block in Block]
+
+
+def _tally(uses: _Uses, texts: int) -> _Tally:
+    columns = np.zeros(len(uses.names), dtype=np.int64)
+    used = np.flatnonzero(np.bincount(uses.features, minlength=len(columns)))
+    columns[used] = [_column(uses.names[feature]) for feature in used.tolist()]
+    keys = uses.rows.astype(np.int64) * BLOCK_WIDTH + columns[uses.features]
+    cells, cell = np.unique(keys, return_inverse=True)
+    # The first sure reading marks the place; a doubtful one does only where there is no other.
+    firsts = np.full(len(cells), 2.0)
+    np.minimum.at(firsts, cell, uses.places + (uses.weights < _SURE_READING))
+    values = (
+        np.bincount(cell, uses.weights, len(cells)),
+        np.bincount(cell, uses.weights * uses.in_heading, len(cells)),
+        firsts % 1,
+    )
+    rows, found = np.divmod(cells, BLOCK_WIDTH)
+    pattern = m.from_cells(rows, found, (texts, BLOCK_WIDTH))
+    return _Tally(*(m.with_values(pattern, value) for value in values))
+
+
+def _uses(terms: TermSpace, chunk: Chunk, documents: Sequence[Document]) -> list[_Uses]:
+    tokens = chunk.tokens
+
+    def at(names: Sequence[str], positions: Array, features: Array, weights: Any = 1.0) -> _Uses:
+        rows = tokens.owners(positions)
+        places = tokens.offsets(positions) / np.diff(tokens.starts)[rows]
+        weights = np.broadcast_to(weights, len(rows))
+        return _Uses(names, rows, features, weights, places, chunk.in_heading(positions))
+
+    matches = terms.matcher(chunk.language).find(tokens)
+    mentions = terms.mentions(chunk, matches, own_words=False)
+    body, whole = mentions.terms < terms.body_terms, matches.whole
+    spellings = [cognate_key(w) if len(w) > 3 and w.isalpha() else "" for w in tokens.words]
+    spelt = np.flatnonzero(np.array(list(map(bool, spellings)))[tokens.numbers])
+    return [
+        at(terms.terms, mentions.firsts[body], mentions.terms[body], mentions.weights[body]),
+        at(terms.thesaurus.iris, matches.positions[whole], matches.concepts[whole]),
+        at(spellings, spelt, tokens.numbers[spelt]),
+        _figures(documents),
+    ]
+
+
+def _figures(documents: Sequence[Document]) -> _Uses:
+    """Each figure once a text. Runs of digits are the same in 1,500.25 and 1 500,25."""
+    numbers: dict[str, int] = {}
+    rows, features, places = [], [], []
+    for row, document in enumerate(documents):
+        text, start = document.full_text, 0
+        for figure in dict.fromkeys(_FIGURE.findall(text)):
+            start = text.find(figure, start)
+            rows.append(row)
+            features.append(numbers.setdefault(figure, len(numbers)))
+            places.append(start / len(text))
+    owners, found = np.array([rows, features], dtype=np.int64)
+    ones = np.ones(len(rows))
+    return _Uses(list(numbers), owners, found, ones, np.array(places), ones == 0)
