@@ -1,0 +1,1 @@
+"""What one document says: keywords, names, places, dates, citations, goods and summaries."""

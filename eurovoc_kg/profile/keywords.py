@@ -1,0 +1,81 @@
+"""The words that a text uses markedly more than a reference does, by log-likelihood."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from eurovoc_kg.search.words import WORD, search_stemmer
+from eurovoc_kg.text.common_words import general_frequencies
+from eurovoc_kg.text.keyness import log_likelihood
+from eurovoc_kg.text.lemmas import general_stop_words
+
+# The 5% point of the test.
+_LEAST_KEYNESS = 3.84
+_SHORTEST = 3
+# A list of frequencies has no size of its own; this is about where it stops telling words apart.
+_GENERAL_SIZE = 10_000_000
+
+
+@dataclass(frozen=True)
+class Keyword:
+    word: str
+    """Its commonest form in the text."""
+    count: int
+    keyness: float
+
+
+class Reference(NamedTuple):
+    name: str
+    size: int
+    """In words."""
+    uses: Callable[[Counter[str]], float]
+    """How often it has a word, given as the forms that the text has."""
+
+    @classmethod
+    def of_texts(cls, name: str, texts: Iterable[str], language: str) -> Self:
+        stem = search_stemmer(language)
+        counts = Counter(stem(word) for text in texts for word in WORD.findall(text))
+        return cls(name, counts.total(), lambda forms: counts[stem(next(iter(forms)))])
+
+    @classmethod
+    def general(cls, language: str) -> Self:
+        shares = general_frequencies(language)
+
+        def uses(forms: Counter[str]) -> float:
+            return _GENERAL_SIZE * sum(shares.get(x, 0) for x in {f.casefold() for f in forms})
+
+        return cls("general word frequencies", _GENERAL_SIZE if shares else 0, uses)
+
+
+def word_forms(text: str, language: str) -> dict[str, Counter[str]]:
+    """How each stem is written in a text."""
+    stem = search_stemmer(language)
+    forms: dict[str, Counter[str]] = {}
+    for word, uses in Counter(WORD.findall(text)).items():
+        forms.setdefault(stem(word), Counter())[word] = uses
+    return forms
+
+
+def keywords(text: str, language: str, reference: Reference) -> list[Keyword]:
+    """The most telling first. Words used once count only where a text has few others."""
+    every = list(word_forms(text, language).values())
+    length, stop_words = sum(forms.total() for forms in every), general_stop_words(language)
+    usable = [
+        forms
+        for forms in every
+        if all(x.isalpha() and len(x) >= _SHORTEST and x.lower() not in stop_words for x in forms)
+    ]
+    counts = [forms.total() for forms in usable]
+    scores = log_likelihood(counts, length, list(map(reference.uses, usable)), reference.size)
+    found = [
+        Keyword(_usual(forms), forms.total(), round(score, 2))
+        for forms, score in zip(usable, scores.tolist(), strict=True)
+        if score >= _LEAST_KEYNESS
+    ]
+    return sorted(found, key=lambda x: (x.count == 1, -x.keyness, x.word))
+
+
+def _usual(forms: Counter[str]) -> str:
+    """Not the capitals of a heading, if the text has the word otherwise too."""
+    return min(forms, key=lambda x: (x.isupper(), -forms[x], not x.islower(), len(x)))

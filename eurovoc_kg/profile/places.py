@@ -1,0 +1,235 @@
+"""The places that a text mentions. A demonym or a city counts toward its country."""
+
+import re
+from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
+from functools import lru_cache
+from typing import NamedTuple
+
+from eurovoc_kg.profile import place_names as names
+from eurovoc_kg.profile.place_names import CityName, Location
+from eurovoc_kg.text.common_words import is_common_word
+from eurovoc_kg.text.folding import folded
+from eurovoc_kg.text.stems import stemmer
+from eurovoc_kg.thesaurus.thesaurus import Thesaurus
+
+_WORD = re.compile(r"([^\W\d_]+)")
+_INSIDE_A_NAME = re.compile(r"[ \xa0'’-]|\. ?| & ")
+_SENTENCE_BREAK = re.compile(r"[.!?:;\n|]")
+_PERSONAL_TITLE = re.compile(r"M|Mr|Mrs|Ms|Mme|Dr|Herrn?|Frau|Sra?|Sig")
+# "The German text is authentic" is not about Germany.
+_OF_LANGUAGE = re.compile(r"l[aei]ngu|sprache|text|versi|editi|fassung|jezyk|taal|idioma")
+_OF_A_CONTINENT = {"Latin", "North", "South", "Central", "Pan", "Inter"}
+_LARGE_CITY = 100_000
+_WORLD_CITY = 1_000_000
+_ALIKE = 0.65
+
+Words = tuple[str, ...]
+
+
+class PlaceMention(NamedTuple):
+    written: str
+    place: Location
+
+
+class _Name(NamedTuple):
+    """Of a country, or with `country` None, of something else that holds one: Indian Ocean."""
+
+    words: Words
+    country: Location | None
+    is_demonym: bool
+
+
+class _Text(NamedTuple):
+    words: list[str]
+    gaps: list[str]
+    """What stands before each word."""
+
+    def written(self, at: int, length: int) -> str:
+        rest = (self.gaps[n] + self.words[n] for n in range(at + 1, at + length))
+        return self.words[at] + "".join(rest)
+
+    def run(self, at: int, length: int) -> list[str]:
+        """These words, if nothing stands between them that would end a name."""
+        found = self.words[at : at + length]
+        joined = all(map(_INSIDE_A_NAME.fullmatch, self.gaps[at + 1 : at + length]))
+        return found if joined and len(found) == length else []
+
+    def opens_sentence(self, at: int) -> bool:
+        return at == 0 or bool(_SENTENCE_BREAK.search(self.gaps[at]))
+
+    def neighbours(self, at: int, length: int) -> tuple[str, str]:
+        end = at + length
+        before = self.words[at - 1] if at and self.gaps[at] in (" ", "-") else ""
+        return before, self.words[end] if end < len(self.words) and self.gaps[end] == " " else ""
+
+
+class Gazetteer:
+    """The places of one language."""
+
+    def __init__(self, thesaurus: Thesaurus, language: str) -> None:
+        self._language = language
+        stem = (lambda word: word.removesuffix("s")) if language == "en" else stemmer(language)
+        self._key = lru_cache(maxsize=1 << 18)(lambda word: folded(stem(word.lower())))
+        self._names: dict[str, list[_Name]] = {}
+        self._cities: dict[Words, list[CityName]] = {}
+        self._inflected_cities: dict[str, list[CityName]] = {}
+        self._city_lengths: dict[str, int] = {}
+        for name, code, is_demonym in _country_names(thesaurus, language):
+            if words := tuple(_WORD.findall(name.partition("(")[0])):
+                entry = _Name(words, names.countries().get(code), is_demonym)
+                self._names.setdefault(self._key(words[0]), []).append(entry)
+        for entries in self._names.values():
+            entries.sort(key=lambda entry: -len(entry.words))
+        for city in names.city_names(language):
+            if words := tuple(_WORD.findall(folded(city.name))):
+                self._cities.setdefault(words, []).append(city)
+                self._city_lengths[words[0]] = max(len(words), self._city_lengths.get(words[0], 0))
+                if language != "en" and len(words) == 1 and city.is_main and _is_famous(city.city):
+                    self._inflected_cities.setdefault(self._key(city.name), []).append(city)
+        self._may_open = lru_cache(maxsize=1 << 18)(self._opens_a_name)
+
+    def find(self, content: str) -> list[PlaceMention]:
+        parts = _WORD.split(content)
+        text = _Text(parts[1::2], parts[0::2])
+        distinct = set(text.words)
+        openers = set(filter(self._may_open, distinct))
+        found: list[PlaceMention] = []
+        towns: list[tuple[int, int, list[CityName]]] = []
+        reached = 0
+        for at in [n for n, word in enumerate(text.words) if word in openers]:
+            if at < reached:
+                continue
+            name, (length, cities) = self._name_at(text, at), self._cities_at(text, at)
+            if name and len(name.words) >= length:
+                reached = at + len(name.words)
+                if name.country and not (name.is_demonym and _is_not_national(text, at, name)):
+                    found.append(PlaceMention(text.written(at, len(name.words)), name.country))
+            elif cities:
+                reached = at + length
+                towns.append((at, length, cities))
+        named = {mention.place.country for mention in found}
+        for at, length, cities in towns:
+            likeliest = sorted(
+                cities,
+                key=lambda x: (not x.is_main, not _is_famous(x.city), x.city.country not in named),
+            )
+            for city in likeliest:
+                if self._is_meant(city, text, at, length, city.city.country in named, distinct):
+                    found.append(PlaceMention(text.written(at, length), city.city))
+                    break
+        return found
+
+    def _opens_a_name(self, word: str) -> bool:
+        key = self._key(word)
+        if word[0].isupper():
+            return (
+                key in self._names
+                or key in self._inflected_cities
+                or folded(word) in self._city_lengths
+            )
+        return any(name.words[0][0].islower() for name in self._names.get(key, ()))
+
+    def _name_at(self, text: _Text, at: int) -> _Name | None:
+        for name in self._names.get(self._key(text.words[at]), ()):
+            run = text.run(at, len(name.words))
+            if run and all(
+                self._is_form(*pair, name) for pair in zip(run, name.words, strict=True)
+            ):
+                return name
+        return None
+
+    def _is_form(self, written: str, listed: str, name: _Name) -> bool:
+        if listed.isupper() and len(listed) > 1:
+            return written == listed
+        # German adjectives have a capital only in names, such as those of currencies.
+        any_case = listed[0].islower() or (name.is_demonym and self._language != "en")
+        if not (any_case or written[0].isupper()):
+            return False
+        ours, theirs = folded(written), folded(listed)
+        if self._language == "en":
+            return ours == theirs or (name.is_demonym and ours == f"{theirs}s")
+        # A shared stem is not enough: "francs" and "français" have one.
+        root = theirs[: max(4, len(theirs) - 2)]
+        return self._key(written) == self._key(listed) and ours.startswith(root)
+
+    def _cities_at(self, text: _Text, at: int) -> tuple[int, list[CityName]]:
+        word = text.words[at]
+        if not word[0].isupper():
+            return 0, []
+        for length in range(self._city_lengths.get(folded(word), 0), 0, -1):
+            run = text.run(at, length)
+            if (
+                run
+                and run[-1][0].isupper()
+                and (found := self._cities.get(tuple(map(folded, run))))
+            ):
+                return length, found
+        inflected = self._inflected_cities.get(self._key(word), [])
+        found = [x for x in inflected if folded(word).startswith(folded(x.name)[:-1])]
+        return len(found[:1]), found
+
+    def _is_meant(
+        self, name: CityName, text: _Text, at: int, length: int, country_named: bool, used: set[str]
+    ) -> bool:
+        """The less known the city and the commoner the word, the more the text must show."""
+        written, city = text.written(at, length), name.city
+        before, after = text.neighbours(at, length)
+        is_abbreviation = len(written) < 4 and (written.isupper() or not _is_famous(city))
+        if is_abbreviation or _PERSONAL_TITLE.fullmatch(before):
+            return False
+        is_word = all(is_common_word(word, self._language) for word in text.run(at, length))
+        is_own = name.is_main or _are_alike(written, city.name)
+        if _is_famous(city) and (name.is_main or (is_own and not is_word)):
+            return written.lower() not in used
+        # Beside another capital it is likely part of a person's or a body's name.
+        in_a_name = self._language != "de" and (
+            after[:1].isupper() or (before[:1].isupper() and not text.opens_sentence(at - 1))
+        )
+        if is_word:
+            stands_out = not (in_a_name or text.opens_sentence(at) or written.isupper())
+            is_plausible = is_own and country_named and city.population >= _LARGE_CITY
+            return is_plausible and stands_out and written.lower() not in used
+        if city.population >= _LARGE_CITY and is_own:
+            is_known = name.is_main or _is_european(city)
+            return country_named or (is_known and not in_a_name and not written.isupper())
+        return country_named and not in_a_name and not written.isupper()
+
+
+def _country_names(thesaurus: Thesaurus, language: str) -> Iterator[tuple[str, str, bool]]:
+    """Each name with its country, and whether it is a demonym. Of equal names, the first wins."""
+    yield from ((name, code, False) for name, code in names.country_names(language))
+    codes, labels = names.country_concepts(thesaurus), thesaurus.labels(language)
+    yield from (
+        (x.text, codes[x.concept], False)
+        for x in labels
+        if x.concept in codes and x.text[0].isupper()
+    )
+    yield from ((name, code, True) for name, code in names.demonyms(language))
+    regions: Iterable[str] = (x.text for x in labels if thesaurus.places[x.concept])
+    yield from (
+        (name, "", False)
+        for name in regions
+        if name.istitle() and name.count(" ") == 1 and not name.endswith("s")
+    )
+
+
+def _is_not_national(text: _Text, at: int, name: _Name) -> bool:
+    before, after = text.neighbours(at, len(name.words))
+    nearby = [before, after, *text.words[at + 2 : at + 3]]
+    return before in _OF_A_CONTINENT or any(
+        _OF_LANGUAGE.match(folded(word)) and "textil" not in word for word in nearby
+    )
+
+
+def _is_european(city: Location) -> bool:
+    return bool(names.geonames_countries()[city.country]["continentcode"] == "EU")
+
+
+def _is_famous(city: Location) -> bool:
+    is_capital = names.geonames_countries()[city.country]["capital"] == city.name
+    return city.population >= _WORLD_CITY or (is_capital and _is_european(city))
+
+
+def _are_alike(written: str, name: str) -> bool:
+    return SequenceMatcher(None, folded(written), folded(name)).ratio() >= _ALIKE

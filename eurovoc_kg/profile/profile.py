@@ -1,0 +1,110 @@
+"""The document profile of Steinberger et al. (2003), as plain data."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from eurovoc_kg.profile.goods import ProductGroup
+from eurovoc_kg.profile.keywords import Keyword
+from eurovoc_kg.profile.names import Name
+from eurovoc_kg.profile.place_names import countries, country_label
+from eurovoc_kg.profile.places import PlaceMention
+from eurovoc_kg.text.passages import Passage
+
+
+@dataclass(frozen=True)
+class Descriptor:
+    uri: str
+    label: str
+    score: float | None
+    """None for one that people assigned."""
+
+
+@dataclass(frozen=True)
+class PlaceName:
+    written: str
+    uri: str
+    """Of the city, or of the country for its name or demonym."""
+    count: int
+
+
+@dataclass(frozen=True)
+class Country:
+    code: str
+    label: str
+    uri: str
+    count: int
+    mentions: list[PlaceName]
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A date in ISO 8601 or a CELEX number, and how the text first gives it."""
+
+    value: str
+    written: str
+    count: int
+    uri: str = ""
+
+
+@dataclass(frozen=True)
+class Profile:
+    id: str
+    title: str
+    author: str
+    source: str
+    language: str
+    language_name: str
+    date: str
+    words: int
+    keywords: list[Keyword]
+    reference: str
+    """What the keywords were measured against."""
+    descriptors: list[Descriptor]
+    people: list[Name]
+    organisations: list[Name]
+    places: list[Country]
+    dates: list[Mention]
+    citations: list[Mention]
+    goods: list[ProductGroup]
+    summary: list[Passage]
+    related: list[dict[str, Any]]
+    """The rows of `similar`."""
+    notes: list[str]
+    """What is missing, and how to get it."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    id: str
+    language: str
+    uri: str
+    label: str
+    """Of the descriptor."""
+    sentences: list[Passage]
+
+
+def by_country(mentions: Iterable[PlaceMention], language: str) -> list[Country]:
+    names: dict[str, list[PlaceName]] = {}
+    for (written, place), count in Counter(mentions).most_common():
+        names.setdefault(place.country, []).append(PlaceName(written, place.uri, count))
+    found = [
+        Country(
+            code,
+            country_label(code, language),
+            countries()[code].uri,
+            sum(x.count for x in own),
+            own,
+        )
+        for code, own in names.items()
+    ]
+    return sorted(found, key=lambda country: -country.count)
+
+
+def tallied(found: Iterable[tuple[str, str]], namespace: str = "") -> list[Mention]:
+    """Values with how they are written, in order of first mention."""
+    forms: dict[str, list[str]] = {}
+    for value, written in found:
+        forms.setdefault(value, []).append(written)
+    return [Mention(x, own[0], len(own), namespace and namespace + x) for x, own in forms.items()]

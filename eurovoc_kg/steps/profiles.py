@@ -1,0 +1,103 @@
+"""The `profiles` layer: the profiles and summaries that were asked to be kept.
+
+Every node of it points to its document by `ekg:inDocument`, and so goes when that does.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from pyoxigraph import Literal, NamedNode, Triple
+
+from eurovoc_kg.graph.manifest import Recipe
+from eurovoc_kg.graph.namespaces import EKG, RDFS, XSD
+from eurovoc_kg.graph.state import Draft
+from eurovoc_kg.graph.terms import Value, below, describe, short_hash
+from eurovoc_kg.profile.profile import Profile, Summary
+
+Fact = tuple[NamedNode, Value]
+
+
+def put_profiles(draft: Draft, profiles: Iterable[Profile]) -> None:
+    scopes: set[str] = set()
+
+    def triples() -> Iterator[Triple]:
+        for profile in profiles:
+            document = draft.mint.document((profile.id, profile.language))
+            if (scope := f"{document.value}/profile") not in scopes:
+                scopes.add(scope)
+                yield from _nodes(document, NamedNode(scope), _findings(profile))
+
+    _replace(draft, triples(), scopes)
+
+
+def put_summary(draft: Draft, summary: Summary) -> None:
+    document = draft.mint.document((summary.id, summary.language))
+    scope = below(document, "summary", short_hash(summary.uri))
+    sentences: Iterable[tuple[NamedNode, list[Fact]]] = (
+        (
+            EKG.SummarySentence,
+            [(EKG.concept, NamedNode(summary.uri)), (EKG.exact, x.text), (EKG.start, x.start)],
+        )
+        for x in summary.sentences
+    )
+    _replace(draft, _nodes(document, scope, sentences), {scope.value})
+
+
+def _replace(draft: Draft, triples: Iterable[Triple], scopes: set[str]) -> None:
+    """Write these triples in place of what the nodes under `scopes` said before."""
+    objects, held = draft.objects, draft.layers.get("profiles")
+    new = objects.put_triples(triples)
+
+    def is_kept(line: str) -> bool:
+        return line[1 : line.index(">")].rpartition("/")[0] not in scopes
+
+    segments = [
+        old
+        if all(map(is_kept, objects.lines(old.file)))
+        else objects.put_statements(filter(is_kept, objects.lines(old.file)))
+        for old in (held.segments if held else ())
+    ]
+    draft.put("profiles", Recipe(1), [*segments, new])
+
+
+def _nodes(
+    document: NamedNode, scope: NamedNode, findings: Iterable[tuple[NamedNode, list[Fact]]]
+) -> Iterator[Triple]:
+    for number, (kind, facts) in enumerate(findings, start=1):
+        yield from describe(
+            NamedNode(f"{scope.value}/{number}"), kind, (EKG.inDocument, document), *facts
+        )
+
+
+def _findings(profile: Profile) -> Iterator[tuple[NamedNode, list[Fact]]]:
+    """Descriptors and related documents are left to the layers that have them."""
+
+    def mention(
+        kind: str, label: str, count: int, uri: str, *more: Fact
+    ) -> tuple[NamedNode, list[Fact]]:
+        target = NamedNode(uri) if uri else None
+        facts: list[Fact] = [
+            (EKG.mentionKind, kind),
+            (RDFS.label, label),
+            (EKG.occurrences, count),
+            (EKG.refersTo, target),
+        ]
+        return EKG.Mention, [*facts, *more]
+
+    yield EKG.Profile, [(EKG.wordCount, profile.words), (EKG.byline, profile.author)]
+    for keyword in profile.keywords:
+        yield mention("keyword", keyword.word, keyword.count, "", (EKG.score, keyword.keyness))
+    for kind, names in (("person", profile.people), ("organisation", profile.organisations)):
+        yield from (mention(kind, name.name, name.count, name.uri) for name in names)
+    for country in profile.places:
+        within = ((EKG.country, NamedNode(country.uri)), (EKG.standardCode, country.code))
+        yield from (mention("place", x.written, x.count, x.uri, *within) for x in country.mentions)
+    for date in profile.dates:
+        value = Literal(date.value, datatype=XSD.date if len(date.value) == 10 else XSD.gYearMonth)
+        yield mention("date", date.written, date.count, "", (EKG.mentionedDate, value))
+    for act in profile.citations:
+        yield mention("act", act.written, act.count, act.uri, (EKG.standardCode, act.value))
+    for group in profile.goods:
+        for written, count in group.mentions.items():
+            yield mention("goods", written, count, group.uri, (EKG.standardCode, group.code))
+    for sentence in profile.summary:
+        yield EKG.SummarySentence, [(EKG.exact, sentence.text), (EKG.start, sentence.start)]

@@ -1,0 +1,71 @@
+"""Stretches of a text with some words marked, and where its sentences are."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Self
+
+Span = tuple[int, int]
+
+_END = re.compile(r"(?P<word>\w*)(?P<mark>[.!?;])[\"”»’)]*[ \t]+(?=[\"“«„(]?(?P<next>\w))|\n")
+_TITLES = {"Mr", "Mrs", "Ms", "Dr", "Prof", "St", "No", "Nos", "Nr", "Art", "Abs", "Mme", "Sr"}
+_LONG_SENTENCE = 300
+_WRAPPED_LINE = 45
+
+
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    start: int
+    """Where it begins in the document's `full_text`."""
+    marks: list[Span]
+    """Offsets in `text`, in order and apart."""
+
+    @classmethod
+    def of(cls, text: str, start: int, end: int, marked: Iterable[Span] = ()) -> Self:
+        marks: list[Span] = []
+        for first, last in sorted(marked):
+            if start <= first and last <= end:
+                if marks and first - start <= marks[-1][1]:
+                    marks[-1] = (marks[-1][0], max(marks[-1][1], last - start))
+                else:
+                    marks.append((first - start, last - start))
+        return cls(text[start:end].replace("\n", " "), start, marks)
+
+    def pieces(self) -> Iterator[tuple[str, bool]]:
+        """The text in order, each piece with whether it is marked."""
+        reached = 0
+        for first, last in self.marks:
+            yield self.text[reached:first], False
+            yield self.text[first:last], True
+            reached = last
+        yield self.text[reached:], False
+
+    def marked(self, mark: Callable[[str], str] = "**{}**".format) -> str:
+        return "".join(mark(piece) if is_marked else piece for piece, is_marked in self.pieces())
+
+
+def sentence_spans(text: str) -> list[Span]:
+    """Legal sentences run for pages, so a paragraph or a long clause counts as one too."""
+    cuts = [0]
+    for end in _END.finditer(text):
+        if _ends_sentence(text, end, end.start() - cuts[-1]):
+            cuts.append(end.end())
+    spans = []
+    for start, stop in zip(cuts, [*cuts[1:], len(text)], strict=True):
+        piece = text[start:stop]
+        if piece.strip():
+            spans.append((stop - len(piece.lstrip()), start + len(piece.rstrip())))
+    return spans
+
+
+def _ends_sentence(text: str, end: re.Match[str], length: int) -> bool:
+    if not end["mark"]:
+        before, after = text[end.start() - 1 : end.start()], text[end.end() : end.end() + 1]
+        return not (length > _WRAPPED_LINE and before.isalnum() and after.islower())
+    if end["mark"] == ";":
+        return length > _LONG_SENTENCE or end["next"].isupper()
+    # Initials, "p. 5", "Mr. Smith" and the German "10. August" do not end one.
+    word = end["word"]
+    is_short = len(word) == 1 or word in _TITLES or (word.isdigit() and len(word) < 3)
+    return end["next"].isupper() and not (end["mark"] == "." and is_short)
