@@ -1,0 +1,1 @@
+"""Finding documents by their words, and concepts by their labels."""

@@ -1,0 +1,188 @@
+"""The search index of one batch of documents. It never changes once it is made."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from eurovoc_kg import matrices as m
+from eurovoc_kg.archive import Archive, prefixed
+from eurovoc_kg.document import Document
+from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.search.words import WORD, search_stemmer
+from eurovoc_kg.text.folding import folded
+
+Members = Archive | Mapping[str, Any]
+
+# A hit's text is read with this many others.
+_PAGE = 25
+
+
+def index_members(
+    documents: Sequence[Document], places_in: Callable[[Document], Iterable[int]]
+) -> dict[str, Any]:
+    languages = sorted({document.language for document in documents})
+    places = [
+        (row, place, uses)
+        for row, document in enumerate(documents)
+        for place, uses in Counter(places_in(document)).items()
+    ]
+    members: dict[str, Any] = {
+        "languages": languages,
+        "dates": [d.date or str(d.year or "") for d in documents],
+        "places": np.array(places, dtype=np.int32).reshape(-1, 3),
+    }
+    for language in languages:
+        rows = [row for row, document in enumerate(documents) if document.language == language]
+        words = _words([documents[row] for row in rows], language)
+        members |= prefixed(language, {"rows": np.array(rows), **words})
+    for number, span in enumerate(m.slices(len(documents), _PAGE)):
+        members[f"pages/{number}"] = list(map(vars, documents[span]))
+    return members
+
+
+def _words(documents: Sequence[Document], language: str) -> dict[str, Any]:
+    written: defaultdict[str, int] = defaultdict(count().__next__)
+    parts = [
+        np.fromiter(map(written.__getitem__, [*WORD.findall(d.full_text), ""]), np.int32)
+        for d in documents
+    ]
+    stem = search_stemmer(language)
+    stems: defaultdict[str, int] = defaultdict(count().__next__)
+    numbers = np.array([stems[stem(word)] for word in written])
+    sequence = numbers.astype(np.min_scalar_type(len(stems)))[np.concatenate(parts)]
+    lengths = np.array([len(part) for part in parts])
+    owners = np.repeat(np.arange(len(parts)), lengths)
+    title_lengths = np.array([len(WORD.findall(document.title)) for document in documents])
+    in_title = (
+        np.arange(len(owners)) - (np.cumsum(lengths) - lengths)[owners] < title_lengths[owners]
+    )
+    shape = (len(stems), len(parts))
+    return {
+        "stems": list(stems),
+        # A stemmer treats "securite" unlike "sécurité", so such spellings are listed.
+        "unaccented": sorted(
+            {
+                (folded(x), stem(x))
+                for x in written
+                if not x.isascii() and stem(folded(x)) != stem(x)
+            }
+        ),
+        "postings": m.from_cells(sequence, owners, shape),
+        "title_postings": m.from_cells(sequence[in_title], owners[in_title], shape),
+        "sequence": sequence,
+        "lengths": lengths,
+    }
+
+
+class Shelf:
+    """The documents of one batch in one language."""
+
+    def __init__(self, members: Members, language: str, first_row: int) -> None:
+        self._members = members
+        self.language = language
+        self.rows: Array = self._member("rows") + first_row
+        self.lengths: Array = self._member("lengths")
+
+    def unaccented(self, word: str) -> list[str]:
+        """The stems of the words that `word` is without their accents."""
+        return self._unaccented.get(folded(word), [])
+
+    def uses(self, stems: Iterable[str], in_title: bool = False) -> Array:
+        """How often each document has any of these."""
+        postings = self._title_postings if in_title else self._postings
+        found = np.zeros(len(self.rows), dtype=np.float32)
+        for number in self._known(stems):
+            cells = slice(postings.indptr[number], postings.indptr[number + 1])
+            found[postings.indices[cells]] += postings.data[cells]
+        return found
+
+    def phrase_uses(self, words: Sequence[Iterable[str]]) -> Array:
+        """How often each document has these words in a row. Each word is a choice of stems."""
+        choices = [self._known(stems) for stems in words]
+        if not all(choices):
+            return np.zeros(len(self.rows), dtype=np.float32)
+        sequence = self._sequence
+        starts = np.concatenate([np.flatnonzero(sequence == number) for number in choices[0]])
+        # Every text ends with an empty word, which nothing matches.
+        for offset, numbers in enumerate(choices[1:], start=1):
+            starts = starts[np.isin(sequence[starts + offset], numbers)]
+        owners = np.searchsorted(np.cumsum(self.lengths), starts, side="right")
+        return np.bincount(owners, minlength=len(self.rows)).astype(np.float32)
+
+    def total(self, stem: str) -> int:
+        return int(self._totals[self._known([stem])].sum())
+
+    def _known(self, stems: Iterable[str]) -> list[int]:
+        return [self._numbers[stem] for stem in stems if stem and stem in self._numbers]
+
+    def _member(self, name: str) -> Any:
+        return self._members[f"{self.language}/{name}"]
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {stem: number for number, stem in enumerate(self._member("stems"))}
+
+    @cached_property
+    def _unaccented(self) -> dict[str, list[str]]:
+        table: dict[str, list[str]] = {}
+        for word, stem in self._member("unaccented"):
+            table.setdefault(word, []).append(stem)
+        return table
+
+    @cached_property
+    def _postings(self) -> Sparse:
+        return self._member("postings")
+
+    @cached_property
+    def _title_postings(self) -> Sparse:
+        return self._member("title_postings")
+
+    @cached_property
+    def _totals(self) -> Array:
+        return m.sums(self._postings, axis=1)
+
+    @cached_property
+    def _sequence(self) -> Array:
+        return self._member("sequence")
+
+
+class SearchIndex:
+    """The batches' indexes as one. Rows count through the batches in order."""
+
+    def __init__(self, batches: Sequence[Members]) -> None:
+        self._batches = batches
+        dates = [batch["dates"] for batch in batches]
+        self._starts = np.cumsum([0, *map(len, dates)])
+        self.dates = np.array([date for part in dates for date in part], dtype="U10")
+        self.shelves = [
+            Shelf(batch, language, first)
+            for batch, first in zip(batches, self._starts.tolist(), strict=False)
+            for language in batch["languages"]
+        ]
+
+    def __len__(self) -> int:
+        return len(self.dates)
+
+    def document(self, row: int) -> Document:
+        batch = int(np.searchsorted(self._starts, row, side="right")) - 1
+        page, at = divmod(row - int(self._starts[batch]), _PAGE)
+        record = self._batches[batch][f"pages/{page}"][at]
+        return Document(**{**record, "subjects": tuple(record["subjects"])})
+
+    def in_language(self, language: str) -> list[Shelf]:
+        return [shelf for shelf in self.shelves if shelf.language == language]
+
+    @cached_property
+    def languages(self) -> list[str]:
+        return sorted({shelf.language for shelf in self.shelves})
+
+    @cached_property
+    def places(self) -> Array:
+        """Three columns: a document's row, a GeoNames id, and how often it is mentioned."""
+        pairs = zip(self._batches, self._starts.tolist(), strict=False)
+        shifted = [batch["places"] + np.array([first, 0, 0]) for batch, first in pairs]
+        return np.concatenate([np.empty((0, 3), dtype=np.int64), *shifted])
