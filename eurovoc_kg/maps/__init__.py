@@ -1,0 +1,1 @@
+"""A collection as pictures: its documents by subject, and the places that they mention."""

@@ -1,0 +1,77 @@
+// The map of places: countries shaded, and cities sized, by how many documents mention them.
+function projected(longitude, latitude) {
+  const miller = 1.25 * Math.log(Math.tan(Math.PI / 4 + (0.4 * latitude * Math.PI) / 180));
+  return { x: longitude / 360, y: -miller / (2 * Math.PI) };
+}
+
+const places = data.places.map((place) => ({ ...place, ...projected(place.longitude, place.latitude) }));
+const countries = new Map(places.filter((place) => place.is_country).map((place) => [place.country, place]));
+const outlines = data.outlines.map(([code, ring]) => {
+  const path = new Path2D();
+  for (const { x, y } of ring.map((corner) => projected(...corner))) path.lineTo(x * 1000, y * 1000);
+  return { code, path };
+});
+const outlined = new Set(outlines.map((outline) => outline.code));
+const dots = places.filter((place) => !place.is_country || !outlined.has(place.country));
+const most = places[0]?.documents ?? 1;
+const shade = (place) => (place ? `hsl(212 62% ${88 - 52 * Math.sqrt(place.documents / most)}%)` : "#e7e9ec");
+const colour = (place) => (place.is_country ? shade(place) : "#d9620f");
+const figures = (place) => `${counted(place.documents, "document")}, ${counted(place.mentions, "mention")}`;
+let chosen = null;
+
+function countryAt(x, y) {
+  const [mapX, mapY] = [x - view.x, y - view.y].map((offset) => (1000 * devicePixelRatio * offset) / view.scale);
+  return countries.get(outlines.findLast((outline) => pen.isPointInPath(outline.path, mapX, mapY))?.code);
+}
+
+function choose(place) {
+  chosen = place;
+  showDetails(place && `${place.label}: ${figures(place)}`, place?.examples ?? []);
+  update();
+}
+
+const controls = start({
+  everything: places.length > 1 ? places : [projected(-170, 75), projected(180, -55)],
+  draw() {
+    pen.save();
+    pen.translate(view.x, view.y);
+    pen.scale(view.scale / 1000, view.scale / 1000);
+    Object.assign(pen, { strokeStyle: "#fff", lineWidth: 600 / view.scale });
+    for (const { code, path } of outlines) {
+      pen.fillStyle = shade(countries.get(code));
+      pen.fill(path);
+      pen.stroke(path);
+    }
+    pen.restore();
+    const growth = Math.min(2.5, Math.sqrt(view.scale / 1000));
+    for (const place of dots) {
+      Object.assign(pen, { fillStyle: colour(place), globalAlpha: place.is_country ? 1 : 0.6 });
+      disc(...toScreen(place), growth * (place.is_country ? 2.5 : 1 + 6 * Math.sqrt(place.documents / most)));
+    }
+    const named = places.filter((place) => place.is_country || view.scale > 2500).slice(0, view.scale / 25);
+    for (const place of chosen ? [chosen, ...named] : named) {
+      const [x, y] = toScreen(place);
+      label(place.label, x, place.is_country ? y : y - 11, place.is_country ? "600 12px" : "11px");
+    }
+  },
+  at: (x, y) => nearest(dots, x, y, 6) ?? countryAt(x, y),
+  describe: (place) => `${place.label}\n${figures(place)}`,
+  choose,
+});
+
+function update() {
+  const wanted = folded(byId("filter").value.trim());
+  const listed = places.filter((place) => (wanted ? folded(place.label).includes(wanted) : place.is_country));
+  byId("legend").replaceChildren(...listed.map((place) =>
+    legendEntry(colour(place), place.label, place.documents, place === chosen, () => {
+      choose(place);
+      controls.fit([place]);
+    })));
+  controls.redraw();
+}
+
+byId("about").textContent = `The places mentioned in ${counted(data.documents, "document")}. Darker countries and larger orange cities are in more documents. Cities and demonyms count toward their country.`;
+byId("credit").textContent = "Places: GeoNames (CC BY 4.0). Outlines: Natural Earth; they imply no position on any border.";
+byId("filter").placeholder = "Find a country or a city";
+byId("filter").oninput = update;
+update();

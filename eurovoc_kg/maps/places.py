@@ -1,0 +1,44 @@
+"""A collection's mentions of places, added up by city and by country."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from eurovoc_kg import matrices as m
+from eurovoc_kg.maps.data import MappedPlace
+from eurovoc_kg.matrices import Array
+from eurovoc_kg.profile.place_names import countries, country_label, locations
+
+_EXAMPLES = 5
+
+
+def mapped_places(
+    mentions: Array, describe: Callable[[int], tuple[str, str, str]], language: str
+) -> list[MappedPlace]:
+    """`mentions` has the columns document, GeoNames id and count."""
+    known = locations()
+    rows, geonames, counts = mentions[np.isin(mentions[:, 1], list(known))].T
+    states = np.array([countries()[known[x].country].geoname for x in geonames.tolist()], dtype=int)
+    is_city = states != geonames
+    distinct, places = np.unique(np.append(states, geonames[is_city]), return_inverse=True)
+    shape = (len(distinct), int(rows.max(initial=0)) + 1)
+    table = m.from_cells(
+        places, np.append(rows, rows[is_city]), shape, np.append(counts, counts[is_city])
+    )
+    found = []
+    for at, place in enumerate(known[geoname] for geoname in distinct.tolist()):
+        uses = m.ranked_row(table, at)
+        found.append(
+            MappedPlace(
+                uri=place.uri,
+                label=country_label(place.country, language) if place.is_country else place.name,
+                country=place.country,
+                is_country=place.is_country,
+                latitude=place.latitude,
+                longitude=place.longitude,
+                documents=len(uses),
+                mentions=int(sum(count for _, count in uses)),
+                examples=[describe(row) for row, _ in uses[:_EXAMPLES]],
+            )
+        )
+    return sorted(found, key=lambda x: (-x.documents, not x.is_country, -x.mentions, x.label))
