@@ -1,0 +1,237 @@
+"""Commands about what one document says."""
+
+import shutil
+import textwrap
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from itertools import chain, groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from eurovoc_kg.cli import options as o
+from eurovoc_kg.cli.tables import print_rows
+from eurovoc_kg.cli.terminal import finish, note, printable
+from eurovoc_kg.cli.texts import Encoding, IdOrSource, TextLanguage, highlighted, named_text
+from eurovoc_kg.wording import counted, first_few
+
+if TYPE_CHECKING:
+    from eurovoc_kg.profile.profile import Profile
+
+commands = typer.Typer()
+
+_COLUMNS = ("id", "language", "section", "value", "count", "detail", "uri")
+_INDENT = 15
+_MOST_SHOWN = 15
+_ONE_A_LINE = ("places", "goods", "summary", "related")
+
+References = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--reference",
+        metavar="SOURCE",
+        help="Texts to measure keywords against. [default: the workspace's]",
+    ),
+]
+
+
+@commands.command()
+def profile(
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="ID|SOURCE...", help="Stored documents, files, folders, addresses or -."
+        ),
+    ],
+    workspace: o.Workspace = o.DEFAULT_WORKSPACE,
+    language: TextLanguage = None,
+    label_language: o.LabelLanguage = None,
+    reference: References = None,
+    encoding: Encoding = None,
+    layout: o.Output = o.Format.TABLE,
+) -> None:
+    """Show a document's keywords, descriptors, names, places, dates, goods and summary."""
+    from eurovoc_kg.sources.corpus import Corpus
+
+    graph = o.open_graph(workspace)
+    options: dict[str, Any] = {"label_language": label_language, "reference": reference or ()}
+    corpus = Corpus([x for x in sources if not graph.holds(x)], language, encoding)
+    notes: dict[str, None] = {}
+
+    def profiles() -> Iterator["Profile"]:
+        stored = (graph.profile(x, language=language, **options) for x in sources if graph.holds(x))
+        for one in chain(stored, graph.profile_each(corpus, **options) if corpus.sources else ()):
+            notes.update(dict.fromkeys(one.notes))
+            yield one
+
+    if layout == o.Format.TABLE:
+        for one in profiles():
+            _print_profile(one)
+    elif layout == o.Format.CSV:
+        print_rows(_COLUMNS, [row for one in profiles() for row in _rows(one)], layout)
+    else:
+        print_rows((), map(asdict, profiles()), layout)
+    for text in notes:
+        note(text)
+    finish(corpus.left_out)
+
+
+@commands.command()
+def store_profiles(
+    ids: Annotated[
+        list[str] | None, typer.Argument(metavar="ID...", help="[default: every document]")
+    ] = None,
+    workspace: o.Workspace = o.DEFAULT_WORKSPACE,
+    label_language: o.LabelLanguage = None,
+    reference: References = None,
+) -> None:
+    """Write stored documents' profiles into the graph."""
+    graph = o.open_graph(workspace)
+    graph.store_profiles(*ids or (), label_language=label_language, reference=reference or ())
+    note("Wrote the profiles layer. Try: eurovoc-kg query most-mentioned")
+
+
+@commands.command()
+def summarise(
+    source: IdOrSource,
+    concept: Annotated[
+        list[str],
+        typer.Option(
+            "--concept", metavar="CONCEPT", help="The descriptor to summarise for; may be several."
+        ),
+    ],
+    workspace: o.Workspace = o.DEFAULT_WORKSPACE,
+    sentences: Annotated[int, typer.Option(metavar="N", help="At most this many.")] = 5,
+    store: Annotated[bool, typer.Option("--store", help="Also write it into the graph.")] = False,
+    language: TextLanguage = None,
+    label_language: o.LabelLanguage = None,
+    encoding: Encoding = None,
+    layout: o.Output = o.Format.TABLE,
+) -> None:
+    """Show the sentences of a text that bear on a descriptor."""
+    graph = o.open_graph(workspace)
+    text, language = named_text(graph, source, language, encoding)
+    document = graph.one_document(text, language)
+    summaries = [
+        graph.summary(
+            document, one, label_language=label_language, sentences=sentences, store=store
+        )
+        for one in concept
+    ]
+    if layout == o.Format.JSONL:
+        print_rows((), map(asdict, summaries), layout)
+    elif layout == o.Format.CSV:
+        rows = (
+            vars(one) | {"start": x.start, "sentence": x.marked()}
+            for one in summaries
+            for x in one.sentences
+        )
+        print_rows(("id", "language", "uri", "label", "start", "sentence"), rows, layout)
+    for one in summaries:
+        if not one.sentences:
+            note(f"No sentence of {one.id} bears on {one.label}.")
+        elif layout == o.Format.TABLE:
+            print(
+                printable(one.label),
+                *(f"  - {highlighted(x)}" for x in one.sentences),
+                "",
+                sep="\n",
+            )
+
+
+@commands.command()
+def load_goods(
+    file: Path,
+    workspace: o.Workspace = o.DEFAULT_WORKSPACE,
+    language: Annotated[
+        str | None,
+        typer.Option(
+            metavar="CODE", help="Of descriptions that do not state theirs. [default: detect]"
+        ),
+    ] = None,
+    encoding: Encoding = None,
+) -> None:
+    """Load the Combined Nomenclature or another list of goods, for profiles."""
+    headings = o.open_graph(workspace).load_goods(file, language=language, encoding=encoding)
+    note(f"Loaded {counted(headings, 'product group')}.")
+
+
+def _rows(one: "Profile") -> Iterator[dict[str, Any]]:
+    def uses(pairs: Iterable[tuple[str, int]]) -> str:
+        return first_few([f"{written} {count}" for written, count in pairs], 8)
+
+    facts = {
+        "title": one.title,
+        "author": one.author,
+        "source": one.source,
+        "language": one.language_name,
+        "date": one.date,
+        "words": one.words,
+    }
+    sections: dict[str, list[tuple[object, int | None, str, str]]] = {
+        **{name: [(value, None, "", "")] for name, value in facts.items() if value},
+        "keywords": [(x.word, x.count, "", "") for x in one.keywords],
+        "descriptors": [
+            (x.label, None, "assigned" if x.score is None else f"{x.score:.2f}", x.uri)
+            for x in one.descriptors
+        ],
+        "people": [(x.name, x.count, "", x.uri) for x in one.people],
+        "organisations": [(x.name, x.count, "", x.uri) for x in one.organisations],
+        "places": [
+            (x.label, x.count, uses((y.written, y.count) for y in x.mentions), x.uri)
+            for x in one.places
+        ],
+        "dates": [(x.value, x.count, x.written, "") for x in one.dates],
+        "cited acts": [(x.value, x.count, x.written, x.uri) for x in one.citations],
+        "goods": [
+            (
+                f"{x.code} {textwrap.shorten(x.label, 70, placeholder='…')}",
+                x.count,
+                uses(x.mentions.items()),
+                x.uri,
+            )
+            for x in one.goods
+        ],
+        "summary": [(x.text, None, "", "") for x in one.summary],
+        "related": [
+            (
+                f"{x['id']} ({x['language']})",
+                None,
+                "translation" if x["translation"] else x["title"],
+                "",
+            )
+            for x in one.related
+        ],
+    }
+    for section, entries in sections.items():
+        for entry in entries:
+            yield dict(zip(_COLUMNS, (one.id, one.language, section, *entry), strict=True))
+
+
+def _print_profile(one: "Profile") -> None:
+    width = min(shutil.get_terminal_size((100, 24)).columns, 120)
+    print(f"{'Id':{_INDENT}}{printable(one.id)}")
+    for section, rows in groupby(_rows(one), key=lambda row: row["section"]):
+        entries = []
+        for row in rows:
+            count = f" ({row['count']})" if (row["count"] or 0) > 1 else ""
+            shows_detail = row["detail"] and section in (*_ONE_A_LINE, "dates")
+            entries.append(
+                f"{row['value']}{count}" + (f": {row['detail']}" if shows_detail else "")
+            )
+        if len(entries) > _MOST_SHOWN:
+            entries[_MOST_SHOWN:] = [f"and {len(entries) - _MOST_SHOWN:,} more"]
+        lines = entries if section in (*_ONE_A_LINE, "dates") else [", ".join(entries)]
+        for number, line in enumerate(lines):
+            opening = f"{'' if number else section.capitalize():{_INDENT}}"
+            print(
+                textwrap.fill(
+                    printable(line),
+                    width,
+                    initial_indent=opening,
+                    subsequent_indent=" " * (_INDENT + 2),
+                    break_long_words=False,
+                )
+            )
+    print()

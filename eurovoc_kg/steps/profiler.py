@@ -1,0 +1,135 @@
+"""Putting a profile together from what the workspace knows."""
+
+from collections import Counter
+from functools import cache
+from urllib.parse import quote
+
+from eurovoc_kg.document import Document
+from eurovoc_kg.graph.namespaces import PREFIXES
+from eurovoc_kg.indexing.indexer import Indexer
+from eurovoc_kg.profile.citations import citations_in
+from eurovoc_kg.profile.dates import dates_in
+from eurovoc_kg.profile.goods import GoodsFinder, ProductGroup, headings
+from eurovoc_kg.profile.keywords import Reference, keywords
+from eurovoc_kg.profile.names import author_of, names_in
+from eurovoc_kg.profile.place_names import locale
+from eurovoc_kg.profile.profile import Descriptor, Profile, by_country, tallied
+from eurovoc_kg.profile.summary import general_summary
+from eurovoc_kg.search.index import SearchIndex
+from eurovoc_kg.search.words import WORD, search_stemmer
+from eurovoc_kg.steps.goods import group_node, stored_goods
+from eurovoc_kg.steps.search import Gazetteers
+from eurovoc_kg.steps.step import Inputs
+from eurovoc_kg.thesaurus.lookup import Lookup
+
+_KEYWORDS = 12
+_DESCRIPTORS = 8
+_SENTENCES = 3
+_LONGEST_TITLE = 300
+# A smaller corpus has too few words to say which are rare.
+_LEAST_REFERENCE = 100_000
+
+
+class Profiler:
+    def __init__(self, inputs: Inputs, indexer: Indexer, gazetteer: Gazetteers) -> None:
+        self.indexer = indexer
+        self._inputs = inputs
+        self._gazetteer = gazetteer
+        self._lookup = Lookup(inputs.thesaurus)
+        goods = self._goods = stored_goods(inputs.state)
+        self._goods_languages = sorted({entry.language for entry in goods})
+        self._goods_finder = cache(lambda x: GoodsFinder(goods, x, inputs.thesaurus))
+        self._headings = cache(lambda language: headings(goods, language))
+
+    def profile(self, document: Document, source: str, reference: Reference, shown: str) -> Profile:
+        """Without related documents, which need the similarity layer."""
+        text, language, thesaurus = document.full_text, document.language, self._inputs.thesaurus
+        found = keywords(text, language, reference)
+        matcher = self.indexer.model.featurizer.space.matcher(language)
+        places = self._gazetteer(language).find(text)
+        names = names_in(text, language, thesaurus, matcher, shown, {x.written for x in places})
+        first_line, _, rest = text.partition("\n")
+        objection = self.indexer.objection(document)
+        notes = [
+            names.note,
+            self._goods_note(language),
+            objection and f"No descriptors: {objection}.",
+        ]
+        cited = (x for x in citations_in(text, language) if x[0] != document.id)
+        return Profile(
+            id=document.id,
+            title=document.title
+            or (first_line if rest and len(first_line) < _LONGEST_TITLE else ""),
+            author=author_of(text, language),
+            source=source
+            or (PREFIXES["celex"] + quote(document.id, safe="") if document.is_celex else ""),
+            language=language,
+            language_name=locale(shown).languages.get(language, language),
+            date=document.date or str(document.year or ""),
+            words=len(text.split()),
+            keywords=found[:_KEYWORDS],
+            reference=reference.name,
+            descriptors=self._assigned(document, shown)
+            or ([] if objection else self._suggested(document, shown)),
+            people=names.people,
+            organisations=names.organisations,
+            places=by_country(places, shown),
+            dates=tallied(dates_in(text, language)),
+            citations=tallied(cited, PREFIXES["celex"]),
+            goods=self._product_groups(document, shown),
+            summary=general_summary(document, found[: 2 * _KEYWORDS], _SENTENCES),
+            related=[],
+            notes=[note for note in notes if note],
+        )
+
+    def reference(self, document: Document, index: SearchIndex, is_stored: bool) -> Reference:
+        """The other documents in its language; or general language; or the thesaurus's words."""
+        language, stem = document.language, search_stemmer(document.language)
+        shelves = index.in_language(language)
+        own = len(WORD.findall(document.full_text)) * is_stored
+        size = sum(int(shelf.lengths.sum()) for shelf in shelves) - own
+
+        def uses(forms: Counter[str]) -> float:
+            key = stem(next(iter(forms)))
+            return sum(shelf.total(key) for shelf in shelves) - forms.total() * is_stored
+
+        if size >= _LEAST_REFERENCE:
+            return Reference("the workspace's documents", size, uses)
+        if (general := Reference.general(language)).size:
+            return general
+        texts = (label.text for label in self._inputs.thesaurus.texts(language))
+        return Reference.of_texts("the thesaurus's labels and notes", texts, language)
+
+    def _assigned(self, document: Document, shown: str) -> list[Descriptor]:
+        thesaurus = self._inputs.thesaurus
+        meant = (self._lookup.candidates(x, document.language) for x in document.subjects)
+        concepts = dict.fromkeys(found[0] for found in meant if len(found) == 1)
+        return [Descriptor(thesaurus.iris[x], thesaurus.label(x, shown), None) for x in concepts]
+
+    def _suggested(self, document: Document, shown: str) -> list[Descriptor]:
+        thesaurus = self._inputs.thesaurus
+        (indexed,) = self.indexer.suggest([document], limit=_DESCRIPTORS)
+        return [
+            Descriptor(x.uri, thesaurus.label(thesaurus.numbers[x.uri], shown), x.score)
+            for x in indexed.suggestions
+            if x.score > 0
+        ]
+
+    def _product_groups(self, document: Document, shown: str) -> list[ProductGroup]:
+        if not self._goods:
+            return []
+        groups = []
+        for code, uses in self._goods_finder(document.language).find(document.full_text).items():
+            heading = self._headings(shown)[code]
+            uri = group_node(heading, self._inputs.mint).value
+            groups.append(
+                ProductGroup(code, heading.description, uri, uses.total(), dict(uses.most_common()))
+            )
+        return sorted(groups, key=lambda group: (-group.count, group.code))
+
+    def _goods_note(self, language: str) -> str:
+        if not self._goods:
+            return "For product groups, load a code list: eurovoc-kg load-goods FILE"
+        if language not in self._goods_languages:
+            return f"The list of goods is not in {language}, so only codes are recognised."
+        return ""
