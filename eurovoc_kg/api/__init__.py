@@ -6,8 +6,11 @@ from eurovoc_kg.api.checking import Checking
 from eurovoc_kg.api.documents import Documents
 from eurovoc_kg.api.harvesting import Harvesting
 from eurovoc_kg.api.indexing import Indexing
+from eurovoc_kg.api.mapmaking import Mapmaking
 from eurovoc_kg.api.monitoring import Monitoring
+from eurovoc_kg.api.profiling import Profiling
 from eurovoc_kg.api.relating import Relating
+from eurovoc_kg.api.searching import Searching
 
 
 class KnowledgeGraph(
@@ -16,6 +19,9 @@ class KnowledgeGraph(
     Documents,
     Harvesting,
     Monitoring,
+    Profiling,
+    Searching,
+    Mapmaking,
     Indexing,
     Auditing,
     Relating,

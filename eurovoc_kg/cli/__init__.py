@@ -14,9 +14,12 @@ from eurovoc_kg.cli import (
     evaluating,
     harvesting,
     indexing,
+    mapmaking,
     monitoring,
+    profiling,
     querying,
     relating,
+    searching,
 )
 from eurovoc_kg.cli.terminal import complain, reporting
 from eurovoc_kg.errors import EurovocKgError, InputError
@@ -37,6 +40,9 @@ for module in (
     indexing,
     evaluating,
     relating,
+    searching,
+    profiling,
+    mapmaking,
     auditing,
     checking,
     querying,

@@ -9,7 +9,7 @@ from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.state import Draft
 
 # A node that exists to say something about its object, or that belongs to its subject.
-_ABOUT = {str(EKG.concept), str(EKG.document), str(EKG.other)}
+_ABOUT = {str(EKG.concept), str(EKG.document), str(EKG.other), str(EKG.inDocument)}
 _OWNS = {str(EKG.suggestion), str(EKG.similarity), str(EKG.topicShare), str(EKG.nearDuplicate)}
 
 

@@ -14,8 +14,10 @@ from eurovoc_kg.steps.check import CHECKS
 from eurovoc_kg.steps.decisions import DECISIONS
 from eurovoc_kg.steps.duplicates import DUPLICATES
 from eurovoc_kg.steps.index import INDEX
+from eurovoc_kg.steps.maps import MAP
 from eurovoc_kg.steps.ontology import put_ontology
 from eurovoc_kg.steps.relate import RELATE
+from eurovoc_kg.steps.search import SEARCH
 from eurovoc_kg.steps.step import Inputs, Step
 from eurovoc_kg.steps.structure import STRUCTURE
 from eurovoc_kg.steps.subjects import GROUPS, SUBJECTS
@@ -28,9 +30,10 @@ FOUNDATION = (STRUCTURE, SUBJECTS, GROUPS)
 RECORDED = (DECISIONS,)
 """The journal as layers. Every write brings them up to date."""
 COMPUTED = (TRAIN, INDEX, RELATE, DUPLICATES, AUDIT)
-ON_REQUEST = (CHECKS,)
+ON_REQUEST = (CHECKS, SEARCH)
 """Made by their own commands, and from then on kept as current as the foundation."""
-STEPS = {step.layer: step for step in (*FOUNDATION, *RECORDED, *COMPUTED, *ON_REQUEST)}
+STEPS = {step.layer: step for step in (*FOUNDATION, *RECORDED, *COMPUTED, *ON_REQUEST, MAP)}
+_PRUNED = (*(step.layer for step in COMPUTED), MAP.layer, "profiles")
 
 
 def refresh(draft: Draft, steps: Iterable[Step]) -> None:
@@ -41,7 +44,7 @@ def refresh(draft: Draft, steps: Iterable[Step]) -> None:
     for step in dict.fromkeys((*FOUNDATION, *RECORDED, *requested, *steps)):
         if step in RECORDED and not draft.journal.length(step.journal):
             continue
-        if step in FOUNDATION and not draft.layers.keys() >= set(step.inputs):
+        if step in (*FOUNDATION, *requested) and not draft.layers.keys() >= set(step.inputs):
             draft.layers.pop(step.layer, None)
             continue
         inputs.require(*step.inputs)
@@ -57,7 +60,7 @@ def refresh(draft: Draft, steps: Iterable[Step]) -> None:
 @contextmanager
 def changing_sources(draft: Draft) -> Iterator[None]:
     """Afterwards, no layer speaks of a document or descriptor that the block took away."""
-    computed = [step.layer for step in COMPUTED if step.layer in draft.layers]
+    computed = [name for name in _PRUNED if name in draft.layers]
     before = _existing(draft) if computed else set()
     yield
     refresh(draft, ())
