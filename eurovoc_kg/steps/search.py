@@ -13,7 +13,6 @@ import numpy as np
 from eurovoc_kg import matrices as m
 from eurovoc_kg import progress
 from eurovoc_kg.graph.manifest import digest_of
-from eurovoc_kg.graph.namespaces import DCT
 from eurovoc_kg.graph.texts import Batch
 from eurovoc_kg.matrices import Sparse
 from eurovoc_kg.profile.places import Gazetteer
@@ -74,7 +73,7 @@ def search_index(inputs: Inputs, gazetteer: Gazetteers) -> SearchIndex:
 
 def document_subjects(inputs: Inputs) -> Sparse:
     """Documents by concepts: those that people assigned, or else the selected suggestions."""
-    assigned = inputs.concepts_by_document(DCT.subject, "subjects")
+    assigned = inputs.subjects
     if "suggestions" not in inputs.state.layers or assigned.getnnz(axis=1).all():
         return assigned
     rows = {node: row for row, node in enumerate(inputs.document_nodes)}
