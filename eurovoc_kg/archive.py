@@ -6,9 +6,12 @@ Nothing in it is executable, and the same content always gives the same bytes.
 import io
 import json
 import zipfile
+import zlib
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -44,19 +47,31 @@ def _entries(name: str, value: Any) -> Iterator[tuple[str, bytes]]:
 class Archive:
     """Reads a member when it is asked for, so that unused languages cost nothing."""
 
-    def __init__(self, source: Path | zipfile.ZipFile, prefix: str = "") -> None:
-        self._zip = source if isinstance(source, zipfile.ZipFile) else zipfile.ZipFile(source)
-        self._prefix = prefix
+    def __init__(self, file: Path, on_damage: Exception) -> None:
+        self._on_damage = on_damage
+        self._prefix = ""
+        with self._intact():
+            self._zip = zipfile.ZipFile(file)
 
-    def under(self, prefix: str) -> "Archive":
-        return Archive(self._zip, f"{self._prefix}{prefix}/")
+    def under(self, prefix: str) -> Self:
+        part = copy(self)
+        part._prefix = f"{self._prefix}{prefix}/"
+        return part
 
     def __getitem__(self, name: str) -> Any:
         path = self._prefix + name
-        if f"{path}.json" in self._zip.NameToInfo:
-            return json.loads(self._zip.read(f"{path}.json"))
         if f"{path}.shape.npy" in self._zip.NameToInfo:
             parts = tuple(self[f"{name}.{part}"] for part in ("data", "indices", "indptr"))
             return Sparse(parts, shape=tuple(self[f"{name}.shape"]))
-        with self._zip.open(f"{path}.npy") as member:
-            return np.lib.format.read_array(member, allow_pickle=False)
+        with self._intact():
+            if f"{path}.json" in self._zip.NameToInfo:
+                return json.loads(self._zip.read(f"{path}.json"))
+            with self._zip.open(f"{path}.npy") as member:
+                return np.lib.format.read_array(member, allow_pickle=False)
+
+    @contextmanager
+    def _intact(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, KeyError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+            raise self._on_damage from error

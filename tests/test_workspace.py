@@ -160,3 +160,18 @@ def test_one_unlabelled_document_builds(tmp_path, text):
     graph = KnowledgeGraph(tmp_path / "kg")
     graph.build(SAMPLE_THESAURUS, Document("only", text))
     assert (len(graph.query("unlabelled-documents")), stale(graph)) == (1, set())
+
+
+def test_new_documents_leave_the_work_on_the_others_in_place(copy):
+    graph, before = KnowledgeGraph(copy), Workspace(copy).require().layers
+    graph.add(NEW)
+    assert graph.index().layers == ["suggestions"]
+    after = Workspace(copy).require().layers
+    for name in ("documents", "subjects", "groups", "suggestions"):
+        assert after[name].segments[:-1] == before[name].segments
+    assert graph.query("suggestions", id="new")
+    reasons = {layer.layer: layer.stale for layer in graph.status()}
+    assert (reasons["model"], reasons["suggestions"]) == (
+        "documents changed, subjects changed",
+        "model is stale",
+    )

@@ -75,7 +75,7 @@ class Access:
         self, settings: dict[str, Any] | None = None, creating: bool = False
     ) -> Iterator[tuple[Draft, Outcome]]:
         if not creating:
-            self._reading()
+            self._workspace.require()
         self._latest = None  # Let go of the old state, so that the publish can clear it.
         outcome = Outcome()
         with self._workspace.write() as draft:

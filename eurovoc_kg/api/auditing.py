@@ -90,7 +90,6 @@ class Auditing(Querying):
             output.write(page.encode())
 
     def _decide(self, codes: Sequence[str], accepted: bool, who: str | None) -> None:
-        inputs = self._reading()
-        inputs.require("audit")
-        entries = [(code, decisions.decision_on(inputs, code, accepted)) for code in codes]
+        self._reading().require("audit")
+        entries = [(code, decisions.decision_on(self._reading(), code, accepted)) for code in codes]
         self._record(decisions.AREA, entries, who)

@@ -30,12 +30,13 @@ class Building(Access):
         """Load, add, train, index, relate and audit. Without arguments, redo what is stale."""
         documents = Corpus.of(corpus, language)
         with self._writing(settings, creating=thesaurus is not None) as (draft, outcome):
+            damaged = pipeline.drop_damaged(draft)
             with pipeline.changing_sources(draft):
                 if thesaurus is not None:
                     load_thesaurus(draft, [thesaurus])
                 if documents.sources:
                     outcome.documents = add_documents(draft, documents)
-            pipeline.refresh(draft, pipeline.COMPUTED)
+            pipeline.refresh(draft, [*pipeline.COMPUTED, *damaged])
         outcome.left_out = documents.left_out
         return outcome
 
@@ -49,7 +50,9 @@ class Building(Access):
         state = self._reading().state
         return [
             LayerStatus(
-                name, sum(s.triples for s in layer.all_segments), pipeline.staleness(state, name)
+                name,
+                sum(s.triples for s in layer.all_segments),
+                "damaged" if state.is_damaged(name) else pipeline.staleness(state, name),
             )
             for name, layer in state.layers.items()
         ]

@@ -44,7 +44,7 @@ def word_cosines(members: Sparse, counts: Sparse, topic_words: Array) -> Array:
 def correlations(members: Sparse, shares: Sparse) -> Array:
     """Pearson's r, over documents, of being in a category with a topic's share."""
     total, sizes = shares.shape[0], m.column_counts(members)
-    means = m.sums(shares, axis=0) / total
+    means = m.sums(shares, axis=0) / max(total, 1)
     variation = np.maximum(m.sums(shares.power(2), axis=0) - total * means**2, 0)
     spread = np.sqrt(np.outer(sizes * (1 - sizes / total), variation))
     covariation = (members.T @ shares).toarray() - np.outer(sizes, means)

@@ -1,5 +1,6 @@
 """A generation: an Oxigraph store that indexes one set of segments."""
 
+import json
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from pyoxigraph import NamedNode, Quad, RdfFormat, Store
 
 from eurovoc_kg import progress
+from eurovoc_kg.atomic import replacing
 from eurovoc_kg.graph.manifest import Layer, Segment
 from eurovoc_kg.graph.objects import Objects
 from eurovoc_kg.graph.terms import Minter
@@ -25,6 +27,23 @@ def contents_of(layers: Mapping[str, Layer], mint: Minter) -> Contents:
         for name, layer in layers.items()
         for segment in layer.all_segments
     }
+
+
+def seal(store: Path) -> None:
+    """Note the finished store's files, to know later whether one was lost or cut short."""
+    with replacing(store.with_suffix(".json")) as file:
+        file.write(_inventory(store))
+
+
+def is_intact(store: Path) -> bool:
+    note = store.with_suffix(".json")
+    return note.is_file() and note.read_bytes() == _inventory(store)
+
+
+def _inventory(store: Path) -> bytes:
+    # Opening a store, even to read, may add to its log.
+    files = sorted(file for file in store.glob("*") if not file.name.startswith("LOG"))
+    return json.dumps({file.name: file.stat().st_size for file in files}).encode()
 
 
 def _size(contents: Contents) -> int:
@@ -66,12 +85,17 @@ class NextGeneration:
         self._held |= wanted
         return self._store
 
-    def close(self) -> None:
-        if self._store is not None:
-            self._store.flush()
-        self._store = None
+    def start_afresh(self) -> None:
+        self._held = set()
+
+    def close(self, flush: bool) -> None:
+        store, self._store = self._store, None
+        if store is not None and flush:
+            store.flush()
 
     def _copy_published(self) -> bool:
+        if not is_intact(self._published):
+            return False
         self._folder.parent.mkdir(parents=True, exist_ok=True)
         try:
             Store.read_only(str(self._published)).backup(self._folder)

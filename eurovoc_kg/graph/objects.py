@@ -16,12 +16,23 @@ from pyoxigraph import Quad, RdfFormat, Triple, parse
 from eurovoc_kg.archive import Archive, write_archive
 from eurovoc_kg.atomic import replacing
 from eurovoc_kg.errors import EurovocKgError
-from eurovoc_kg.graph.manifest import Segment
+from eurovoc_kg.graph.manifest import Layer, Segment
 
 
 class Objects:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, layers: Mapping[str, Layer]) -> None:
         self.folder = folder
+        self._layers = layers
+
+    def is_whole(self, name: str) -> bool:
+        return (self.folder / name).is_file() and name.startswith(_checksum(self.folder / name))
+
+    def damage(self, name: str) -> EurovocKgError:
+        owner = next((key for key, layer in self._layers.items() if name in layer.all_files), "new")
+        return EurovocKgError(
+            f"The {owner} layer's file {self.folder / name} is missing or damaged. "
+            "Restore it from a backup; a layer that was computed, `eurovoc-kg build` makes again."
+        )
 
     def put_triples(self, triples: Iterable[Triple]) -> Segment:
         return self.put_statements(f"{triple} .\n" for triple in triples)
@@ -49,7 +60,7 @@ class Objects:
         return map(json.loads, self.lines(name))
 
     def archive(self, name: str) -> Archive:
-        return Archive(self.folder / name)
+        return Archive(self.folder / name, on_damage=self.damage(name))
 
     @contextmanager
     def open(self, name: str) -> Iterator[IO[bytes]]:
@@ -57,9 +68,7 @@ class Objects:
             with gzip.open(self.folder / name) as file:
                 yield cast(IO[bytes], file)
         except (FileNotFoundError, EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise EurovocKgError(
-                f"{self.folder / name} is missing or damaged. Restore it from a backup."
-            ) from error
+            raise self.damage(name) from error
 
     def _put_lines(self, lines: Iterable[str], suffix: str) -> tuple[str, int]:
         count = 0
@@ -78,10 +87,14 @@ class Objects:
         unnamed = self.folder / f".{secrets.token_hex(6)}.unnamed"
         with replacing(unnamed) as file:
             write(file)
-        with unnamed.open("rb") as written:
-            name = hashlib.file_digest(written, "sha256").hexdigest()[:32] + suffix
-        if (self.folder / name).exists():
+        name = _checksum(unnamed) + suffix
+        if self.is_whole(name):
             unnamed.unlink()
         else:
             unnamed.replace(self.folder / name)
         return name
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]

@@ -14,7 +14,7 @@ from typing import IO
 from pyoxigraph import Literal, Store, Triple
 
 from eurovoc_kg.atomic import replacing
-from eurovoc_kg.graph.generation import NextGeneration, contents_of
+from eurovoc_kg.graph.generation import NextGeneration, contents_of, seal
 from eurovoc_kg.graph.journal import Journal
 from eurovoc_kg.graph.manifest import Layer, Manifest, Recipe, Segment, digest_of
 from eurovoc_kg.graph.namespaces import EKG, PROV, RDFS, XSD
@@ -34,8 +34,11 @@ class State(ABC):
         self.layers = dict(manifest.layers)
         self.settings = manifest.settings
         self.mint = Minter(manifest.base_iri)
-        self.objects = Objects(root / OBJECTS)
+        self.objects = Objects(root / OBJECTS, self.layers)
         self.journal = Journal(root)
+
+    def is_damaged(self, name: str) -> bool:
+        return not all(map(self.objects.is_whole, self.layers[name].all_files))
 
     @abstractmethod
     def store_with(self, names: Sequence[str]) -> Store:
@@ -69,7 +72,7 @@ class Draft(State):
     def __init__(self, root: Path, manifest: Manifest) -> None:
         super().__init__(root, manifest)
         self.generation = secrets.token_hex(6)
-        self.needs_new_store = False
+        self._needs_new_store = False
         self._next = NextGeneration(
             self._store_folder(self.generation),
             self.objects,
@@ -106,19 +109,25 @@ class Draft(State):
             self.layers[name] = Layer.from_json(json.loads(note.read_bytes()))
         return note.exists()
 
+    def discard_store(self) -> None:
+        """Index the segments anew, trusting nothing of the published store."""
+        self._needs_new_store = True
+        self._next.start_afresh()
+
     def publish(self) -> None:
         manifest = replace(self.manifest, settings=self.settings, layers=self.layers)
-        if manifest == self.manifest and not self.needs_new_store:
+        if manifest == self.manifest and not self._needs_new_store:
             return
         manifest = replace(manifest, generation=self.generation)
         self._next.holding(contents_of(self.layers, self.mint))
-        self.close()
+        self._next.close(flush=True)
+        seal(self._store_folder(self.generation))
         for folder in (self.root / GENERATIONS / self.generation, self.root):
             with replacing(folder / MANIFEST) as file:
                 file.write(manifest.to_bytes())
 
     def close(self) -> None:
-        self._next.close()
+        self._next.close(flush=False)
 
     def _finished(self, name: str, recipe: Recipe) -> Path:
         return self.root / FINISHED / digest_of([name, self.mint.base, asdict(recipe)])

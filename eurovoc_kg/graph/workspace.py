@@ -10,6 +10,7 @@ import portalocker
 from pyoxigraph import NamedNode
 
 from eurovoc_kg.errors import BusyError, InputError
+from eurovoc_kg.graph.generation import is_intact
 from eurovoc_kg.graph.manifest import DEFAULT_BASE_IRI, Manifest
 from eurovoc_kg.graph.state import FINISHED, GENERATIONS, MANIFEST, OBJECTS, Draft, Snapshot
 
@@ -28,23 +29,30 @@ class Workspace:
         except (FileNotFoundError, NotADirectoryError):
             return None
 
-    def read(self) -> Snapshot:
-        while manifest := self.manifest():
-            lease = self.root / GENERATIONS / manifest.generation / MANIFEST
-            held = _try_lock(lease, "rb", portalocker.LockFlags.SHARED)
-            if self.manifest() != manifest:
-                continue  # A writer published in between, and may have cleared this state.
-            if held:
-                return Snapshot(self.root, manifest, held)
-            self.rebuild_store()
+    def require(self) -> Manifest:
+        if manifest := self.manifest():
+            return manifest
         raise InputError(
             f"There is no workspace in {self.root}. Make one with "
             "`eurovoc-kg build THESAURUS CORPUS`, or name another with -w."
         )
 
+    def read(self) -> Snapshot:
+        while True:
+            manifest = self.require()
+            lease = self.root / GENERATIONS / manifest.generation / MANIFEST
+            held = _try_lock(lease, "rb", portalocker.LockFlags.SHARED)
+            if self.manifest() != manifest:
+                continue  # A writer published in between, and may have cleared this state.
+            if held and is_intact(lease.with_name("store")):
+                return Snapshot(self.root, manifest, held)
+            if held:
+                held.close()
+            self.rebuild_store()
+
     def rebuild_store(self) -> None:
         with self.write() as draft:
-            draft.needs_new_store = True
+            draft.discard_store()
 
     @contextmanager
     def write(self) -> Iterator[Draft]:
@@ -71,6 +79,8 @@ class Workspace:
                 raise
             finally:
                 draft.close()
+                if (self.manifest() or Manifest()).generation != draft.generation:
+                    shutil.rmtree(self.root / GENERATIONS / draft.generation, ignore_errors=True)
             self._clear_unused()
 
     def _starting_manifest(self) -> Manifest:

@@ -1,6 +1,5 @@
 """The indexer as users meet it: documents in, labelled suggestions out."""
 
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -52,11 +51,9 @@ class Indexer:
     @classmethod
     def load(cls, file: str | Path) -> Self:
         """Open a file that `save` wrote."""
-        try:
-            archive = Archive(Path(file).expanduser())
-            return cls(Model.load(archive.under("model"), Thesaurus(archive.under("thesaurus"))))
-        except (OSError, KeyError, ValueError, zipfile.BadZipFile) as error:
-            raise InputError(f"{file} is not a complete model of eurovoc-kg ({error}).") from error
+        damage = InputError(f"{file} is missing, or not a complete model from `export-model`.")
+        archive = Archive(Path(file).expanduser(), on_damage=damage)
+        return cls(Model.load(archive.under("model"), Thesaurus(archive.under("thesaurus"))))
 
     def save(self, file: str | Path) -> None:
         """One file with the model and its thesaurus. It holds no document's text."""

@@ -33,7 +33,8 @@ def load_thesaurus(draft: Draft, sources: Sequence[str | Path]) -> None:
     paths = [_path(source) for source in sources]
     recipe = Recipe(1, {"checksum": digest_of([_checksums(path) for path in paths])})
     held = draft.layers.get("thesaurus")
-    if (held and held.recipe == recipe) or draft.resume("thesaurus", recipe):
+    is_current = held and held.recipe == recipe and not draft.is_damaged("thesaurus")
+    if is_current or draft.resume("thesaurus", recipe):
         return
     statements: dict[str, None] = {}
     with progress.task("Reading the thesaurus"):

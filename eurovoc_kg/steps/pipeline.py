@@ -57,6 +57,17 @@ def refresh(draft: Draft, steps: Iterable[Step]) -> None:
         logger.info("Wrote the %s layer in %.1f s.", step.layer, time.perf_counter() - started)
 
 
+def drop_damaged(draft: Draft) -> list[Step]:
+    """Forget the computed layers that have a damaged file, and return their steps."""
+    steps = [
+        step for name, step in STEPS.items() if name in draft.layers and draft.is_damaged(name)
+    ]
+    for step in steps:
+        logger.warning("The %s layer is damaged, and is made again.", step.layer)
+        del draft.layers[step.layer]
+    return steps
+
+
 @contextmanager
 def changing_sources(draft: Draft) -> Iterator[None]:
     """Afterwards, no layer speaks of a document or descriptor that the block took away."""
