@@ -139,3 +139,7 @@ def test_results_as_a_data_frame_and_a_graph(small):
     assert set(graph) == {
         (rdflib.URIRef(EX + "cod"), rdflib.SKOS.broader, rdflib.URIRef(EX + "fish"))
     }
+
+
+def test_a_parameter_of_describe(small):
+    assert set(column(small.query("DESCRIBE ?concept", concept="cod"), "subject")) == {"cod"}

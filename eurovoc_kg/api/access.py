@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from eurovoc_kg.errors import BusyError
+from eurovoc_kg.evaluation.trials import Evaluation
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.steps import pipeline
+from eurovoc_kg.steps.evaluate import put_evaluation
 from eurovoc_kg.steps.step import Inputs, Step
 from eurovoc_kg.text.languages import language_code
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
@@ -64,6 +66,14 @@ class Access:
             self._refresh([], {})
         except BusyError:
             logger.info("Recorded. It will be in the graph after the next command that writes.")
+
+    def _keep(self, evaluation: Evaluation, label: str) -> None:
+        """Figures that took minutes are still returned if the workspace is busy."""
+        try:
+            with self._writing() as (draft, _):
+                put_evaluation(draft, evaluation, label)
+        except BusyError as error:
+            logger.warning("The figures are not stored in the graph. %s", error)
 
     def _refresh(self, steps: Sequence[Step], settings: dict[str, Any]) -> Outcome:
         with self._writing(settings) as (draft, outcome):

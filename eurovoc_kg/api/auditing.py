@@ -15,7 +15,6 @@ from eurovoc_kg.evaluation.report import Measurement
 from eurovoc_kg.evaluation.trials import Evaluation
 from eurovoc_kg.steps import decisions
 from eurovoc_kg.steps.audit import AUDIT, audit_material
-from eurovoc_kg.steps.evaluate import put_evaluation
 from eurovoc_kg.steps.pipeline import staleness
 from eurovoc_kg.steps.revised_skos import revised_triples
 from eurovoc_kg.wording import spreadsheet_text
@@ -75,8 +74,7 @@ class Auditing(Querying):
             for outcome in outcomes
             for metric, value in zip(("hit-rate", "chance", "kappa"), outcome[1:4], strict=True)
         ]
-        with self._writing() as (draft, _):
-            put_evaluation(draft, Evaluation("experiment", measurements), "the workspace")
+        self._keep(Evaluation("experiment", measurements), "the workspace")
         return outcomes
 
     def report(self, file: str | Path = "report.html") -> None:

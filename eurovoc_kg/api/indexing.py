@@ -15,7 +15,6 @@ from eurovoc_kg.indexing.training import train_model
 from eurovoc_kg.settings import Settings
 from eurovoc_kg.sources.corpus import Corpus, Source
 from eurovoc_kg.sources.files import LeftOut
-from eurovoc_kg.steps.evaluate import put_evaluation
 from eurovoc_kg.steps.index import INDEX
 from eurovoc_kg.steps.train import TRAIN
 from eurovoc_kg.text.analysis import Analysis
@@ -95,8 +94,7 @@ class Indexing(Access):
         _warn_of(corpus, sources)
         if model is None:
             names = [s.id if isinstance(s, Document) else Path(s).name for s in corpus.sources]
-            with self._writing() as (draft, _):
-                put_evaluation(draft, evaluation, first_few(names) or "the workspace")
+            self._keep(evaluation, first_few(names) or "the workspace")
         return evaluation
 
     def export_model(self, file: str | Path) -> None:

@@ -79,7 +79,9 @@ class Query:
         if not spans:
             form = re.search(r"\b(SELECT|CONSTRUCT|ASK|DESCRIBE)\b", self._code, re.IGNORECASE)
             opening = _PATTERN_START.match(self._code, form.start() if form else 0)
-            spans = [(opening.end(), opening.end())] if opening else []
+            if opening is None:  # DESCRIBE needs no pattern.
+                return replace(self, text=f"{self.text}\nWHERE {{ VALUES ?{name} {{ {term} }} }}")
+            spans = [(opening.end(), opening.end())]
         text = self.text
         for start, end in reversed(spans):
             text = f"{text[:start]} VALUES ?{name} {{ {term} }} {text[end:]}"

@@ -1,0 +1,58 @@
+import ast
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+import eurovoc_kg
+
+PACKAGE = Path(eurovoc_kg.__file__).parent
+FLOORS = [
+    {"thesaurus"},
+    {"text"},
+    {
+        "audit",
+        "evaluation",
+        "indexing",
+        "linking",
+        "maps",
+        "profile",
+        "report",
+        "search",
+        "similarity",
+    },
+    {"graph", "sources"},
+    {"steps"},
+    {"api"},
+    {"cli", "web"},
+]
+
+
+def imports():
+    """Each part of the package, with the names that it imports."""
+    for file in PACKAGE.rglob("*.py"):
+        part = file.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom):
+                yield from ((part, f"{node.module}.{alias.name}") for alias in node.names)
+            elif isinstance(node, ast.Import):
+                yield from ((part, alias.name) for alias in node.names)
+
+
+def floor(part):
+    if not (PACKAGE / part).is_dir():
+        return -1
+    return next(number for number, parts in enumerate(FLOORS) if part in parts)
+
+
+def test_imports_run_downwards_and_never_in_a_circle():
+    uses = {}
+    for part, name in imports():
+        if name.startswith("eurovoc_kg.") and not part.startswith("__"):
+            uses.setdefault(part, set()).update({name.split(".")[1]} - {part})
+    assert [(part, used) for part in uses for used in uses[part] if floor(used) > floor(part)] == []
+    assert "steps" in TopologicalSorter(uses).static_order()
+
+
+def test_only_the_graph_package_opens_a_store_and_nothing_is_pickled():
+    found = set(imports())
+    assert {part for part, name in found if name == "pyoxigraph.Store"} == {"graph"}
+    assert not {name for _, name in found if name.split(".")[0] in ("pickle", "joblib")}
