@@ -1,0 +1,1 @@
+"""Aligning the thesaurus with other vocabularies."""

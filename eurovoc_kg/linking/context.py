@@ -1,0 +1,60 @@
+"""Whether two concepts stand in like surroundings, which is what tells homonyms apart."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from eurovoc_kg import matrices as m
+from eurovoc_kg.linking.labels import Pair, words
+from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.text.stems import stemmer
+from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Thesaurus
+
+_MOST_LANGUAGES = 3
+_PAIRS_AT_ONCE = 5000
+
+
+def _surroundings(vocabulary: Thesaurus) -> Sparse:
+    """For each concept, how near the others stand to it."""
+    up, related = vocabulary.links("broader"), vocabulary.links("related")
+    groups = vocabulary.links("microthesauri") + vocabulary.links("domains")
+    siblings = up @ m.row_shares(Sparse(up.T))
+    near = up + 0.6 * (up @ up) + 0.3 * (up @ up @ up) + 0.5 * groups
+    near = Sparse(near + m.unit_rows(Sparse(up.T + related)) + 2 * siblings)
+    return m.with_values(near, near.data * (near.indices != m.cell_rows(near)))
+
+
+class Context:
+    """The words around each concept: in its notes, and in its neighbours' labels and notes."""
+
+    def __init__(self, ours: Thesaurus, theirs: Thesaurus, languages: Sequence[str]) -> None:
+        chosen = languages[:_MOST_LANGUAGES]
+        vectorizer = TfidfVectorizer(analyzer=list, sublinear_tf=True, dtype=np.float32)
+        vectors = vectorizer.fit_transform([*_words_of(ours, chosen), *_words_of(theirs, chosen)])
+        self._own = vectors[: len(ours)], vectors[len(ours) :]
+        self._around = [
+            m.unit_rows(Sparse(_surroundings(side) @ own + own))
+            for side, own in zip((ours, theirs), self._own, strict=True)
+        ]
+
+    def likeness(self, pairs: Sequence[Pair]) -> Array:
+        """A cosine for each pair."""
+        blocks = m.slices(len(pairs), _PAIRS_AT_ONCE)
+        return np.concatenate([self._cosines(*np.array(pairs[block]).T) for block in blocks])
+
+    def _cosines(self, ours: Array, theirs: Array) -> Array:
+        # The words that the two concepts share themselves are no context: homonyms have them too.
+        shared = m.binary(Sparse(self._own[0][ours].multiply(self._own[1][theirs])))
+        products = Sparse(self._around[0][ours].multiply(self._around[1][theirs]))
+        return m.sums(Sparse(products - products.multiply(shared)), axis=1)
+
+
+def _words_of(vocabulary: Thesaurus, languages: Sequence[str]) -> list[list[str]]:
+    found: list[list[str]] = [[] for _ in range(len(vocabulary))]
+    for language in languages:
+        stem = stemmer(language)
+        for tag in dict.fromkeys((language, UNTAGGED)):
+            for label in vocabulary.texts(tag):
+                found[label.concept] += (f"{language} {stem(word)}" for word in words(label.text))
+    return found

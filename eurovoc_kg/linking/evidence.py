@@ -1,0 +1,119 @@
+"""All that speaks for pairs of concepts, over the languages that two vocabularies share."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from eurovoc_kg import progress
+from eurovoc_kg.errors import InputError
+from eurovoc_kg.linking import heads
+from eurovoc_kg.linking.context import Context
+from eurovoc_kg.linking.labels import Agreement, Form, Pair, agreements, names, words
+from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Thesaurus
+
+# Most vocabularies are written in English and translated, and translations drift.
+_ENGLISH_WEIGHT = 3
+_MOST = 0.6
+_USUAL_CONTEXT = 0.09
+_CONTEXT_WEIGHT = 0.5
+
+
+@dataclass(frozen=True)
+class Candidate:
+    ours: int
+    theirs: int
+    agreements: dict[str, Agreement]
+    """By language."""
+    wording: float
+    """The mean strength of agreement, over the languages that both concepts have labels in."""
+    context: float
+
+    @cached_property
+    def score(self) -> float:
+        return self.wording * (1 + _CONTEXT_WEIGHT * (self.context**0.5 - _USUAL_CONTEXT**0.5))
+
+    @cached_property
+    def shared(self) -> dict[str, Agreement]:
+        """The agreements that are more than a likeness of spelling."""
+        return {tag: found for tag, found in self.agreements.items() if found.form < Form.LETTERS}
+
+
+class Evidence:
+    def __init__(self, ours: Thesaurus, theirs: Thesaurus) -> None:
+        self.ours, self.theirs = ours, theirs
+        self.languages = shared_languages(ours, theirs)
+        self.own_names = {tag: names(ours, tag) for tag in self.languages}
+        self.other_names = {tag: names(theirs, tag) for tag in self.languages}
+        sides = self.own_names, self.other_names
+        self._labelled = {
+            tag: [{name.concept for name in side[tag]} for side in sides] for tag in self.languages
+        }
+
+    def candidates(self) -> list[Candidate]:
+        """The best first."""
+        found: dict[Pair, dict[str, Agreement]] = {}
+        for tag in progress.track(self.languages, "Comparing labels"):
+            for pair, agreement in agreements(self.own_names[tag], self.other_names[tag]).items():
+                found.setdefault(pair, {})[tag] = agreement
+
+        def wording(pair: Pair) -> float:
+            votes = sum(_weight(tag) * each.strength for tag, each in found[pair].items())
+            return votes / sum(map(_weight, self._languages_of(pair)))
+
+        return self._ranked({pair: (found[pair], wording(pair)) for pair in found})
+
+    def heads(self, ours_is_general: bool) -> list[Candidate]:
+        """Pairs of which one label is the head of the other in most languages, the best first."""
+        votes: Counter[Pair] = Counter()
+        for tag in heads.LANGUAGES.intersection(self.languages):
+            own, other = self.own_names[tag], self.other_names[tag]
+            if ours_is_general:
+                pairs = {(a, b) for b, a in heads.kinds_of(other, own, tag)}
+            else:
+                pairs = heads.kinds_of(own, other, tag)
+            votes.update(dict.fromkeys(pairs, _weight(tag)))
+        shares = {
+            pair: count / sum(map(_weight, heads.LANGUAGES.intersection(self._languages_of(pair))))
+            for pair, count in votes.items()
+        }
+        return self._ranked({pair: ({}, share) for pair, share in shares.items() if share > _MOST})
+
+    def _ranked(self, found: dict[Pair, tuple[dict[str, Agreement], float]]) -> list[Candidate]:
+        pairs = sorted(found)
+        contexts = self._context.likeness(pairs).tolist() if pairs else []
+        candidates = (
+            Candidate(*pair, *found[pair], max(likeness, 0.0))
+            for pair, likeness in zip(pairs, contexts, strict=True)
+        )
+        return sorted(candidates, key=lambda candidate: -candidate.score)
+
+    @cached_property
+    def _context(self) -> Context:
+        return Context(self.ours, self.theirs, self.languages)
+
+    def _languages_of(self, pair: Pair) -> list[str]:
+        labelled = self._labelled.items()
+        return [tag for tag, (own, other) in labelled if pair[0] in own and pair[1] in other]
+
+
+def shared_languages(ours: Thesaurus, theirs: Thesaurus) -> list[str]:
+    """English first, then the best covered. Untagged labels are in the language they fit best."""
+    shared = [tag for tag in theirs.languages if tag in ours.languages and tag != UNTAGGED]
+    if shared:
+        return sorted(shared, key=lambda tag: tag != "en")
+    if UNTAGGED not in (*ours.languages, *theirs.languages):
+        raise InputError(
+            f"The two have no language in common: the thesaurus has {', '.join(ours.languages)}, "
+            f"and the other vocabulary {', '.join(theirs.languages)}."
+        )
+
+    def equal_labels(tag: str) -> int:
+        own, other = ({tuple(words(x.text)) for x in side.labels(tag)} for side in (ours, theirs))
+        return len(own & other)
+
+    tags = sorted({*ours.languages, *theirs.languages}, key=lambda tag: (tag != "en", not tag, tag))
+    return [max(tags, key=equal_labels)]
+
+
+def _weight(language: str) -> int:
+    return _ENGLISH_WEIGHT if language == "en" else 1

@@ -1,0 +1,111 @@
+"""How alike the labels of two vocabularies are in one language."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from eurovoc_kg import matrices as m
+from eurovoc_kg.text.stems import stemmer
+from eurovoc_kg.thesaurus.thesaurus import Label, Role, Thesaurus
+
+Pair = tuple[int, int]
+"""One of our concepts, and one of the other vocabulary."""
+
+_WORD = re.compile(r"[^\W_]+[+#]*")
+_QUALIFIER = re.compile(r"\s*[(\[][^()\[\]]*[)\]]")
+_LONGEST_ACRONYM = 5
+_NEAREST = 5
+_LEAST_COSINE = 0.55
+# A label that this many concepts share says nothing about any of them.
+_MOST_NAMESAKES = 25
+
+
+class Form(IntEnum):
+    """What two labels have in common, the most first."""
+
+    WORDS = 0
+    STEMS = 1
+    STEMS_WITHOUT_QUALIFIER = 2
+    LETTERS = 3
+
+
+_FORM_WEIGHTS = (1.0, 0.9, 0.7, 0.6)
+# By how many of the two labels are not the preferred one.
+_ROLE_WEIGHTS = (1.0, 0.7, 0.3)
+
+
+class Agreement(NamedTuple):
+    strength: float
+    form: Form
+    alternatives: int
+    """How many of the two labels are not the preferred one."""
+
+
+class Name(NamedTuple):
+    concept: int
+    is_alternative: bool
+    stems: tuple[str, ...]
+    """Without the qualifier."""
+    keys: tuple[str, str, str]
+    """One for each form that must be equal."""
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+
+
+def names(vocabulary: Thesaurus, language: str) -> list[Name]:
+    stem = stemmer(language)
+
+    def name(label: Label) -> Name:
+        whole = words(label.text)
+        bare = tuple(map(stem, words(_QUALIFIER.sub(" ", label.text)) or whole))
+        # Joined, since compounds are written open, closed and with a hyphen.
+        keys = "".join(whole), "".join(map(stem, whole)), "".join(bare)
+        if any(character.isdigit() for character in label.text):
+            keys = " ".join(whole), " ".join(map(stem, whole)), " ".join(bare)
+        elif label.text.isupper() and len(label.text) <= _LONGEST_ACRONYM:
+            keys = keys[0], label.text, label.text  # REE is not the stem of reed.
+        return Name(label.concept, label.role != Role.PREFERRED, bare, keys)
+
+    labels = (label for label in vocabulary.labels(language) if vocabulary.live[label.concept])
+    return [found for found in map(name, labels) if found.stems]
+
+
+def agreements(ours: list[Name], theirs: list[Name]) -> dict[Pair, Agreement]:
+    """For each pair of concepts with like labels, the best that any two of their labels do."""
+    best: dict[Pair, Agreement] = {}
+    for own, other, form, likeness in (*_equal(ours, theirs), *_spelt_alike(ours, theirs)):
+        alternatives = own.is_alternative + other.is_alternative
+        strength = likeness * _FORM_WEIGHTS[form] * _ROLE_WEIGHTS[alternatives]
+        pair = own.concept, other.concept
+        if pair not in best or strength > best[pair].strength:
+            best[pair] = Agreement(strength, form, alternatives)
+    return best
+
+
+def _equal(ours: list[Name], theirs: list[Name]) -> Iterator[tuple[Name, Name, Form, float]]:
+    for form in (Form.WORDS, Form.STEMS, Form.STEMS_WITHOUT_QUALIFIER):
+        table: dict[str, list[Name]] = {}
+        for own in ours:
+            table.setdefault(own.keys[form], []).append(own)
+        for other in theirs:
+            namesakes = table.get(other.keys[form], [])
+            for own in namesakes if len(namesakes) <= _MOST_NAMESAKES else ():
+                yield own, other, form, 1.0
+
+
+def _spelt_alike(ours: list[Name], theirs: list[Name]) -> Iterator[tuple[Name, Name, Form, float]]:
+    if not ours or not theirs:
+        return
+    vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), dtype=np.float32)
+    vectors = vectorizer.fit_transform(" ".join(name.stems) for name in (*ours, *theirs))
+    cosines = m.top_products(vectors[len(ours) :], vectors[: len(ours)].T.tocsr(), _NEAREST)
+    cells = m.at_least(cosines, _LEAST_COSINE).tocoo()
+    for row, column, cosine in zip(cells.row, cells.col, cells.data.tolist(), strict=True):
+        yield ours[column], theirs[row], Form.LETTERS, min(cosine, 1.0) ** 2

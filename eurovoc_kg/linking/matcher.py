@@ -1,0 +1,146 @@
+"""From evidence to mappings: which concepts are the same, which are close, and which lie under."""
+
+from collections.abc import Iterator
+
+from eurovoc_kg.linking.evidence import Candidate, Evidence
+from eurovoc_kg.linking.labels import Form, Pair
+from eurovoc_kg.linking.mapping import Mapping, Origin, Relation
+from eurovoc_kg.thesaurus.thesaurus import Thesaurus
+
+_LEAST_EXACT = 0.12
+_LEAST_CLOSE = 0.45
+_LEAST_ANCHOR = 0.6
+_LEAST_CONTEXT = 0.005
+_SIMILAR_CONTEXT = 0.04
+_LIKENESS = {
+    Form.WORDS: "same {} label",
+    Form.STEMS: "same {} label but for inflection",
+    Form.STEMS_WITHOUT_QUALIFIER: "same {} label but for a qualifier",
+    Form.LETTERS: "similar {} label",
+}
+
+
+def align(ours: Thesaurus, theirs: Thesaurus) -> list[Mapping]:
+    """Mappings between live concepts. A concept of `theirs` has at most one exact match."""
+    return _Matcher(Evidence(ours, theirs)).mappings()
+
+
+class _Matcher:
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        self._ours, self._theirs = evidence.ours, evidence.theirs
+        self._candidates = self._without_homonyms(evidence.candidates())
+        self._exact: dict[int, Candidate] = {}
+        """By their concept."""
+        for candidate in filter(self._may_be_exact, self._candidates):
+            self._exact.setdefault(candidate.theirs, candidate)
+        self._found: dict[Pair, Mapping] = {}
+
+    def mappings(self) -> list[Mapping]:
+        for match in self._exact.values():
+            confidence = 0.5 + min(match.score, 1) / 2
+            self._add((match.ours, match.theirs), Relation.EXACT, confidence, _reason(match))
+        self._add_kinds()
+        self._add_close()
+        self._add_children()
+        return [self._found[pair] for pair in sorted(self._found)]
+
+    def _without_homonyms(self, candidates: list[Candidate]) -> list[Candidate]:
+        """Of several concepts with one name, only the one that fits best is the other's match."""
+        language = self._evidence.languages[0]
+        own, other = (
+            {name.concept: name.stems for name in side[language] if not name.is_alternative}
+            for side in (self._evidence.own_names, self._evidence.other_names)
+        )
+        claimed: set[object] = set()
+        kept = []
+        for each in candidates:
+            claims = {
+                ("ours", each.ours, other.get(each.theirs, each.theirs)),
+                ("theirs", each.theirs, own.get(each.ours, each.ours)),
+            }
+            if claimed.isdisjoint(claims):
+                kept.append(each)
+                claimed |= claims
+        return kept
+
+    def _may_be_exact(self, candidate: Candidate) -> bool:
+        shared = {tag: each for tag, each in candidate.shared.items() if each.alternatives < 2}
+        if candidate.score < _LEAST_EXACT or len(shared) != 1:
+            return candidate.score >= _LEAST_EXACT and len(shared) > 1
+        # One language alone may be a homonym, or a stem that was cut too short.
+        [(language, agreement)] = shared.items()
+        loosest = Form.STEMS if language == "en" else Form.WORDS
+        if len(self._evidence.languages) == 1:
+            loosest = Form.STEMS_WITHOUT_QUALIFIER
+        return agreement.form <= loosest and self._fits(candidate, _LEAST_CONTEXT)
+
+    def _fits(self, candidate: Candidate, least: float) -> bool:
+        """Context can only speak against concepts that have some."""
+        sides = (self._ours, candidate.ours), (self._theirs, candidate.theirs)
+        have_parents = all(side.linked("broader", concept) for side, concept in sides)
+        return candidate.context >= least or not have_parents
+
+    def _add_kinds(self) -> None:
+        """What has no equal lies under the concept that the head of its label names."""
+        own = {match.ours for match in self._exact.values()}
+        for relation, placed in ((Relation.NARROW, set(self._exact)), (Relation.BROAD, own)):
+            for each in self._evidence.heads(ours_is_general=relation == Relation.NARROW):
+                specific = each.theirs if relation == Relation.NARROW else each.ours
+                if specific not in placed and self._fits(each, _SIMILAR_CONTEXT):
+                    placed.add(specific)
+                    confidence = 0.3 + min(each.score, 1) / 2
+                    reason = "One label is the other with a modifier."
+                    self._add((each.ours, each.theirs), relation, confidence, reason)
+
+    def _add_close(self) -> None:
+        placed = self._placed()
+        for each in self._candidates:
+            has_same_words = any(form == Form.WORDS for _, form, _ in each.shared.values())
+            if each.theirs in placed:
+                is_close = has_same_words and each.score >= _LEAST_CLOSE
+            elif has_same_words:
+                is_close = each.score >= _LEAST_EXACT
+            else:
+                is_close = each.score >= _LEAST_CLOSE and self._fits(each, _SIMILAR_CONTEXT)
+            if is_close:
+                placed.add(each.theirs)
+                reason, confidence = _reason(each), min(each.score, 0.75)
+                if not self._fits(each, _LEAST_CONTEXT):
+                    reason += " Their surroundings have nothing in common."
+                    confidence /= 2
+                self._add((each.ours, each.theirs), Relation.CLOSE, confidence, reason)
+
+    def _add_children(self) -> None:
+        """What has no match of its own is narrower than its parent's match."""
+        placed = self._placed()
+        for child in range(len(self._theirs)):
+            for anchor in self._anchors_above(child) if child not in placed else ():
+                reason = f"Its parent, {self._theirs.label(anchor.theirs)}, is an exact match."
+                confidence = 0.6 * min(anchor.score, 1)
+                self._add((anchor.ours, child), Relation.NARROW, confidence, reason, inferred=True)
+
+    def _anchors_above(self, child: int) -> Iterator[Candidate]:
+        for parent in self._theirs.linked("broader", child) if self._theirs.live[child] else ():
+            if parent in self._exact and self._exact[parent].score >= _LEAST_ANCHOR:
+                yield self._exact[parent]
+
+    def _placed(self) -> set[int]:
+        return {theirs for (_, theirs), x in self._found.items() if x.relation != Relation.BROAD}
+
+    def _add(
+        self, pair: Pair, relation: Relation, confidence: float, reason: str, inferred: bool = False
+    ) -> None:
+        justification = "StructuralMatching" if inferred else "LexicalMatching"
+        iris = self._ours.iris[pair[0]], self._theirs.iris[pair[1]]
+        found = relation, Origin.COMPUTED, justification, round(confidence, 3), reason
+        self._found.setdefault(pair, Mapping(*iris, *found, self._theirs.label(pair[1])))
+
+
+def _reason(candidate: Candidate) -> str:
+    languages: dict[str, list[str]] = {}
+    for tag, (_, form, alternatives) in (candidate.shared or candidate.agreements).items():
+        how = _LIKENESS[form].format("alternative" if alternatives else "preferred")
+        languages.setdefault(how, []).append(tag or "untagged")
+    text = "; ".join(f"{how} ({', '.join(tags)})" for how, tags in languages.items())
+    return f"{text[0].upper()}{text[1:]}."
