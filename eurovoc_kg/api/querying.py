@@ -1,33 +1,131 @@
 """Queries and export."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
-from pyoxigraph import NamedNode
+from pyoxigraph import DefaultGraph, NamedNode, Quad, QueryTriples, Store, Triple
 
 from eurovoc_kg.api.access import Access
-from eurovoc_kg.graph.export import export
-from eurovoc_kg.graph.queries import Argument, find_query
+from eurovoc_kg.errors import InputError
+from eurovoc_kg.graph import selection
+from eurovoc_kg.graph.dataset import Description
+from eurovoc_kg.graph.export import format_of, keeps_graphs, write_rdf
+from eurovoc_kg.graph.federation import calls_services, within
+from eurovoc_kg.graph.iris import checked_iri
+from eurovoc_kg.graph.namespaces import PREFIXES
+from eurovoc_kg.graph.queries import Argument, Query, find_query
 from eurovoc_kg.graph.results import Result, run_query
 from eurovoc_kg.thesaurus.lookup import Lookup
+
+_SERVICE_SECONDS = 60
+_PUSH_SECONDS = 600
 
 
 class Querying(Access):
     def query(self, query: str | Path, /, **parameters: Argument) -> Result:
         """Run a named query, a file or a SPARQL text over the union of the layers."""
+        return self.query_within(None, query, **parameters)
+
+    def query_within(
+        self, seconds: float | None, query: str | Path, /, **parameters: Argument
+    ) -> Result:
+        """`query` with a time limit. Without one, only a query with SERVICE has one, of 60 s."""
+        return self._answer(self._bound(query, parameters), None, seconds)
+
+    def export(
+        self,
+        file: str | Path,
+        *,
+        layers: Sequence[str] = (),
+        min_score: float | None = None,
+        query: str | Path | None = None,
+        parameters: Mapping[str, Argument] | None = None,
+        licence: str | None = None,
+        title: str | None = None,
+        described: bool = True,
+    ) -> int:
+        """Write RDF in the syntax of the file's extension; return the number of triples.
+
+        A CONSTRUCT `query` sees the chosen `layers`. With `described`, the file ends with a
+        description of itself.
+        """
+        target, state = Path(file).expanduser(), self._reading().state
+        if query is not None and min_score is not None:
+            raise InputError("Give --query or --min-score: a query can filter ekg:score itself.")
+        if query is None and parameters:
+            raise InputError("--param sets a parameter of --query.")
+        names, named = selection.chosen_layers(state, layers), keeps_graphs(target)
+        description = Description(state.mint, checked_iri(licence) if licence else None, title)
+        if query is None:
+            content = selection.layer_quads(state, names, min_score, description, named)
+            settings = [] if min_score is None else [f"min_score={min_score}"]
+        else:
+            bound = self._bound(query, parameters or {})
+            graphs = [state.mint.layer(name) for name in names] if layers else None
+            content = selection.counted_triples(self._constructed(bound, graphs), description)
+            settings = ["query=CONSTRUCT"]
+
+        def quads() -> Iterator[Quad | Triple]:
+            yield from content
+            about = description.triples(names, settings, format_of(target).media_type)
+            graph = description.node if named else DefaultGraph()
+            yield from selection.in_graph(about, graph) if described else ()
+
+        return write_rdf(quads(), target)
+
+    def push(
+        self, address: str, *, graph: str | None = None, timeout: float | None = None, **choice: Any
+    ) -> tuple[int, str]:
+        """Replace one graph of a Graph Store with what `export` would write, given `choice`.
+
+        `graph` is an IRI or "default". Return the number of triples, and the graph's name.
+        """
+        from eurovoc_kg.sources.graph_store import graph_address, put_graph
+
+        if graph not in (None, "default"):
+            graph = checked_iri(str(graph)).value
+        url = graph_address(address, graph, self._reading().mint("dataset").value)
+        with TemporaryDirectory() as folder:
+            triples = self.export(Path(folder, "graph.ttl"), **choice)
+            put_graph(url, Path(folder, "graph.ttl"), timeout or _PUSH_SECONDS)
+        return triples, url.params.get("graph", "default")
+
+    def _bound(self, query: str | Path, parameters: Mapping[str, Argument]) -> Query:
         found, inputs = find_query(query), self._reading()
 
         def find_concept(written: str) -> NamedNode:
             return inputs.concept_nodes[Lookup(inputs.thesaurus).one(written)]
 
-        bound = found.bound(parameters, find_concept)
+        return found.bound(parameters, find_concept)
+
+    def _store(self) -> Store:
         try:
-            store = inputs.state.store_with(())
+            return self._reading().state.store_with(())
         except (OSError, RuntimeError):
             self._workspace.rebuild_store()
-            store = self._reading().state.store_with(())
-        return run_query(store, bound)
+            return self._reading().state.store_with(())
 
-    def export(self, file: str | Path, *, layers: Sequence[str] = ()) -> int:
-        """Write RDF in the syntax of the file's extension; return the number of triples."""
-        return export(self._reading().state, Path(file).expanduser(), layers)
+    def _answer(
+        self, query: Query, graphs: list[NamedNode] | None, seconds: float | None = None
+    ) -> Result:
+        store = self._store()
+        if seconds is None and not calls_services(query):
+            return run_query(store, query, graphs)
+        return within(seconds or _SERVICE_SECONDS, query, lambda: run_query(store, query, graphs))
+
+    def _constructed(self, query: Query, graphs: list[NamedNode] | None) -> Iterator[Triple]:
+        """Streamed where it can be. Every other case, errors included, goes the usual way."""
+        if not calls_services(query) and not query.names_its_dataset:
+            with suppress(SyntaxError):
+                answer = self._store().query(
+                    query.text,
+                    prefixes=PREFIXES,
+                    default_graph=None if graphs is None else [*graphs],
+                    use_default_graph_as_union=graphs is None,
+                )
+                if isinstance(answer, QueryTriples):
+                    return answer
+        return iter(self._answer(query, graphs).triples())

@@ -1,7 +1,6 @@
 """Commands that query and export."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -14,16 +13,22 @@ from eurovoc_kg.wording import counted
 
 commands = typer.Typer()
 
+Parameters = Annotated[
+    list[str] | None, typer.Option(metavar="NAME=VALUE", help="Set a parameter of the query.")
+]
+
 
 @commands.command()
 def query(
     query: Annotated[str | None, typer.Argument(metavar="[NAME|FILE|TEXT]")] = None,
     workspace: o.Workspace = o.DEFAULT_WORKSPACE,
-    param: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Set a parameter.")
-    ] = None,
+    param: Parameters = None,
     label_language: o.LabelLanguage = None,
     show: Annotated[bool, typer.Option("--show", help="Print the SPARQL instead.")] = False,
+    timeout: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", min=0.1, help="[default: 60 with SERVICE, else none]"),
+    ] = None,
     layout: o.Output = o.Format.TABLE,
 ) -> None:
     """Run SPARQL. Alone, list the named queries."""
@@ -39,20 +44,62 @@ def query(
     graph, arguments = o.open_graph(workspace), dict(map(_assignment, param or ()))
     if label_language and "labelLanguage" in found.parameters:
         arguments["labelLanguage"] = graph.label_language(label_language)
-    print_result(graph.query(query, **arguments), layout)
+    print_result(graph.query_within(timeout, query, **arguments), layout)
 
 
 @commands.command()
 def export(
-    file: Annotated[Path, typer.Argument(help=".ttl .nt .nq .trig .jsonld or .rdf, then .gz.")],
+    target: Annotated[
+        str,
+        typer.Argument(
+            metavar="FILE|URL",
+            help=".ttl .nt .nq .trig .jsonld or .rdf, then .gz; or a Graph Store's address.",
+        ),
+    ],
     workspace: o.Workspace = o.DEFAULT_WORKSPACE,
     layer: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Only this layer; may be repeated.")
     ] = None,
+    min_score: Annotated[
+        float | None, typer.Option(metavar="SCORE", help="Leave out whatever scores less.")
+    ] = None,
+    query: Annotated[
+        str | None, typer.Option(metavar="FILE|TEXT", help="Only what this CONSTRUCT makes.")
+    ] = None,
+    param: Parameters = None,
+    licence: Annotated[
+        str | None, typer.Option("--licence", "--license", metavar="IRI", help="Of the dataset.")
+    ] = None,
+    title: Annotated[str | None, typer.Option(help="Of the dataset.")] = None,
+    bare: Annotated[
+        bool, typer.Option("--bare", help="Leave out the dataset's description.")
+    ] = False,
+    graph: Annotated[
+        str | None, typer.Option(metavar="IRI|default", help="The Graph Store's graph to replace.")
+    ] = None,
+    timeout: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", min=0.1, help="For the Graph Store. [default: 600]"),
+    ] = None,
 ) -> None:
-    """Write the graph as RDF."""
-    triples = o.open_graph(workspace).export(file, layers=layer or ())
-    note(f"Wrote {counted(triples, 'triple')} to {file}.")
+    """Write the graph as RDF, or send it to a SPARQL Graph Store."""
+    choice: dict[str, Any] = {
+        "layers": layer or (),
+        "min_score": min_score,
+        "query": query,
+        "parameters": dict(map(_assignment, param or ())),
+        "licence": licence,
+        "title": title,
+        "described": not bare,
+    }
+    if target.lower().startswith(("http://", "https://")):
+        triples, name = o.open_graph(workspace).push(target, graph=graph, timeout=timeout, **choice)
+        note(f"The graph {name} now holds {counted(triples, 'triple')}.")
+    elif graph:
+        raise InputError("--graph names a graph on a server, and the target is a file.")
+    else:
+        triples = o.open_graph(workspace).export(target, **choice)
+        note(f"Wrote {counted(triples, 'triple')} to {target}.")
 
 
 def _questions() -> Iterator[dict[str, Any]]:

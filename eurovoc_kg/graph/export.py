@@ -1,18 +1,16 @@
-"""Layers as one RDF file, streamed from their segments."""
+"""Triples as an RDF file, streamed, and there whole or not at all."""
 
 import gzip
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from pathlib import Path
 from typing import IO, Any
 
-from pyoxigraph import DefaultGraph, Quad, RdfFormat, serialize
+from pyoxigraph import Quad, RdfFormat, Triple, serialize
 
-from eurovoc_kg import progress
 from eurovoc_kg.atomic import replacing
 from eurovoc_kg.errors import not_one_of
 from eurovoc_kg.graph.namespaces import WRITTEN_PREFIXES
-from eurovoc_kg.graph.state import State
 
 FORMATS = {
     ".jsonld": RdfFormat.JSON_LD,
@@ -22,8 +20,6 @@ FORMATS = {
     ".trig": RdfFormat.TRIG,
     ".ttl": RdfFormat.TURTLE,
 }
-# JSON-LD could hold named graphs, but most of its readers would then see no triples.
-_WITH_GRAPHS = (RdfFormat.N_QUADS, RdfFormat.TRIG)
 
 
 class _KeepingCarriageReturns:
@@ -38,33 +34,34 @@ class _KeepingCarriageReturns:
         return len(content)
 
 
-def export(state: State, target: Path, layers: Sequence[str]) -> int:
-    """Write `layers`, or all of them, and return the number of triples."""
+def format_of(target: Path) -> RdfFormat:
     suffix = Path(target.name.lower().removesuffix(".gz")).suffix
     if suffix not in FORMATS:
         raise not_one_of("RDF format", suffix, FORMATS)
-    for name in layers:
-        if name not in state.layers:
-            raise not_one_of("layer", name, state.layers)
-    names = sorted(set(layers or state.layers))
-    total = sum(part.triples for name in names for part in state.layers[name].all_segments)
+    return FORMATS[suffix]
 
-    def quads() -> Iterator[Quad]:
-        with progress.task("Exporting", total) as advance:
-            for name in names:
-                named = FORMATS[suffix] in _WITH_GRAPHS
-                graph = state.mint.layer(name) if named else DefaultGraph()
-                for segment in state.layers[name].all_segments:
-                    for quad in state.objects.quads(segment):
-                        yield Quad(quad.subject, quad.predicate, quad.object, graph)
-                    advance(segment.triples)
+
+def keeps_graphs(target: Path) -> bool:
+    # JSON-LD could hold named graphs, but most of its readers would then see no triples.
+    return format_of(target) in (RdfFormat.N_QUADS, RdfFormat.TRIG)
+
+
+def write_rdf(triples: Iterable[Triple | Quad], target: Path) -> int:
+    """Write in the syntax of the target's extension, and return the number of triples."""
+    syntax, written = format_of(target), 0
+
+    def counting() -> Iterator[Any]:
+        nonlocal written
+        for triple in triples:
+            written += 1
+            yield triple
 
     with replacing(target) as file:
         packing: Any = nullcontext(file)
         if target.suffix.lower() == ".gz":
             packing = gzip.GzipFile(filename="", mode="wb", compresslevel=4, fileobj=file, mtime=0)
         with packing as output:
-            if FORMATS[suffix] == RdfFormat.RDF_XML:
+            if syntax == RdfFormat.RDF_XML:
                 output = _KeepingCarriageReturns(output)
-            serialize(quads(), output, FORMATS[suffix], prefixes=WRITTEN_PREFIXES)
-    return total
+            serialize(counting(), output, syntax, prefixes=WRITTEN_PREFIXES)
+    return written

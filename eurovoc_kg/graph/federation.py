@@ -1,0 +1,51 @@
+"""Queries that call other endpoints with SERVICE. The store itself would wait for ever."""
+
+import re
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+from eurovoc_kg.errors import EurovocKgError
+from eurovoc_kg.graph.queries import Query
+
+T = TypeVar("T")
+
+_OPAQUE = re.compile(r'''"""[\s\S]*?"""|"(?:[^"\\\n]|\\.)*"|<[^<>\s"{}]*>|#.*|[?$]\w+''')
+
+
+def calls_services(query: Query) -> bool:
+    """Whether it probably does. This chooses a time limit, and is no guard for a server."""
+    return re.search(r"(?<![:a-z])service", _OPAQUE.sub(" ", query.text), re.I) is not None
+
+
+def within(seconds: float, query: Query, run: Callable[[], T]) -> T:
+    """A query cannot be stopped, so one that is late is left to end with the process."""
+    outcome: Future[T] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(run())
+        except BaseException as error:
+            # The traceback holds the store's results, which only this thread may free.
+            outcome.set_exception(error.with_traceback(None))
+
+    worker = threading.Thread(target=work, daemon=True)
+    worker.start()
+    worker.join(seconds)
+    named = re.findall(
+        r"SERVICE\s*(?:SILENT\s*)?<(?:(\w+://)(?:[^/>]*@)?([^>?]*))", query.text, re.I
+    )
+    services = " or ".join(dict.fromkeys(map("".join, named))) or "that the query calls"
+    if not outcome.done():
+        culprit = f" The endpoint {services} may be slow." if calls_services(query) else ""
+        raise EurovocKgError(f"No answer within {seconds:g} s.{culprit} Raise --timeout to wait.")
+    try:
+        return outcome.result()
+    except (OSError, RuntimeError, SyntaxError) as error:
+        if not calls_services(query):
+            raise
+        reason = " ".join(re.sub("<[^>]*>", " ", str(error)).split())[:200].rstrip(".")
+        raise EurovocKgError(
+            f"The endpoint {services} could not be reached or gave no complete answer ({reason})."
+        ) from error
