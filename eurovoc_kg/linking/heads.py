@@ -21,10 +21,12 @@ def kinds_of(specific: list[Name], general: list[Name], language: str) -> set[tu
     for name in general:
         if not name.is_alternative:
             table.setdefault("".join(name.stems), []).append(name.concept)
-    pairs = set()
+    pairs = set[tuple[int, int]]()
     for name in specific:
         if not name.is_alternative and _NO_MODIFIERS.isdisjoint(name.stems):
-            found = next((table[head] for head in _heads(name.stems, language) if head in table), [])
+            found = next(
+                (table[head] for head in _heads(name.stems, language) if head in table), []
+            )
             pairs.update((name.concept, concept) for concept in found)
     return pairs
 

@@ -18,6 +18,7 @@ Pair = tuple[int, int]
 
 _WORD = re.compile(r"[^\W_]+[+#]*")
 _QUALIFIER = re.compile(r"\s*[(\[][^()\[\]]*[)\]]")
+_PAIR = re.compile(r"(\w+) (?:and|e|et|und|y) (\w+)")
 _LONGEST_ACRONYM = 5
 _NEAREST = 5
 _LEAST_COSINE = 0.55
@@ -34,7 +35,7 @@ class Form(IntEnum):
     LETTERS = 3
 
 
-_FORM_WEIGHTS = (1.0, 0.9, 0.7, 0.6)
+_FORM_WEIGHTS = (1.0, 0.9, 0.7, 0.4)
 # By how many of the two labels are not the preferred one.
 _ROLE_WEIGHTS = (1.0, 0.7, 0.3)
 
@@ -51,6 +52,8 @@ class Name(NamedTuple):
     is_alternative: bool
     stems: tuple[str, ...]
     """Without the qualifier."""
+    spelling: tuple[str, ...]
+    """The words without the qualifier: what homonyms share."""
     keys: tuple[str, str, str]
     """One for each form that must be equal."""
 
@@ -64,17 +67,25 @@ def names(vocabulary: Thesaurus, language: str) -> list[Name]:
 
     def name(label: Label) -> Name:
         whole = words(label.text)
-        bare = tuple(map(stem, words(_QUALIFIER.sub(" ", label.text)) or whole))
+        spelling = tuple(words(_QUALIFIER.sub(" ", label.text)) or whole)
+        bare = tuple(map(stem, spelling))
         # Joined, since compounds are written open, closed and with a hyphen.
         keys = "".join(whole), "".join(map(stem, whole)), "".join(bare)
         if any(character.isdigit() for character in label.text):
             keys = " ".join(whole), " ".join(map(stem, whole)), " ".join(bare)
         elif label.text.isupper() and len(label.text) <= _LONGEST_ACRONYM:
             keys = keys[0], label.text, label.text  # REE is not the stem of reed.
-        return Name(label.concept, label.role != Role.PREFERRED, bare, keys)
+        return Name(label.concept, label.role != Role.PREFERRED, bare, spelling, keys)
 
     labels = (label for label in vocabulary.labels(language) if vocabulary.live[label.concept])
-    return [found for found in map(name, labels) if found.stems]
+    return [found for label in labels for found in map(name, _readings(label)) if found.stems]
+
+
+def _readings(label: Label) -> Iterator[Label]:
+    """A descriptor such as "embryo and foetus" is also the one to use for each of its parts."""
+    yield label
+    if label.role == Role.PREFERRED and (pair := _PAIR.fullmatch(label.text)):
+        yield from (Label(label.concept, Role.ALTERNATIVE, part) for part in pair.groups())
 
 
 def agreements(ours: list[Name], theirs: list[Name]) -> dict[Pair, Agreement]:

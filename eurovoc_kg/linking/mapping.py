@@ -1,7 +1,7 @@
 """A mapping from one of our concepts to a concept elsewhere, and which of several prevails."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, Self
 
@@ -46,6 +46,7 @@ class Mapping:
     confidence: float | None = None
     reason: str = ""
     other_label: str = ""
+    label: str = ""
     source: str = ""
     """The name of the vocabulary or alignment that it came with."""
 
@@ -53,9 +54,23 @@ class Mapping:
     def holds(self) -> bool:
         return self.origin not in (Origin.DENIED, Origin.REJECTED)
 
+    def turned(self) -> Self:
+        """The same, said from the other end."""
+        return replace(
+            self,
+            concept=self.other,
+            other=self.concept,
+            label=self.other_label,
+            other_label=self.label,
+            relation=self.relation.inverse,
+        )
+
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:
-        enums = {"relation": Relation(record["relation"]), "origin": Origin(record["origin"])}
+        enums: dict[str, Any] = {
+            "relation": Relation(record["relation"]),
+            "origin": Origin(record["origin"]),
+        }
         return cls(**(record | enums))
 
 

@@ -8,7 +8,8 @@ from eurovoc_kg.linking.mapping import Mapping, Origin, Relation
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 _LEAST_EXACT = 0.12
-_LEAST_CLOSE = 0.45
+_LEAST_CLOSE = 0.3
+_LEAST_WITH_SAME_WORDS = 0.07
 _LEAST_ANCHOR = 0.6
 _LEAST_CONTEXT = 0.005
 _SIMILAR_CONTEXT = 0.04
@@ -49,7 +50,7 @@ class _Matcher:
         """Of several concepts with one name, only the one that fits best is the other's match."""
         language = self._evidence.languages[0]
         own, other = (
-            {name.concept: name.stems for name in side[language] if not name.is_alternative}
+            {name.concept: name.spelling for name in side[language] if not name.is_alternative}
             for side in (self._evidence.own_names, self._evidence.other_names)
         )
         claimed: set[object] = set()
@@ -66,14 +67,17 @@ class _Matcher:
 
     def _may_be_exact(self, candidate: Candidate) -> bool:
         shared = {tag: each for tag, each in candidate.shared.items() if each.alternatives < 2}
-        if candidate.score < _LEAST_EXACT or len(shared) != 1:
-            return candidate.score >= _LEAST_EXACT and len(shared) > 1
-        # One language alone may be a homonym, or a stem that was cut too short.
-        [(language, agreement)] = shared.items()
-        loosest = Form.STEMS if language == "en" else Form.WORDS
+        loosest = Form.STEMS
         if len(self._evidence.languages) == 1:
             loosest = Form.STEMS_WITHOUT_QUALIFIER
-        return agreement.form <= loosest and self._fits(candidate, _LEAST_CONTEXT)
+        elif len(shared) == 1 and "en" not in shared:
+            loosest = Form.WORDS  # Stems, unlike English lemmas, join unrelated words.
+        return (
+            candidate.score >= _LEAST_EXACT
+            and any(each.form <= loosest for each in shared.values())
+            # What only one language says may be a homonym.
+            and (len(shared) > 1 or self._fits(candidate, _LEAST_CONTEXT))
+        )
 
     def _fits(self, candidate: Candidate, least: float) -> bool:
         """Context can only speak against concepts that have some."""
@@ -100,7 +104,7 @@ class _Matcher:
             if each.theirs in placed:
                 is_close = has_same_words and each.score >= _LEAST_CLOSE
             elif has_same_words:
-                is_close = each.score >= _LEAST_EXACT
+                is_close = each.score >= _LEAST_WITH_SAME_WORDS
             else:
                 is_close = each.score >= _LEAST_CLOSE and self._fits(each, _SIMILAR_CONTEXT)
             if is_close:
@@ -131,10 +135,16 @@ class _Matcher:
     def _add(
         self, pair: Pair, relation: Relation, confidence: float, reason: str, inferred: bool = False
     ) -> None:
-        justification = "StructuralMatching" if inferred else "LexicalMatching"
-        iris = self._ours.iris[pair[0]], self._theirs.iris[pair[1]]
-        found = relation, Origin.COMPUTED, justification, round(confidence, 3), reason
-        self._found.setdefault(pair, Mapping(*iris, *found, self._theirs.label(pair[1])))
+        mapping = Mapping(
+            self._ours.iris[pair[0]],
+            self._theirs.iris[pair[1]],
+            relation,
+            Origin.COMPUTED,
+            "StructuralMatching" if inferred else "LexicalMatching",
+            round(confidence, 3),
+            reason,
+        )
+        self._found.setdefault(pair, mapping)
 
 
 def _reason(candidate: Candidate) -> str:

@@ -1,0 +1,45 @@
+"""The IRIs by which the EU's own data knows an act and a language."""
+
+import re
+from functools import cache
+
+from eurovoc_kg.document import Document
+from eurovoc_kg.sources.celex import act_celex
+from eurovoc_kg.text.languages import UNDETERMINED
+
+_ACT = re.compile(r"3(\d{4})([RLDH])(\d{4})")
+_TYPES = {"R": "reg", "L": "dir", "D": "dec", "H": "reco"}
+# Since the Treaty of Lisbon, these acts have ELI types of their own and CELEX does not show it.
+_LISBON = 2010
+_SUBTYPES = {
+    "_impl": "implement|exécution|durchführ|ejecución|esecuzione|execução|uitvoering|gennemførelse"
+    "|genomförande|täytäntöönpano|wykonawcz|prováděcí|vykonávac|izvedben|provedben|végrehajtási"
+    "|за изпълнение|εκτελεστικ|în aplicare|įgyvendinimo|īstenošanas|rakendus|chun feidhme",
+    "_del": "d[eé]l[eé][gģ]|felhatalmazáson|делегиран|εξουσιοδ[οό]τηση|přenesené|tarmligthe",
+}
+
+
+def eli(document: Document) -> str | None:
+    """Of the act as published. None where its number and title do not tell."""
+    act = _ACT.fullmatch(document.id)
+    if not act:
+        return None
+    year, number, kind = int(act[1]), int(act[3]), _TYPES[act[2]]
+    if year >= _LISBON and kind != "reco":
+        # The words that name the act itself, and not those that say what it implements.
+        phrases = re.split(r"[\d(]+", document.title[:200])
+        own = next((x for x in phrases if act_celex(x, year, number) == document.id), None)
+        if own is None:
+            return None
+        kind += next((x for x, words in _SUBTYPES.items() if re.search(words, own, re.I)), "")
+    return f"http://data.europa.eu/eli/{kind}/{year}/{number}/oj"
+
+
+@cache
+def language_iri(language: str) -> str | None:
+    import langcodes
+
+    if language == UNDETERMINED:
+        return None
+    code = langcodes.Language.get(language).to_alpha3().upper()
+    return f"http://publications.europa.eu/resource/authority/language/{code}"

@@ -1,0 +1,64 @@
+"""Users' own RDF as layers to join with. A file is kept whole; its layer repeats no other."""
+
+from collections import defaultdict
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from pyoxigraph import BlankNode
+
+from eurovoc_kg.errors import InputError, not_one_of
+from eurovoc_kg.graph.manifest import Recipe, digest_of
+from eurovoc_kg.graph.state import Draft
+from eurovoc_kg.sources.rdf import read_rdf
+
+PREFIX = "user-"
+
+
+def attach(draft: Draft, name: str, path: Path) -> str:
+    """Return the layer's name."""
+    layer = PREFIX + name.removeprefix(PREFIX)
+    numbers: dict[tuple[int, BlankNode], int] = defaultdict(count().__next__)
+
+    def named(term: Any, file: int) -> Any:
+        is_blank = isinstance(term, BlankNode)
+        return draft.mint(".well-known", "genid", layer, numbers[file, term]) if is_blank else term
+
+    statements = dict.fromkeys(
+        f"{named(triple.subject, file)} {triple.predicate} {named(triple.object, file)} .\n"
+        for file, triples in enumerate(read_rdf(path, draft.mint.base))
+        for triple in triples
+    )
+    if not statements:
+        raise InputError(f"{path} holds no triples.")
+    files = {"whole": draft.objects.put_statements(statements).file}
+    if layer not in draft.layers or draft.layers[layer].files != files:
+        draft.put(layer, Recipe(0), [], files)
+    return layer
+
+
+def detach(draft: Draft, name: str) -> None:
+    layer = PREFIX + name.removeprefix(PREFIX)
+    if draft.layers.pop(layer, None) is None:
+        raise not_one_of("attached layer", layer, _attached(draft))
+
+
+def refresh_attached(draft: Draft) -> None:
+    waiting = _attached(draft)
+    while waiting:
+        others = [layer for name, layer in draft.layers.items() if name not in waiting]
+        name = waiting.pop(0)
+        segments = sorted(segment.file for layer in others for segment in layer.all_segments)
+        recipe, held = Recipe(1, {"beside": digest_of(segments)}), draft.layers[name]
+        if held.recipe != recipe:
+            # An export of ours describes this very layer, which its provenance will do afresh.
+            own = str(draft.mint.layer(name))
+            lines = draft.objects.lines(held.files["whole"])
+            new = dict.fromkeys(x for x in lines if not x.startswith((own, f"{own[:-1]}/")))
+            for line in (line for file in segments for line in draft.objects.lines(file)):
+                new.pop(line, None)
+            draft.put(name, recipe, [draft.objects.put_statements(new)], held.files)
+
+
+def _attached(draft: Draft) -> list[str]:
+    return sorted(name for name in draft.layers if name.startswith(PREFIX))

@@ -1,0 +1,169 @@
+"""The `mappings` layer: computed, published and decided mappings, settled among themselves."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, replace
+
+from pyoxigraph import Literal, NamedNode, Triple
+
+from eurovoc_kg.errors import InputError, not_one_of
+from eurovoc_kg.graph.manifest import digest_of
+from eurovoc_kg.graph.namespaces import EKG, PREFIXES, RDFS, SSSOM
+from eurovoc_kg.graph.state import State
+from eurovoc_kg.graph.terms import Minter, describe, short_hash
+from eurovoc_kg.linking.mapping import Mapping, prevailing
+from eurovoc_kg.linking.matcher import align
+from eurovoc_kg.steps import links
+from eurovoc_kg.steps.step import Inputs, Output, Step
+from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
+
+logger = logging.getLogger(__name__)
+
+LAYER = JOURNAL_AREA = "mappings"
+_REVISION = 1
+
+
+def stored_mappings(state: State) -> list[Mapping]:
+    """Rejected and denied ones included."""
+    return _read(state, state.layers[LAYER].files["all"]) if LAYER in state.layers else []
+
+
+def concepts_of(state: State, source: str) -> set[str]:
+    """The IRIs that a linked source speaks of."""
+    sources = links.linked_sources(state)
+    if source not in sources:
+        raise not_one_of("linked source", source, sources)
+    files = sources[source]
+    stated = {iri for x in _read(state, files["published"]) for iri in (x.concept, x.other)}
+    return stated.union(*(found.iris for found in _vocabularies(state, [files])))
+
+
+def _read(state: State, file: str) -> list[Mapping]:
+    return [Mapping.from_record(record) for record in state.objects.records(file)]
+
+
+def _vocabularies(state: State, sources: Iterable[dict[str, str]]) -> list[Thesaurus]:
+    views = (files.get("vocabulary") or files.get("labels") for files in sources)
+    return [Thesaurus(state.objects.archive(view)) for view in views if view]
+
+
+def _settle(inputs: Inputs) -> Output:
+    state, ours = inputs.state, inputs.thesaurus
+    sources, files = links.linked_sources(state), dict[str, str]()
+    stated: list[Mapping] = []
+    for name, parts in sources.items():
+        found = _read(state, parts["published"])
+        if "vocabulary" in parts:
+            key, computed = _aligned(inputs, name, parts["vocabulary"])
+            files[key] = computed
+            found += _read(state, computed)
+        stated += (replace(each, source=name) for each in found if links.touches(each, ours))
+    backwards = {x.turned() for x in stated if x.other in ours.numbers}
+    candidates = [*(x for x in stated if x.concept in ours.numbers), *sorted(backwards, key=repr)]
+    vocabularies = _vocabularies(state, sources.values())
+    settled = prevailing([*candidates, *_decided(state, ours, candidates)])
+    mappings = [_labelled(each, ours, vocabularies) for each in settled]
+    triples = [
+        *(triple for each in mappings for triple in _triples(each, inputs.mint)),
+        *(statement(each.turned()) for each in settled if each.holds and each in backwards),
+        *_outside(mappings, vocabularies),
+    ]
+    statements = {f"{triple} .\n" for triple in triples}
+    for segment in state.layers["thesaurus"].segments:
+        statements.difference_update(state.objects.lines(segment.file))
+    files["all"] = state.objects.put_records(map(asdict, mappings))
+    return Output([state.objects.put_statements(sorted(statements))], files)
+
+
+def _aligned(inputs: Inputs, name: str, view: str) -> tuple[str, str]:
+    """A key and a file of computed mappings. A decision, or another source, recomputes none."""
+    state = inputs.state
+    key = digest_of([_REVISION, state.layers["structure"].files["view"], view])
+    if LAYER in state.layers and key in state.layers[LAYER].files:
+        return key, state.layers[LAYER].files[key]
+    try:
+        found = align(inputs.thesaurus, Thesaurus(state.objects.archive(view)))
+    except InputError as error:  # A new thesaurus must load whatever was linked to the old one.
+        logger.warning("Cannot align %s. %s", name, error)
+        found = []
+    return key, state.objects.put_records(map(asdict, found))
+
+
+def _decided(state: State, ours: Thesaurus, candidates: list[Mapping]) -> Iterator[Mapping]:
+    known = {(each.concept, each.other): each for each in candidates}
+    for entry in state.journal.latest(JOURNAL_AREA):
+        decision = Mapping.from_record(entry.content)
+        earlier = known.get((decision.concept, decision.other), decision)
+        if decision.concept in ours.numbers:
+            yield replace(decision, source=earlier.source, other_label=earlier.other_label)
+
+
+def _labelled(mapping: Mapping, ours: Thesaurus, vocabularies: list[Thesaurus]) -> Mapping:
+    knowing = (x for x in vocabularies if mapping.other in x.numbers and x.languages)
+    labels = (x.label(x.numbers[mapping.other]) for x in knowing)
+    own = ours.label(ours.numbers[mapping.concept])
+    return replace(mapping, label=own, other_label=next(labels, mapping.other_label))
+
+
+def statement(mapping: Mapping) -> Triple:
+    predicate = NamedNode(f"{PREFIXES['skos']}{mapping.relation}Match")
+    return Triple(NamedNode(mapping.concept), predicate, NamedNode(mapping.other))
+
+
+def _triples(mapping: Mapping, mint: Minter) -> Iterator[Triple]:
+    stated = statement(mapping)
+    if mapping.holds:
+        yield stated
+    yield from describe(
+        mint("mapping", short_hash(stated)),
+        EKG.Mapping,
+        (EKG.concept, NamedNode(mapping.concept)),
+        (EKG.relation, stated.predicate),
+        (EKG.other, NamedNode(mapping.other)),
+        (EKG.origin, str(mapping.origin)),
+        (EKG.source, mint("source", mapping.source) if mapping.source else None),
+        (EKG.score, mapping.confidence),
+        (EKG.reason, mapping.reason),
+        (SSSOM.mapping_justification, NamedNode(PREFIXES["semapv"] + mapping.justification)),
+    )
+
+
+def _outside(mappings: list[Mapping], vocabularies: list[Thesaurus]) -> Iterator[Triple]:
+    """Mapped concepts and those above them, in terms of ours: SKOS stays the thesaurus's own."""
+    names = {each.other: each.other_label for each in mappings}
+    for vocabulary in vocabularies:
+        mapped = {vocabulary.numbers[iri] for iri in names.keys() & vocabulary.numbers.keys()}
+        above = {concept: _ancestors(vocabulary, concept) for concept in mapped}
+        nodes = {x: NamedNode(vocabulary.iris[x]) for x in mapped.union(*above.values())}
+        for concept, node in nodes.items():
+            names[node.value] = names.get(node.value) or vocabulary.label(concept)
+            yield from (Triple(node, EKG.within, nodes[x]) for x in above.get(concept, ()))
+        for tag in vocabulary.languages:
+            for concept, role, text in vocabulary.texts(tag):
+                if role == Role.PREFERRED and concept in nodes:
+                    yield Triple(nodes[concept], RDFS.label, Literal(text, language=tag or None))
+    for iri, name in names.items():
+        yield from describe(NamedNode(iri), EKG.OutsideConcept, (EKG.name, name))
+
+
+def _ancestors(vocabulary: Thesaurus, concept: int) -> set[int]:
+    found, waiting = {concept}, [concept]
+    while waiting:
+        parents = set(vocabulary.linked("broader", waiting.pop())) - found
+        found |= parents
+        waiting += parents
+    return found - {concept}
+
+
+def journal_entry(decision: Mapping) -> tuple[str, object]:
+    """The newest for a pair of concepts is the one that counts."""
+    return f"{decision.concept} {decision.other}", asdict(decision)
+
+
+MAPPINGS = Step(
+    LAYER,
+    _settle,
+    ("thesaurus", "structure", links.LAYER),
+    revision=_REVISION,
+    journal=JOURNAL_AREA,
+)
