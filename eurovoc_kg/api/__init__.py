@@ -6,6 +6,7 @@ from eurovoc_kg.api.checking import Checking
 from eurovoc_kg.api.documents import Documents
 from eurovoc_kg.api.harvesting import Harvesting
 from eurovoc_kg.api.indexing import Indexing
+from eurovoc_kg.api.linking import Linking
 from eurovoc_kg.api.mapmaking import Mapmaking
 from eurovoc_kg.api.monitoring import Monitoring
 from eurovoc_kg.api.profiling import Profiling
@@ -16,6 +17,7 @@ from eurovoc_kg.api.searching import Searching
 class KnowledgeGraph(
     Building,
     Checking,
+    Linking,
     Documents,
     Harvesting,
     Monitoring,

@@ -14,6 +14,7 @@ from eurovoc_kg.cli import (
     evaluating,
     harvesting,
     indexing,
+    linking,
     mapmaking,
     monitoring,
     profiling,
@@ -45,6 +46,7 @@ for module in (
     mapmaking,
     auditing,
     checking,
+    linking,
     querying,
 ):
     app.add_typer(module.commands)

@@ -10,6 +10,7 @@ PREFIXES = {
     "cdm": "http://publications.europa.eu/ontology/cdm#",
     "celex": "http://publications.europa.eu/resource/celex/",
     "dc": "http://purl.org/dc/elements/1.1/",
+    "dcat": "http://www.w3.org/ns/dcat#",
     "dct": "http://purl.org/dc/terms/",
     "dcterms": "http://purl.org/dc/terms/",
     "dqv": "http://www.w3.org/ns/dqv#",
@@ -22,8 +23,13 @@ PREFIXES = {
     "prov": "http://www.w3.org/ns/prov#",
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
     "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "semapv": "https://w3id.org/semapv/vocab/",
     "skos": "http://www.w3.org/2004/02/skos/core#",
     "skosxl": "http://www.w3.org/2008/05/skos-xl#",
+    "sssom": "https://w3id.org/sssom/",
+    "void": "http://rdfs.org/ns/void#",
+    "wd": "http://www.wikidata.org/entity/",
+    "wdt": "http://www.wikidata.org/prop/direct/",
     "xsd": "http://www.w3.org/2001/XMLSchema#",
 }
 WRITTEN_PREFIXES = {prefix: iri for prefix, iri in PREFIXES.items() if prefix != "dcterms"}
@@ -45,10 +51,11 @@ def _ontology_terms() -> set[str]:
 
 
 EKG = Namespace("ekg", _ontology_terms())
-DCT = Namespace("dct", ["creator", "date", "identifier", "subject", "title"])
+DCT = Namespace("dct", ["creator", "date", "identifier", "language", "subject", "title"])
 DQV = Namespace("dqv", ["QualityMeasurement", "computedOn", "isMeasurementOf", "value"])
 ELI = Namespace("eli", ["realizes"])
 PROV = Namespace("prov", ["generatedAtTime", "used", "wasGeneratedBy"])
 RDF = Namespace("rdf", ["type"])
 RDFS = Namespace("rdfs", ["comment", "label"])
+SSSOM = Namespace("sssom", ["mapping_justification"])
 XSD = Namespace("xsd", ["date", "dateTime", "decimal", "gYear", "gYearMonth"])

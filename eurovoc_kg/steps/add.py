@@ -19,6 +19,7 @@ from eurovoc_kg.graph.watchlist import forget_matches
 from eurovoc_kg.sources.corpus import Corpus
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.sources.tidy import document_id
+from eurovoc_kg.steps.authorities import authority_links
 from eurovoc_kg.wording import first_few
 
 Key = tuple[str, str]
@@ -133,4 +134,5 @@ def _triples(document: Document, mint: Minter) -> Iterator[Triple]:
         (DCT.date, date),
         (EKG.year, document.year),
         (ELI.realizes, work),
+        *authority_links(document),
     )

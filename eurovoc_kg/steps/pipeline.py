@@ -9,11 +9,13 @@ from pyoxigraph import NamedNode
 
 from eurovoc_kg.graph.pruning import prune
 from eurovoc_kg.graph.state import Draft, State
+from eurovoc_kg.steps.attach import refresh_attached
 from eurovoc_kg.steps.audit import AUDIT
 from eurovoc_kg.steps.check import CHECKS
 from eurovoc_kg.steps.decisions import DECISIONS
 from eurovoc_kg.steps.duplicates import DUPLICATES
 from eurovoc_kg.steps.index import INDEX
+from eurovoc_kg.steps.mappings import MAPPINGS
 from eurovoc_kg.steps.maps import MAP
 from eurovoc_kg.steps.ontology import put_ontology
 from eurovoc_kg.steps.relate import RELATE
@@ -30,7 +32,7 @@ FOUNDATION = (STRUCTURE, SUBJECTS, GROUPS)
 RECORDED = (DECISIONS,)
 """The journal as layers. Every write brings them up to date."""
 COMPUTED = (TRAIN, INDEX, RELATE, DUPLICATES, AUDIT)
-ON_REQUEST = (CHECKS, SEARCH)
+ON_REQUEST = (CHECKS, SEARCH, MAPPINGS)
 """Made by their own commands, and from then on kept as current as the foundation."""
 STEPS = {step.layer: step for step in (*FOUNDATION, *RECORDED, *COMPUTED, *ON_REQUEST, MAP)}
 _PRUNED = (*(step.layer for step in COMPUTED), MAP.layer, "profiles")
@@ -55,6 +57,7 @@ def refresh(draft: Draft, steps: Iterable[Step]) -> None:
         draft.put(step.layer, recipe, *step.compute(inputs))
         draft.keep_finished(step.layer)
         logger.info("Wrote the %s layer in %.1f s.", step.layer, time.perf_counter() - started)
+    refresh_attached(draft)
 
 
 def drop_damaged(draft: Draft) -> list[Step]:
