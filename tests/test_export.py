@@ -18,6 +18,7 @@ SYNTAXES = {
 }
 BASE = "https://example.org/kg/"
 DATASET, VOID = rdflib.URIRef(f"{BASE}dataset"), rdflib.VOID
+EKG = rdflib.Namespace(PREFIXES["ekg"])
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 
 
@@ -93,12 +94,14 @@ def test_a_minimum_score_drops_weak_nodes_whole_and_nothing_else(copy, tmp_path)
     graph.link(tmp_path / "links.tsv")
     whole = exported(graph, tmp_path / "all.nt", described=False)
     strong = exported(graph, tmp_path / "strong.nt", min_score=0.5, described=False)
-    scores = dict(whole.subject_objects(rdflib.URIRef(PREFIXES["ekg"] + "score")))
+    scores = dict(whole.subject_objects(EKG.score))
     weak = {node for node, score in scores.items() if score.value < 0.5}
     assert 0 < len(weak) < len(scores)
     assert weak.isdisjoint(strong.all_nodes())
     assert scores.keys() - weak <= set(strong.subjects())
-    others = {p for s, p, o in whole - strong if weak.isdisjoint((s, o))}
+    parts = {part for node in weak for part in whole[node : EKG.part]}
+    assert parts.isdisjoint(strong.all_nodes())
+    others = {p for s, p, o in whole - strong if (weak | parts).isdisjoint((s, o))}
     assert others == {rdflib.SKOS.broadMatch, rdflib.SKOS.narrowMatch}
 
 

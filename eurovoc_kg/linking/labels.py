@@ -18,7 +18,6 @@ Pair = tuple[int, int]
 
 _WORD = re.compile(r"[^\W_]+[+#]*")
 _QUALIFIER = re.compile(r"\s*[(\[][^()\[\]]*[)\]]")
-_PAIR = re.compile(r"(\w+) (?:and|e|et|und|y) (\w+)")
 _LONGEST_ACRONYM = 5
 _NEAREST = 5
 _LEAST_COSINE = 0.55
@@ -78,14 +77,7 @@ def names(vocabulary: Thesaurus, language: str) -> list[Name]:
         return Name(label.concept, label.role != Role.PREFERRED, bare, spelling, keys)
 
     labels = (label for label in vocabulary.labels(language) if vocabulary.live[label.concept])
-    return [found for label in labels for found in map(name, _readings(label)) if found.stems]
-
-
-def _readings(label: Label) -> Iterator[Label]:
-    """A descriptor such as "embryo and foetus" is also the one to use for each of its parts."""
-    yield label
-    if label.role == Role.PREFERRED and (pair := _PAIR.fullmatch(label.text)):
-        yield from (Label(label.concept, Role.ALTERNATIVE, part) for part in pair.groups())
+    return [found for found in map(name, labels) if found.stems]
 
 
 def agreements(ours: list[Name], theirs: list[Name]) -> dict[Pair, Agreement]:
