@@ -71,11 +71,11 @@ class Linking(Access):
         self, concept: str, other: str, relation: str | None = None, *, who: str | None = None
     ) -> Mapping:
         """Confirm a mapping, change its relation, or add one. It outranks all others for good."""
-        return self._decide(concept, other, relation, Origin.ACCEPTED, who)
+        return self._decide_link(concept, other, relation, Origin.ACCEPTED, who)
 
     def reject_link(self, concept: str, other: str, *, who: str | None = None) -> Mapping:
         """No mapping will join these two concepts, whatever is linked later."""
-        return self._decide(concept, other, None, Origin.REJECTED, who)
+        return self._decide_link(concept, other, None, Origin.REJECTED, who)
 
     def attach(self, file: str | Path, *, name: str | None = None) -> str:
         """Load RDF as a layer of its own, replacing one of that name. Return the layer's name."""
@@ -89,7 +89,7 @@ class Linking(Access):
             attach.detach(draft, name)
             pipeline.refresh(draft, [])
 
-    def _decide(
+    def _decide_link(
         self, concept: str, other: str, relation: str | None, origin: Origin, who: str | None
     ) -> Mapping:
         state, ours = self._reading().state, self.thesaurus
