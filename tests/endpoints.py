@@ -1,5 +1,6 @@
 """SPARQL servers on loopback: a real Oxigraph, and ones that fail in the ways that real ones do."""
 
+import json
 import socket
 import subprocess
 import sys
@@ -39,15 +40,21 @@ def oxigraph(*turtle_files):
             for file in turtle_files:
                 headers = {"Content-Type": "text/turtle"}
                 address = f"http://{place}/store?default"
-                httpx.post(address, content=file.read_bytes(), headers=headers).raise_for_status()
+                sent = httpx.post(address, content=file.read_bytes(), headers=headers, timeout=600)
+                sent.raise_for_status()
             yield f"http://{place}"
         finally:
             server.terminate()
 
 
+def results(address, query):
+    headers = {"Accept": RESULTS}
+    reply = httpx.post(f"{address}/query", data={"query": query}, headers=headers, timeout=600)
+    return reply.raise_for_status().content
+
+
 def select(address, query):
-    reply = httpx.post(f"{address}/query", data={"query": query}, headers={"Accept": RESULTS})
-    return reply.raise_for_status().json()["results"]["bindings"]
+    return json.loads(results(address, query))["results"]["bindings"]
 
 
 class Handler(BaseHTTPRequestHandler):

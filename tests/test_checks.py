@@ -122,6 +122,8 @@ def test_findings_follow_a_new_thesaurus(loaded, tmp_path):
 
 def test_only_strict_fails_on_an_error(loaded, tmp_path):
     loaded(SOUND + ":top skos:related :b .")
-    [finding] = json_lines(cli("check", "-w", tmp_path / "kg", "--format", "jsonl"))
+    [finding] = json_lines(
+        cli("check", "-w", tmp_path / "kg", "--format", "jsonl", "--thesaurus-only")
+    )
     assert (finding["severity"], finding["label"], finding["other_label"]) == ("error", "b", "top")
     assert cli("check", "-w", tmp_path / "kg", "--strict").returncode == 1

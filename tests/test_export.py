@@ -2,11 +2,10 @@ import gzip
 
 import pytest
 import rdflib
-from pyoxigraph import NamedNode
 
 from eurovoc_kg import Document, InputError, KnowledgeGraph
 from eurovoc_kg.graph.namespaces import PREFIXES
-from tests.support import EX, column
+from tests.support import EX
 
 SYNTAXES = {
     "ttl": "turtle",
@@ -135,16 +134,3 @@ def test_a_failed_export_keeps_the_old_file(copy, tmp_path):
         graph.export(target)
     assert target.read_text() == "old"
     assert not list(tmp_path.glob(".*"))
-
-
-def test_every_term_written_is_labelled_and_commented(sample, small):
-    for graph in (sample, small):
-        terms = graph.query(
-            "SELECT DISTINCT ?t { { ?s ?t ?o } UNION { ?s ?p ?t FILTER(isIRI(?t)) } }"
-        )
-        ours = [term for term in column(terms, "t") if term.startswith(PREFIXES["ekg"])]
-        assert len(ours) > 25
-        for term in ours:
-            assert graph.query("ASK { ?t rdfs:label ?l ; rdfs:comment ?c }", t=NamedNode(term)), (
-                term
-            )

@@ -1,4 +1,4 @@
-"""Checking the thesaurus."""
+"""Checking the thesaurus, and the layers that we wrote."""
 
 from dataclasses import dataclass
 
@@ -35,3 +35,16 @@ class Checking(Querying):
         self._reading().require("structure")
         self._refresh([CHECKS], {})
         return Checked([Finding(*row.values()) for row in self.query("findings")])
+
+    def validate(self) -> list[Finding]:
+        """Test our own layers against the SHACL shapes and the ontology. Any finding is an error.
+
+        What needs the `check` extra or Java is left out where those are missing, with a warning.
+        """
+        from eurovoc_kg.steps.validate import validate
+
+        violations, contradictions = validate(self._reading().state)
+        return [
+            *(Finding("error", "shape", x.node, other=x.path, detail=str(x)) for x in violations),
+            *(Finding("error", "consistency", detail=text) for text in contradictions),
+        ]

@@ -1,0 +1,48 @@
+"""SHACL validation, by pySHACL."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rdflib import RDF, RDFS, SH, XSD, BNode, Graph
+
+from eurovoc_kg.resources import ONTOLOGIES
+from eurovoc_kg.validation.specimens import Specimens
+
+
+class Violation(NamedTuple):
+    node: str
+    path: str
+    message: str
+    alike: int
+    """How many nodes are built like this one, itself included."""
+
+    def __str__(self) -> str:
+        return self.message + (f" ({self.alike:,} nodes are like this)" if self.alike > 1 else "")
+
+
+def shapes_of(ontology: Graph) -> Graph:
+    """The written shapes, and one for each property's range."""
+    shapes = Graph()
+    for file in sorted((ONTOLOGIES / "shapes").glob("*.ttl")):
+        shapes.parse(file)
+    for term, kind in ontology.subject_objects(RDFS.range):
+        shape, constraint = BNode(), SH.datatype if str(kind).startswith(str(XSD)) else SH["class"]
+        shapes.add((shape, RDF.type, SH.PropertyShape)).add((shape, SH.targetSubjectsOf, term))
+        shapes.add((shape, SH.path, term)).add((shape, constraint, kind))
+    return shapes
+
+
+def enumerated_in(shapes: Graph) -> set[str]:
+    return {f"<{shapes.value(shape, SH.path)}>" for shape in shapes.subjects(SH["in"])}
+
+
+def violations(sample: Specimens, shapes: Graph) -> Iterator[Violation]:
+    import pyshacl
+
+    data = Graph().parse(data=sample.n_triples, format="nt")
+    report = pyshacl.validate(data, shacl_graph=shapes)[1]
+    for result, node in report.subject_objects(SH.focusNode):
+        # Other nodes are there only in part.
+        if str(node) in sample.alike:
+            path, message = (report.value(result, x) for x in (SH.resultPath, SH.resultMessage))
+            yield Violation(str(node), str(path or ""), str(message), sample.alike[str(node)])
