@@ -39,7 +39,9 @@ class _Matcher:
 
     def mappings(self) -> list[Mapping]:
         for match in self._exact.values():
-            confidence = 0.5 + min(match.score, 1) / 2
+            # Thesauri also list narrower terms as alternative labels: pineapple, of tropical fruit.
+            is_preferred = any(not each.alternatives for each in match.shared.values())
+            confidence = 0.5 + min(match.score, 1) / (2 if is_preferred else 4)
             self._add((match.ours, match.theirs), Relation.EXACT, confidence, _reason(match))
         self._add_kinds()
         self._add_close()

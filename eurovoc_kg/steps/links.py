@@ -95,7 +95,8 @@ def _read_table(path: Path) -> list[Mapping]:
             text = read_text(stream)
         return read_sssom(text, beside.read_text("utf-8-sig") if beside.is_file() else "")
     except InputError as error:
-        raise InputError(f"Cannot load {path} as SSSOM: {error}.") from error
+        reason = str(error).partition(", or name its encoding")[0]  # SSSOM is always UTF-8.
+        raise InputError(f"Cannot load {path} as SSSOM: {reason}.") from error
 
 
 def _from_triples(triples: Sequence[Triple], ours: Thesaurus, location: str) -> Linked:

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from pyoxigraph import Literal, NamedNode, Triple
 
 from eurovoc_kg.errors import InputError, not_one_of
-from eurovoc_kg.graph.manifest import digest_of
+from eurovoc_kg.graph.manifest import Segment, digest_of
 from eurovoc_kg.graph.namespaces import EKG, PREFIXES, RDFS, SSSOM
 from eurovoc_kg.graph.state import State
 from eurovoc_kg.graph.terms import Minter, describe, short_hash
@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 
 LAYER = JOURNAL_AREA = "mappings"
 _REVISION = 1
+_TRIPLES_A_SEGMENT = 6000
 
 
 def stored_mappings(state: State) -> list[Mapping]:
@@ -72,7 +73,19 @@ def _settle(inputs: Inputs) -> Output:
     for segment in state.layers["thesaurus"].segments:
         statements.difference_update(state.objects.lines(segment.file))
     files["all"] = state.objects.put_records(map(asdict, mappings))
-    return Output([state.objects.put_statements(sorted(statements))], files)
+    return Output(list(_segments(state, statements)), files)
+
+
+def _segments(state: State, statements: set[str]) -> Iterator[Segment]:
+    """Those that still hold are kept, so that one decision does not rebuild the store."""
+    for segment in state.layers[LAYER].segments if LAYER in state.layers else ():
+        held = set(state.objects.lines(segment.file))
+        if held <= statements:
+            statements -= held
+            yield segment
+    rest = sorted(statements)
+    for start in range(0, len(rest), _TRIPLES_A_SEGMENT):
+        yield state.objects.put_statements(rest[start : start + _TRIPLES_A_SEGMENT])
 
 
 def _aligned(inputs: Inputs, name: str, view: str) -> tuple[str, str]:
