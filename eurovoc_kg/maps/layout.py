@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from eurovoc_kg import matrices as m
 from eurovoc_kg import progress
@@ -45,7 +46,8 @@ def lay_out(weights: Sparse, seed: int) -> Layout:
             random_state=seed,
             init="random" if subjects.shape[1] < 2 else "pca",
         )
-        with progress.task("Laying out the map"):
+        # On one thread, since sums taken in another order give another map.
+        with progress.task("Laying out the map"), threadpool_limits(1):
             points[landmarks] = tsne.fit_transform(subjects[landmarks])
     others = np.setdiff1d(np.arange(count), landmarks)
     for span in m.slices(len(others), _ROWS_AT_ONCE):
@@ -67,7 +69,8 @@ def _reduced(weights: Sparse, landmarks: Array, seed: int) -> Array:
     sample = shared(landmarks)
     columns = np.union1d(sample.indices, [0])
     size = min(_DIMENSIONS, len(landmarks), len(columns))
-    axes = randomized_svd(sample[:, columns], size, n_iter=3, random_state=seed)[2].T
+    with threadpool_limits(1):
+        axes = randomized_svd(sample[:, columns], size, n_iter=3, random_state=seed)[2].T
     spans = m.slices(weights.shape[0], _ROWS_AT_ONCE)
     return normalize(np.vstack([shared(span)[:, columns] @ axes for span in spans]))
 
@@ -92,7 +95,8 @@ def clusters_of(layout: Layout, wanted: int, seed: int) -> Array:
     sample = features[np.random.default_rng(seed).permutation(len(features))[: 2 * LANDMARKS]]
     usual = min(round((len(features) / 2) ** 0.5), _MOST_CLUSTERS)
     count = min(wanted or max(usual, 1), len(np.unique(sample, axis=0)))
-    found = KMeans(count, n_init=2, random_state=seed).fit(sample).predict(features)
+    with threadpool_limits(1):
+        found = KMeans(count, n_init=2, random_state=seed).fit(sample).predict(features)
     return np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found]
 
 

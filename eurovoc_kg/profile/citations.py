@@ -10,12 +10,17 @@ from eurovoc_kg.sources.celex import act_celex, commission_celex
 _TREATY = r"(?:[^\W\d_a-z]{2,4}|Euratom)"
 _CITATION = re.compile(
     rf"(?P<before>\({_TREATY}(?:, ?{_TREATY})*\) ?)?"
-    r"(?P<sign>\b(?:[Nn](?:[or]s?|um)?|[čČ]|št|br|αριθ|№)[.º°o ]{1,4})?"
+    r"(?P<sign>(?:№|\b(?:[Nn](?:[or]s?|um|ru|:o)?|[čČ]|št|br|αριθ))[.º°o ]{1,4})?"
     rf"(?<![\d/])(?P<first>\d{{1,4}})/(?P<second>\d{{1,4}})(?!\d|/\d)"
     rf"(?P<after>/{_TREATY}\b| \({_TREATY}\))?"
 )
 _BARE = re.compile(r"\b3(?:19|20)\d\d[RLDH]\d{4}\b")
 _COMMISSION = re.compile(r"\b(?:SWD|JOIN) ?\(\d{4}\) ?\d{1,4}\b")
+# Forms that no title opens with.
+_INFLECTED = re.compile(
+    r"(?P<R>\w*asetuk|nařízení|rozporząd|regul[aāu])|(?P<L>\w*dire[kt]t[iy]i?v|smerni|treora)"
+    r"|(?P<D>\w*päätök|lēmum|de[cċ]i[zż]|αποφάσ)|(?P<H>suosituk)"
+)
 _WORD = re.compile(r"[^\W\d_]+")
 # These name the kind after the number: a 95/46/EK irányelv.
 _KIND_LAST = {"hu"}
@@ -34,7 +39,7 @@ def citations_in(text: str, language: str) -> Iterator[tuple[str, str]]:
         start, end = found.span()
         is_marked = found["before"] or found["after"]
         if language in _KIND_LAST:
-            near = list(_WORD.finditer(plain, end, end + 60))[: _NEAR + 1]
+            near = list(_WORD.finditer(plain, end, end + 60))[: _NEAR + 3]
         else:
             near = list(_WORD.finditer(plain, max(start - 60, reached), start))[::-1]
             near = near[: _NEAR + 3 if is_marked else 1]
@@ -58,7 +63,8 @@ def names_an_act(word: str) -> bool:
 @lru_cache(maxsize=1 << 14)
 def _letter(word: str) -> str:
     """R, L, D or H, if the word names a kind of act."""
-    return act_celex(word, 2000, 1)[5:6]
+    inflected = _INFLECTED.match(word.lower())
+    return str(inflected.lastgroup) if inflected else act_celex(word, 2000, 1)[5:6]
 
 
 def _year_and_number(found: re.Match[str], letter: str) -> tuple[int, int] | None:

@@ -10,11 +10,11 @@ from eurovoc_kg.text.folding import folded, shared_start
 
 _YEAR = r"(?P<year>1[5-9]\d\d|20\d\d)(?![\d/])"
 _DAY = r"(?P<day>[0-3]?\d)(?!\d)"
-_ORDINAL = r"(?:\.?[º°ª]|st|nd|rd|th| ?er|[οη]ς?|:\w+|-\w{1,3}|\.)?"
+_ORDINAL = r"(?:\.?[º°ª]|st|nd|rd|th| ?er|[οη]ς?|:\w+|-\w{1,3}| ?\.)?"
 # 10 de agosto de 1994, 10 päivänä elokuuta 1994, 10 ta' Awwissu 1994
 _LINK = r"(?:(?:of|del?|päivä\w+|ta['’]) ?|t['’])?"
 _MONTH = r"(?P<name>[^\W\d_]{3,})\.?"
-_START = r"(?<![\w/.-])"
+_START = r"(?<![\w/.])(?<!\d-)"
 _WRITTEN = [
     rf"{_START}{_DAY}{_ORDINAL} ?{_LINK}{_MONTH},? {_LINK}{_YEAR}",
     rf"{_START}{_MONTH} {_DAY}{_ORDINAL},? {_YEAR}",
@@ -22,10 +22,13 @@ _WRITTEN = [
     rf"{_START}{_YEAR}\. ?gada {_DAY}\. ?{_MONTH}",
     rf"{_START}{_DAY}(?P<mark>[./-]) ?(?P<month>[01]?\d)(?P=mark) ?{_YEAR}",
     rf"{_START}{_YEAR}(?P<mark>[.-]) ?(?P<month>[01]?\d)(?P=mark) ?{_DAY}",
+    rf"{_START}(?P<month>[01]?\d)/(?P<day>1[3-9]|[23]\d)/{_YEAR}",
     rf"{_START}{_MONTH} {_LINK}{_YEAR}",
 ]
 _PATTERNS = list(map(re.compile, _WRITTEN))
 _YEAR_FIRST_LANGUAGES = {"hu", "lt", "lv"}
+# They inflect months, though CLDR lists one form: oktober and oktobra.
+_INFLECTING = {"et", "hu", "lv", "sl"}
 _LONGEST_ENDING = 4
 
 
@@ -39,19 +42,16 @@ def dates_in(text: str, language: str) -> Iterator[tuple[str, str]]:
         for match in pattern.finditer(plain):
             parts, span = match.groupdict(), range(*match.span())
             month = _month(parts["name"], language) if "name" in parts else int(parts["month"])
-            if month and taken.isdisjoint(span):
+            if 1 <= month <= 12 and taken.isdisjoint(span):
                 taken.update(span)
-                if date := _iso(int(parts["year"]), month, parts.get("day"), "mark" in parts):
+                if date := _iso(int(parts["year"]), month, parts.get("day")):
                     found.append((match.start(), date, match[0]))
     return ((date, written) for _, date, written in sorted(found))
 
 
-def _iso(year: int, month: int, day: str | None, in_figures: bool) -> str:
-    number = int(day or 1)
-    if in_figures and month > 12:
-        month, number = number, month
+def _iso(year: int, month: int, day: str | None) -> str:
     try:
-        return datetime.date(year, month, number).isoformat()[: 10 if day else 7]
+        return datetime.date(year, month, int(day or 1)).isoformat()[: 10 if day else 7]
     except ValueError:
         return ""
 
@@ -78,9 +78,8 @@ def _month_names(language: str) -> tuple[dict[str, int], list[tuple[str, int]]]:
             for width in ("wide", "abbreviated")
         )
         exact.update(dict.fromkeys([*short, *(name.split()[-1] for name in wide)], number))
-        if wide[0] != wide[1] or language in ("et", "hu", "lv", "sl"):
-            root = wide[0][: shared_start(*wide)]
-            roots.append((root[:-1] if wide[0] == wide[1] and len(root) > 3 else root, number))
-    if language == "sl":
-        roots += [(root[:-1], number) for root, number in roots if root.endswith("be")]  # oktobra
+        if wide[0] != wide[1]:
+            roots.append((wide[0][: shared_start(*wide)], number))
+        elif language in _INFLECTING:
+            roots.append((re.sub("(e[rc]|i?s)$", "", wide[0]), number))
     return exact, sorted((x for x in roots if len(x[0]) > 2), key=lambda x: -len(x[0]))

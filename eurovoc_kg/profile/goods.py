@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
 
 from eurovoc_kg.profile.place_names import locale
 from eurovoc_kg.search.words import search_stemmer
 from eurovoc_kg.sources.goods import Goods
 from eurovoc_kg.text.common_words import general_frequencies
 from eurovoc_kg.text.folding import shared_start
-from eurovoc_kg.text.lemmas import general_stop_words
-from eurovoc_kg.thesaurus.thesaurus import Thesaurus
+from eurovoc_kg.text.lemmas import general_stop_words, lemmatizer
+from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|[^\w\s-]|\n")
 _PIECE = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|\d+|[,:]")
@@ -23,16 +25,27 @@ _EXCLUSION = re.compile(
     r"|exceto|z wyłącz|inn\w+ niż|undtagen|utom|ei kuitenkaan).*",
     re.IGNORECASE,
 )
-# EuroVoc's domains of agriculture, food, energy and industry.
-_PRODUCT_DOMAINS = {"56", "60", "66", "68"}
+# Asides, and owners: "pigs' bristles" are no pigs.
+_ASIDES = re.compile(r"\([^()]*\)|\w+s['’](?!\w)")
+_PARTICIPLE = re.compile(r"\w{2,}[^e]ed|\w{4,}ing")
+# EuroVoc's food, energy and industry; its means of farming, and fisheries.
+_PRODUCT_CODES = {"60", "66", "68", "5626", "5641"}
 _LONGEST_NAME = 4
-# What a description opens with is its subject.
-_LEADING, _LISTED = 3, 1
-_LEAST_SHARE = 0.5
-# A word more frequent than this in general text names a product only if the thesaurus agrees.
-_RARE = 6e-6
+_MOST_RIVALS = 3
+_MOST_HEADINGS = 8
+# Shares of general text. Above the first, the thesaurus must agree that a word is a product.
+# Above the second, as "date" and "light" are, a word alone never is.
+_RARE, _EVERYDAY = 6e-6, 1e-4
 
 Name = tuple[str, ...]
+
+
+class Standing(IntEnum):
+    """Where a description has an item. What it opens with is its subject."""
+
+    LEADING = 0
+    LISTED = 1
+    AFTER_A_PREPOSITION = 2
 
 
 @dataclass(frozen=True)
@@ -58,92 +71,105 @@ def headings(goods: Sequence[Goods], language: str) -> dict[str, Goods]:
     return {entry.code[:4]: entry for entry in reversed(order)}
 
 
+class _Item(NamedTuple):
+    heading: str
+    standing: Standing
+    words: Name
+    """As the description writes them."""
+
+
 class GoodsFinder:
-    """Product names are the items of a description's lists that point to one heading."""
+    """Product names are the items of descriptions' lists that point to one heading."""
 
     def __init__(self, goods: Sequence[Goods], language: str, thesaurus: Thesaurus) -> None:
         self._stem = search_stemmer(language)
+        self._lemma = lemmatizer(language)
         self._stop_words = general_stop_words(language)
+        self._frequencies = general_frequencies(language)
         patterns = locale(language).list_patterns
-        self._conjunctions = {
-            x for style in ("standard", "or") for x in patterns[style]["end"].split()
-        }
+        self._conjunctions = {*patterns["standard"]["end"].split(), *patterns["or"]["end"].split()}
         self._subheadings = {entry.code[:6] for entry in goods if len(entry.code) >= 6}
-        weights: dict[Name, Counter[str]] = {}
-        written: dict[Name, set[str]] = {}
-        for entry in goods:
-            for words, weight in (
-                self._items(entry.description) if entry.language == language else ()
-            ):
-                for form in {
-                    tuple(" ".join(words).replace("-", " ").split()),
-                    tuple(x.replace("-", "") for x in words),
-                }:
-                    name = tuple(map(self._stem, form))
-                    weights.setdefault(name, Counter())[entry.code[:4]] += weight
-                    written.setdefault(name, set()).add(form[-1])
         roots = (
-            x for x, code in thesaurus.codes if code in _PRODUCT_DOMAINS and not thesaurus.live[x]
+            x for x, code in thesaurus.codes if code in _PRODUCT_CODES and not thesaurus.live[x]
         )
         is_product = thesaurus.subtrees(roots)
-        products = {self._stem(x.text) for x in thesaurus.labels(language) if is_product[x.concept]}
-        frequencies = general_frequencies(language)
-        self._names: dict[Name, str] = {}
-        self._forms = written
-        for name, uses in weights.items():
-            heading, weight = uses.most_common(1)[0]
-            is_rare = max(frequencies.get(x, 0) for x in (*written[name], name[0])) < _RARE
-            is_participle = language == "en" and all(
-                x.endswith(("ed", "ly", "ing")) and not x.endswith(("seed", "weed"))
-                for x in written[name]
-            )
-            is_known = len(name) == 1 and name[0] in products
-            is_telling = len(name) > 1 or is_rare
-            is_clear = weight >= _LEAST_SHARE * uses.total()
-            if is_clear and (is_known or (is_telling and not is_participle)):
-                self._names[name] = heading
+        labels = sorted(thesaurus.labels(language), key=lambda label: -label.role)
+        self._roles = {
+            self._key(x.text.lower().split()): x.role for x in labels if is_product[x.concept]
+        }
+        items: dict[Name, list[_Item]] = {}
+        self._spread: dict[str, set[str]] = {}
+        for entry in (entry for entry in goods if entry.language == language):
+            for word in _TOKEN.findall(entry.description.lower()):
+                self._spread.setdefault(self._stem(word), set()).add(entry.code[:4])
+            for words, standing in self._items(entry.description):
+                # suit-cases is also suit cases and suitcases.
+                for form in {" ".join(words).replace("-", hyphen) for hyphen in (" ", "")}:
+                    item = _Item(entry.code[:4], standing, tuple(form.split()))
+                    items.setdefault(self._key(item.words), []).append(item)
+        self._names = {key: x for key, found in items.items() if (x := self._meaning(key, found))}
 
     def find(self, text: str) -> dict[str, Counter[str]]:
         """By heading, how the text names its goods. The longest name at each place counts."""
         found: dict[str, Counter[str]] = {}
         tokens = _TOKEN.findall(text.lower())
-        stems, at = list(map(self._stem, tokens)), 0
+        stems, at = self._key(tokens), 0
         while at < len(tokens):
-            names = (tuple(stems[at : at + n]) for n in range(_LONGEST_NAME, 0, -1))
-            name = next((x for x in names if x in self._names), ())
-            if (
-                name
-                and tokens[at] not in self._stop_words
-                and self._is_noun(name, tokens[at + len(name) - 1])
-            ):
-                found.setdefault(self._names[name], Counter())[
-                    " ".join(tokens[at : at + len(name)])
-                ] += 1
-            at += len(name) or 1
+            keys = (stems[at : at + n] for n in range(_LONGEST_NAME, 0, -1))
+            item = next((self._names[key] for key in keys if key in self._names), None)
+            words = tokens[at : at + len(item.words)] if item else []
+            if item and self._is_form(words[-1], item.words[-1]):
+                found.setdefault(item.heading, Counter())[" ".join(words)] += 1
+            at += len(words) or 1
         for code in _CODE.finditer(text):
             if code[1] + code[2] in self._subheadings:
                 found.setdefault(code[1], Counter())[code[0]] += 1
         return found
 
-    def _is_noun(self, name: Name, last: str) -> bool:
-        """The listed form, give or take a plural: "seals" are goods, and "sealed" is not."""
-        return any(
-            (
-                shared_start(last, form) >= max(len(last), len(form)) - 3
-                and last[-2:] not in ("ed", "ng")
-            )
-            or last == form
-            for form in self._forms[name]
-        )
+    def _key(self, words: Iterable[str]) -> Name:
+        return tuple(map(self._stem, words))
 
-    def _items(self, description: str) -> Iterator[tuple[list[str], int]]:
-        for number, part in enumerate(re.sub(r"\([^()]*\)|\"", "", description.lower()).split(";")):
-            weight, words, is_cut = _LISTED if number else _LEADING, list[str](), False
+    def _meaning(self, key: Name, items: list[_Item]) -> _Item | None:
+        """The commoner a word and the less it stands out, the more must speak for it."""
+        # The nomenclature has raw goods before what is made of them.
+        best = min(items, key=lambda item: (item.standing, item.heading))
+        rivals = {item.heading for item in items if item.standing == best.standing}
+        role, last = self._roles.get(key), best.words[-1]
+        is_plural = self._lemma(last) != last
+        if _PARTICIPLE.fullmatch(last) and is_plural:
+            return None
+        if len(rivals) > (_MOST_RIVALS if role is not None else 1):
+            return None
+        if best.standing == Standing.AFTER_A_PREPOSITION and role is None:
+            return None
+        if len(key) > 1:
+            is_noun = role is not None or is_plural or best.standing == Standing.LEADING
+            return best if is_noun and best.standing != Standing.AFTER_A_PREPOSITION else None
+        frequency = max(self._frequencies.get(x, 0) for x in (last, self._lemma(last)))
+        if frequency >= _EVERYDAY:
+            return None
+        if frequency >= _RARE:
+            is_sure = role == Role.PREFERRED or (role is not None and frequency < 3 * _RARE)
+            return best if is_sure and best.standing != Standing.AFTER_A_PREPOSITION else None
+        is_particular = len(self._spread.get(key[0], ())) <= _MOST_HEADINGS
+        return best if role is not None or (is_particular and is_plural) else None
+
+    def _is_form(self, written: str, listed: str) -> bool:
+        """Give or take a plural: "seals" are goods, and "sealed" is not."""
+        is_near = shared_start(written, listed) >= max(len(written), len(listed), 6) - 3
+        is_noun = written not in self._stop_words and not written.endswith(("ed", "ing"))
+        return written == listed or (is_near and is_noun)
+
+    def _items(self, description: str) -> Iterator[tuple[list[str], Standing]]:
+        for number, part in enumerate(_ASIDES.sub("", description.lower()).split(";")):
+            standing = Standing.LISTED if number else Standing.LEADING
+            words, is_cut = list[str](), False
             for piece in [*_PIECE.findall(_EXCLUSION.sub("", part)), ","]:
                 if piece in ",:" or piece in self._conjunctions:
                     if words and len(words) <= _LONGEST_NAME and len("".join(words)) > 2:
-                        yield words, weight
-                    weight, words, is_cut = min(weight, _LISTED), [], False
+                        yield words, max(standing, Standing.LISTED) if is_cut else standing
+                    after = Standing.AFTER_A_PREPOSITION if is_cut else Standing.LISTED
+                    standing, words, is_cut = max(standing, after), [], False
                 elif piece in self._stop_words or piece.isdigit() or len(piece) == 1:
                     is_cut = True
                 elif not is_cut:

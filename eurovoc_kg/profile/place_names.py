@@ -16,6 +16,7 @@ from eurovoc_kg.text.languages import EU_LANGUAGES
 from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
 
 _ALTERNATIVES_FROM = 100_000
+_PLAIN_NAME = re.compile(r"\D{4,}(?<![A-Z])")
 _UNITED_KINGDOM = ("Britain", "England", "Scotland", "Wales", "Northern Ireland")
 # Their names say nothing of where a text is about.
 _WORLD_LANGUAGES = {"en", "ar", "la"}
@@ -149,8 +150,9 @@ def _adjectives(code: str, names: Locale) -> Iterator[str]:
             for word, unit in (words, words[::-1]):
                 resembles = shared_start(folded(word), country) >= 3 and " " not in country
                 uses = _currency_words(names)
-                stands_out = len(uses[word]) == 1 and len(uses[unit]) > 3 and word != "sterling"
-                if (resembles or stands_out) and word.replace("-", "").isalpha() and len(word) > 3:
+                stands_out = len(uses[unit]) > 3 and word != "sterling"
+                is_its_own = len(uses[word]) == 1 and word.replace("-", "").isalpha()
+                if (resembles or stands_out) and is_its_own and len(word) > 3:
                     yield word
 
 
@@ -170,14 +172,15 @@ def city_names(language: str) -> Iterator[CityName]:
         zone.rpartition("/")[2].replace("_", " "): zones[zone].get("city")
         for zone in zones.keys()  # noqa: SIM118
     }
+    states = {country.name for country in countries().values()}
     for city, others in cities().items():
         if city.country in countries():
             yield CityName(city.name, city, True)
             if city.population >= _ALTERNATIVES_FROM:
                 if name := local.get(city.name):
                     yield CityName(name, city, True)
-                usable = (x for x in others if len(x) > 3 and x[0].isupper() and not x.isupper())
-                yield from (CityName(name, city, False) for name in usable)
+                usable = (x for x in others if _PLAIN_NAME.fullmatch(x) and x[:2].istitle())
+                yield from (CityName(name, city, False) for name in usable if name not in states)
 
 
 @lru_cache(maxsize=1000)

@@ -1,9 +1,9 @@
 """The places that a text mentions. A demonym or a city counts toward its country."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from eurovoc_kg.profile import place_names as names
@@ -20,6 +20,8 @@ _PERSONAL_TITLE = re.compile(r"M|Mr|Mrs|Ms|Mme|Dr|Herrn?|Frau|Sra?|Sig")
 # "The German text is authentic" is not about Germany.
 _OF_LANGUAGE = re.compile(r"l[aei]ngu|sprache|text|versi|editi|fassung|jezyk|taal|idioma")
 _OF_A_CONTINENT = {"Latin", "North", "South", "Central", "Pan", "Inter"}
+# These put the country's own name in that of its currency, or write demonyms with a capital.
+_KEEP_CAPITALS = {"el", "en", "et", "fi", "ga", "lt", "lv"}
 _LARGE_CITY = 100_000
 _WORLD_CITY = 1_000_000
 _ALIKE = 0.65
@@ -69,24 +71,15 @@ class Gazetteer:
 
     def __init__(self, thesaurus: Thesaurus, language: str) -> None:
         self._language = language
-        stem = (lambda word: word.removesuffix("s")) if language == "en" else stemmer(language)
-        self._key = lru_cache(maxsize=1 << 18)(lambda word: folded(stem(word.lower())))
+        self._key = _stemmer(language)
         self._names: dict[str, list[_Name]] = {}
-        self._cities: dict[Words, list[CityName]] = {}
-        self._inflected_cities: dict[str, list[CityName]] = {}
-        self._city_lengths: dict[str, int] = {}
+        self._cities, self._inflected_cities, self._city_lengths = _city_tables(language)
         for name, code, is_demonym in _country_names(thesaurus, language):
             if words := tuple(_WORD.findall(name.partition("(")[0])):
                 entry = _Name(words, names.countries().get(code), is_demonym)
                 self._names.setdefault(self._key(words[0]), []).append(entry)
         for entries in self._names.values():
             entries.sort(key=lambda entry: -len(entry.words))
-        for city in names.city_names(language):
-            if words := tuple(_WORD.findall(folded(city.name))):
-                self._cities.setdefault(words, []).append(city)
-                self._city_lengths[words[0]] = max(len(words), self._city_lengths.get(words[0], 0))
-                if language != "en" and len(words) == 1 and city.is_main and _is_famous(city.city):
-                    self._inflected_cities.setdefault(self._key(city.name), []).append(city)
         self._may_open = lru_cache(maxsize=1 << 18)(self._opens_a_name)
 
     def find(self, content: str) -> list[PlaceMention]:
@@ -110,10 +103,7 @@ class Gazetteer:
                 towns.append((at, length, cities))
         named = {mention.place.country for mention in found}
         for at, length, cities in towns:
-            likeliest = sorted(
-                cities,
-                key=lambda x: (not x.is_main, not _is_famous(x.city), x.city.country not in named),
-            )
+            likeliest = sorted(cities, key=lambda x: (not x.is_main, x.city.country not in named))
             for city in likeliest:
                 if self._is_meant(city, text, at, length, city.city.country in named, distinct):
                     found.append(PlaceMention(text.written(at, length), city.city))
@@ -128,7 +118,7 @@ class Gazetteer:
                 or key in self._inflected_cities
                 or folded(word) in self._city_lengths
             )
-        return any(name.words[0][0].islower() for name in self._names.get(key, ()))
+        return any(x.is_demonym or x.words[0][0].islower() for x in self._names.get(key, ()))
 
     def _name_at(self, text: _Text, at: int) -> _Name | None:
         for name in self._names.get(self._key(text.words[at]), ()):
@@ -142,8 +132,10 @@ class Gazetteer:
     def _is_form(self, written: str, listed: str, name: _Name) -> bool:
         if listed.isupper() and len(listed) > 1:
             return written == listed
-        # German adjectives have a capital only in names, such as those of currencies.
-        any_case = listed[0].islower() or (name.is_demonym and self._language != "en")
+        # An adjective may have its capital only from a currency's name: Belgischer Franc.
+        is_adjective = name.is_demonym and self._language not in _KEEP_CAPITALS
+        is_language = name.is_demonym and self._language == "fi"  # samoa, and so "samoin"
+        any_case = (listed[0].islower() and not is_language) or is_adjective
         if not (any_case or written[0].isupper()):
             return False
         ours, theirs = folded(written), folded(listed)
@@ -151,6 +143,10 @@ class Gazetteer:
             return ours == theirs or (name.is_demonym and ours == f"{theirs}s")
         # A shared stem is not enough: "francs" and "français" have one.
         root = theirs[: max(4, len(theirs) - 2)]
+        if name.is_demonym and self._language != "de":
+            root = theirs.rstrip("aeiouy")
+            if len(ours) < len(theirs) - theirs.endswith(("a", "e")):
+                return False
         return self._key(written) == self._key(listed) and ours.startswith(root)
 
     def _cities_at(self, text: _Text, at: int) -> tuple[int, list[CityName]]:
@@ -175,25 +171,56 @@ class Gazetteer:
         """The less known the city and the commoner the word, the more the text must show."""
         written, city = text.written(at, length), name.city
         before, after = text.neighbours(at, length)
-        is_abbreviation = len(written) < 4 and (written.isupper() or not _is_famous(city))
-        if is_abbreviation or _PERSONAL_TITLE.fullmatch(before):
+        is_abbreviation = len(written) < 4 and (written.isupper() or not country_named)
+        if (
+            is_abbreviation
+            or (written.isupper() and not _is_famous(city))
+            or _PERSONAL_TITLE.fullmatch(before)
+        ):
             return False
         is_word = all(is_common_word(word, self._language) for word in text.run(at, length))
+        # A German dictionary has names too, so there it speaks only against the lesser cities.
+        is_plain = is_word and self._language != "de"
         is_own = name.is_main or _are_alike(written, city.name)
-        if _is_famous(city) and (name.is_main or (is_own and not is_word)):
-            return written.lower() not in used
+        if _is_famous(city) and (name.is_main or (is_own and not is_plain)):
+            is_doubtful = is_plain and not (country_named or _is_european(city))
+            return written.lower() not in used and not (is_doubtful and text.opens_sentence(at))
         # Beside another capital it is likely part of a person's or a body's name.
         in_a_name = self._language != "de" and (
             after[:1].isupper() or (before[:1].isupper() and not text.opens_sentence(at - 1))
         )
         if is_word:
-            stands_out = not (in_a_name or text.opens_sentence(at) or written.isupper())
+            stands_out = not (in_a_name or text.opens_sentence(at))
             is_plausible = is_own and country_named and city.population >= _LARGE_CITY
             return is_plausible and stands_out and written.lower() not in used
         if city.population >= _LARGE_CITY and is_own:
             is_known = name.is_main or _is_european(city)
-            return country_named or (is_known and not in_a_name and not written.isupper())
-        return country_named and not in_a_name and not written.isupper()
+            return country_named or (is_known and not in_a_name)
+        return country_named and not in_a_name
+
+
+@cache
+def _stemmer(language: str) -> Callable[[str], str]:
+    stem = (lambda word: word.removesuffix("s")) if language == "en" else stemmer(language)
+    return lru_cache(maxsize=1 << 17)(lambda word: folded(stem(word.lower())))
+
+
+@cache
+def _city_tables(
+    language: str,
+) -> tuple[dict[Words, list[CityName]], dict[str, list[CityName]], dict[str, int]]:
+    """Cities by name; the famous ones by stem too; and the longest name that a word opens."""
+    exact: dict[Words, list[CityName]] = {}
+    inflected: dict[str, list[CityName]] = {}
+    lengths: dict[str, int] = {}
+    for city in names.city_names(language):
+        if words := tuple(_WORD.findall(folded(city.name))):
+            exact.setdefault(words, []).append(city)
+            lengths[words[0]] = max(len(words), lengths.get(words[0], 0))
+            inflects = language != "en" and len(words) == 1 and len(words[0]) > 3
+            if inflects and city.is_main and _is_famous(city.city):
+                inflected.setdefault(_stemmer(language)(city.name), []).append(city)
+    return exact, inflected, lengths
 
 
 def _country_names(thesaurus: Thesaurus, language: str) -> Iterator[tuple[str, str, bool]]:
