@@ -99,7 +99,8 @@ def document_map(thesaurus: Thesaurus) -> None:
     from eurovoc_kg.maps.layout import lay_out
 
     documents = parallel("jrc-22", digits=True)
-    points = lay_out(vectors_of(documents, thesaurus).weights, seed=0).points
+    languages = [document.language for document in documents]
+    points = lay_out(vectors_of(documents, thesaurus).weights, languages, seed=0).points
     pairs = KDTree(points).query(points, 2)[1].tolist()
     nearest = [second if first == row else first for row, (first, second) in enumerate(pairs)]
     same = np.mean([documents[n].id == d.id for n, d in zip(nearest, documents, strict=True)])

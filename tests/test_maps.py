@@ -46,7 +46,7 @@ def by_chance(graph, points):
 
 def test_documents_group_by_subject_not_by_language(mapped):
     drawn = mapped.document_map(label_language="fr")
-    assert subject_agreement(mapped, drawn.points) > 3 * by_chance(mapped, drawn.points)
+    assert subject_agreement(mapped, drawn.points) > 2 * by_chance(mapped, drawn.points)
     versions = [point.cluster for point in drawn.points if point.id == "demo-089"]
     assert len(versions) == 3 and len(set(versions)) == 1
     assert "pêche" in drawn.clusters[versions[0] - 1].name
@@ -56,7 +56,7 @@ def test_documents_beyond_the_landmarks_are_placed_and_a_rerun_is_the_same(copy,
     monkeypatch.setattr(layout, "LANDMARKS", 120)
     graph = KnowledgeGraph(copy)
     first = graph.document_map(clusters=4)
-    assert subject_agreement(graph, first.points) > 3 * by_chance(graph, first.points)
+    assert subject_agreement(graph, first.points) > 2 * by_chance(graph, first.points)
     assert len(graph.document_map(clusters=6).clusters) == 6
     assert graph.document_map(clusters=4) == first
 

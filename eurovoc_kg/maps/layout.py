@@ -1,5 +1,6 @@
 """Documents as points, near each other where their subjects are, and clusters of them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ from eurovoc_kg.similarity.vectors import Block, block_of
 # t-SNE lays out this many documents. Each of the others then goes to those most like it.
 LANDMARKS = 6000
 _DIMENSIONS = 200
+_FEW_DOCUMENTS = 20
+_LARGEST_SHIFT = 0.3
 _ANCHORS = 3
 _TOO_FEW_FOR_TSNE = 5
 _MOST_CLUSTERS = 40
@@ -27,12 +30,12 @@ class Layout(NamedTuple):
     """Short unit vectors."""
 
 
-def lay_out(weights: Sparse, seed: int) -> Layout:
+def lay_out(weights: Sparse, languages: Sequence[str], seed: int) -> Layout:
     from sklearn.manifold import TSNE
 
     random, count = np.random.default_rng(seed), weights.shape[0]
     landmarks = np.sort(random.permutation(count)[:LANDMARKS])
-    subjects = _reduced(weights, landmarks, seed)
+    subjects = _without_language(_reduced(weights, landmarks, seed), np.array(languages))
     points = np.zeros((count, 2))
     if count < _TOO_FEW_FOR_TSNE or not np.ptp(subjects[landmarks], axis=0).any():
         points += random.normal(0, 0.01, points.shape)
@@ -59,20 +62,34 @@ def lay_out(weights: Sparse, seed: int) -> Layout:
 
 
 def _reduced(weights: Sparse, landmarks: Array, seed: int) -> Array:
-    """Spellings would group documents by language, and figures by year, so neither counts."""
+    """Spellings would group documents by language, so they do not count."""
     from sklearn.preprocessing import normalize
     from sklearn.utils.extmath import randomized_svd
 
     def shared(rows: Array | slice) -> Sparse:
-        return m.unit_rows(block_of(weights[rows], (Block.TERMS, Block.DESCRIPTORS)))
+        return m.unit_rows(block_of(weights[rows], set(Block) - {Block.SPELLINGS}))
 
     sample = shared(landmarks)
     columns = np.union1d(sample.indices, [0])
-    size = min(_DIMENSIONS, len(landmarks), len(columns))
+    # Fewer axes than documents, so that words which go together merge.
+    size = min(_DIMENSIONS, max(len(landmarks) // 5, 10), len(landmarks), len(columns))
     with threadpool_limits(1):
         axes = randomized_svd(sample[:, columns], size, n_iter=3, random_state=seed)[2].T
     spans = m.slices(weights.shape[0], _ROWS_AT_ONCE)
     return normalize(np.vstack([shared(span)[:, columns] @ axes for span in spans]))
+
+
+def _without_language(subjects: Array, languages: Array) -> Array:
+    """A lexicon errs alike in all texts of its language, which shifts them together."""
+    from sklearn.preprocessing import normalize
+
+    centre = subjects.mean(axis=0)
+    for language in np.unique(languages):
+        own = languages == language
+        shift = (subjects[own].mean(axis=0) - centre) * own.sum() / (own.sum() + _FEW_DOCUMENTS)
+        # More than this is no error: that language's documents have a subject of their own.
+        subjects[own] -= shift * min(1, _LARGEST_SHIFT / max(float(np.linalg.norm(shift)), 1e-9))
+    return normalize(subjects)
 
 
 def _among(likeness: Array, anchors: Array, random: np.random.Generator) -> Array:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from eurovoc_kg.profile import place_names as names
@@ -72,13 +73,15 @@ class Gazetteer:
     def __init__(self, thesaurus: Thesaurus, language: str) -> None:
         self._language = language
         self._key = _stemmer(language)
-        self._names: dict[str, list[_Name]] = {}
+        # By the stems of their first two words, since hundreds open with "Republic".
+        self._names: dict[str, dict[str, list[_Name]]] = {}
         self._cities, self._inflected_cities, self._city_lengths = _city_tables(language)
         for name, code, is_demonym in _country_names(thesaurus, language):
             if words := tuple(_WORD.findall(name.partition("(")[0])):
                 entry = _Name(words, names.countries().get(code), is_demonym)
-                self._names.setdefault(self._key(words[0]), []).append(entry)
-        for entries in self._names.values():
+                second = self._key(words[1]) if words[1:] else ""
+                self._names.setdefault(self._key(words[0]), {}).setdefault(second, []).append(entry)
+        for entries in chain.from_iterable(x.values() for x in self._names.values()):
             entries.sort(key=lambda entry: -len(entry.words))
         self._may_open = lru_cache(maxsize=1 << 18)(self._opens_a_name)
 
@@ -116,12 +119,19 @@ class Gazetteer:
             return (
                 key in self._names
                 or key in self._inflected_cities
-                or folded(word) in self._city_lengths
+                or (folded(word),) in self._city_lengths
             )
-        return any(x.is_demonym or x.words[0][0].islower() for x in self._names.get(key, ()))
+        found = chain.from_iterable(self._names.get(key, {}).values())
+        return any(self._is_form(word, name.words[0], name) for name in found)
 
     def _name_at(self, text: _Text, at: int) -> _Name | None:
-        for name in self._names.get(self._key(text.words[at]), ()):
+        by_second = self._names.get(self._key(text.words[at]))
+        if not by_second:
+            return None
+        longer = (
+            by_second.get(self._key(text.words[at + 1]), ()) if text.words[at + 1 : at + 2] else ()
+        )
+        for name in (*longer, *by_second.get("", ())):
             run = text.run(at, len(name.words))
             if run and all(
                 self._is_form(*pair, name) for pair in zip(run, name.words, strict=True)
@@ -153,7 +163,8 @@ class Gazetteer:
         word = text.words[at]
         if not word[0].isupper():
             return 0, []
-        for length in range(self._city_lengths.get(folded(word), 0), 0, -1):
+        opening = tuple(map(folded, text.words[at : at + 2]))
+        for length in range(self._city_lengths.get(opening, 1), 0, -1):
             run = text.run(at, length)
             if (
                 run
@@ -208,15 +219,16 @@ def _stemmer(language: str) -> Callable[[str], str]:
 @cache
 def _city_tables(
     language: str,
-) -> tuple[dict[Words, list[CityName]], dict[str, list[CityName]], dict[str, int]]:
-    """Cities by name; the famous ones by stem too; and the longest name that a word opens."""
+) -> tuple[dict[Words, list[CityName]], dict[str, list[CityName]], dict[Words, int]]:
+    """Cities by name; the famous ones by stem too; and the longest name that two words open."""
     exact: dict[Words, list[CityName]] = {}
     inflected: dict[str, list[CityName]] = {}
-    lengths: dict[str, int] = {}
+    lengths: dict[Words, int] = {}
     for city in names.city_names(language):
         if words := tuple(_WORD.findall(folded(city.name))):
             exact.setdefault(words, []).append(city)
-            lengths[words[0]] = max(len(words), lengths.get(words[0], 0))
+            lengths[words[:2]] = max(len(words), lengths.get(words[:2], 0))
+            lengths[words[:1]] = 1
             inflects = language != "en" and len(words) == 1 and len(words[0]) > 3
             if inflects and city.is_main and _is_famous(city.city):
                 inflected.setdefault(_stemmer(language)(city.name), []).append(city)

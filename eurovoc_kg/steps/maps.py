@@ -25,7 +25,7 @@ _MENTIONED = 6
 def _map(inputs: Inputs, wanted: int = 0) -> Output:
     settings, thesaurus = inputs.state.settings, inputs.thesaurus
     weights = _weights(inputs)
-    layout = lay_out(weights, settings.seed)
+    layout = lay_out(weights, [entry.language for entry in inputs.texts.entries()], settings.seed)
     clusters = clusters_of(layout, wanted, settings.seed)
     subjects = document_subjects(inputs)
     # Without descriptors or a model, a document is about what it names most.
