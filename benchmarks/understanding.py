@@ -53,8 +53,8 @@ def warm_searches(workspace: Path) -> None:
     from eurovoc_kg import KnowledgeGraph
 
     graph = KnowledgeGraph(workspace)
-    graph.search('"free trade" beef', place="France", concepts=["trade"])
-    graph.search("tobacco")
+    graph.search('"free trade" beef', place="France", concepts=["trade policy"])
+    graph.search("tobacco", language="en")
     for query in [*({"text": text} for text in QUERIES), *FILTERED]:
         wall, cpu = time.perf_counter(), time.thread_time()
         total = graph.search(**query).total

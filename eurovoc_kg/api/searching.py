@@ -48,10 +48,10 @@ class Searching(Resourceful):
         resources = self._resources(indexed=True)
         allowed = _in_period(resources.index.dates, *period)
         if language:
-            shelves = resources.index.in_language(language_code(language))
-            allowed &= np.isin(
-                np.arange(len(allowed)), [r for x in shelves for r in x.rows.tolist()]
-            )
+            in_language = np.zeros_like(allowed)
+            for shelf in resources.index.in_language(language_code(language)):
+                in_language[shelf.rows] = True
+            allowed &= in_language
         if place:
             allowed &= _mentioning(resources, place)
         # Quotation marks ask for the very words.

@@ -1,7 +1,7 @@
 """The places that a text mentions. A demonym or a city counts toward its country."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
 from itertools import chain
@@ -12,7 +12,7 @@ from eurovoc_kg.profile.place_names import CityName, Location
 from eurovoc_kg.text.common_words import is_common_word
 from eurovoc_kg.text.folding import folded
 from eurovoc_kg.text.stems import stemmer
-from eurovoc_kg.thesaurus.thesaurus import Thesaurus
+from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
 
 _WORD = re.compile(r"([^\W\d_]+)")
 _INSIDE_A_NAME = re.compile(r"[ \xa0'’-]|\. ?| & ")
@@ -245,12 +245,9 @@ def _country_names(thesaurus: Thesaurus, language: str) -> Iterator[tuple[str, s
         if x.concept in codes and x.text[0].isupper()
     )
     yield from ((name, code, True) for name, code in names.demonyms(language))
-    regions: Iterable[str] = (x.text for x in labels if thesaurus.places[x.concept])
-    yield from (
-        (name, "", False)
-        for name in regions
-        if name.istitle() and name.count(" ") == 1 and not name.endswith("s")
-    )
+    # Indian Ocean, Uruguay Round
+    others = (x.text for x in labels if x.role == Role.PREFERRED and x.text.istitle())
+    yield from ((name, "", False) for name in others if name.count(" ") == 1)
 
 
 def _is_not_national(text: _Text, at: int, name: _Name) -> bool:

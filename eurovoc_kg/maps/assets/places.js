@@ -14,7 +14,7 @@ const outlines = data.outlines.map(([code, ring]) => {
 const outlined = new Set(outlines.map((outline) => outline.code));
 const dots = places.filter((place) => !place.is_country || !outlined.has(place.country));
 const most = places[0]?.documents ?? 1;
-const shade = (place) => (place ? `hsl(212 62% ${88 - 52 * Math.sqrt(place.documents / most)}%)` : "#e7e9ec");
+const shade = (place) => (place ? `hsl(212 62% ${88 - 56 * (Math.log1p(place.documents) / Math.log1p(most)) ** 2}%)` : "#e7e9ec");
 const colour = (place) => (place.is_country ? shade(place) : "#d9620f");
 const figures = (place) => `${counted(place.documents, "document")}, ${counted(place.mentions, "mention")}`;
 let chosen = null;
