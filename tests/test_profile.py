@@ -233,6 +233,16 @@ def test_two_descriptors_give_two_summaries(sample):
     assert not sample.summary(NOTE, "personal data").sentences
 
 
+def test_a_summary_leaves_out_the_title_unless_nothing_else_bears(sample):
+    title, sentence = (
+        "An act on wind energy and on the catch quota",
+        "Wind energy is to be doubled within ten years.",
+    )
+    act = Document("act", f"on wind energy and on the catch quota\n{sentence}", "en", title)
+    assert [x.text for x in sample.summary(act, "wind energy").sentences] == [sentence]
+    assert sample.summary(act, "catch quota").sentences[0].text == title
+
+
 def test_stored_profiles_are_queried_replaced_and_removed(copy, goods_file):
     graph = KnowledgeGraph(copy)
     graph.add(NOTE)

@@ -67,6 +67,9 @@ def subject_summary(document: Document, concept: int, model: Model, limit: int) 
         for n, value in bearing.items()
         if value >= _LEAST_BEARING
     }
+    # A title names every subject, and acts repeat it, so it would open every summary.
+    beyond_title = {n: x for n, x in scores.items() if text[slice(*spans[n])] not in document.title}
+    scores = beyond_title or scores
     floor = _LEAST_SHARE_OF_BEST * max(scores.values(), default=0)
     distinct: dict[str, int] = {}
     for n in sorted(scores, key=lambda n: (-scores[n], n)):
