@@ -34,6 +34,7 @@ def full(sample_folder, tmp_path_factory):
     graph.accept(column(graph.query("proposal-queue"), "code")[0])
     graph.store_profiles(*column(graph.query("documents-about", concept="pay"), "id")[:1])
     graph.document_map()
+    graph.judge("demo-001", {"pay": "bad", "1021": "good"}, comments={"pay": "not the subject"})
     return graph
 
 

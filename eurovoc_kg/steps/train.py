@@ -1,15 +1,23 @@
-"""The `model` layer: an indexer trained on the documents that have descriptors."""
+"""The `model` layer: an indexer trained on the documents that have descriptors.
+
+Reviewers' verdicts correct those descriptors first.
+"""
 
 from eurovoc_kg.indexing.training import train_model
+from eurovoc_kg.steps import reviews
 from eurovoc_kg.steps.step import Inputs, Output, Step
 
 
 def _train(inputs: Inputs) -> Output:
-    subjects = inputs.subjects
+    subjects = reviews.reviewed_subjects(inputs, inputs.subjects)
     model = train_model(inputs.analysis, subjects, inputs.thesaurus, inputs.state.settings)
     return Output([], {"model": inputs.objects.put_archive(model.members())})
 
 
 TRAIN = Step(
-    "model", _train, ("structure", "documents", "subjects"), ("seed", "indexer", "formula")
+    "model",
+    _train,
+    ("structure", "documents", "subjects"),
+    ("seed", "indexer", "formula"),
+    journal=reviews.AREA,
 )

@@ -1,0 +1,160 @@
+"""Manual evaluation after Steinberger et al. (2003): reviews, and the figures that they give."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from itertools import combinations
+from typing import NamedTuple
+
+RANKS = (1, 3, 5, 8, 10)
+
+
+class Verdict(StrEnum):
+    GOOD = "good"
+    BROADER = "broader"
+    """Too general: a narrower term would be right."""
+    NARROWER = "narrower"
+    """Too specific: a broader term would be right."""
+    RELATED = "related"
+    """Wrong, though near in meaning."""
+    UNSURE = "unsure"
+    BAD = "bad"
+
+
+_GOOD = frozenset({Verdict.GOOD})
+_NEAR = _GOOD | {Verdict.BROADER, Verdict.NARROWER}
+_VOTES = {Verdict.GOOD: 1, Verdict.RELATED: -1, Verdict.BAD: -1}
+
+
+class Judgement(NamedTuple):
+    verdict: Verdict | None
+    """None where there is only a comment so far."""
+    comment: str
+    time: str
+
+
+@dataclass
+class Review:
+    """One person's verdicts on one document. Concepts are IRIs."""
+
+    id: str
+    language: str
+    who: str
+    suggested: list[str]
+    """The best first, as they were when the review began."""
+    assigned: list[str]
+    blind: bool
+    judgements: dict[str, Judgement] = field(default_factory=dict)
+
+    @property
+    def concepts(self) -> list[str]:
+        """The suggested, then the assigned, then those that the reviewer added."""
+        return list(dict.fromkeys([*self.suggested, *self.assigned, *self.judgements]))
+
+    @property
+    def verdicts(self) -> dict[str, Verdict]:
+        return {iri: x.verdict for iri, x in self.judgements.items() if x.verdict}
+
+    @property
+    def is_complete(self) -> bool:
+        verdicts = self.verdicts
+        return bool(verdicts) and verdicts.keys() >= {*self.suggested, *self.assigned}
+
+    def rank(self, concept: str) -> int | None:
+        return self.suggested.index(concept) + 1 if concept in self.suggested else None
+
+
+class Precision(NamedTuple):
+    rank: int
+    precision: float
+    recall: float
+    f1: float
+    near_precision: float
+    """This and the next two also count a broader or narrower term as right."""
+    near_recall: float
+    near_f1: float
+
+
+class Agreement(NamedTuple):
+    first: str
+    second: str
+    verdicts: int
+    """How many descriptors both judged for the same work."""
+    same: float
+    kappa: float | None
+    """Cohen's. It has no value if both only ever gave one and the same verdict."""
+
+
+@dataclass(frozen=True)
+class ReviewScores:
+    reviews: int
+    """The complete ones, which alone count for `precision` and the assigned descriptors."""
+    precision: list[Precision]
+    assigned_good: float | None
+    """The share of people's own descriptors that were judged good: the mark to beat."""
+    assigned_near: float | None
+    agreement: list[Agreement]
+
+    @classmethod
+    def of(cls, reviews: Sequence[Review]) -> "ReviewScores":
+        complete = [(review, review.verdicts) for review in reviews if review.is_complete]
+        everything = [verdict for _, verdicts in complete for verdict in verdicts.values()]
+        assigned = [verdicts[iri] for review, verdicts in complete for iri in review.assigned]
+
+        def at(rank: int) -> Precision:
+            top = [
+                verdicts[iri] for review, verdicts in complete for iri in review.suggested[:rank]
+            ]
+            return Precision(
+                rank, *_scores(top, everything, _GOOD), *_scores(top, everything, _NEAR)
+            )
+
+        return cls(
+            len(complete),
+            [at(rank) for rank in RANKS if complete],
+            _count(assigned, _GOOD) / len(assigned) if assigned else None,
+            _count(assigned, _NEAR) / len(assigned) if assigned else None,
+            list(_agreement(reviews)),
+        )
+
+
+def votes(reviews: Iterable[Review]) -> Counter[tuple[str, str]]:
+    """By work and concept: how many more reviewers called it good than called it wrong."""
+    balance: Counter[tuple[str, str]] = Counter()
+    for verdicts in _by_reviewer(reviews).values():
+        balance.update({key: _VOTES.get(verdict, 0) for key, verdict in verdicts.items()})
+    return balance
+
+
+def _count(verdicts: Iterable[Verdict], right: frozenset[Verdict]) -> int:
+    return sum(verdict in right for verdict in verdicts)
+
+
+def _scores(
+    top: list[Verdict], everything: list[Verdict], right: frozenset[Verdict]
+) -> tuple[float, float, float]:
+    hits, wanted = _count(top, right), _count(everything, right)
+    if not hits:
+        return 0.0, 0.0, 0.0
+    return hits / len(top), hits / wanted, 2 * hits / (len(top) + wanted)
+
+
+def _by_reviewer(reviews: Iterable[Review]) -> dict[str, dict[tuple[str, str], Verdict]]:
+    """Whoever read a work in two languages still has one voice: the later."""
+    given = [(review, *item) for review in reviews for item in review.judgements.items()]
+    found: dict[str, dict[tuple[str, str], Verdict]] = {}
+    for review, concept, judgement in sorted(given, key=lambda x: x[2].time):
+        if judgement.verdict:
+            found.setdefault(review.who, {})[review.id, concept] = judgement.verdict
+    return found
+
+
+def _agreement(reviews: Iterable[Review]) -> Iterator[Agreement]:
+    for (first, ours), (second, theirs) in combinations(sorted(_by_reviewer(reviews).items()), 2):
+        if shared := ours.keys() & theirs.keys():
+            same = sum(ours[key] == theirs[key] for key in shared) / len(shared)
+            left, right = (Counter(map(own.get, shared)) for own in (ours, theirs))
+            chance = sum(left[verdict] * right[verdict] for verdict in left) / len(shared) ** 2
+            kappa = (same - chance) / (1 - chance) if chance < 1 else None
+            yield Agreement(first, second, len(shared), same, kappa)

@@ -1,0 +1,118 @@
+"""The `reviews` layer, and what verdicts change in the examples that `train` learns from.
+
+The journal has an entry for each review's sheet, and one for each of its judgements.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from pyoxigraph import Literal, NamedNode, Triple
+
+from eurovoc_kg import matrices as m
+from eurovoc_kg.evaluation.reviews import Judgement, Review, Verdict, votes
+from eurovoc_kg.graph.journal import Journal
+from eurovoc_kg.graph.manifest import Recipe
+from eurovoc_kg.graph.namespaces import DCT, EKG, PROV, RDFS, XSD
+from eurovoc_kg.graph.state import State
+from eurovoc_kg.graph.terms import Minter, below, describe, short_hash
+from eurovoc_kg.matrices import Sparse
+from eurovoc_kg.steps.step import Inputs, Output, Step
+
+AREA = "reviews"
+
+
+def sheet_entry(review: Review) -> tuple[str, object]:
+    sheet = {"suggested": review.suggested, "assigned": review.assigned, "blind": review.blind}
+    return json.dumps([review.id, review.language, review.who]), sheet
+
+
+def judgement_entry(
+    review: Review, concept: str, verdict: Verdict | None, comment: str
+) -> tuple[str, object]:
+    key = json.dumps([review.id, review.language, review.who, concept])
+    return key, {"verdict": verdict, "comment": comment}
+
+
+def recorded_reviews(journal: Journal) -> list[Review]:
+    entries = [(json.loads(entry.key), entry) for entry in journal.latest(AREA)]
+    reviews = {tuple(key): Review(*key, **entry.content) for key, entry in entries if len(key) == 3}
+    for key, entry in entries:
+        if len(key) > 3:
+            verdict, comment = entry.content["verdict"], entry.content["comment"]
+            judgement = Judgement(verdict and Verdict(verdict), comment, entry.time)
+            reviews[tuple(key[:3])].judgements[key[3]] = judgement
+    return list(reviews.values())
+
+
+def reviewed_subjects(inputs: Inputs, subjects: Sparse) -> Sparse:
+    """`subjects` with what most reviewers called good, and without what most called wrong.
+
+    A verdict holds for every language version, and passes from an obsolete concept to its heirs.
+    """
+    by_work: dict[str, list[tuple[int, int]]] = {}
+    thesaurus = inputs.thesaurus
+    for (work, iri), balance in votes(_of_held_documents(inputs)).items():
+        if balance and iri in thesaurus.numbers:
+            concept = thesaurus.numbers[iri]
+            heirs = (
+                [concept] if thesaurus.live[concept] else thesaurus.linked("successors", concept)
+            )
+            by_work.setdefault(work, []).extend((heir, balance) for heir in heirs)
+    if not by_work:
+        return subjects
+    rows = []
+    for row, entry in enumerate(inputs.texts.entries()):
+        concepts = set(subjects.indices[subjects.indptr[row] : subjects.indptr[row + 1]].tolist())
+        for concept, balance in by_work.get(entry.id, ()):
+            (concepts.add if balance > 0 else concepts.discard)(concept)
+        rows.append(sorted(concepts))
+    return m.from_rows(rows, len(thesaurus))
+
+
+def review_triples(reviews: Iterable[Review], mint: Minter) -> Iterator[Triple]:
+    for review in reviews:
+        node = mint("review", short_hash(review.id, review.language, review.who))
+        yield from describe(
+            node,
+            EKG.Review,
+            (EKG.reviewed, mint.document((review.id, review.language))),
+            (DCT.creator, review.who),
+            (EKG.blind, review.blind),
+        )
+        for concept, (verdict, comment, time) in review.judgements.items():
+            judgement = below(node, "judgement", short_hash(concept))
+            yield Triple(node, EKG.judgement, judgement)
+            yield from describe(
+                judgement,
+                EKG.Judgement,
+                (EKG.concept, NamedNode(concept)),
+                (EKG.verdict, verdict and verdict.value),
+                (RDFS.comment, comment),
+                (EKG.suggestedRank, review.rank(concept)),
+                (EKG.wasAssigned, concept in review.assigned),
+                (PROV.generatedAtTime, Literal(time, datatype=XSD.dateTime)),
+            )
+
+
+def _of_held_documents(inputs: Inputs) -> list[Review]:
+    reviews = recorded_reviews(inputs.state.journal)
+    held = {entry.key for entry in inputs.texts.entries()} if reviews else set()
+    return [review for review in reviews if (review.id, review.language) in held]
+
+
+def _reviews(inputs: Inputs) -> Output:
+    triples = review_triples(_of_held_documents(inputs), inputs.mint)
+    return Output([inputs.objects.put_triples(triples)])
+
+
+class _FollowingDocuments(Step):
+    """It is redone when the documents change, and unlike other steps can do without any."""
+
+    def recipe(self, state: State) -> Recipe:
+        documents = state.layers.get("documents")
+        inputs = {"documents": documents.digest} if documents else {}
+        return replace(super().recipe(state), inputs=inputs)
+
+
+REVIEWS = _FollowingDocuments("reviews", _reviews, (), journal=AREA)
