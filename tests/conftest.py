@@ -7,6 +7,7 @@ import pytest
 from eurovoc_kg import KnowledgeGraph
 from eurovoc_kg.resources import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
 from tests.browser import browser  # noqa: F401
+from tests.server import server  # noqa: F401
 from tests.support import SMALL_DOCUMENTS, SMALL_THESAURUS, write_jsonl, write_turtle
 
 DATA = Path(os.environ.get("EUROVOC_KG_DATA") or Path(__file__).parents[2] / "shared" / "data")

@@ -1,0 +1,162 @@
+"""How fast `serve` answers 8 clients, and whether it fails any of them during a `build`.
+
+    python benchmarks/serving.py WORKSPACE [--no-build]
+
+Give a copy of a workspace built from EURLEX57K's train part: the `build` changes its number of
+neighbours, so that there is work to do. Texts to index are acts of the dev part.
+"""
+
+import argparse
+import json
+import os
+import random
+import subprocess
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from urllib.parse import urlencode
+
+import httpx
+import numpy as np
+import psutil
+from measure import DATA, command
+
+from eurovoc_kg import Corpus
+
+CLIENTS = 8
+SECONDS_A_PHASE = 15
+SECONDS_TO_BUILD = 1800
+ENDLESS = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i }"
+
+Request = tuple[str, dict[str, str] | None]
+"""A path, and a form if it is to be posted."""
+Makers = dict[str, Callable[[random.Random], Request]]
+
+
+def average_acts() -> list[str]:
+    """The 300 that are nearest to the mean length."""
+    texts = [act.full_text for act in Corpus([DATA / "eurlex57k" / "dev.jsonl.gz"], "en")]
+    mean = np.mean([len(text) for text in texts])
+    print(f"An average act has {mean:,.0f} characters.")
+    return sorted(texts, key=lambda text: abs(len(text) - mean))[:300]
+
+
+def requests_to(http: httpx.Client) -> tuple[Makers, Makers, Makers, Makers]:
+    def column(pattern: str) -> list[str]:
+        reply = http.post("/sparql", data={"query": f"SELECT DISTINCT ?x {{ {pattern} }}"})
+        return sorted(row["x"]["value"] for row in reply.json()["results"]["bindings"])
+
+    def page(path: str, name: str, values: list[str], **fixed: str) -> Callable:
+        return lambda dice: (f"{path}?{urlencode({name: dice.choice(values), **fixed})}", None)
+
+    acts, ids = average_acts(), column("?d dct:identifier ?x ; ekg:language ?language")
+    concepts = column("?d dct:subject ?x")
+    labels = column("?c a ekg:Descriptor ; ekg:name ?x")
+    queries = [f"SELECT * {{ <{iri}> ?p ?o }}" for iri in concepts]
+    suggest = {"suggest": lambda x: ("/v1/projects/eurovoc/suggest", {"text": x.choice(acts)})}
+    pages = {
+        "thesaurus": lambda _: ("/browse", None),
+        "concept": page("/concept", "iri", concepts),
+        "search": page("/search", "q", labels),
+        "document": page("/document", "id", ids),
+        "audit": page("/audit", "page", list("123456789")),
+        "review": page("/review", "id", ids),
+    }
+    analyses = {
+        "summaries": page("/document", "id", ids, view="summaries"),
+        "profile": page("/document", "id", ids, view="profile"),
+        "pasted act": lambda dice: ("/", {"text": dice.choice(acts)}),
+    }
+    return suggest, pages, analyses, {"sparql": page("/sparql", "query", queries)}
+
+
+def load(
+    title: str, address: str, makers: Makers, is_over: Callable[[], bool] | None = None, pause=0.0
+) -> None:
+    """Each client sends its next request `pause` seconds after the last was answered."""
+    times, errors, started = defaultdict(list), [], time.monotonic()
+    is_over = is_over or (lambda: time.monotonic() > started + SECONDS_A_PHASE)
+
+    def client(number: int) -> None:
+        dice = random.Random(f"{title} {number}")
+        with httpx.Client(base_url=address, timeout=120, trust_env=False, verify=False) as http:
+            while not is_over():
+                name = dice.choice(list(makers))
+                path, form = makers[name](dice)
+                sent = time.perf_counter()
+                try:
+                    http.request("POST" if form else "GET", path, data=form).raise_for_status()
+                except httpx.HTTPError as error:
+                    errors.append(f"{path}: {error}")
+                times[name].append(1000 * (time.perf_counter() - sent))
+                time.sleep(dice.uniform(0, 2 * pause))
+
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        list(pool.map(client, range(CLIENTS)))
+    seconds, average = time.monotonic() - started, os.getloadavg()[0]
+    print(f"\n{title}: {seconds:.0f} s, {len(errors)} errors, load average {average:.1f}")
+    together = {"all": [x for own in times.values() for x in own]} if len(times) > 1 else {}
+    for name, own in (dict(sorted(times.items())) | together).items():
+        median, p95 = np.percentile(own, [50, 95])
+        print(f"  {name:12}{len(own):6} requests  median {median:5.0f} ms  p95 {p95:5.0f} ms")
+    print(*errors[:5], sep="\n", end="", flush=True)
+
+
+def during_build(workspace: Path, address: str, makers: Makers, moved: threading.Event) -> None:
+    settings = json.loads((workspace / "manifest.json").read_bytes())["settings"]
+    neighbours = "6" if settings["neighbours"] == 5 else "5"
+    deadline = time.monotonic() + SECONDS_TO_BUILD
+    with subprocess.Popen(command("build", "-w", workspace, "--neighbours", neighbours)) as build:
+
+        def is_over() -> bool:
+            return moved.is_set() or bool(build.poll()) or time.monotonic() > deadline
+
+        load("During build, until the server has moved on", address, makers, is_over, pause=2)
+    if not moved.is_set():
+        raise SystemExit("The server did not move to a new state.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workspace", type=Path)
+    parser.add_argument("--no-build", action="store_true")
+    given, started, moved = parser.parse_args(), time.monotonic(), threading.Event()
+    serve = command("serve", "-w", given.workspace, "--port", "0", "--query-timeout", "15")
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(serve, **pipes) as server:
+
+        def watch() -> None:
+            for line in server.stderr:
+                print(f"  serve: {line}", end="")
+                if line.startswith("Now serving"):
+                    moved.set()
+
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            address, process = server.stdout.readline().split()[-1], psutil.Process(server.pid)
+            cpu, memory = sum(process.cpu_times()[:2]), process.memory_info().rss / 2**20
+            print(
+                f"Ready in {time.monotonic() - started:.0f} s ({cpu:.0f} s CPU), {memory:,.0f} MiB."
+            )
+            http = httpx.Client(base_url=address, timeout=120, trust_env=False)
+            suggest, pages, analyses, sparql = requests_to(http)
+            if not given.no_build:
+                during_build(given.workspace, address, suggest | pages | sparql, moved)
+            load("Suggest", address, suggest)
+            load("Pages", address, pages)
+            load(
+                "Pages and analyses, a second between requests", address, pages | analyses, pause=1
+            )
+            with ThreadPoolExecutor() as pool:
+                runaway = pool.submit(http.post, "/sparql", data={"query": ENDLESS})
+                load("Beside a runaway query", address, suggest | sparql, runaway.done)
+            print(f"The runaway query got: {runaway.result().json()['detail']}")
+        finally:
+            server.terminate()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,206 @@
+"""A workspace held still and in memory, for a server to answer from."""
+
+import threading
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn, Self
+
+from eurovoc_kg import matrices as m
+from eurovoc_kg.api import KnowledgeGraph
+from eurovoc_kg.api.browsing import Catalogue, Listed, Named
+from eurovoc_kg.api.reconciling import Reconciler
+from eurovoc_kg.document import Document
+from eurovoc_kg.errors import BusyError, InputError
+from eurovoc_kg.evaluation.reviews import RANKS
+from eurovoc_kg.graph.manifest import Manifest
+from eurovoc_kg.graph.terms import short_hash
+from eurovoc_kg.indexing.explanation import Explainer, Explanation
+from eurovoc_kg.indexing.indexer import Indexer
+from eurovoc_kg.maps.page import page
+from eurovoc_kg.report.page import render
+from eurovoc_kg.steps import pipeline
+from eurovoc_kg.steps.decisions import DECISIONS
+from eurovoc_kg.steps.maps import current_map
+from eurovoc_kg.steps.reviews import REVIEWS
+from eurovoc_kg.steps.step import Inputs
+from eurovoc_kg.text.analysis import Analysis
+from eurovoc_kg.thesaurus.thesaurus import local_name
+
+_FROM_THE_JOURNAL = (DECISIONS, REVIEWS)
+_MAPS_KEPT = 4
+
+
+class Explained(NamedTuple):
+    concept: Named
+    score: float | None
+    """None for one that people assigned and the indexer does not suggest."""
+    assigned: bool
+    explanation: Explanation | None
+
+
+class Edition(KnowledgeGraph):
+    """The state that was newest when it was made. It writes to the journal and nothing else."""
+
+    def __init__(self, workspace: str | Path) -> None:
+        super().__init__(workspace)
+        self._pinned = super()._reading()
+        self._indexer = super().indexer()
+        self._maps: dict[tuple[str, str], str] = {}
+        self._report, self._reporting = ("", ""), threading.Lock()
+        self.layers = self._pinned.state.layers
+        self.base_iri = self._pinned.mint.base
+        self.catalogue = Catalogue(self._resources())
+        self.reconciler = Reconciler(self.thesaurus)
+        self.languages = [tag for tag in self.thesaurus.languages if tag] or ["en"]
+        self.main_language = "en" if "en" in self.languages else self.languages[0]
+
+    @classmethod
+    def prepared(cls, workspace: Path, may_write: bool) -> Self:
+        """With `may_write`, a search index that has to be made is kept for the next time."""
+        if may_write:
+            KnowledgeGraph(workspace)._resources(indexed=True)
+        edition = cls(workspace)
+        edition._warm_up()
+        return edition
+
+    def _warm_up(self) -> None:
+        """Do once what a first request would otherwise wait for."""
+        catalogue, language = self.catalogue, self.main_language
+        for tag in self.languages:
+            self.thesaurus.label(0, tag)
+        self.concepts("a b")
+        self.reconciler.candidates("a b", language, 1)
+        sample = Document("sample", self.thesaurus.label(0, language), language)
+        if len(catalogue):
+            first = catalogue.listed(0)
+            sample = self.document(first.id, language=first.language)
+            self.search(sample.full_text[:40].replace('"', ""), concepts=self.thesaurus.iris[:1])
+            self.next_to_review("", language)
+        for root in catalogue.roots()[:1]:
+            catalogue.usage(root, language)
+            catalogue.associates(root, self._indexer.model)
+        self.profile(Document("sample", sample.full_text))
+        self.explained(sample, language)
+        _ = catalogue.proposals, self.trained_at
+
+    @property
+    def is_superseded(self) -> bool:
+        """Verdicts and decisions do not count, as it reads those from the journal."""
+
+        def rest(manifest: Manifest) -> object:
+            names = manifest.layers.keys() - {step.layer for step in _FROM_THE_JOURNAL}
+            return manifest.settings, {name: manifest.layers[name] for name in names}
+
+        newest = self._workspace.manifest()
+        return newest is not None and rest(newest) != rest(self._pinned.state.manifest)
+
+    def publish_journal(self) -> None:
+        """Put verdicts and decisions in the graph, unless they are there or a writer is at work."""
+        journal, newest = self._pinned.state.journal, self._workspace.manifest() or Manifest()
+        for step in _FROM_THE_JOURNAL:
+            layer = newest.layers.get(step.layer)
+            published = layer.recipe.parameters.get("journal", 0) if layer else 0
+            if journal.length(step.journal) != published:
+                with suppress(BusyError), self._workspace.write() as draft:
+                    pipeline.refresh(draft, ())
+                return
+
+    @cached_property
+    def trained_at(self) -> str | None:
+        runs = self.query("provenance")
+        return next((run["time"] for run in runs if run["layer"] == "model"), None)
+
+    @cached_property
+    def identifier_space(self) -> str:
+        """The namespace that most concepts have."""
+        spaces = Counter(iri.removesuffix(local_name(iri)) for iri in self.thesaurus.iris)
+        return spaces.most_common(1)[0][0]
+
+    def staleness(self, layer: str) -> str:
+        return pipeline.staleness(self._pinned.state, layer) if layer in self.layers else ""
+
+    def indexer(self, model: str | Path | None = None) -> Indexer:
+        return self._indexer if model is None else super().indexer(model)
+
+    def concept(self, written: str, language: str = "en") -> int:
+        """The number of a concept, by IRI, id or label. A label in `language` comes first."""
+        resources = self._resources()
+        found = resources.concepts.lookup.candidates(written, language)
+        return found[0] if len(found) == 1 else resources.concept(written)
+
+    def versions(self, id: str) -> list[str]:
+        return sorted(self._resources().versions.get(id, ()))
+
+    def explained(self, document: Document, language: str, stored: bool = False) -> list[Explained]:
+        """The best suggestions with their evidence, then a stored document's other descriptors."""
+        indexer, assigned = self._indexer, self._assigned(document) if stored else []
+        explainer, scores = None, {}
+        if not indexer.objection(document):
+            model = indexer.model
+            features = model.featurizer.features(Analysis.of([document]))
+            explainer = Explainer(model, document, features)
+            ranking = (
+                self._unbiased_ranking(document)
+                if stored
+                else m.ranked_row(model.scores(features, self.thesaurus.live), 0)
+            )
+            scores = dict(ranking[: max(RANKS)])
+        return [
+            Explained(
+                self.catalogue.named(concept, language),
+                scores.get(concept),
+                concept in assigned,
+                explainer.explain(concept) if explainer else None,
+            )
+            for concept in dict.fromkeys([*scores, *assigned])
+        ]
+
+    def next_to_review(self, who: str, language: str, after: str = "") -> Listed | None:
+        """Everyone gets the works in the same shuffled order: a fair sample, and a shared one."""
+        done = {x.id for x in self.reviews() if x.who == who and x.is_complete} | {after}
+        start = self._shuffled.index(after) if self.versions(after) else 0
+        for work in self._shuffled[start:] + self._shuffled[:start]:
+            if work not in done:
+                rows = self._resources().versions[work]
+                return self.catalogue.listed(rows.get(language, min(rows.values())))
+        return None
+
+    @property
+    def has_document_map(self) -> bool:
+        return bool(len(self.catalogue)) and current_map(self._pinned.state, None)[0]
+
+    def map_page(self, kind: str, language: str) -> str:
+        found = self._maps.get((kind, language))
+        if found is None:
+            if kind == "documents" and not self.has_document_map:
+                raise InputError("The document map has not been drawn for these documents.")
+            draw = self.document_map if kind == "documents" else self.place_map
+            found = page(draw(label_language=language))
+            self._maps = dict([*self._maps.items(), ((kind, language), found)][-_MAPS_KEPT:])
+        return found
+
+    def report_page(self) -> str:
+        """Of the newest state, which has the decisions made since this edition."""
+        self._pinned.require("audit")
+        newest = self._workspace.manifest() or Manifest()
+        with self._reporting:
+            if self._report[0] != newest.generation:
+                query = KnowledgeGraph(self._workspace.root).query
+                self._report = newest.generation, render(query, self.staleness("audit"))
+            return self._report[1]
+
+    @cached_property
+    def _shuffled(self) -> list[str]:
+        return sorted(self._resources().versions, key=short_hash)
+
+    def _reading(self) -> Inputs:
+        return self._pinned
+
+    def _record(self, area: str, entries: Iterable[tuple[str, Any]], who: str | None) -> None:
+        self._pinned.state.journal.append(area, entries, who)
+
+    def _writing(self, *_: Any, **__: Any) -> NoReturn:
+        raise BusyError("An edition does not change. Write through a KnowledgeGraph.")

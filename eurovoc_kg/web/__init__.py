@@ -1,0 +1,1 @@
+"""The server behind `serve`: a SPARQL endpoint, two APIs and the workbench."""

@@ -1,0 +1,190 @@
+"""/v1: Annif's REST API. One project detects a text's language; the others are each for one."""
+
+from importlib.metadata import version
+from typing import Annotated, Any
+
+import simplemma
+from fastapi import APIRouter, Depends, Form, HTTPException, Query, Request
+from pydantic import BaseModel, Field
+
+from eurovoc_kg.api.edition import Edition
+from eurovoc_kg.document import Document
+from eurovoc_kg.errors import InputError
+from eurovoc_kg.text.languages import language_code
+from eurovoc_kg.web import texts
+from eurovoc_kg.web.site import Current, site_of
+
+router = APIRouter(prefix="/v1", tags=["Annif"])
+
+PROJECT = "eurovoc"
+_LARGEST_BATCH = 32
+_LANGUAGE_SAMPLE = 10_000
+
+
+class Choices(BaseModel):
+    limit: int = Field(10, ge=1, le=1000)
+    threshold: float = Field(0, ge=0, le=1)
+    language: str | None = Field(None, description="Of the labels.")
+
+
+class Text(Choices):
+    text: str = ""
+    metadata_title: str = ""
+
+
+class BatchDocument(BaseModel):
+    text: str
+    document_id: str | None = None
+    metadata: dict[str, str] = {}
+
+
+class Batch(BaseModel):
+    documents: list[BatchDocument] = Field(max_length=_LARGEST_BATCH)
+
+
+class Subject(BaseModel):
+    uri: str
+    label: str
+    notation: str | None
+    score: float
+
+
+class Results(BaseModel):
+    results: list[Subject]
+
+
+class DocumentResults(Results):
+    document_id: str | None
+
+
+class LanguageQuestion(BaseModel):
+    text: str
+    languages: list[str] = Field(min_length=1, max_length=5)
+
+
+async def _project_language(graph: Current, project_id: str) -> str:
+    """Empty for the project that detects it."""
+    languages = {PROJECT: "", **{f"{PROJECT}-{tag}": tag for tag in graph.languages}}
+    if project_id not in languages:
+        raise HTTPException(404, f"Project '{project_id}' not found")
+    return languages[project_id]
+
+
+ProjectLanguage = Annotated[str, Depends(_project_language)]
+
+
+@router.get("", include_in_schema=False)
+@router.get("/")
+async def about() -> dict[str, str]:
+    return {"title": "Annif REST API of eurovoc-kg", "version": version("eurovoc-kg")}
+
+
+@router.get("/vocabs")
+async def vocabs(graph: Current) -> dict[str, Any]:
+    return {"vocabs": [_vocab(graph)]}
+
+
+@router.get("/projects")
+async def projects(graph: Current) -> dict[str, Any]:
+    return {"projects": [_project(graph, tag) for tag in ("", *sorted(graph.languages))]}
+
+
+@router.get("/projects/{project_id}")
+async def project(graph: Current, language: ProjectLanguage) -> dict[str, Any]:
+    return _project(graph, language)
+
+
+async def _has_text(request: Request) -> None:
+    """An empty text is allowed, and FastAPI would take it for a missing one."""
+    if "text" not in await request.form():
+        raise InputError("Send a form with the field text.")
+
+
+@router.post("/projects/{project_id}/suggest", dependencies=[Depends(_has_text)])
+def suggest(
+    request: Request, graph: Current, language: ProjectLanguage, form: Annotated[Text, Form()]
+) -> Results:
+    """Up to `limit` descriptors for a text, the best first."""
+    document = texts.from_text(form.text, language, form.metadata_title)
+    return Results(results=_subjects(request, graph, [document], language, form)[0])
+
+
+@router.post("/projects/{project_id}/suggest-batch")
+def suggest_batch(
+    request: Request,
+    graph: Current,
+    language: ProjectLanguage,
+    batch: Batch,
+    choices: Annotated[Choices, Query()],
+) -> list[DocumentResults]:
+    documents = [
+        texts.from_text(x.text, language, x.metadata.get("title", "")) for x in batch.documents
+    ]
+    found = _subjects(request, graph, documents, language, choices)
+    return [
+        DocumentResults(results=results, document_id=sent.document_id)
+        for sent, results in zip(batch.documents, found, strict=True)
+    ]
+
+
+@router.post("/projects/{project_id}/learn", include_in_schema=False)
+async def learn(_: ProjectLanguage) -> None:
+    raise HTTPException(403, "Learning over HTTP is not offered. Use `add` and `train`.")
+
+
+@router.post("/detect-language")
+def detect_language(question: LanguageQuestion) -> dict[str, Any]:
+    """The share of the text's words that each language has; null stands for none of them."""
+    codes = tuple(dict.fromkeys(map(language_code, question.languages)))
+    try:
+        shares = simplemma.LanguageDetector(codes).proportion_in_each_language(
+            question.text[:_LANGUAGE_SAMPLE]
+        )
+    except ValueError as error:
+        raise InputError(f"{error}.") from error
+    ranked = sorted(shares.items(), key=lambda pair: -pair[1])
+    return {"results": [{"language": x if x in codes else None, "score": s} for x, s in ranked]}
+
+
+def _subjects(
+    request: Request, graph: Edition, documents: list[Document], language: str, choices: Choices
+) -> list[list[Subject]]:
+    indexer, numbers = graph.indexer(), graph.thesaurus.numbers
+    shown = graph.label_language(choices.language or language or graph.main_language)
+    for number, document in enumerate(documents, start=1):
+        if indexer.objection(document):
+            raise InputError(
+                f"Text {number} seems to be in {document.language!r}, which the thesaurus lacks. "
+                f"If it is not, use its language's project, such as {PROJECT}-{shown}."
+            )
+    return [
+        [
+            Subject(
+                uri=x.uri,
+                label=x.label,
+                notation=next(iter(graph.catalogue.notations(numbers[x.uri])), None),
+                score=x.score,
+            )
+            for x in indexed.suggestions
+            if x.score > 0 and x.score >= choices.threshold
+        ]
+        for indexed in site_of(request).batcher.suggest(indexer, documents, choices.limit, shown)
+    ]
+
+
+def _vocab(graph: Edition) -> dict[str, Any]:
+    size = int(graph.thesaurus.live.sum())
+    return {"vocab_id": PROJECT, "languages": sorted(graph.languages), "size": size, "loaded": True}
+
+
+def _project(graph: Edition, language: str) -> dict[str, Any]:
+    return {
+        "project_id": f"{PROJECT}-{language}" if language else PROJECT,
+        "name": f"eurovoc-kg, texts in {language or 'any language'}",
+        "language": language or graph.main_language,
+        "backend": {"backend_id": str(graph.indexer().model.method)},
+        "vocab": _vocab(graph),
+        "vocab_language": language or graph.main_language,
+        "is_trained": "model" in graph.layers,
+        "modification_time": graph.trained_at,
+    }

@@ -1,0 +1,85 @@
+"""The routes put together, and errors as replies."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from http import HTTPStatus
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+
+from eurovoc_kg.errors import BusyError, EurovocKgError, InputError
+from eurovoc_kg.web import annif, linked_data, reconcile
+from eurovoc_kg.web.batching import Batcher
+from eurovoc_kg.web.guards import Guard
+from eurovoc_kg.web.keeper import Keeper
+from eurovoc_kg.web.options import LARGEST_BODY, ServerOptions
+from eurovoc_kg.web.pages import audit, concepts, documents, editor, maps, reviews, sign_in
+from eurovoc_kg.web.pages.visit import Visit, wants_html
+from eurovoc_kg.web.site import Site
+from eurovoc_kg.web.sparql import endpoint
+from eurovoc_kg.web.sparql.pool import QueryPool
+
+logger = logging.getLogger(__name__)
+
+
+def create_app(options: ServerOptions) -> FastAPI:
+    keeper = Keeper(options.workspace, may_write=not options.read_only)
+    site = Site(options, keeper, QueryPool(options), Batcher())
+
+    @asynccontextmanager
+    async def running(_: FastAPI) -> AsyncIterator[None]:
+        keeper.start()
+        async with site.queries:
+            yield
+        keeper.stop()
+
+    app = FastAPIOffline(
+        redoc_url=None,
+        title="eurovoc-kg",
+        version=version("eurovoc-kg"),
+        summary="SPARQL, Annif's REST API and the Reconciliation API for one workspace.",
+        lifespan=running,
+        form_limits={"max_part_size": LARGEST_BODY},
+        swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
+    )
+    app.state.site = site
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=LARGEST_BODY)
+    app.add_middleware(Guard, options=options)
+    for kind in (EurovocKgError, HTTPException, RequestValidationError, Exception):
+        app.add_exception_handler(kind, _error_reply)
+    app.mount("/static", StaticFiles(packages=[("eurovoc_kg.web", "static")]))
+    for api in (endpoint, annif, reconcile):
+        app.include_router(api.router)
+    # The last takes every path that is left.
+    for part in (documents, concepts, maps, audit, reviews, editor, sign_in, linked_data):
+        app.include_router(part.router, include_in_schema=False)
+    return app
+
+
+async def _error_reply(request: Request, error: Exception) -> Response:
+    status, detail = _described(error)
+    title = HTTPStatus(status).phrase
+    if wants_html(request):
+        return Visit(request, strict=False).page("error", status, title=title, detail=detail)
+    problem = {"type": "about:blank", "title": title, "status": status, "detail": detail}
+    headers = error.headers if isinstance(error, HTTPException) else None
+    return JSONResponse(problem, status, headers, "application/problem+json")
+
+
+def _described(error: Exception) -> tuple[int, str]:
+    if isinstance(error, HTTPException):
+        return error.status_code, error.detail
+    if isinstance(error, RequestValidationError):
+        faults = (f"{'.'.join(map(str, x['loc']))}: {x['msg']}." for x in error.errors()[:5])
+        return 400, " ".join(faults)
+    if isinstance(error, EurovocKgError):
+        return {InputError: 400, BusyError: 409}.get(type(error), 503), str(error)
+    logger.error("A request failed with %s: %s", type(error).__name__, error)
+    return 500, "The server failed. Its terminal says why."

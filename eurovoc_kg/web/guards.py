@@ -1,0 +1,88 @@
+"""Who may reach the server, who may write to it, and what its pages may load."""
+
+import hashlib
+import secrets
+import socket
+from urllib.parse import urlsplit
+
+from fastapi import HTTPException, Request
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.middleware.cors import CORSMiddleware
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from eurovoc_kg.web.options import ServerOptions, ip_address
+from eurovoc_kg.web.site import site_of
+
+TOKEN_COOKIE = "eurovoc_kg_access"
+SIGN_IN = "Sign in to make changes."
+OWN_FILES_ONLY = (
+    "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; "
+    "frame-ancestors 'self'"
+)
+WITH_INLINE_CODE = OWN_FILES_ONLY.replace("'self'", "'self' 'unsafe-inline'", 1)
+
+
+class Guard:
+    """Checks the Host, opens the APIs to other sites' scripts, and keeps the rest from them."""
+
+    def __init__(self, app: ASGIApp, options: ServerOptions) -> None:
+        self._app = app
+        own = () if options.is_private else (options.host, socket.gethostname(), *options.names)
+        self._names = {name.lower() for name in ("localhost", *own)}
+        # These two tell nothing of the documents, and their specifications ask for it.
+        public = CORSMiddleware(app, ["*"], ["GET", "POST"], ["*"])
+        chosen = CORSMiddleware(app, options.origins, ["GET", "POST"], ["*"])
+        self._shared = {"v1": public, "reconcile": public, "sparql": chosen}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        policy = WITH_INLINE_CODE if scope["path"] == "/docs" else OWN_FILES_ONLY
+
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.setdefault("Content-Security-Policy", policy)
+                headers["X-Content-Type-Options"] = "nosniff"
+                headers["Referrer-Policy"] = "same-origin"
+            await send(message)
+
+        app = self._shared.get(scope["path"].lstrip("/").partition("/")[0], self._app)
+        if not self._is_ours(Headers(scope=scope).get("host", "")):
+            app = PlainTextResponse("Unknown host. Name it with `serve --allow-host`.", 400)
+        return await app(scope, receive, send_guarded)
+
+    def _is_ours(self, host: str) -> bool:
+        """Another site can point its own name at this machine, but cannot own a bare address."""
+        name = host if host.endswith("]") else host.rpartition(":")[0] or host
+        return name.lower() in self._names or ip_address(name) is not None
+
+
+def token_cookie(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def is_token(request: Request, cookie: str) -> bool:
+    token = site_of(request).options.token
+    return token is not None and secrets.compare_digest(
+        cookie.encode(), token_cookie(token).encode()
+    )
+
+
+def write_refusal(request: Request) -> str:
+    """Why this visitor may not write; empty if they may."""
+    options = site_of(request).options
+    if options.read_only:
+        return "This server is read-only."
+    if options.token is not None:
+        return "" if is_token(request, request.cookies.get(TOKEN_COOKIE, "")) else SIGN_IN
+    is_relayed = "forwarded" in request.headers or "x-forwarded-for" in request.headers
+    if is_relayed or not options.is_private:
+        return "Other machines can reach this server, so it is read-only until it has a token."
+    return ""
+
+
+async def same_origin(request: Request) -> None:
+    if urlsplit(request.headers.get("origin", "")).netloc != request.headers["host"]:
+        raise HTTPException(403, "Changes are taken only from this server's own pages.")

@@ -1,0 +1,50 @@
+"""Following the workspace: new editions come in, and the journal goes out to the graph."""
+
+import logging
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from eurovoc_kg.api.edition import Edition
+
+logger = logging.getLogger(__name__)
+
+_SECONDS_BETWEEN_LOOKS = 0.25
+_SECONDS_AFTER_FAILURE = 10
+
+
+class Keeper:
+    def __init__(self, workspace: Path, may_write: bool) -> None:
+        self._workspace = workspace
+        self._may_write = may_write
+        self._stopping = threading.Event()
+        self._loading = threading.Lock()
+        self.edition = self._load()
+
+    def start(self) -> None:
+        for chore in (self.catch_up, self._publish)[: 1 + self._may_write]:
+            threading.Thread(target=self._repeat, args=[chore], daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+
+    def catch_up(self) -> None:
+        """Requests go to the old edition until the new one is wholly ready."""
+        with self._loading:
+            if self.edition.is_superseded:
+                self.edition = self._load()
+                logger.info("Now serving the workspace's new state.")
+
+    def _publish(self) -> None:
+        self.edition.publish_journal()
+
+    def _load(self) -> Edition:
+        return Edition.prepared(self._workspace, self._may_write)
+
+    def _repeat(self, chore: Callable[[], None]) -> None:
+        while not self._stopping.wait(_SECONDS_BETWEEN_LOOKS):
+            try:
+                chore()
+            except Exception as error:  # The edition at hand still answers.
+                logger.warning("Cannot follow the workspace, and will try again: %s", error)
+                self._stopping.wait(_SECONDS_AFTER_FAILURE)

@@ -1,0 +1,120 @@
+"""One request for a page: who asks, in which language, and the reply from a template."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Annotated, Any
+from urllib.parse import quote, unquote, urlencode
+
+from babel import Locale, localedata
+from fastapi import Depends, Request, Response
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from eurovoc_kg.api.reviewing import reviewer_name
+from eurovoc_kg.graph.namespaces import WRITTEN_PREFIXES
+from eurovoc_kg.web.guards import SIGN_IN, write_refusal
+from eurovoc_kg.web.site import site_of
+from eurovoc_kg.web.sparql.formats import GRAPHS, best_type
+from eurovoc_kg.wording import counted
+
+LANGUAGE_COOKIE = "eurovoc_kg_labels"
+NAME_COOKIE = "eurovoc_kg_name"
+_A_YEAR = 365 * 24 * 3600
+
+
+def wants_html(request: Request) -> bool:
+    return best_type([*GRAPHS, "text/html"], request.headers.get("accept", "")) == "text/html"
+
+
+def link(path: str, **parameters: Any) -> str:
+    given = {name: value for name, value in parameters.items() if value not in ("", None, False)}
+    return f"{path}?{urlencode(given, doseq=True)}" if given else path
+
+
+def concept_link(iri: str) -> str:
+    return f"/concept?iri={quote(iri, safe=':/')}"
+
+
+def document_link(id: str, language: str, view: str = "") -> str:
+    return link("/document", id=id, language=language, view=view)
+
+
+def remember(response: Response, name: str, value: str) -> None:
+    response.set_cookie(name, quote(value), _A_YEAR, httponly=True, samesite="lax")
+
+
+@cache
+def language_name(code: str) -> str:
+    return (Locale(code).language_name or code) if localedata.exists(code) else code
+
+
+def abbreviated(iri: str) -> str:
+    for prefix, start in WRITTEN_PREFIXES.items():
+        if iri.startswith(start):
+            return f"{prefix}:{iri.removeprefix(start)}"
+    return iri
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("eurovoc_kg.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_HELPERS: list[Callable[..., str]] = [
+    link,
+    concept_link,
+    document_link,
+    language_name,
+    abbreviated,
+    counted,
+]
+_TEMPLATES.globals |= {helper.__name__: helper for helper in _HELPERS}
+_TEMPLATES.filters |= {"number": "{:,}".format, "score": "{:.2f}".format, "share": "{:.0%}".format}
+
+
+class Visit:
+    def __init__(self, request: Request, strict: bool = True) -> None:
+        """Unless `strict`, a label language that the thesaurus lacks is passed over."""
+        self.request = request
+        self.options = site_of(request).options
+        self.graph = site_of(request).keeper.edition
+        kept = request.cookies.get(LANGUAGE_COOKIE)
+        self._kept = kept if kept and kept in self.graph.languages else self.graph.main_language
+        self.language = self._kept
+        if strict:
+            self.choose_language(request.query_params.get("labels", ""))
+
+    def choose_language(self, written: str) -> None:
+        self.language = self.graph.label_language(written) if written else self.language
+
+    @property
+    def refusal(self) -> str:
+        return write_refusal(self.request) or ("" if self.who else SIGN_IN)
+
+    @property
+    def who(self) -> str:
+        """Only on a private server is the visitor known to be whoever started it."""
+        name = unquote(self.request.cookies.get(NAME_COOKIE, "")).strip()
+        return reviewer_name(name) if name or self.options.is_private else ""
+
+    def here(self, **changes: Any) -> str:
+        given = self.request.query_params
+        kept = {name: given.getlist(name) for name in given if name != "labels"}
+        return link(self.request.url.path, **kept | changes)
+
+    def page(self, template: str, status: int = 200, /, **content: Any) -> Response:
+        html = _TEMPLATES.get_template(f"{template}.html").render(visit=self, **content)
+        response = HTMLResponse(html, status, {"Cache-Control": "no-cache"})
+        if self.language != self._kept:
+            remember(response, LANGUAGE_COOKIE, self.language)
+        return response
+
+
+async def _visit(request: Request) -> Visit:
+    return Visit(request)
+
+
+Visitor = Annotated[Visit, Depends(_visit)]

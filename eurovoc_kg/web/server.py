@@ -1,0 +1,53 @@
+"""Starting the server."""
+
+import gc
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+
+import uvicorn
+
+from eurovoc_kg.errors import EurovocKgError
+from eurovoc_kg.web.app import create_app
+from eurovoc_kg.web.options import LONGEST_QUERY, ServerOptions, ip_address
+
+_SECONDS_TO_FINISH = 3
+
+
+def serve(options: ServerOptions, on_ready: Callable[[str], None] = print) -> None:
+    """Answer until interrupted. `on_ready` gets the address once requests will be answered."""
+    with _listening(options) as listener:
+        config = uvicorn.Config(
+            create_app(options),
+            log_config=None,
+            access_log=False,
+            timeout_graceful_shutdown=_SECONDS_TO_FINISH,
+            # A query sent by GET may be escaped to three times its length.
+            http="h11",
+            h11_max_incomplete_event_size=4 * LONGEST_QUERY,
+        )
+        # A full collection would walk millions of labels, and hold up every request meanwhile.
+        gc.set_threshold(50_000, 20, 1000)
+        on_ready(_address(options.host, listener.getsockname()[1]))
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
+
+
+def _listening(options: ServerOptions) -> socket.socket:
+    family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
+    try:
+        listener = socket.create_server((options.host, options.port), family=family)
+    except OSError as error:
+        raise EurovocKgError(
+            f"Cannot listen on {options.host}, port {options.port}: {error.strerror}. "
+            "Choose another with --host or --port."
+        ) from error
+    # Connections inherit it. Without it, a reply's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _address(host: str, port: int) -> str:
+    address = ip_address(host)
+    name = "localhost" if address and address.is_unspecified else host
+    return f"http://[{name}]:{port}/" if ":" in name else f"http://{name}:{port}/"
