@@ -11,6 +11,7 @@ from eurovoc_kg.api.mapmaking import Mapmaking
 from eurovoc_kg.api.monitoring import Monitoring
 from eurovoc_kg.api.profiling import Profiling
 from eurovoc_kg.api.relating import Relating
+from eurovoc_kg.api.reviewing import Reviewing
 from eurovoc_kg.api.searching import Searching
 
 
@@ -24,6 +25,7 @@ class KnowledgeGraph(
     Profiling,
     Searching,
     Mapmaking,
+    Reviewing,
     Indexing,
     Auditing,
     Relating,

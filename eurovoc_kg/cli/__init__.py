@@ -21,6 +21,7 @@ from eurovoc_kg.cli import (
     querying,
     relating,
     searching,
+    serving,
 )
 from eurovoc_kg.cli.terminal import complain, reporting
 from eurovoc_kg.errors import EurovocKgError, InputError
@@ -48,6 +49,7 @@ for module in (
     checking,
     linking,
     querying,
+    serving,
 ):
     app.add_typer(module.commands)
 

@@ -19,6 +19,7 @@ from eurovoc_kg.steps.mappings import MAPPINGS
 from eurovoc_kg.steps.maps import MAP
 from eurovoc_kg.steps.ontology import put_ontology
 from eurovoc_kg.steps.relate import RELATE
+from eurovoc_kg.steps.reviews import REVIEWS
 from eurovoc_kg.steps.search import SEARCH
 from eurovoc_kg.steps.step import Inputs, Step
 from eurovoc_kg.steps.structure import STRUCTURE
@@ -29,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 FOUNDATION = (STRUCTURE, SUBJECTS, GROUPS)
 """Cheap, and so never left stale: they follow every change of thesaurus or documents."""
-RECORDED = (DECISIONS,)
+RECORDED = (DECISIONS, REVIEWS)
 """The journal as layers. Every write brings them up to date."""
 COMPUTED = (TRAIN, INDEX, RELATE, DUPLICATES, AUDIT)
 ON_REQUEST = (CHECKS, SEARCH, MAPPINGS)
