@@ -9,7 +9,7 @@ from docx.oxml import parse_xml
 
 from eurovoc_kg import Corpus, Document, InputError, KnowledgeGraph
 from eurovoc_kg.decoding import MAX_TEXT
-from eurovoc_kg.sources.celex import celex_from_title
+from eurovoc_kg.text.celex import celex_from_title
 from eurovoc_kg.text.languages import detect_language
 from tests.samples import (
     FORMEX_ACT,

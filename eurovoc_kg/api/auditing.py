@@ -13,6 +13,7 @@ from eurovoc_kg.audit.experiment import Learnability, compare_labellings
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.evaluation.report import Measurement
 from eurovoc_kg.evaluation.trials import Evaluation
+from eurovoc_kg.graph.export import write_rdf
 from eurovoc_kg.steps import decisions
 from eurovoc_kg.steps.audit import AUDIT, audit_material
 from eurovoc_kg.steps.pipeline import staleness
@@ -38,8 +39,6 @@ class Auditing(Querying):
 
         Beside it goes a table that re-labels the documents, whose path is returned.
         """
-        from eurovoc_kg.graph.export import write_rdf
-
         inputs, target = self._reading(), Path(file).expanduser()
         revision = decisions.revision(inputs)
         if not revision.applied:

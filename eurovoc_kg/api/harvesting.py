@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from eurovoc_kg.api.access import Access, Outcome
 from eurovoc_kg.errors import EurovocKgError, InputError
-from eurovoc_kg.sources.celex import celex_number
 from eurovoc_kg.sources.cellar.selection import Selection, eurovoc_iri
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.sources.lists import listed
 from eurovoc_kg.steps import pipeline
+from eurovoc_kg.text.celex import celex_number
 from eurovoc_kg.thesaurus.lookup import Lookup
 
 if TYPE_CHECKING:

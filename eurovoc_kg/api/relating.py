@@ -26,11 +26,12 @@ class Relating(Resourceful):
     def relate(self, *, full: bool = False, **settings: Any) -> Outcome:
         """Link each document to its translations, nearest neighbours and near-duplicates.
 
-        In a large collection, only new documents are placed unless `full` is set.
+        In a large collection, only new documents are placed unless `full` is set, and
+        near-duplicates wait for that.
         """
         with self._writing(settings) as (draft, outcome):
             placed = not full and place_new_documents(draft)
-            pipeline.refresh(draft, [DUPLICATES] if placed else [RELATE, DUPLICATES])
+            pipeline.refresh(draft, [] if placed else [RELATE, DUPLICATES])
         return outcome
 
     def similar(

@@ -18,13 +18,13 @@ from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.matrices import Sparse
 from eurovoc_kg.search.concepts import ConceptFinder
 from eurovoc_kg.search.index import SearchIndex
-from eurovoc_kg.sources.celex import celex_number
 from eurovoc_kg.sources.corpus import Corpus, Source
 from eurovoc_kg.sources.tidy import document_id, one_line
 from eurovoc_kg.steps import search
 from eurovoc_kg.steps.ontology import put_ontology
 from eurovoc_kg.steps.relate import StoredSimilarity
 from eurovoc_kg.steps.step import Inputs
+from eurovoc_kg.text.celex import celex_number
 from eurovoc_kg.text.languages import language_code
 from eurovoc_kg.wording import counted
 

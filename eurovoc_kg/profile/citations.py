@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from eurovoc_kg.sources.celex import act_celex, commission_celex
+from eurovoc_kg.text.celex import act_celex, commission_celex
 
 _TREATY = r"(?:[^\W\d_a-z]{2,4}|Euratom)"
 _CITATION = re.compile(

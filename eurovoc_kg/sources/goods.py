@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from pyoxigraph import Literal
 
 from eurovoc_kg.errors import InputError
+from eurovoc_kg.profile.goods_list import Goods
 from eurovoc_kg.sources.files import File, LeftOut, files_in
 from eurovoc_kg.sources.rdf import read_rdf
 from eurovoc_kg.sources.readers.rows import HEADER_WITHIN, sheets
@@ -22,14 +22,6 @@ _TEXT_COLUMN = re.compile(
     rf"(?:description|name|label|dm|text|libelle|bezeichnung)({'|'.join(EU_LANGUAGES)})?|({'|'.join(EU_LANGUAGES)})"
 )
 _SKOS = "http://www.w3.org/2004/02/skos/core#"
-
-
-class Goods(NamedTuple):
-    code: str
-    """Digits only. The first four are the heading."""
-    language: str
-    description: str
-    uri: str = ""
 
 
 def read_goods(path: Path, language: str = "", encoding: str = "utf-8") -> list[Goods]:

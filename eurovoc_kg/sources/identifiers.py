@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from eurovoc_kg.document import Document
-from eurovoc_kg.sources.celex import act_celex
+from eurovoc_kg.text.celex import act_celex
 from eurovoc_kg.text.languages import UNDETERMINED
 
 _ACT = re.compile(r"3(\d{4})([RLDH])(\d{4})")

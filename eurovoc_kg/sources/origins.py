@@ -10,10 +10,10 @@ from urllib.parse import unquote, urlsplit
 
 from eurovoc_kg.errors import EurovocKgError, InputError, not_one_of
 from eurovoc_kg.sources import downloads
-from eurovoc_kg.sources.celex import celex_number
 from eurovoc_kg.sources.files import File, LeftOut, Spool, existing, files_in, unwrapped
 from eurovoc_kg.sources.formats import with_suffix
 from eurovoc_kg.sources.reading import STANDARD_INPUT, is_address
+from eurovoc_kg.text.celex import celex_number
 from eurovoc_kg.text.languages import EU_LANGUAGES, language_code
 
 Files = Iterable[File | LeftOut]

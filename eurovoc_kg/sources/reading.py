@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from eurovoc_kg.document import Document
-from eurovoc_kg.sources.celex import celex_in_name
 from eurovoc_kg.sources.files import File, LeftOut
 from eurovoc_kg.sources.tidy import one_line
+from eurovoc_kg.text.celex import celex_in_name
 
 Located = tuple[str, Document] | LeftOut
 STANDARD_INPUT = "standard input"

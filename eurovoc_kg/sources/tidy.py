@@ -6,8 +6,8 @@ import unicodedata
 from eurovoc_kg.decoding import MAX_TEXT, TOO_LONG
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
-from eurovoc_kg.sources.celex import celex_number
 from eurovoc_kg.sources.dates import iso_date
+from eurovoc_kg.text.celex import celex_number
 from eurovoc_kg.text.languages import language_code
 
 # Characters that XML, and so an RDF/XML export, cannot carry.

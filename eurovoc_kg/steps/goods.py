@@ -9,7 +9,7 @@ from eurovoc_kg.graph.namespaces import EKG, RDFS
 from eurovoc_kg.graph.state import Draft, State
 from eurovoc_kg.graph.terms import Minter, describe
 from eurovoc_kg.profile.goods import headings
-from eurovoc_kg.sources.goods import Goods
+from eurovoc_kg.profile.goods_list import Goods
 
 
 def put_goods(draft: Draft, goods: Sequence[Goods]) -> None:

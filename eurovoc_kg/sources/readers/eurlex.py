@@ -4,9 +4,9 @@ import re
 from itertools import takewhile
 
 from eurovoc_kg.document import CELEX, Document
-from eurovoc_kg.sources.celex import celex_from_title, celex_number, commission_celex
 from eurovoc_kg.sources.readers.fields import split_subjects
 from eurovoc_kg.sources.readers.markup import Element, elements, first, lines_of, tag_names
+from eurovoc_kg.text.celex import celex_from_title, celex_number, commission_celex
 
 _INLINE = tag_names("a abbr b big cite code em font i ins q s small span strong sub sup u")
 _SKIPPED = ("head", "script", "style", "noscript", "nav", "button", "select")

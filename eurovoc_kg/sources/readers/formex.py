@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from eurovoc_kg.document import Document
-from eurovoc_kg.sources.celex import act_celex, celex_from_title
 from eurovoc_kg.sources.files import File, LeftOut
 from eurovoc_kg.sources.readers.markup import Element, elements, first, lines_of, tag_names
 from eurovoc_kg.sources.reading import Located, named
+from eurovoc_kg.text.celex import act_celex, celex_from_title
 
 _WRAPPERS = ("DOC", "PUBLICATION")
 _INLINE = tag_names(

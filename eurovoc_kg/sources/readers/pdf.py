@@ -9,10 +9,10 @@ import pypdfium2
 from eurovoc_kg.decoding import MAX_TEXT, TOO_LONG
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
-from eurovoc_kg.sources.celex import act_title, celex_from_title, opens_an_act
 from eurovoc_kg.sources.files import File
 from eurovoc_kg.sources.readers.eurlex import consolidated_version, without_marks
 from eurovoc_kg.sources.reading import Located, Options, named
+from eurovoc_kg.text.celex import act_title, celex_from_title, opens_an_act
 
 _MAX_FILE = 10 * MAX_TEXT
 _MARGIN_LINES = 3

@@ -9,10 +9,10 @@ from typing import Any
 from eurovoc_kg.decoding import MAX_TEXT, TOO_LONG, check_decoded, read_lines, read_text
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
-from eurovoc_kg.sources.celex import act_title
 from eurovoc_kg.sources.files import File, LeftOut
 from eurovoc_kg.sources.readers.fields import match_fields, split_subjects
 from eurovoc_kg.sources.reading import ContentIds, Located, Options, named
+from eurovoc_kg.text.celex import act_title
 
 _ACT_PARTS = ("header", "recitals", "main_body", "attachments")
 

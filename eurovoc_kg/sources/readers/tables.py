@@ -7,12 +7,12 @@ from itertools import chain, islice
 
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
-from eurovoc_kg.sources.celex import celex_number
 from eurovoc_kg.sources.dates import is_day_first, iso_date
 from eurovoc_kg.sources.files import File, LeftOut
 from eurovoc_kg.sources.readers.fields import codes_in, match_fields, plain_name, split_subjects
 from eurovoc_kg.sources.readers.rows import HEADER_WITHIN, Row, sheets
 from eurovoc_kg.sources.reading import ContentIds, Located, Options
+from eurovoc_kg.text.celex import celex_number
 from eurovoc_kg.wording import first_few
 
 logger = logging.getLogger(__name__)
