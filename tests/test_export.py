@@ -104,6 +104,14 @@ def test_a_minimum_score_drops_weak_nodes_whole_and_nothing_else(copy, tmp_path)
     assert others == {rdflib.SKOS.broadMatch, rdflib.SKOS.narrowMatch}
 
 
+def test_an_export_loaded_as_a_thesaurus_leaves_its_description_behind(small, tmp_path):
+    small.export(tmp_path / "out.ttl")
+    again = KnowledgeGraph(tmp_path / "kg")
+    again.load(tmp_path / "out.ttl")
+    assert len(again.thesaurus) == len(small.thesaurus)
+    assert not again.query(f'ASK {{ ?s ?p ?o FILTER(STRSTARTS(STR(?s), "{DATASET}")) }}')
+
+
 def test_a_query_chooses_what_is_exported(small, tmp_path):
     query = "CONSTRUCT { ?c skos:narrower ?n } { ?c skos:narrower ?n ; ?any ?thing }"
     options = {"query": query, "parameters": {"c": EX + "fish"}, "described": False}

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pyoxigraph import Literal, NamedNode, Triple
 
 from eurovoc_kg.graph.namespaces import EKG, PREFIXES, PROV, RDF, RDFS, XSD, Namespace
-from eurovoc_kg.graph.terms import Minter, below, describe, short_hash
+from eurovoc_kg.graph.terms import Minter, Value, below, describe, short_hash
 
 _DCAT = Namespace("dcat", ["Dataset", "Distribution", "distribution", "mediaType"])
 _DCT = Namespace("dct", ["LicenseDocument", "description", "issued", "license", "title"])
@@ -80,11 +80,11 @@ class Description:
             *((EKG.parameter, parameter) for parameter in parameters),
         )
         kind = NamedNode(f"https://www.iana.org/assignments/media-types/{media_type}")
-        yield from describe(
+        yield from _detail(
             file, _DCAT.Distribution, (_DCAT.mediaType, kind), (_DCT.license, licence)
         )
         if not self._licence:
-            yield from describe(licence, _DCT.LicenseDocument, (RDFS.comment, _NO_LICENCE))
+            yield from _detail(licence, _DCT.LicenseDocument, (RDFS.comment, _NO_LICENCE))
         for layer, size in layers.items():
             yield from describe(layer, _VOID.Dataset, (_VOID.triples, size))
         yield from self._linksets()
@@ -94,10 +94,10 @@ class Description:
         datasets = {space: below(self.node, "target", short_hash(space)) for space in spaces}
         for space, dataset in datasets.items():
             if space != self._mint.base:
-                yield from describe(dataset, _VOID.Dataset, (_VOID.uriSpace, space))
+                yield from _detail(dataset, _VOID.Dataset, (_VOID.uriSpace, space))
         datasets[self._mint.base] = self.node
         for (source, predicate, target), size in sorted(self._links.items()):
-            yield from describe(
+            yield from _detail(
                 self._linkset((source, predicate, target)),
                 _VOID.Linkset,
                 (_VOID.subjectsTarget, datasets[source]),
@@ -114,3 +114,8 @@ class Description:
             if iri.startswith(known):
                 return known
         return iri[: max(map(iri.rstrip("/#").rfind, "/#:")) + 1]
+
+
+def _detail(node: NamedNode, kind: NamedNode, *facts: tuple[NamedNode, Value]) -> Iterator[Triple]:
+    """Marked as ours, so that an export which is loaded as a thesaurus leaves it behind."""
+    return describe(node, kind, (RDF.type, EKG.ExportDetail), *facts)
