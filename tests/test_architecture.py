@@ -1,4 +1,5 @@
 import ast
+import re
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -20,7 +21,7 @@ FLOORS = [
         "similarity",
     },
     {"graph", "sources"},
-    {"steps"},
+    {"steps", "validation"},
     {"api"},
     {"cli", "web"},
 ]
@@ -53,6 +54,8 @@ def test_imports_run_downwards_and_never_in_a_circle():
 
 
 def test_only_the_graph_package_opens_a_store_and_nothing_is_pickled():
+    opens = re.compile(r"Store\.read_only|\bStore\([^)]")
+    opening = [file for file in PACKAGE.rglob("*.py") if opens.search(file.read_text("utf-8"))]
+    assert {file.parent.name for file in opening} == {"graph"}
     found = set(imports())
-    assert {part for part, name in found if name == "pyoxigraph.Store"} == {"graph"}
     assert not {name for _, name in found if name.split(".")[0] in ("pickle", "joblib")}
