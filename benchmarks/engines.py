@@ -51,7 +51,7 @@ def answers(graph: KnowledgeGraph, arguments: Mapping[str, str]) -> dict[str, li
             {x: arguments[x] for x, default in query.parameters.items() if not default}
         )
         for name, query in named_queries().items()
-        if not name.startswith("pipeline/")
+        if "/" not in name.removeprefix("checks/")
     }
     with tempfile.TemporaryDirectory() as folder:
         export = Path(folder, "graph.ttl")
