@@ -15,8 +15,8 @@ DATA = Path(os.environ.get("EUROVOC_KG_DATA") or Path(__file__).parents[2] / "sh
 
 def pytest_sessionfinish(session):
     """With EUROVOC_KG_NO_SKIPS set, a skipped test fails the run."""
-    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
-    if skipped and os.environ.get("EUROVOC_KG_NO_SKIPS"):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and reporter.stats.get("skipped") and os.environ.get("EUROVOC_KG_NO_SKIPS"):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 

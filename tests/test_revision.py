@@ -92,7 +92,7 @@ def test_the_revised_thesaurus(copy, tmp_path):
 def test_accepting_everything_gives_valid_skos_and_loses_no_label(copy, tmp_path):
     graph = KnowledgeGraph(copy)
     graph.accept(*column(graph.query("proposal-queue"), "code"))
-    graph.export_revised(tmp_path / "revised.nt")
+    assert cli("export", tmp_path / "revised.nt", "--revised", "-w", copy).returncode == 0
     revised = KnowledgeGraph(tmp_path / "revised")
     revised.load(tmp_path / "revised.nt")
     assert problems(revised) == []

@@ -12,7 +12,7 @@ from eurovoc_kg.api.access import Access
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.graph import selection
 from eurovoc_kg.graph.dataset import Description
-from eurovoc_kg.graph.export import format_of, keeps_graphs, write_rdf
+from eurovoc_kg.graph.export import keeps_graphs, write_rdf
 from eurovoc_kg.graph.federation import calls_services, within
 from eurovoc_kg.graph.iris import checked_iri
 from eurovoc_kg.graph.namespaces import PREFIXES
@@ -70,7 +70,7 @@ class Querying(Access):
 
         def quads() -> Iterator[Quad | Triple]:
             yield from content
-            about = description.triples(names, settings, format_of(target).media_type)
+            about = description.triples(names, settings)
             graph = description.node if named else DefaultGraph()
             yield from selection.in_graph(about, graph) if described else ()
 

@@ -74,6 +74,9 @@ def export(
     bare: Annotated[
         bool, typer.Option("--bare", help="Leave out the dataset's description.")
     ] = False,
+    revised: Annotated[
+        bool, typer.Option("--revised", help="The thesaurus with the accepted proposals applied.")
+    ] = False,
     graph: Annotated[
         str | None, typer.Option(metavar="IRI|default", help="The Graph Store's graph to replace.")
     ] = None,
@@ -92,7 +95,12 @@ def export(
         "title": title,
         "described": not bare,
     }
-    if target.lower().startswith(("http://", "https://")):
+    if revised:
+        if any((layer, min_score, query, licence, title, graph)):
+            raise InputError("--revised writes the whole thesaurus, and takes no other choice.")
+        mapping = o.open_graph(workspace).export_revised(target)
+        note(f"Wrote {target}, and the documents' new descriptors to {mapping}.")
+    elif target.lower().startswith(("http://", "https://")):
         triples, name = o.open_graph(workspace).push(target, graph=graph, timeout=timeout, **choice)
         note(f"The graph {name} now holds {counted(triples, 'triple')}.")
     elif graph:

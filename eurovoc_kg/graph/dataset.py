@@ -3,16 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
 from importlib.metadata import version
 
-from pyoxigraph import Literal, NamedNode, Triple
+from pyoxigraph import NamedNode, Triple
 
-from eurovoc_kg.graph.namespaces import EKG, PREFIXES, PROV, RDF, RDFS, XSD, Namespace
+from eurovoc_kg.graph.namespaces import EKG, PREFIXES, PROV, RDF, RDFS, Namespace
 from eurovoc_kg.graph.terms import Minter, Value, below, describe, short_hash
 
-_DCAT = Namespace("dcat", ["Dataset", "Distribution", "distribution", "mediaType"])
-_DCT = Namespace("dct", ["LicenseDocument", "description", "issued", "license", "title"])
+_DCAT = Namespace("dcat", ["Dataset", "Distribution", "distribution"])
+_DCT = Namespace("dct", ["LicenseDocument", "description", "license", "title"])
 _PROV = Namespace("prov", ["wasDerivedFrom"])
 _VOID = Namespace(
     "void",
@@ -48,13 +47,13 @@ class Description:
         for subject, predicate, value in _LINK.findall("".join(lines)):
             self._links[self._space(subject), predicate, self._space(value)] += 1
 
-    def triples(
-        self, used: Sequence[str], parameters: Sequence[str], media_type: str
-    ) -> Iterator[Triple]:
-        """To be read once all else has been counted."""
+    def triples(self, used: Sequence[str], parameters: Sequence[str]) -> Iterator[Triple]:
+        """To be read once all else has been counted.
+
+        It names neither the syntax nor the time, so every export of one state has the same triples.
+        """
         run, file = (NamedNode(f"{self.node.value}/{part}") for part in ("run", "distribution"))
         licence = self._licence or NamedNode(f"{self.node.value}/licence")
-        now = Literal(datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"), datatype=XSD.dateTime)
         layers = {self._mint.layer(name): n for name, n in sorted(self._triples.items()) if name}
         yield from describe(
             self.node,
@@ -64,7 +63,6 @@ class Description:
             (_DCT.title, self._title or "Knowledge graph of a thesaurus and its documents"),
             (_DCT.description, f"Made by eurovoc-kg from the layers {', '.join(used)}."),
             (_DCT.license, licence),
-            (_DCT.issued, now),
             (_DCAT.distribution, file),
             (_VOID.uriSpace, self._mint.base),
             (_VOID.vocabulary, NamedNode(PREFIXES["ekg"])),
@@ -79,10 +77,7 @@ class Description:
             (EKG.version, version("eurovoc-kg")),
             *((EKG.parameter, parameter) for parameter in parameters),
         )
-        kind = NamedNode(f"https://www.iana.org/assignments/media-types/{media_type}")
-        yield from _detail(
-            file, _DCAT.Distribution, (_DCAT.mediaType, kind), (_DCT.license, licence)
-        )
+        yield from describe(file, _DCAT.Distribution, (_DCT.license, licence))
         if not self._licence:
             yield from _detail(licence, _DCT.LicenseDocument, (RDFS.comment, _NO_LICENCE))
         for layer, size in layers.items():
