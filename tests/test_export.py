@@ -71,7 +71,7 @@ def test_the_description_counts_link_sets_and_names_the_licence(copy, tmp_path):
     graph, licence = KnowledgeGraph(copy), "https://creativecommons.org/licenses/by/4.0/"
     graph.accept_link("pay", "http://www.wikidata.org/entity/Q1")
     first, second = (exported(graph, tmp_path / "out.ttl", licence=licence) for _ in range(2))
-    assert first == second
+    assert set(first) == set(second)
     assert str(first.value(DATASET, rdflib.DCTERMS.license)) == licence
     assert (DATASET, rdflib.PROV.wasDerivedFrom, rdflib.URIRef(f"{BASE}layer/mappings")) in first
     sizes = {first.value(x, VOID.linkPredicate): x for x in first.subjects(None, VOID.Linkset)}
