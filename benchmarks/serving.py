@@ -17,6 +17,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 import httpx
@@ -34,6 +35,15 @@ ENDLESS = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i }"
 Request = tuple[str, dict[str, str] | None]
 """A path, and a form if it is to be posted."""
 Makers = dict[str, Callable[[random.Random], Request]]
+
+
+class Server(NamedTuple):
+    address: str
+    process: psutil.Process
+
+    @property
+    def cpu_seconds(self) -> float:
+        return sum(self.process.cpu_times()[:2])
 
 
 def average_acts() -> list[str]:
@@ -74,15 +84,16 @@ def requests_to(http: httpx.Client) -> tuple[Makers, Makers, Makers, Makers]:
 
 
 def load(
-    title: str, address: str, makers: Makers, is_over: Callable[[], bool] | None = None, pause=0.0
+    title: str, server: Server, makers: Makers, is_over: Callable[[], bool] | None = None, pause=0.0
 ) -> None:
     """Each client sends its next request `pause` seconds after the last was answered."""
     times, errors, started = defaultdict(list), [], time.monotonic()
+    cpu = server.cpu_seconds
     is_over = is_over or (lambda: time.monotonic() > started + SECONDS_A_PHASE)
 
     def client(number: int) -> None:
         dice = random.Random(f"{title} {number}")
-        with httpx.Client(base_url=address, timeout=120, trust_env=False, verify=False) as http:
+        with httpx.Client(base_url=server.address, timeout=120, trust_env=False) as http:
             while not is_over():
                 name = dice.choice(list(makers))
                 path, form = makers[name](dice)
@@ -98,6 +109,8 @@ def load(
         list(pool.map(client, range(CLIENTS)))
     seconds, average = time.monotonic() - started, os.getloadavg()[0]
     print(f"\n{title}: {seconds:.0f} s, {len(errors)} errors, load average {average:.1f}")
+    cpu = 1000 * (server.cpu_seconds - cpu) / sum(map(len, times.values()))
+    print(f"  {cpu:.0f} ms of the server's CPU a request")
     together = {"all": [x for own in times.values() for x in own]} if len(times) > 1 else {}
     for name, own in (dict(sorted(times.items())) | together).items():
         median, p95 = np.percentile(own, [50, 95])
@@ -105,7 +118,7 @@ def load(
     print(*errors[:5], sep="\n", end="", flush=True)
 
 
-def during_build(workspace: Path, address: str, makers: Makers, moved: threading.Event) -> None:
+def during_build(workspace: Path, server: Server, makers: Makers, moved: threading.Event) -> None:
     settings = json.loads((workspace / "manifest.json").read_bytes())["settings"]
     neighbours = "6" if settings["neighbours"] == 5 else "5"
     deadline = time.monotonic() + SECONDS_TO_BUILD
@@ -114,7 +127,7 @@ def during_build(workspace: Path, address: str, makers: Makers, moved: threading
         def is_over() -> bool:
             return moved.is_set() or bool(build.poll()) or time.monotonic() > deadline
 
-        load("During build, until the server has moved on", address, makers, is_over, pause=2)
+        load("During build, until the server has moved on", server, makers, is_over, pause=2)
     if not moved.is_set():
         raise SystemExit("The server did not move to a new state.")
 
@@ -126,36 +139,32 @@ def main() -> None:
     given, started, moved = parser.parse_args(), time.monotonic(), threading.Event()
     serve = command("serve", "-w", given.workspace, "--port", "0", "--query-timeout", "15")
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(serve, **pipes) as server:
+    with subprocess.Popen(serve, **pipes) as process:
 
         def watch() -> None:
-            for line in server.stderr:
+            for line in process.stderr:
                 print(f"  serve: {line}", end="")
                 if line.startswith("Now serving"):
                     moved.set()
 
         threading.Thread(target=watch, daemon=True).start()
         try:
-            address, process = server.stdout.readline().split()[-1], psutil.Process(server.pid)
-            cpu, memory = sum(process.cpu_times()[:2]), process.memory_info().rss / 2**20
-            print(
-                f"Ready in {time.monotonic() - started:.0f} s ({cpu:.0f} s CPU), {memory:,.0f} MiB."
-            )
-            http = httpx.Client(base_url=address, timeout=120, trust_env=False)
+            server = Server(process.stdout.readline().split()[-1], psutil.Process(process.pid))
+            seconds, memory = time.monotonic() - started, server.process.memory_info().rss / 2**20
+            print(f"Ready in {seconds:.0f} s ({server.cpu_seconds:.0f} s CPU), {memory:,.0f} MiB.")
+            http = httpx.Client(base_url=server.address, timeout=120, trust_env=False)
             suggest, pages, analyses, sparql = requests_to(http)
-            if not given.no_build:
-                during_build(given.workspace, address, suggest | pages | sparql, moved)
-            load("Suggest", address, suggest)
-            load("Pages", address, pages)
-            load(
-                "Pages and analyses, a second between requests", address, pages | analyses, pause=1
-            )
+            load("Suggest", server, suggest)
+            load("Pages", server, pages)
+            load("Analyses", server, analyses)
             with ThreadPoolExecutor() as pool:
                 runaway = pool.submit(http.post, "/sparql", data={"query": ENDLESS})
-                load("Beside a runaway query", address, suggest | sparql, runaway.done)
+                load("Beside a runaway query", server, suggest | sparql, runaway.done)
             print(f"The runaway query got: {runaway.result().json()['detail']}")
+            if not given.no_build:
+                during_build(given.workspace, server, suggest | pages | sparql, moved)
         finally:
-            server.terminate()
+            process.terminate()
 
 
 if __name__ == "__main__":

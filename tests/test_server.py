@@ -136,7 +136,7 @@ def test_a_growing_workspace_with_odd_content(loaded, tmp_path):
 def test_writes_and_rebuilds(copy, tmp_path):
     graph = KnowledgeGraph(copy)
     with served(copy) as server:
-        own = server.address
+        own, first = server.address, copy / "generations" / Workspace(copy).manifest().generation
         for path in ("/review?id=demo-001", "/audit", "/maps", "/sign-in"):
             for origin in (None, "null", "https://example.org", "http://127.0.0.1:1"):
                 headers = {"Origin": origin} if origin else {}
@@ -146,7 +146,7 @@ def test_writes_and_rebuilds(copy, tmp_path):
             server.http.post("/review?id=demo-001", data=VERDICT, headers=relayed).status_code
             == 403
         )
-        assert graph.reviews() == []
+        assert not (copy / "journal.sqlite").exists()
 
         new = write_jsonl(
             tmp_path / "new.jsonl", [{"id": "new", "text": FISHING, "subjects": ["1002"]}]
@@ -162,6 +162,13 @@ def test_writes_and_rebuilds(copy, tmp_path):
         assert adding.returncode == 0
         assert server.select("SELECT * { ?d dct:identifier 'new' }")
         eventually(lambda: server.http.get("/document?id=new").is_success)
+
+        def is_cleared():
+            with Workspace(copy).write():
+                pass
+            return not first.exists()
+
+        eventually(is_cleared)
 
         # A verdict waits for no writer, and reaches the graph after it.
         with Workspace(copy).write():

@@ -4,23 +4,22 @@ import threading
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, Self
 
-from eurovoc_kg import matrices as m
 from eurovoc_kg.api import KnowledgeGraph
 from eurovoc_kg.api.browsing import Catalogue, Listed, Named
 from eurovoc_kg.api.reconciling import Reconciler
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import BusyError, InputError
-from eurovoc_kg.evaluation.reviews import RANKS
 from eurovoc_kg.graph.manifest import Manifest
 from eurovoc_kg.graph.terms import short_hash
 from eurovoc_kg.indexing.explanation import Explainer, Explanation
 from eurovoc_kg.indexing.indexer import Indexer
 from eurovoc_kg.maps.page import page
 from eurovoc_kg.report.page import render
+from eurovoc_kg.search.concepts import ConceptHit
 from eurovoc_kg.steps import pipeline
 from eurovoc_kg.steps.decisions import DECISIONS
 from eurovoc_kg.steps.maps import current_map
@@ -33,12 +32,11 @@ _FROM_THE_JOURNAL = (DECISIONS, REVIEWS)
 _MAPS_KEPT = 4
 
 
-class Explained(NamedTuple):
+class Descriptor(NamedTuple):
     concept: Named
     score: float | None
     """None for one that people assigned and the indexer does not suggest."""
     assigned: bool
-    explanation: Explanation | None
 
 
 class Edition(KnowledgeGraph):
@@ -83,7 +81,7 @@ class Edition(KnowledgeGraph):
             catalogue.usage(root, language)
             catalogue.associates(root, self._indexer.model)
         self.profile(Document("sample", sample.full_text))
-        self.explained(sample, language)
+        self.explanations(sample, self.descriptors(sample, language, stored=False))
         _ = catalogue.proposals, self.trained_at
 
     @property
@@ -134,29 +132,29 @@ class Edition(KnowledgeGraph):
     def versions(self, id: str) -> list[str]:
         return sorted(self._resources().versions.get(id, ()))
 
-    def explained(self, document: Document, language: str, stored: bool = False) -> list[Explained]:
-        """The best suggestions with their evidence, then a stored document's other descriptors."""
-        indexer, assigned = self._indexer, self._assigned(document) if stored else []
-        explainer, scores = None, {}
-        if not indexer.objection(document):
-            model = indexer.model
-            features = model.featurizer.features(Analysis.of([document]))
-            explainer = Explainer(model, document, features)
-            ranking = (
-                self._unbiased_ranking(document)
-                if stored
-                else m.ranked_row(model.scores(features, self.thesaurus.live), 0)
-            )
-            scores = dict(ranking[: max(RANKS)])
+    def concepts_like(self, text: str, language: str, limit: int) -> list[ConceptHit]:
+        """Other languages are searched only if `language` has nothing, as that takes far longer."""
+        find = partial(self.concepts, text, label_language=language, limit=limit)
+        return find(language=language) or find()
+
+    def descriptors(self, document: Document, language: str, stored: bool) -> list[Descriptor]:
+        """The best suggestions, then a stored document's other descriptors."""
+        assigned = self._assigned(document) if stored else []
+        scores = dict(self._unbiased_ranking(document) if stored else self._ranking(document))
         return [
-            Explained(
-                self.catalogue.named(concept, language),
-                scores.get(concept),
-                concept in assigned,
-                explainer.explain(concept) if explainer else None,
-            )
-            for concept in dict.fromkeys([*scores, *assigned])
+            Descriptor(self.catalogue.named(x, language), scores.get(x), x in assigned)
+            for x in dict.fromkeys([*scores, *assigned])
         ]
+
+    def explanations(
+        self, document: Document, descriptors: list[Descriptor]
+    ) -> list[Explanation | None]:
+        """None for a text in a language that the thesaurus lacks."""
+        if self._indexer.objection(document):
+            return [None] * len(descriptors)
+        model, numbers = self._indexer.model, self.thesaurus.numbers
+        explainer = Explainer(model, document, model.featurizer.features(Analysis.of([document])))
+        return [explainer.explain(numbers[x.concept.uri]) for x in descriptors]
 
     def next_to_review(self, who: str, language: str, after: str = "") -> Listed | None:
         """Everyone gets the works in the same shuffled order: a fair sample, and a shared one."""

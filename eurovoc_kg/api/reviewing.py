@@ -82,12 +82,16 @@ class Reviewing(Indexing, Resourceful):
 
     def _unbiased_ranking(self, document: Document) -> list[tuple[int, float]]:
         """From a model that did not see the work, which would only repeat what people assigned."""
+        training = self.indexer().model.training
+        if (row := training.row_of(document)) is None:
+            return self._ranking(document)
+        return m.ranked_row(training.held_out, row)[: max(RANKS)]
+
+    def _ranking(self, document: Document) -> list[tuple[int, float]]:
         indexer = self.indexer()
-        model = indexer.model
-        if (row := model.training.row_of(document)) is not None:
-            return m.ranked_row(model.training.held_out, row)[: max(RANKS)]
         if indexer.objection(document):
             return []
+        model = indexer.model
         features = model.featurizer.features(Analysis.of([document]))
         return m.ranked_row(model.scores(features, model.thesaurus.live), 0)[: max(RANKS)]
 

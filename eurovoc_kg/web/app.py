@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from http import HTTPStatus
 from importlib.metadata import version
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
@@ -25,6 +25,7 @@ from eurovoc_kg.web.pages.visit import Visit, wants_html
 from eurovoc_kg.web.site import Site
 from eurovoc_kg.web.sparql import endpoint
 from eurovoc_kg.web.sparql.pool import QueryPool
+from eurovoc_kg.web.turns import Turns
 
 logger = logging.getLogger(__name__)
 
@@ -57,8 +58,11 @@ def create_app(options: ServerOptions) -> FastAPI:
     app.mount("/static", StaticFiles(packages=[("eurovoc_kg.web", "static")]))
     for api in (endpoint, annif, reconcile):
         app.include_router(api.router)
+    in_turn = [Depends(Turns())]
+    for part in (documents, concepts, audit, reviews):
+        app.include_router(part.router, include_in_schema=False, dependencies=in_turn)
     # The last takes every path that is left.
-    for part in (documents, concepts, maps, audit, reviews, editor, sign_in, linked_data):
+    for part in (maps, editor, sign_in, linked_data):
         app.include_router(part.router, include_in_schema=False)
     return app
 

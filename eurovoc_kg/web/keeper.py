@@ -1,7 +1,9 @@
 """Following the workspace: new editions come in, and the journal goes out to the graph."""
 
+import gc
 import logging
 import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,6 +13,8 @@ logger = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_LOOKS = 0.25
 _SECONDS_AFTER_FAILURE = 10
+_SECONDS_FOR_LAST_REQUESTS = 1
+_REST_FOR_EACH_SECOND = 10
 
 
 class Keeper:
@@ -22,7 +26,7 @@ class Keeper:
         self.edition = self._load()
 
     def start(self) -> None:
-        for chore in (self.catch_up, self._publish)[: 1 + self._may_write]:
+        for chore in (self._follow, self._publish)[: 1 + self._may_write]:
             threading.Thread(target=self._repeat, args=[chore], daemon=True).start()
 
     def stop(self) -> None:
@@ -35,8 +39,17 @@ class Keeper:
                 self.edition = self._load()
                 logger.info("Now serving the workspace's new state.")
 
+    def _follow(self) -> None:
+        if self.edition.is_superseded:
+            self.catch_up()
+            self._stopping.wait(_SECONDS_FOR_LAST_REQUESTS)
+            gc.collect()  # Until then, the old edition holds its memory and its files.
+
     def _publish(self) -> None:
+        started = time.monotonic()
         self.edition.publish_journal()
+        # However busy the reviewers are, a command should nearly always find the lock free.
+        self._stopping.wait(_REST_FOR_EACH_SECOND * (time.monotonic() - started))
 
     def _load(self) -> Edition:
         return Edition.prepared(self._workspace, self._may_write)

@@ -98,7 +98,7 @@ def suggest_entity(
     prefix: str = "",
     cursor: Annotated[int, Query(ge=0, le=1000)] = 0,
 ) -> dict[str, Any]:
-    hits = graph.concepts(prefix, label_language=language, limit=cursor + _SUGGESTED)[cursor:]
+    hits = graph.concepts_like(prefix, language, cursor + _SUGGESTED)[cursor:]
     return {"result": [_entity(graph, graph.thesaurus.numbers[x.uri], language) for x in hits]}
 
 

@@ -6,9 +6,11 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Form, HTTPException, Query, Response, UploadFile
 
-from eurovoc_kg.api.edition import Explained
+from eurovoc_kg.api.edition import Descriptor
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
+from eurovoc_kg.indexing.explanation import Explanation
+from eurovoc_kg.profile.profile import Summary
 from eurovoc_kg.web import texts
 from eurovoc_kg.web.pages.visit import Visit, Visitor
 
@@ -50,12 +52,12 @@ def analyse(
             )
     except (InputError, HTTPException) as error:
         return _form(visit, text, language, getattr(error, "detail", str(error)))
-    descriptors = visit.graph.explained(document, visit.language)
+    descriptors = visit.graph.descriptors(document, visit.language, stored=False)
     return visit.page(
         "document",
         document=document,
         view="",
-        **_evidence(document, descriptors),
+        **_evidence(visit, document, descriptors),
         summaries=_summaries(visit, document, descriptors),
         **_profile(visit, document),
     )
@@ -73,10 +75,11 @@ def stored(
     if view == "profile":
         content = _profile(visit, document)
     else:
-        descriptors = graph.explained(document, visit.language, stored=True)
-        content = _evidence(document, descriptors)
+        descriptors = graph.descriptors(document, visit.language, stored=True)
         if view == "summaries":
             content = {"summaries": _summaries(visit, document, descriptors)}
+        else:
+            content = _evidence(visit, document, descriptors)
     return visit.page("document", document=document, view=view, **content)
 
 
@@ -108,7 +111,7 @@ def search(
         q=q,
         filters=filters,
         required=[graph.catalogue.by_iri(iri, shown) for iri in required],
-        concepts=graph.concepts(q, label_language=shown, limit=_CONCEPTS) if page == 1 else [],
+        concepts=graph.concepts_like(q, shown, _CONCEPTS) if page == 1 else [],
         hits=hits,
         problem=problem,
         page=page,
@@ -130,19 +133,22 @@ def _form(visit: Visit, text: str = "", language: str = "", problem: str = "") -
     )
 
 
-def _evidence(document: Document, descriptors: Sequence[Explained]) -> dict[str, Any]:
+def _evidence(visit: Visit, document: Document, descriptors: list[Descriptor]) -> dict[str, Any]:
+    explanations = visit.graph.explanations(document, descriptors)
     return {
-        "descriptors": descriptors,
-        "title_pieces": list(_pieces(document.title, "title", descriptors)),
-        "text_pieces": list(_pieces(document.text, "text", descriptors)),
+        "descriptors": list(zip(descriptors, explanations, strict=True)),
+        "title_pieces": list(_pieces(document.title, "title", explanations)),
+        "text_pieces": list(_pieces(document.text, "text", explanations)),
     }
 
 
-def _pieces(text: str, field: str, descriptors: Sequence[Explained]) -> Iterator[tuple[str, str]]:
+def _pieces(
+    text: str, field: str, explanations: Sequence[Explanation | None]
+) -> Iterator[tuple[str, str]]:
     """The text in order, each piece with the numbers of the descriptors that it speaks for."""
     spans = [
         (span.start, span.end, number)
-        for number, (*_, evidence) in enumerate(descriptors)
+        for number, evidence in enumerate(explanations)
         if evidence
         for span in (*evidence.label_matches, *(x for word in evidence.words for x in word.spans))
         if span.field == field
@@ -171,12 +177,12 @@ def _profile(visit: Visit, document: Document) -> dict[str, Any]:
     return {"profile": profile, "abroad": abroad}
 
 
-def _summaries(visit: Visit, document: Document, descriptors: Sequence[Explained]) -> list[Any]:
+def _summaries(visit: Visit, document: Document, descriptors: list[Descriptor]) -> list[Summary]:
     """For the descriptors that people assigned, and then the best suggestions."""
     graph, ordered = visit.graph, sorted(descriptors, key=lambda x: not x.assigned)
     found = (
         graph.summary(document, x.concept.uri, label_language=visit.language, sentences=_SENTENCES)
         for x in ordered[: max(_SUMMARISED, sum(x.assigned for x in ordered))]
-        if x.explanation
+        if not graph.indexer().objection(document)
     )
     return [summary for summary in found if summary.sentences]
