@@ -2,12 +2,11 @@
 
     python benchmarks/serving.py WORKSPACE [--no-build]
 
-Give a copy of a workspace built from EURLEX57K's train part: the `build` changes its number of
-neighbours, so that there is work to do. Texts to index are acts of the dev part.
+Give a workspace built from EURLEX57K's train part, with a stale layer for `build` to redo: `add`
+a document to it, for instance. Texts to index are acts of the dev part.
 """
 
 import argparse
-import json
 import os
 import random
 import subprocess
@@ -25,7 +24,7 @@ import numpy as np
 import psutil
 from measure import DATA, command
 
-from eurovoc_kg import Corpus
+from eurovoc_kg import Corpus, KnowledgeGraph
 
 CLIENTS = 8
 SECONDS_A_PHASE = 15
@@ -119,10 +118,8 @@ def load(
 
 
 def during_build(workspace: Path, server: Server, makers: Makers, moved: threading.Event) -> None:
-    settings = json.loads((workspace / "manifest.json").read_bytes())["settings"]
-    neighbours = "6" if settings["neighbours"] == 5 else "5"
     deadline = time.monotonic() + SECONDS_TO_BUILD
-    with subprocess.Popen(command("build", "-w", workspace, "--neighbours", neighbours)) as build:
+    with subprocess.Popen(command("build", "-w", workspace)) as build:
 
         def is_over() -> bool:
             return moved.is_set() or bool(build.poll()) or time.monotonic() > deadline
@@ -137,6 +134,8 @@ def main() -> None:
     parser.add_argument("workspace", type=Path)
     parser.add_argument("--no-build", action="store_true")
     given, started, moved = parser.parse_args(), time.monotonic(), threading.Event()
+    if not given.no_build and not any(x.stale for x in KnowledgeGraph(given.workspace).status()):
+        parser.error("no layer is stale, so build would have nothing to do")
     serve = command("serve", "-w", given.workspace, "--port", "0", "--query-timeout", "15")
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(serve, **pipes) as process:
@@ -156,13 +155,13 @@ def main() -> None:
             suggest, pages, analyses, sparql = requests_to(http)
             load("Suggest", server, suggest)
             load("Pages", server, pages)
-            load("Analyses", server, analyses)
             with ThreadPoolExecutor() as pool:
                 runaway = pool.submit(http.post, "/sparql", data={"query": ENDLESS})
                 load("Beside a runaway query", server, suggest | sparql, runaway.done)
             print(f"The runaway query got: {runaway.result().json()['detail']}")
             if not given.no_build:
                 during_build(given.workspace, server, suggest | pages | sparql, moved)
+            load("Analyses", server, analyses)
         finally:
             process.terminate()
 

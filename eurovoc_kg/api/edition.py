@@ -30,6 +30,7 @@ from eurovoc_kg.thesaurus.thesaurus import local_name
 
 _FROM_THE_JOURNAL = (DECISIONS, REVIEWS)
 _MAPS_KEPT = 4
+_LEAST_SHARE_OF_BEST = 0.1
 
 
 class Descriptor(NamedTuple):
@@ -140,7 +141,8 @@ class Edition(KnowledgeGraph):
     def descriptors(self, document: Document, language: str, stored: bool) -> list[Descriptor]:
         """The best suggestions, then a stored document's other descriptors."""
         assigned = self._assigned(document) if stored else []
-        scores = dict(self._unbiased_ranking(document) if stored else self._ranking(document))
+        ranking = self._unbiased_ranking(document) if stored else self._ranking(document)
+        scores = {x: score for x, score in ranking if score >= _LEAST_SHARE_OF_BEST * ranking[0][1]}
         return [
             Descriptor(self.catalogue.named(x, language), scores.get(x), x in assigned)
             for x in dict.fromkeys([*scores, *assigned])
