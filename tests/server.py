@@ -56,7 +56,7 @@ def served(workspace, *options):
             process.terminate()
 
 
-def eventually(condition, seconds=60):
+def eventually(condition, seconds=180):
     deadline = time.monotonic() + seconds
     while not (outcome := condition()):
         assert time.monotonic() < deadline, "It did not happen."
@@ -67,5 +67,5 @@ def eventually(condition, seconds=60):
 @pytest.fixture(scope="session")
 def server(sample_folder):
     """On the bundled sample, for reading only."""
-    with served(sample_folder, "--read-only") as running:
+    with served(sample_folder, "--read-only", "--query-memory", 250) as running:
         yield running

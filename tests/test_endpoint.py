@@ -176,7 +176,7 @@ def remotes():
 
 @pytest.fixture(scope="module")
 def limited(sample_folder, remotes):
-    limits = ["--query-timeout", 4, "--query-memory", 250, "--allow-origin", "https://example.org"]
+    limits = ["--query-timeout", 4, "--allow-origin", "https://example.org"]
     host = remotes[0].removeprefix("http://")
     with served(sample_folder, "--read-only", "--allow-service", host, *limits) as running:
         yield running
@@ -230,9 +230,9 @@ def test_a_runaway_query_is_ended_and_stalls_no_other(limited):
     assert "time limit of 4 s" in runaway.result().json()["detail"]
 
 
-def test_a_query_is_ended_at_the_memory_limit(limited):
+def test_a_query_is_ended_at_the_memory_limit(server):
     doublings = " ".join(f"BIND(CONCAT(?x{n}, ?x{n}) AS ?x{n + 1})" for n in range(24))
-    reply = ask(limited, f"SELECT (STRLEN(?x24) AS ?n) {{ BIND('{'x' * 32}' AS ?x0) {doublings} }}")
+    reply = ask(server, f"SELECT (STRLEN(?x24) AS ?n) {{ BIND('{'x' * 32}' AS ?x0) {doublings} }}")
     assert reply.status_code == 500
     assert "memory limit of 250 MB" in reply.json()["detail"]
 
