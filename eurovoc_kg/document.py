@@ -47,6 +47,11 @@ class Document:
         return int(celex["year"]) if celex else None
 
     @property
+    def fingerprint(self) -> str:
+        """Of the title and text alone: what is computed from them holds while this does."""
+        return hashlib.sha256(self.full_text.encode()).hexdigest()[:16]
+
+    @property
     def digest(self) -> str:
         content = json.dumps([self.title, self.date, self.subjects, self.text])
         return hashlib.sha256(content.encode()).hexdigest()[:24]

@@ -58,6 +58,8 @@ class Settings:
     cleaning: Cleaning = Cleaning.FAST
     topics: int = 0
     """0 means one topic for each category in use, and at most 500."""
+    clusters: int = 0
+    """On the document map; 0 lets the size of the collection decide."""
 
     def __post_init__(self) -> None:
         for name, lowest, highest in _RANGES:
@@ -82,4 +84,9 @@ class Settings:
         return replace(self, **accepted)
 
 
-_RANGES = (("seed", 0, 2**31 - 1), ("neighbours", 1, 100), ("topics", 0, 2000))
+_RANGES = (
+    ("seed", 0, 2**31 - 1),
+    ("neighbours", 1, 100),
+    ("topics", 0, 2000),
+    ("clusters", 0, 500),
+)

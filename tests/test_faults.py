@@ -176,3 +176,20 @@ def test_a_moved_workspace_works(copy, tmp_path):
     moved = copy.rename(tmp_path / "elsewhere é")
     assert state(moved) == before
     assert KnowledgeGraph(moved).build().layers == []
+
+
+def test_build_repairs_a_layer_whose_provenance_is_lost(copy, sample_folder):
+    (copy / "objects" / Workspace(copy).require().layers["duplicates"].provenance.file).unlink()
+    KnowledgeGraph(copy).build()
+    assert state(copy) == state(sample_folder)
+
+
+def test_a_lost_journal_stops_writes_that_would_erase_its_layers(copy):
+    graph = KnowledgeGraph(copy)
+    first, second, *_ = column(graph.query("proposal-queue"), "code")
+    graph.accept(first)
+    (copy / "journal.sqlite").unlink()
+    for write in (lambda: graph.accept(second), graph.build):
+        with pytest.raises(EurovocKgError, match="lacks entries"):
+            write()
+    assert len(graph.query("decisions")) == 1

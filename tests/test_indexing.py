@@ -11,6 +11,7 @@ from eurovoc_kg import Corpus, Document, EurovocKgError, Indexer, InputError, Kn
 from eurovoc_kg import matrices as m
 from eurovoc_kg.indexing.selection import select
 from eurovoc_kg.indexing.svm import fit_machines
+from eurovoc_kg.indexing.training import folds_by_work
 from eurovoc_kg.resources import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
 from tests.support import SAMPLE, ask, cli, column, json_lines, rows, write_jsonl, write_turtle
 
@@ -285,3 +286,18 @@ def test_suggest_on_the_command_line(sample_folder, tmp_path):
     explained = cli("suggest", file, "--explain", "--label-language", "en,de", "-w", sample_folder)
     assert "aquaculture / Aquakultur" in explained.stdout
     assert f"aquaculture @{FARM.text.index('aquaculture')}" in explained.stdout
+
+
+def test_versions_and_copies_of_a_work_share_a_fold():
+    documents = [
+        document
+        for n in range(50)
+        for document in (
+            Document(f"{n}", f"text {n}"),
+            Document(f"{n}", f"texte {n}", "fr"),
+            Document(f"copy {n}", f"texte {n}", "fr"),
+        )
+    ]
+    folds = folds_by_work(documents, 5, seed=0).reshape(50, 3)
+    assert (folds == folds[:, :1]).all()
+    assert np.bincount(folds[:, 0]).tolist() == [10] * 5

@@ -127,3 +127,11 @@ def test_changes_that_meet(small, caplog):
     ]
     assert revision.ancestors(EX + "salmon") == {EX + "wheat", EX + "farming"}
     assert (EX + "new4-1", EX + "wheat") in revision.broader
+
+
+def test_a_split_is_not_accepted_from_an_audit_that_lost_its_documents(copy):
+    graph = KnowledgeGraph(copy)
+    code = code_of(graph, "split")
+    graph.remove(*column(graph.query("documents-about", concept="1041"), "id")[:3])
+    with pytest.raises(InputError, match="audit` first"):
+        graph.accept(code)

@@ -4,13 +4,14 @@ import shutil
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 from eurovoc_kg import Document, EurovocKgError, InputError, KnowledgeGraph
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.resources import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
-from tests.support import SAMPLE, ask, cli, files_of, rows
+from tests.support import SAMPLE, ask, cli, files_of, rows, write_turtle
 
 NEW = Document("new", "Trawlers exceeded the cod quota in the Baltic.", "en", subjects=("1010",))
 QUADS = "SELECT * { GRAPH ?g { ?s ?p ?o } FILTER(?p != prov:generatedAtTime) }"
@@ -37,6 +38,7 @@ def test_a_killed_build_resumes_and_gives_the_same_quads(sample_folder, tmp_path
         process.send_signal(signal.SIGKILL)
     graph = KnowledgeGraph(tmp_path / "kg")
     assert not graph.exists
+    graph.load(SAMPLE_THESAURUS)  # Another write in between does not cost the finished work.
     with caplog.at_level(logging.INFO, "eurovoc_kg"):
         graph.build(SAMPLE_THESAURUS, SAMPLE_DOCUMENTS)
     assert "audit layer" in caplog.text
@@ -175,3 +177,60 @@ def test_new_documents_leave_the_work_on_the_others_in_place(copy):
         "documents changed, subjects changed",
         "model is stale",
     )
+
+
+def test_a_title_alone_keeps_the_stored_text(copy):
+    graph = KnowledgeGraph(copy)
+    before = graph.document("demo-001")
+    assert graph.add(Document("demo-001", "", "en", "Only a title")).documents == {"unchanged": 1}
+    assert graph.document("demo-001") == before
+
+
+def test_subjects_from_a_table_outlast_an_edit_and_a_move_of_the_file(copy, tmp_path):
+    graph, memo = KnowledgeGraph(copy), tmp_path / "memo.txt"
+    memo.write_text("A memo about the farming of salmon.")
+    (tmp_path / "subjects.csv").write_text("id,subjects\nmemo,1037\n")
+    graph.add(memo)
+    graph.add(tmp_path / "subjects.csv")
+    memo.write_text("A memo about the farming of trout.")
+    graph.add(memo)
+    (tmp_path / "moved").mkdir()
+    assert graph.add(memo.rename(tmp_path / "moved" / "memo.txt")).documents == {"unchanged": 1}
+    assert graph.document("memo").subjects == ("1037",)
+
+
+def test_new_subjects_leave_what_was_computed_from_the_text(copy):
+    graph = KnowledgeGraph(copy)
+    before = rows(graph.similar("demo-001"))
+    graph.add(replace(graph.document("demo-001"), subjects=("1037",)))
+    assert rows(graph.query("similar-documents", id="demo-001"), "id") == [
+        row[:1] for row in before
+    ]
+
+
+def test_a_rewritten_document_is_indexed_by_its_new_text(copy):
+    graph = KnowledgeGraph(copy)
+    graph.add(Document("demo-001", "Aquaculture: salmon farms raise fish in cages.", "en"))
+    assert {x.layer: x.stale for x in graph.status()}["similarity"] == "documents changed"
+    graph.index()
+    assert rows(graph.query("suggestions", id="demo-001"), "label")[0] == ("aquaculture",)
+
+
+def test_another_release_of_a_word_library_makes_the_model_stale(copy, monkeypatch):
+    monkeypatch.setattr("eurovoc_kg.steps.step.version", lambda name: "99")
+    assert stale(KnowledgeGraph(copy)) == {"model", "suggestions"}
+
+
+def test_files_that_differ_in_a_middle_ending_are_attached_side_by_side(copy, tmp_path):
+    graph = KnowledgeGraph(copy)
+    for language in ("de", "fr"):
+        graph.attach(write_turtle(tmp_path / f"cases.{language}.ttl", f":{language} a :Case ."))
+    assert ask(graph, ":de a :Case . :fr a :Case")
+
+
+def test_build_redraws_a_stale_map(copy):
+    graph = KnowledgeGraph(copy)
+    graph.document_map(clusters=4)
+    graph.remove("demo-001")
+    assert "map" in graph.build().layers
+    assert (stale(graph), len(graph.document_map().clusters)) == (set(), 4)

@@ -61,6 +61,7 @@ class Access:
 
     def _record(self, area: str, entries: Iterable[tuple[str, Any]], who: str | None) -> None:
         """Put decisions in the journal, and in the graph as soon as no one else is writing."""
+        pipeline.require_whole_journal(self._reading().state)
         self._reading().state.journal.append(area, entries, who)
         try:
             self._refresh([], {})
@@ -91,5 +92,6 @@ class Access:
         with self._workspace.write() as draft:
             draft.settings = draft.settings.changed(settings or {})
             yield draft, outcome
+            pipeline.refresh(draft, ())
         before = draft.manifest.layers
         outcome.layers = [name for name, layer in draft.layers.items() if before.get(name) != layer]

@@ -9,6 +9,7 @@ from eurovoc_kg.sources.corpus import Corpus, Source
 from eurovoc_kg.steps import pipeline
 from eurovoc_kg.steps.add import add_documents
 from eurovoc_kg.steps.load import load_thesaurus
+from eurovoc_kg.steps.maps import MAP
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,8 @@ class Building(Access):
                     load_thesaurus(draft, [thesaurus])
                 if documents.sources:
                     outcome.documents = add_documents(draft, documents)
-            pipeline.refresh(draft, [*pipeline.COMPUTED, *damaged])
+            drawn = [MAP] if MAP.layer in draft.layers else []
+            pipeline.refresh(draft, [*pipeline.COMPUTED, *damaged, *drawn])
         outcome.left_out = documents.left_out
         return outcome
 

@@ -21,8 +21,9 @@ from eurovoc_kg.maps.page import page
 from eurovoc_kg.report.page import render
 from eurovoc_kg.search.concepts import ConceptHit
 from eurovoc_kg.steps import pipeline
+from eurovoc_kg.steps.attach import PREFIX
 from eurovoc_kg.steps.decisions import DECISIONS
-from eurovoc_kg.steps.maps import current_map
+from eurovoc_kg.steps.maps import is_map_current
 from eurovoc_kg.steps.reviews import REVIEWS
 from eurovoc_kg.steps.step import Inputs
 from eurovoc_kg.text.analysis import Analysis
@@ -91,7 +92,10 @@ class Edition(KnowledgeGraph):
 
         def rest(manifest: Manifest) -> object:
             names = manifest.layers.keys() - {step.layer for step in _FROM_THE_JOURNAL}
-            return manifest.settings, {name: manifest.layers[name] for name in names}
+            layers = {name: manifest.layers[name] for name in names}
+            # An attached file's recipe follows every other layer, the journal's too.
+            attached = {name: x.digest for name, x in layers.items() if name.startswith(PREFIX)}
+            return manifest.settings, layers | attached
 
         newest = self._workspace.manifest()
         return newest is not None and rest(newest) != rest(self._pinned.state.manifest)
@@ -170,7 +174,7 @@ class Edition(KnowledgeGraph):
 
     @property
     def has_document_map(self) -> bool:
-        return bool(len(self.catalogue)) and current_map(self._pinned.state, None)[0]
+        return bool(len(self.catalogue)) and is_map_current(self._pinned.state)
 
     def map_page(self, kind: str, language: str) -> str:
         found = self._maps.get((kind, language))
@@ -200,6 +204,7 @@ class Edition(KnowledgeGraph):
         return self._pinned
 
     def _record(self, area: str, entries: Iterable[tuple[str, Any]], who: str | None) -> None:
+        pipeline.require_whole_journal(self._pinned.state)
         self._pinned.state.journal.append(area, entries, who)
 
     def _writing(self, *_: Any, **__: Any) -> NoReturn:

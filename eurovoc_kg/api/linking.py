@@ -13,8 +13,9 @@ from eurovoc_kg.graph.state import State
 from eurovoc_kg.linking.mapping import Mapping, Origin, Relation
 from eurovoc_kg.linking.sssom import write_sssom
 from eurovoc_kg.sources import wikidata
-from eurovoc_kg.sources.endpoint import Endpoint, is_address
+from eurovoc_kg.sources.endpoint import Endpoint
 from eurovoc_kg.sources.files import existing
+from eurovoc_kg.sources.reading import is_address
 from eurovoc_kg.steps import attach, links, mappings, pipeline
 from eurovoc_kg.thesaurus.lookup import Lookup
 from eurovoc_kg.wording import first_few

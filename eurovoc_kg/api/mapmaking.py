@@ -3,14 +3,10 @@
 from pathlib import Path
 
 from eurovoc_kg.api.resources import Resourceful
-from eurovoc_kg.errors import InputError
 from eurovoc_kg.maps.data import DocumentMap, PlaceMap
 from eurovoc_kg.maps.page import write_page
 from eurovoc_kg.maps.places import mapped_places
-from eurovoc_kg.steps import pipeline
-from eurovoc_kg.steps.maps import current_map, put_map, stored_map
-
-_MOST_CLUSTERS = 500
+from eurovoc_kg.steps.maps import MAP, is_map_current, stored_map
 
 
 class Mapmaking(Resourceful):
@@ -19,17 +15,13 @@ class Mapmaking(Resourceful):
     ) -> DocumentMap:
         """Every document's place and cluster. The `map` layer is written if it is not current."""
         shown = self.label_language(label_language) if label_language else "en"
-        if clusters is not None and not 0 <= clusters <= _MOST_CLUSTERS:
-            raise InputError(f"clusters must be from 1 to {_MOST_CLUSTERS}, or 0 for the default.")
         while True:
             resources = self._resources()
-            is_current, wanted = current_map(resources.inputs.state, clusters)
-            if is_current:
+            state = resources.inputs.state
+            if is_map_current(state) and clusters in (None, state.settings.clusters):
                 return stored_map(resources.inputs, resources.titles, shown)
-            del resources
-            with self._writing() as (draft, _):
-                pipeline.refresh(draft, ())
-                put_map(draft, wanted)
+            del resources, state
+            self._refresh([MAP], {"clusters": clusters})
 
     def place_map(self, *, label_language: str | None = None) -> PlaceMap:
         """The countries and cities that the documents mention."""

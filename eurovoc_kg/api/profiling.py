@@ -19,7 +19,6 @@ from eurovoc_kg.profile.summary import subject_summary
 from eurovoc_kg.sources.corpus import Corpus, Source
 from eurovoc_kg.sources.goods import read_goods
 from eurovoc_kg.steps.goods import put_goods
-from eurovoc_kg.steps.ontology import put_ontology
 from eurovoc_kg.steps.profiler import Profiler
 from eurovoc_kg.steps.profiles import put_profiles, put_summary
 from eurovoc_kg.text.languages import language_code
@@ -102,7 +101,6 @@ class Profiling(Indexing, Resourceful):
         path = Path(file).expanduser()
         goods = read_goods(path, language_code(language) if language else "", encoding or "utf-8")
         with self._writing(creating=True) as (draft, _):
-            put_ontology(draft)
             put_goods(draft, goods)
         return len({entry.code[:4] for entry in goods})
 

@@ -21,7 +21,6 @@ from eurovoc_kg.search.index import SearchIndex
 from eurovoc_kg.sources.corpus import Corpus, Source
 from eurovoc_kg.sources.tidy import document_id, one_line
 from eurovoc_kg.steps import search
-from eurovoc_kg.steps.ontology import put_ontology
 from eurovoc_kg.steps.relate import StoredSimilarity
 from eurovoc_kg.steps.step import Inputs
 from eurovoc_kg.text.celex import celex_number
@@ -146,7 +145,6 @@ class Resourceful(Access):
             read = resources.inputs.state.layers
             if any(draft.layers.get(x) != read.get(x) for x in ("documents", "structure")):
                 raise BusyError("Another command has just changed the workspace. Try again.")
-            put_ontology(draft)
             yield draft, outcome
 
     def _is_id(self, source: object) -> bool:

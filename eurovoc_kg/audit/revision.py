@@ -89,6 +89,8 @@ class Revision:
             return "it names a concept that is gone or obsolete"
         if concept == other and concept is not None:
             return "its two concepts are one already"
+        if None in (concept, other) and not change.labels:
+            return "it was decided on when its documents were gone"
         if concept is None:
             self._additions += self._create(change, [other] if other else [])
         elif other is None:

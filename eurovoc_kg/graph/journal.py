@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from eurovoc_kg.errors import EurovocKgError
+from eurovoc_kg.graph.manifest import FORMAT_VERSION
 
 _SCHEMA = """CREATE TABLE IF NOT EXISTS entries (
     number INTEGER PRIMARY KEY, area TEXT, key TEXT, content TEXT, who TEXT, time TEXT)"""
@@ -63,7 +64,11 @@ class Journal:
     def _connection(self) -> Iterator[sqlite3.Connection]:
         try:
             with closing(sqlite3.connect(self._file, _SECONDS_TO_WAIT)) as database, database:
-                database.execute(_SCHEMA)
+                (version,) = database.execute("PRAGMA user_version").fetchone()
+                if version > FORMAT_VERSION:
+                    raise EurovocKgError(f"{self._file} has a newer format. Upgrade eurovoc-kg.")
+                if not version:
+                    database.executescript(f"{_SCHEMA}; PRAGMA user_version = {FORMAT_VERSION}")
                 yield database
         except sqlite3.DatabaseError as error:
             raise EurovocKgError(f"Cannot use {self._file}: {error}.") from error

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pyoxigraph import NamedNode
 
-from eurovoc_kg.graph.manifest import Segment
+from eurovoc_kg.graph.manifest import Layer, Segment
 from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.state import Draft
 
@@ -32,8 +32,16 @@ def prune(draft: Draft, name: str, gone: set[NamedNode]) -> None:
     segments = [without_dead(segment) for segment in layer.segments]
     if segments != layer.segments:
         # It stays stale even if its inputs come back as they were.
-        recipe = replace(layer.recipe, inputs=dict.fromkeys(layer.recipe.inputs, ""))
+        current = {used: held.digest for used, held in draft.layers.items()}
+        inputs = {
+            x: made if made == current.get(x) else "" for x, made in layer.recipe.inputs.items()
+        }
+        recipe = replace(layer.recipe, inputs=inputs)
         draft.layers[name] = replace(layer, segments=segments, recipe=recipe)
+
+
+def is_pruned(layer: Layer) -> bool:
+    return "" in layer.recipe.inputs.values()
 
 
 def _parts(line: str) -> list[str]:

@@ -111,7 +111,7 @@ def run_query(store: Store, query: Query, graphs: Sequence[NamedNode] | None = N
     try:
         answer = store.query(query.text, prefixes=PREFIXES, **scope)
     except SyntaxError as error:
-        raise InputError(_syntax_message(query, error)) from error
+        raise InputError(syntax_message(query, error)) from error
     if isinstance(answer, QueryBoolean):
         return Result("ask", ("answer",), [(Literal(bool(answer)),)])
     if isinstance(answer, QueryTriples):
@@ -120,7 +120,7 @@ def run_query(store: Store, query: Query, graphs: Sequence[NamedNode] | None = N
     return Result("select", columns, list(map(tuple, answer)))
 
 
-def _syntax_message(query: Query, error: SyntaxError) -> str:
+def syntax_message(query: Query, error: SyntaxError) -> str:
     if re.search(r"^\s*(INSERT|DELETE|DROP|CLEAR|LOAD)\b", query.text, re.I | re.M):
         return "Queries only read. Change the graph with load, add and remove."
     reason = " ".join(str(error).split())

@@ -72,6 +72,8 @@ class Draft(State):
     def __init__(self, root: Path, manifest: Manifest) -> None:
         super().__init__(root, manifest)
         self.generation = secrets.token_hex(6)
+        self.spent_notes: set[Path] = set()
+        """Notes of finished work that publishing this draft makes needless."""
         self._needs_new_store = False
         self._next = NextGeneration(
             self._store_folder(self.generation),
@@ -99,6 +101,7 @@ class Draft(State):
     def keep_finished(self, name: str) -> None:
         """Note a layer on disk, so that a run that is killed need not compute it again."""
         layer = self.layers[name]
+        self.spent_notes.add(self._finished(name, layer.recipe))
         with replacing(self._finished(name, layer.recipe)) as file:
             file.write(json.dumps(asdict(layer)).encode())
 
@@ -115,6 +118,7 @@ class Draft(State):
         self._next.start_afresh()
 
     def publish(self) -> None:
+        self.spent_notes |= {self._finished(name, x.recipe) for name, x in self.layers.items()}
         manifest = replace(self.manifest, settings=self.settings, layers=self.layers)
         if manifest == self.manifest and not self._needs_new_store:
             return
@@ -130,7 +134,7 @@ class Draft(State):
         self._next.close(flush=False)
 
     def _finished(self, name: str, recipe: Recipe) -> Path:
-        return self.root / FINISHED / digest_of([name, self.mint.base, asdict(recipe)])
+        return self.root / FINISHED / f"{digest_of([name, self.mint.base, asdict(recipe)])}.layer"
 
     def _provenance(self, name: str, recipe: Recipe) -> Iterator[Triple]:
         layer = self.mint.layer(name)

@@ -19,8 +19,9 @@ class Entry(NamedTuple):
     digest: str
     origin: str
     subjects: Sequence[str]
-    has_text: bool = True
+    has_text: bool
     """False for a title alone, as a search export gives it."""
+    fingerprint: str
 
     @property
     def key(self) -> tuple[str, str]:
@@ -66,7 +67,8 @@ class Texts:
 
     def write(self, documents: Sequence[Document], segment: Segment) -> Batch:
         entries = [
-            Entry(d.id, d.language, d.digest, d.origin, d.subjects, bool(d.text)) for d in documents
+            Entry(d.id, d.language, d.digest, d.origin, d.subjects, bool(d.text), d.fingerprint)
+            for d in documents
         ]
         texts = self._objects.put_records(map(vars, documents))
         return Batch(entries, self._objects.put_records(entries), texts, segment)

@@ -1,6 +1,8 @@
 """A workspace folder: one writer at a time, and readers that never wait."""
 
+import json
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,10 +13,13 @@ from pyoxigraph import NamedNode
 
 from eurovoc_kg.errors import BusyError, InputError
 from eurovoc_kg.graph.generation import is_intact
-from eurovoc_kg.graph.manifest import DEFAULT_BASE_IRI, Manifest
+from eurovoc_kg.graph.manifest import DEFAULT_BASE_IRI, Layer, Manifest
 from eurovoc_kg.graph.state import FINISHED, GENERATIONS, MANIFEST, OBJECTS, Draft, Snapshot
 
 _LOCK = "writer.lock"
+_SECONDS_NOTES_WAIT = 7 * 24 * 3600
+# Long enough for a server to publish a verdict.
+_SECONDS_FOR_LOCK = 3
 _FOLDERS = (FINISHED, GENERATIONS, OBJECTS)
 
 
@@ -81,7 +86,7 @@ class Workspace:
                 draft.close()
                 if (self.manifest() or Manifest()).generation != draft.generation:
                     shutil.rmtree(self.root / GENERATIONS / draft.generation, ignore_errors=True)
-            self._clear_unused()
+            self._clear_unused(draft.spent_notes)
 
     def _starting_manifest(self) -> Manifest:
         manifest = self.manifest() or Manifest(self._base_iri or DEFAULT_BASE_IRI)
@@ -100,11 +105,13 @@ class Workspace:
                 "Name a new or empty folder with -w."
             )
         self.root.mkdir(parents=True, exist_ok=True)
-        lock = _try_lock(self.root / _LOCK, "ab", portalocker.LockFlags.EXCLUSIVE)
-        if lock is None:
-            raise BusyError(
-                f"Another command is writing to {self.root}. Try again when it has finished."
-            )
+        deadline = time.monotonic() + _SECONDS_FOR_LOCK
+        while not (lock := _try_lock(self.root / _LOCK, "ab", portalocker.LockFlags.EXCLUSIVE)):
+            if time.monotonic() > deadline:
+                raise BusyError(
+                    f"Another command is writing to {self.root}. Try again when it has finished."
+                )
+            time.sleep(0.05)
         return lock
 
     def _entries(self) -> set[Path]:
@@ -117,7 +124,7 @@ class Workspace:
             if not keep_folder:
                 self.root.rmdir()
 
-    def _clear_unused(self) -> None:
+    def _clear_unused(self, spent_notes: set[Path]) -> None:
         manifest = self.manifest() or Manifest()
         needed = manifest.all_files
         for generation in (self.root / GENERATIONS).iterdir():
@@ -131,9 +138,14 @@ class Workspace:
                 _delete(generation)
             else:
                 needed |= Manifest.from_bytes(lease.read_bytes()).all_files
-        # Notes of finished steps go first, so that none ever names a deleted file.
-        for entry in [*(self.root / FINISHED).iterdir(), *self.root.glob(".*.partial")]:
-            entry.unlink()
+        # Notes go first, so that none ever names a deleted file. Those of another command, which
+        # was interrupted, wait a while for it to be run again.
+        for note in [*(self.root / FINISHED).iterdir(), *self.root.glob(".*.partial")]:
+            is_old = time.time() - note.stat().st_mtime > _SECONDS_NOTES_WAIT
+            if note in spent_notes or note.suffix == ".partial" or is_old:
+                note.unlink()
+            elif note.suffix == ".layer":
+                needed |= Layer.from_json(json.loads(note.read_bytes())).all_files
         for entry in (self.root / OBJECTS).iterdir():
             if entry.name not in needed:
                 entry.unlink()

@@ -71,10 +71,11 @@ class Explainer:
     def explain(self, concept: int) -> Explanation:
         matches, usage = self._matches, self._model.parts.usage
         own = matches.concepts == concept
+        starts, subjects = usage.subjects.indptr, usage.subjects.indices
         neighbours = [
             Neighbour(*self._model.training.keys[row][:2], round(similarity, 4))
             for row, similarity in self._similar
-            if concept in usage.subjects[row].indices
+            if concept in subjects[starts[row] : starts[row + 1]]
         ]
         firsts = matches.positions[own]
         spans = self._spans(firsts, firsts + matches.lengths[own] - 1)

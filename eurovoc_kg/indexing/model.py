@@ -1,6 +1,5 @@
 """A trained indexer, and its stored form. Concepts are stored by IRI."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,11 +29,7 @@ SCORES_KEPT = 30
 MODEL_FORMAT = 1
 
 # Another release of one of these may turn a word into another term.
-_WORD_LIBRARIES = ("anyascii", "pystemmer", "simplemma")
-
-
-def fingerprint(document: Document) -> str:
-    return hashlib.sha256(document.full_text.encode()).hexdigest()[:12]
+WORD_LIBRARIES = ("anyascii", "pystemmer", "simplemma")
 
 
 @dataclass(frozen=True)
@@ -54,26 +49,28 @@ class TrainingSet:
     ) -> Self:
         versions = Counter(document.id for document in everything)
         translated = [work for work, count in versions.items() if count > 1]
-        return cls([(*d.key, fingerprint(d)) for d in labelled], held_out, translated)
+        return cls([(*d.key, d.fingerprint) for d in labelled], held_out, translated)
 
     def seen_works(self, documents: Sequence[Document]) -> set[str]:
         """Those of the documents' works that training saw in any language, or under another id."""
         seen = {document.id for document in documents if self.row_of(document) is not None}
-        return seen | {document.id for document in documents} & set(self.translated)
+        known = {work for work, _, _ in self.keys}.union(self.translated)
+        return seen | {document.id for document in documents} & known
 
     def row_of(self, document: Document) -> int | None:
-        """The row of this document, of the same text under another id, or of another version."""
-        for key in (document.key, fingerprint(document), (document.id,)):
+        """The row of this text under any id, or else of its work in another language."""
+        for key in ((*document.key, document.fingerprint), document.fingerprint):
             if key in self._rows:
                 return self._rows[key]
-        return None
+        is_rewritten = document.key in self._rows
+        return None if is_rewritten else self._rows.get((document.id,))
 
     @cached_property
     def _rows(self) -> dict[object, int]:
         return {
             key: row
             for row, (work, language, text) in enumerate(self.keys)
-            for key in ((work, language), text, (work,))
+            for key in ((work, language, text), text, (work, language), (work,))
         }
 
 
@@ -115,7 +112,7 @@ class Model:
     def members(self) -> dict[str, Any]:
         about = {
             "format": MODEL_FORMAT,
-            "libraries": {name: version(name) for name in _WORD_LIBRARIES},
+            "libraries": {name: version(name) for name in WORD_LIBRARIES},
             "method": self.method,
             "formula": self.formula,
         }

@@ -60,9 +60,16 @@ def train_model(
 
 
 def folds_by_work(documents: Sequence[Document], count: int, seed: int) -> Array:
-    """Each document's fold. The versions of a work share theirs."""
-    works, work = np.unique([document.id for document in documents], return_inverse=True)
-    return np.random.default_rng(seed).permutation(len(works))[work] % count
+    """Each document's fold. The versions of a work share theirs, and so do copies of a text."""
+    from scipy.sparse.csgraph import connected_components
+
+    names = [*(f"id {d.id}" for d in documents), *(d.fingerprint for d in documents)]
+    distinct, numbers = np.unique(names, return_inverse=True)
+    works, texts = np.split(numbers, 2)
+    groups, group = connected_components(
+        m.from_cells(works, texts, (len(distinct),) * 2), directed=False
+    )
+    return np.random.default_rng(seed).permutation(groups)[group[works]] % count
 
 
 class _Trainer:

@@ -14,13 +14,10 @@ from SPARQLWrapper import JSON, POST, SPARQLWrapper
 
 from eurovoc_kg.errors import EurovocKgError, InputError
 from eurovoc_kg.sources.patience import Unavailable, patiently, retry_after
+from eurovoc_kg.sources.reading import is_address
 from eurovoc_kg.sources.web import AGENT, MAX_REPLY, Refused, without_credentials
 
 Row = dict[str, NamedNode | Literal | BlankNode]
-
-
-def is_address(written: object) -> bool:
-    return isinstance(written, str) and written.lower().startswith(("http://", "https://"))
 
 
 class _NoRedirects(urllib.request.HTTPRedirectHandler):

@@ -34,8 +34,8 @@ class Name(NamedTuple):
     origin: str = ""
 
 
-def is_address(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
+def is_address(source: object) -> bool:
+    return isinstance(source, str) and source.lower().startswith(("http://", "https://"))
 
 
 def name_of(file: File) -> Name:

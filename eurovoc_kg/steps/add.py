@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from urllib.parse import quote
 
 from pyoxigraph import Literal, NamedNode, Triple
@@ -30,7 +31,8 @@ def add_documents(draft: Draft, corpus: Corpus) -> Counter[str]:
     """Count the documents as added, replaced, unchanged, and repeated within the run."""
     texts = Texts(draft)
     held = {entry.key: entry for entry in texts.entries()}
-    owners = {entry.id: (entry.origin, entry.digest) for entry in held.values()}
+    owners = {entry.id: (entry.origin, entry.fingerprint) for entry in held.values()}
+    stored = cache(lambda: {document.key: document for document in texts.documents()})
     seen: dict[Key, str] = {}
     fates: Counter[str] = Counter()
     replaced: set[Key] = set()
@@ -39,6 +41,8 @@ def add_documents(draft: Draft, corpus: Corpus) -> Counter[str]:
     for document in progress.track(corpus.documents(texts.with_ids), "Reading documents"):
         document = _told_apart(document, owners)
         earlier = held.get(document.key)
+        if earlier and earlier.has_text and not document.text:
+            document = _with_earlier_text(document, stored()[document.key])
         document = _with_earlier_subjects(document, earlier)
         digest = document.digest
         if document.key in seen:
@@ -83,21 +87,30 @@ def _told_apart(document: Document, owners: dict[str, tuple[str, str]]) -> Docum
     if not document.origin:
         owners.setdefault(document.id, ("", ""))
         return document
-    origin, digest = owners.setdefault(document.id, (document.origin, document.digest))
+    origin, fingerprint = owners.setdefault(document.id, (document.origin, document.fingerprint))
     if document.origin == origin or document.id.endswith(f"~{document.origin}"):
         return document
-    if digest == document.digest:
+    if fingerprint == document.fingerprint:
         return document
     return replace(document, id=f"{document.id}~{document.origin}")
 
 
+def _with_earlier_text(document: Document, earlier: Document) -> Document:
+    """A title alone describes a document; it does not take the place of its text."""
+    return replace(earlier, subjects=document.subjects or earlier.subjects)
+
+
 def _with_earlier_subjects(document: Document, earlier: Entry | None) -> Document:
-    """Subjects from a notice or a table outlast a rerun, and pass from a title to its full text."""
-    if document.subjects or not earlier or not earlier.subjects:
+    """Subjects from a notice or a table outlast a rerun, and pass from a title to its full text.
+
+    They also outlast the editing of a plain file, which has no place for subjects of its own.
+    """
+    if document.subjects or not earlier:
         return document
-    described = replace(document, subjects=tuple(earlier.subjects))
-    gains_text = document.text and not earlier.has_text
-    return described if gains_text or described.digest == earlier.digest else document
+    inherits = (
+        document.origin or not earlier.has_text or document.fingerprint == earlier.fingerprint
+    )
+    return replace(document, subjects=tuple(earlier.subjects)) if inherits else document
 
 
 def _without(draft: Draft, texts: Texts, keys: set[Key]) -> Iterator[Batch]:

@@ -1,5 +1,6 @@
 """Users' own RDF as layers to join with. A file is kept whole; its layer repeats no other."""
 
+import logging
 from collections import defaultdict
 from itertools import count
 from pathlib import Path
@@ -11,6 +12,8 @@ from eurovoc_kg.errors import InputError, not_one_of
 from eurovoc_kg.graph.manifest import Recipe, digest_of
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.sources.rdf import read_rdf
+
+logger = logging.getLogger(__name__)
 
 PREFIX = "user-"
 
@@ -33,6 +36,8 @@ def attach(draft: Draft, name: str, path: Path) -> str:
         raise InputError(f"{path} holds no triples.")
     files = {"whole": draft.objects.put_statements(statements).file}
     if layer not in draft.layers or draft.layers[layer].files != files:
+        if layer in draft.layers:
+            logger.warning("This replaces the layer %s. To keep both, give --name.", layer)
         draft.put(layer, Recipe(0), [], files)
     return layer
 

@@ -9,6 +9,7 @@ from eurovoc_kg import matrices as m
 from eurovoc_kg.audit.revision import Change, Revision
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.graph.namespaces import DCT, EKG, PROV, XSD
+from eurovoc_kg.graph.pruning import is_pruned
 from eurovoc_kg.graph.terms import describe
 from eurovoc_kg.matrices import Sparse
 from eurovoc_kg.steps.step import Inputs, Output, Step
@@ -31,6 +32,12 @@ def decision_on(inputs: Inputs, code: str, accepted: bool) -> dict[str, object]:
         if label is not None and work is not None:
             parts.setdefault(label, []).append(work.value)
     first = next(iter(found))
+    if (
+        accepted
+        and first["kind"] in ("split", "new-concept")
+        and is_pruned(inputs.state.layers["audit"])
+    ):
+        raise InputError(f"Documents behind {code} may have changed. Run `eurovoc-kg audit` first.")
     language = next((label.language for label in parts), None) or "en"
     change = Change(
         code,

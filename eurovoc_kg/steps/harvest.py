@@ -19,6 +19,7 @@ from eurovoc_kg.steps.add import Key, add_documents
 def harvest_documents(
     draft: Draft, wanted: Sequence[Key], refresh: bool
 ) -> tuple[list[Fate], Counter[str]]:
+    draft.spent_notes.update(_note(draft, key) for key in wanted)
     held = set() if refresh else {e.key for e in Texts(draft).entries() if e.has_text}
     fates = {key: Fate(*key, Status.HELD) for key in wanted if key in held}
     missing = [key for key in wanted if key not in held and not _note(draft, key).exists()]

@@ -20,9 +20,10 @@ from eurovoc_kg.linking.mapping import Mapping, Origin, Relation
 from eurovoc_kg.linking.skos import Statements
 from eurovoc_kg.linking.sssom import read_sssom
 from eurovoc_kg.sources import alignments, wikidata
-from eurovoc_kg.sources.endpoint import Endpoint, is_address
+from eurovoc_kg.sources.endpoint import Endpoint
 from eurovoc_kg.sources.files import LeftOut, existing, files_in
 from eurovoc_kg.sources.rdf import read_rdf
+from eurovoc_kg.sources.reading import is_address
 from eurovoc_kg.sources.remote_vocabulary import remote_triples
 from eurovoc_kg.sources.web import without_credentials
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus, local_name
@@ -31,7 +32,9 @@ from eurovoc_kg.wording import counted
 logger = logging.getLogger(__name__)
 
 LAYER = "links"
-_ENDINGS = re.compile(r"(\.(sssom|skos|jsonld|json|trig|[a-z][a-z0-9]{1,2}))+$")
+_ENDINGS = re.compile(
+    r"(\.(sssom|skos|jsonld|json|trig|ttl|n[3qt]|rdf|owl|xml|[ct]sv|txt|zip|gz|bz2|xz|tar|tgz))+$"
+)
 _TABLES = (".tsv", ".csv", ".txt")
 # A file that maps nearly all of its concepts is an alignment, and needs no guesses added.
 _ALIGNED_SHARE = 0.9

@@ -1,15 +1,13 @@
 """The `map` layer: each document's cluster and position."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 from pyoxigraph import Triple
 
 from eurovoc_kg import matrices as m
-from eurovoc_kg.graph.manifest import Recipe
 from eurovoc_kg.graph.namespaces import EKG, RDFS
-from eurovoc_kg.graph.state import Draft, State
+from eurovoc_kg.graph.state import State
 from eurovoc_kg.graph.terms import describe
 from eurovoc_kg.maps.data import Cluster, DocumentMap, Point
 from eurovoc_kg.maps.layout import cluster_names, clusters_of, lay_out
@@ -22,11 +20,11 @@ from eurovoc_kg.steps.step import Inputs, Output, Step
 _MENTIONED = 6
 
 
-def _map(inputs: Inputs, wanted: int = 0) -> Output:
+def _map(inputs: Inputs) -> Output:
     settings, thesaurus = inputs.state.settings, inputs.thesaurus
     weights = _weights(inputs)
     layout = lay_out(weights, [entry.language for entry in inputs.texts.entries()], settings.seed)
-    clusters = clusters_of(layout, wanted, settings.seed)
+    clusters = clusters_of(layout, settings.clusters, settings.seed)
     subjects = document_subjects(inputs)
     # Without descriptors or a model, a document is about what it names most.
     mentioned = m.top_cells(concept_weights(weights, thesaurus), _MENTIONED)
@@ -57,25 +55,17 @@ def _map(inputs: Inputs, wanted: int = 0) -> Output:
     return Output(segments, {"map": inputs.objects.put_archive(members)})
 
 
-MAP = Step("map", _map, ("structure", "documents", "subjects"), ("seed",))
+MAP = Step(
+    "map",
+    _map,
+    ("structure", "documents", "subjects"),
+    ("seed", "clusters"),
+    optional=("suggestions",),
+)
 
 
-def put_map(draft: Draft, clusters: int) -> None:
-    inputs = Inputs(draft)
-    inputs.require("structure", "documents")
-    draft.put(MAP.layer, _recipe(draft, clusters), *_map(inputs, clusters))
-
-
-def current_map(state: State, clusters: int | None) -> tuple[bool, int]:
-    """Whether the layer is as asked for, and the number of clusters: the last one, if None."""
-    held = state.layers.get(MAP.layer)
-    wanted = (held.recipe.parameters["clusters"] if held else 0) if clusters is None else clusters
-    return bool(held and held.recipe == _recipe(state, wanted)), wanted
-
-
-def _recipe(state: State, clusters: int) -> Recipe:
-    recipe = MAP.recipe(state)
-    return replace(recipe, parameters={**recipe.parameters, "clusters": clusters})
+def is_map_current(state: State) -> bool:
+    return MAP.layer in state.layers and state.layers[MAP.layer].recipe == MAP.recipe(state)
 
 
 def _weights(inputs: Inputs) -> Sparse:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from pyoxigraph import NamedNode
 
+from eurovoc_kg.errors import EurovocKgError
 from eurovoc_kg.graph.pruning import prune
 from eurovoc_kg.graph.state import Draft, State
 from eurovoc_kg.steps.attach import refresh_attached
@@ -42,6 +43,7 @@ _PRUNED = (*(step.layer for step in COMPUTED), MAP.layer, "profiles")
 def refresh(draft: Draft, steps: Iterable[Step]) -> None:
     """Run those of `steps` whose layer is missing or stale."""
     inputs = Inputs(draft)
+    require_whole_journal(draft)
     put_ontology(draft)
     requested = [step for step in ON_REQUEST if step.layer in draft.layers]
     for step in dict.fromkeys((*FOUNDATION, *RECORDED, *requested, *steps)):
@@ -61,6 +63,17 @@ def refresh(draft: Draft, steps: Iterable[Step]) -> None:
     refresh_attached(draft)
 
 
+def require_whole_journal(state: State) -> None:
+    """If the journal lost entries, their layers are the only copy, and must not be rewritten."""
+    for name, layer in state.layers.items():
+        area = STEPS[name].journal if name in STEPS else ""
+        if area and state.journal.length(area) < layer.recipe.parameters.get("journal", 0):
+            raise EurovocKgError(
+                f"journal.sqlite lacks entries that the {name} layer was made from. "
+                f"Restore it from a backup into {state.root}."
+            )
+
+
 def drop_damaged(draft: Draft) -> list[Step]:
     """Forget the computed layers that have a damaged file, and return their steps."""
     steps = [
@@ -69,6 +82,7 @@ def drop_damaged(draft: Draft) -> list[Step]:
     for step in steps:
         logger.warning("The %s layer is damaged, and is made again.", step.layer)
         del draft.layers[step.layer]
+        draft.discard_store()  # Its triples cannot be read to take them out.
     return steps
 
 
@@ -93,7 +107,7 @@ def staleness(state: State, name: str) -> str:
     reasons += [
         f"{key} changed" for key, v in due.parameters.items() if made.parameters.get(key) != v
     ]
-    for used in STEPS[name].inputs:
+    for used in (*STEPS[name].inputs, *STEPS[name].optional):
         if made.inputs.get(used) != due.inputs.get(used):
             reasons.append(f"{used} changed")
         elif used in state.layers and staleness(state, used):
@@ -102,9 +116,11 @@ def staleness(state: State, name: str) -> str:
 
 
 def _existing(state: State) -> set[tuple[NamedNode, str]]:
-    """Documents with a digest of their content, and concepts with their kind."""
+    """Documents with a fingerprint of their text, and concepts with their kind."""
     inputs = Inputs(state)
-    found = {(state.mint.document(entry.key), entry.digest) for entry in inputs.texts.entries()}
+    found = {
+        (state.mint.document(entry.key), entry.fingerprint) for entry in inputs.texts.entries()
+    }
     if "structure" in state.layers:
         found.update(zip(inputs.concept_nodes, map(str, inputs.thesaurus.kinds), strict=True))
     return found

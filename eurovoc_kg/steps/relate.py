@@ -16,7 +16,6 @@ from pyoxigraph import Triple
 from eurovoc_kg import matrices as m
 from eurovoc_kg import progress
 from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError
 from eurovoc_kg.graph.manifest import Segment
 from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.state import Draft
@@ -44,10 +43,6 @@ class StoredSimilarity:
         inputs.require("similarity")
         self._inputs = inputs
         self.files = inputs.state.layers["similarity"].files
-        if "space" not in self.files:
-            raise InputError(
-                "The similarity edges are of an earlier kind. Run `eurovoc-kg relate`."
-            )
 
     @cached_property
     def space(self) -> SimilaritySpace:
@@ -101,7 +96,7 @@ def _relate(inputs: Inputs) -> Output:
     return Output(segments, files)
 
 
-RELATE = Step("similarity", _relate, ("structure", "documents"), ("neighbours",), revision=2)
+RELATE = Step("similarity", _relate, ("structure", "documents"), ("neighbours",))
 
 
 def place_new_documents(draft: Draft) -> bool:
@@ -115,8 +110,7 @@ def place_new_documents(draft: Draft) -> bool:
     if not held or held.recipe == due or total <= REDONE_UP_TO:
         return False
     made = held.recipe
-    # Pruning blanks the inputs. Vectors outlast a thesaurus: they name concepts by IRI.
-    same_thesaurus = made.inputs.get("structure") in ("", due.inputs.get("structure"))
+    same_thesaurus = made.inputs.get("structure") == due.inputs.get("structure")
     if (made.revision, made.parameters) != (due.revision, due.parameters) or not same_thesaurus:
         return False
     lines = (line for segment in held.segments for line in draft.objects.lines(segment.file))
@@ -144,7 +138,7 @@ def place_new_documents(draft: Draft) -> bool:
 
 
 def _digests(inputs: Inputs) -> dict[Key, str]:
-    return {entry.key: entry.digest for entry in inputs.texts.entries()}
+    return {entry.key: entry.fingerprint for entry in inputs.texts.entries()}
 
 
 def _part(space: SimilaritySpace, documents: Iterable[Document]) -> Part:

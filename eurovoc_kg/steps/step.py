@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from importlib.metadata import version
 from typing import NamedTuple
 
 from pyoxigraph import NamedNode, Triple
@@ -113,11 +114,12 @@ class Inputs:
 
         Only batches that are new under these inputs are computed.
         """
-        context = digest_of([step.revision, [self.state.layers[name].digest for name in shared]])
+        context = [step.revision, [self.state.layers[name].digest for name in shared]]
         held = self.state.layers.get(step.layer)
         segments, files = [], {}
         for batch in progress.track(self.texts.batches, f"Writing {step.layer}"):
-            name = f"{batch.catalogue}/{context}"
+            subjects = self.segments_of("subjects", batch) if "subjects" in step.inputs else []
+            name = f"{batch.catalogue}/{digest_of([context, [part.file for part in subjects]])}"
             kept = [s for s in held.segments if s.file == held.files.get(name)] if held else []
             segments += kept or [self.objects.put_triples(about(batch))]
             files[name] = segments[-1].file
@@ -151,6 +153,10 @@ class Step:
     settings: tuple[str, ...] = field(default=())
     revision: int = 1
     """Raise it when the step's results change: stored layers then count as stale."""
+    optional: tuple[str, ...] = ()
+    """Layers that it reads if they are there."""
+    libraries: tuple[str, ...] = ()
+    """Those whose release its results depend on."""
     journal: str = ""
     """The area of the journal that the step reads, if any."""
 
@@ -159,6 +165,11 @@ class Step:
         return Recipe(
             self.revision,
             {name: getattr(state.settings, name) for name in self.settings}
+            | {name: version(name) for name in self.libraries}
             | ({"journal": entries} if entries else {}),
-            {name: state.layers[name].digest for name in self.inputs if name in state.layers},
+            {
+                name: state.layers[name].digest
+                for name in (*self.inputs, *self.optional)
+                if name in state.layers
+            },
         )

@@ -3,6 +3,7 @@
 Reviewers' verdicts correct those descriptors first.
 """
 
+from eurovoc_kg.indexing.model import WORD_LIBRARIES
 from eurovoc_kg.indexing.training import train_model
 from eurovoc_kg.steps import reviews
 from eurovoc_kg.steps.step import Inputs, Output, Step
@@ -19,5 +20,6 @@ TRAIN = Step(
     _train,
     ("structure", "documents", "subjects"),
     ("seed", "indexer", "formula"),
+    libraries=WORD_LIBRARIES,
     journal=reviews.AREA,
 )

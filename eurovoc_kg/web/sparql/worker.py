@@ -17,7 +17,7 @@ from pyoxigraph import NamedNode
 from eurovoc_kg.errors import EurovocKgError
 from eurovoc_kg.graph.namespaces import PREFIXES
 from eurovoc_kg.graph.queries import Query
-from eurovoc_kg.graph.results import _syntax_message
+from eurovoc_kg.graph.results import syntax_message
 from eurovoc_kg.graph.state import Snapshot
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.web.sparql.formats import RefusedError, written
@@ -40,7 +40,7 @@ class Worker:
         except RefusedError as refusal:
             status, message = refusal.args
         except SyntaxError as error:
-            status, message = 400, _syntax_message(query, error)
+            status, message = 400, syntax_message(query, error)
         except ValueError as error:
             status, message = 400, f"The request is not valid: {error}."
         except (EurovocKgError, OSError, RuntimeError) as error:
