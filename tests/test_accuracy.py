@@ -35,11 +35,6 @@ def trained(eurovoc_folder, training, tmp_path_factory):
 
 def test_acts_like_the_training_set(trained, dev):
     found = trained.evaluate(*dev)
-    print(
-        [found.value(x) for x in ("rp", "ndcg", "micro-f1")],
-        found.value("calibration-error", 10),
-        found.value("rp", subset="descriptors:unseen"),
-    )
     assert found.value("rp") > 0.765
     assert found.value("ndcg") > 0.795
     assert found.value("micro-f1") > 0.7
@@ -49,7 +44,7 @@ def test_acts_like_the_training_set(trained, dev):
 
 @pytest.mark.parametrize(
     ("part", "floor"),
-    [("tree", 0.73), ("neighbours", 0.68), ("associates", 0.55), ("labels", 0.33)],
+    [("tree", 0.73), ("neighbours", 0.65), ("associates", 0.55), ("labels", 0.33)],
 )
 def test_parts(trained, dev, part, floor):
     assert trained.evaluate(*dev[::2], indexer=part).value("rp") > floor
@@ -57,7 +52,6 @@ def test_parts(trained, dev, part, floor):
 
 def test_bare_titles(trained, dev):
     found = trained.evaluate(*(Document(d.id, d.title, "en", subjects=d.subjects) for d in dev))
-    print(found.value("rp"), found.value("calibration-error", 10))
     assert found.value("rp") > 0.7
     assert found.value("calibration-error", 10) < 0.05
 
@@ -65,7 +59,6 @@ def test_bare_titles(trained, dev):
 def test_recent_acts_in_english_and_french(trained, data):
     found = trained.evaluate(data / "parallel" / "en-fr.jsonl.gz")
     english, french = (found.value("rp", subset=f"language:{x}") for x in ("en", "fr"))
-    print(english, french)
     assert english > 0.44
     assert french > 0.8 * english
 

@@ -198,3 +198,15 @@ def test_a_workspace_inside_the_folder_is_not_read(tmp_path):
     KnowledgeGraph(tmp_path / "kg").add(tmp_path)
     outcome = KnowledgeGraph(tmp_path / "kg").add(tmp_path)
     assert (outcome.documents, outcome.left_out) == ({"unchanged": 1}, [])
+
+
+def test_bare_titles_in_several_languages(tmp_path):
+    titles = {
+        "Fishing quotas": "en", "Data protection": "en", "Solar energy": "en", "Minimum wage": "en",
+        "Quotas de pêche": "fr", "Protection des données": "fr", "Windenergie und Netze": "de",
+        "Solarstrom vom Balkon": "de", "Organic farming": "en", "Air pollution": "en",
+    }  # fmt: skip
+    file = write_jsonl(
+        tmp_path / "titles.jsonl", [{"id": title, "text": title} for title in titles]
+    )
+    assert {document.id: document.language for document in read(file)} == titles

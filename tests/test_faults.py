@@ -113,10 +113,17 @@ def test_kill_9_at_random_moments(sample_folder, little, tmp_path, processes, na
     assert killed
 
 
+def heed_ctrl_c():
+    """A shell makes its background jobs ignore the signal, and children inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def test_ctrl_c(copy):
     before = state(copy)
     command = [sys.executable, "-m", "eurovoc_kg", "build", "--seed", "1", "-w", copy]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c
+    ) as process:
         next(line for line in process.stderr if "model layer" in line)
         process.send_signal(signal.SIGINT)
         rest = process.stderr.read()

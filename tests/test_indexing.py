@@ -139,11 +139,11 @@ def test_unlabelled_documents_are_indexed(sample):
 
 def test_likely_indexing_errors(tmp_path):
     documents = [
-        Document(f"{subject}{n}", text, "en", subjects=(subject, "all"))
+        Document(f"{subject}{n}", f"{text} {n}", "en", subjects=(subject, "all"))
         for subject, text in (("cod", "trawlers net cod"), ("rye", "farmers sow rye"))
-        for n in range(40)
+        for n in range(200)
     ]
-    documents.append(Document("slip", "trawlers net cod", "en", "Slip", subjects=("rye", "all")))
+    documents.append(Document("slip", "trawlers net cod", "en", subjects=("rye", "all")))
     graph = KnowledgeGraph(tmp_path / "kg")
     graph.build(
         write_turtle(

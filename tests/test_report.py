@@ -10,7 +10,11 @@ MARKUP = "</script><img src=x onerror='document.title=1'>"
 def test_the_report_in_a_browser(copy, tmp_path, browser):
     graph = KnowledgeGraph(copy)
     graph.add(
-        *(replace(d, title=MARKUP) for d in Corpus([SAMPLE_DOCUMENTS]) if "1010" in d.subjects)
+        *(
+            replace(d, title=MARKUP)
+            for d in Corpus([SAMPLE_DOCUMENTS])
+            if {"1010", "1011"} & set(d.subjects)
+        )
     )
     graph.audit()
     assert cli("report", tmp_path / "report.html", "-w", copy).returncode == 0
@@ -27,6 +31,7 @@ def test_the_report_in_a_browser(copy, tmp_path, browser):
     assert scores == sorted(scores, reverse=True)
 
     browser.get_by_label("Kind").select_option("merge")
+    browser.get_by_label("Containing").fill("“pay”")
     merge = browser.locator("#proposals tbody tr:visible").first
     merge.locator("summary").click()
     assert MARKUP in merge.inner_text()

@@ -256,3 +256,9 @@ def test_a_label_that_a_list_cut_at_its_comma_is_put_together(loaded):
     )
     graph.add(Document("x", "text", "en", subjects=("salt", "pepper and spices", "b")))
     assert ask(graph, "?d dct:subject :a, :b FILTER NOT EXISTS { ?d ekg:unknownSubject ?u }")
+
+
+def test_a_thesaurus_that_is_all_one_cycle_builds(loaded):
+    graph = loaded(":a a skos:Concept ; skos:broader :b . :b a skos:Concept ; skos:broader :a .")
+    graph.add(*(Document(str(n), "cod quota", "en", subjects=("a",)) for n in range(3)))
+    assert "audit" in graph.build().layers

@@ -71,7 +71,7 @@ def prepare(
     )
     members = subjects
     if settings.level != Level.DESCRIPTOR:
-        if not thesaurus.links(_LINKS[settings.level]).nnz:
+        if settings.level != Level.TOP_TERM and not thesaurus.links(_LINKS[settings.level]).nnz:
             raise InputError(
                 f"The thesaurus has no {settings.level} level. Use --level descriptor."
             )

@@ -16,6 +16,10 @@ _TERM_HALF_WEIGHT = 900
 _LABEL_HALF_WEIGHT = 100
 _HEADING_WEIGHT = 0.6
 _SMALLEST_VALUE = 0.02
+# The IDF of a term in one document of 100, and of 1,000.
+_FAMILIAR_IDF, _RARE_IDF = 5.6, 7.9
+_LEAST_FAMILIAR = 0.15
+_PROSE = (15, 300)
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class Features:
     """Matches of labels of several words."""
     lengths: Array
     titled: Array
+    off_topic: Array
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -72,8 +77,21 @@ class Featurizer:
         halves = [m.tf_idf(early, self.idf[0]), m.tf_idf(heading, self.idf[1]) * _HEADING_WEIGHT]
         joined = m.unit_rows(sparse.hstack(halves, format="csr"))
         vectors = m.unit_rows(m.at_least(joined, _SMALLEST_VALUE))
+        off_topic = self._off_topic(counts, analysis)
         titled = np.array([bool(document.title) for document in analysis.documents])
-        return Features(counts, heading, vectors, *matches, analysis.lengths, titled)  # type: ignore[call-arg]
+        return Features(counts, heading, vectors, *matches, analysis.lengths, titled, off_topic)  # type: ignore[call-arg]
+
+    def _off_topic(self, counts: Sparse, analysis: Analysis) -> Array:
+        """Short running texts with hardly a word that is common in the training documents.
+
+        The re-ranker has never seen one, and would take a fairy tale's forest for its subject.
+        A translation loses too many words to be judged so, and a small corpus knows too few.
+        """
+        lengths, rarest = analysis.lengths, self.idf[0].max(initial=0)
+        familiar = counts @ (self.idf[0] < _FAMILIAR_IDF).astype(np.float32) / lengths
+        in_pivot = np.array([d.language == self.space.pivot for d in analysis.documents], bool)
+        judged = in_pivot & (lengths >= _PROSE[0]) & (lengths <= _PROSE[1]) & (rarest > _RARE_IDF)
+        return judged & (familiar < _LEAST_FAMILIAR)
 
 
 def _tally(space: TermSpace, analysis: Analysis) -> list[Sparse]:

@@ -27,6 +27,7 @@ from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 DOCUMENTS_AT_ONCE = 3000
 SCORES_KEPT = 30
 MODEL_FORMAT = 1
+_OFF_TOPIC_TRUST = 0.2
 
 # Another release of one of these may turn a word into another term.
 WORD_LIBRARIES = ("anyascii", "pystemmer", "simplemma")
@@ -107,7 +108,8 @@ class Model:
 
         blocks = on_all_cores(of_span, m.slices(len(features), DOCUMENTS_AT_ONCE), "Suggesting")
         has_words = np.diff(features.vectors.indptr) + np.diff(features.early_matches.indptr) > 0
-        return m.scale_rows(m.stacked(blocks, len(allowed)), has_words)
+        trust = np.where(features.off_topic, _OFF_TOPIC_TRUST, 1)
+        return m.scale_rows(m.stacked(blocks, len(allowed)), has_words * trust)
 
     def members(self) -> dict[str, Any]:
         about = {

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, groupby, islice
 from pathlib import Path
+from statistics import mode
 
 import webencodings
 
@@ -140,7 +141,7 @@ class Corpus:
         opening = list(islice(documents, _RECORDS_SAMPLED))
         # A title alone is too short to be sure of, so the file's main language counts too.
         unstated = [d.full_text[:200] for _, d in opening if not d.language and not self._language]
-        usual = detect_language("\n".join(unstated)) if len(unstated) > 4 else ""
+        usual = mode(map(detect_language, unstated)) if len(unstated) > 4 else ""
         for location, document in chain(opening, documents):
             if not document.language:
                 language = self._language or detect_language(document.full_text, usual)

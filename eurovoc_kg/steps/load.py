@@ -90,6 +90,7 @@ def _without_our_layers(statements: Iterable[str]) -> Iterator[str]:
             or (is_our_node and value not in concept_kinds)
         ):
             derived.add(subject)
-    return (
-        line for line in statements if line not in ours and line.partition(" ")[0] not in derived
-    )
+    # An export's description of itself hangs below the export's IRI.
+    described = tuple(f"{x.split('>')[0]}/" for x in ours if x.endswith(f" {EKG.Export} .\n"))
+    kept = (line for line in statements if line not in ours and not line.startswith(described))
+    return (line for line in kept if line.partition(" ")[0] not in derived)

@@ -1,5 +1,6 @@
 """Language codes, and the language of a text."""
 
+import re
 from functools import cache
 from typing import Any
 
@@ -14,6 +15,12 @@ _SAMPLE = 400
 # Head starts, in log-likelihood. They settle a short text, and a longer one outweighs them.
 _EU_PRIOR = 12.0
 _EXPECTED_PRIOR = 20.0
+_WORD = re.compile(r"[^\W\d_]+")
+_FEW_WORDS = 5
+_CANDIDATES = 8
+_WORD_WEIGHT = 3.0
+# For languages without a word list, such as Maltese: they win where no list knows the words.
+_ASSUMED_ZIPF = 2.5
 
 
 @cache
@@ -58,8 +65,23 @@ def detect_language(text: str, expected: str = "") -> str:
             + _EXPECTED_PRIOR * (language == expected)
         )
 
-    # zxx, "no language", is what the model makes of tables of figures.
-    return str(max((x for x in _identifier().rank(sample) if x[0] != "zxx"), key=belief)[0])
+    # Tables of figures come out as zxx, "no language", and lists of learned words as Latin.
+    ranked = (x for x in _identifier().rank(sample) if x[0] not in ("zxx", "la"))
+    beliefs = {x[0]: belief(x) for x in sorted(ranked, key=belief, reverse=True)}
+    words = _WORD.findall(sample)
+    if len(words) > _FEW_WORDS:
+        return str(next(iter(beliefs)))
+    # A few words have too few letters to go by, but each is common in some languages only.
+    candidates = dict.fromkeys([*list(beliefs)[:_CANDIDATES], "en"])
+    return str(max(candidates, key=lambda x: beliefs[x] + _WORD_WEIGHT * _familiarity(words, x)))
+
+
+def _familiarity(words: list[str], language: str) -> float:
+    import wordfreq
+
+    if language not in wordfreq.available_languages("small"):
+        return _ASSUMED_ZIPF * len(words)
+    return sum(wordfreq.zipf_frequency(word, language, "small") for word in words)
 
 
 @cache
