@@ -15,7 +15,7 @@ from eurovoc_kg.validation.specimens import specimens
 
 logger = logging.getLogger(__name__)
 
-_INSTALL = 'Run `pip install ".[check]"` in the folder of eurovoc-kg'
+_INSTALL = "Run `pip install pyshacl owlready2`"
 
 
 def validate(state: State) -> tuple[list[Violation], list[str]]:
