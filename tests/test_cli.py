@@ -96,3 +96,14 @@ def test_a_terminal_gets_progress_bars(tmp_path):
         command, cwd=tmp_path, stderr=terminal, env={**os.environ, "TERM": "xterm"}, check=True
     )
     assert b"Mapping levels" in os.read(screen, 1 << 16)
+
+
+def test_suggest_imports_nothing_that_only_training_needs(sample_folder, tmp_path):
+    (tmp_path / "note.txt").write_text(
+        "Salmon farms need clean feed, says a report on aquaculture."
+    )
+    environment = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
+    shown = cli("suggest", tmp_path / "note.txt", "-w", sample_folder, env=environment)
+    imported = {line.split("|")[-1].strip() for line in shown.stderr.splitlines()}
+    assert "aquaculture" in shown.stdout
+    assert not imported & {"sklearn", "spacy", "gensim", "numba", "pandas", "rdflib", "fastapi"}

@@ -1,5 +1,6 @@
 """The `eurovoc-kg` command. Nothing heavy is imported until a command runs."""
 
+import gc
 import os
 import sys
 
@@ -55,6 +56,8 @@ for module in (
 
 
 def main() -> None:
+    # Vocabularies are millions of small objects, which the collector would walk again and again.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         # Labels come in 27 languages, whatever the code page of a pipe.
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from eurovoc_kg import matrices as m
 from eurovoc_kg.linking.labels import Pair, words
@@ -29,6 +28,8 @@ class Context:
     """The words around each concept: in its notes, and in its neighbours' labels and notes."""
 
     def __init__(self, ours: Thesaurus, theirs: Thesaurus, languages: Sequence[str]) -> None:
+        from sklearn.feature_extraction.text import TfidfVectorizer
+
         chosen = languages[:_MOST_LANGUAGES]
         vectorizer = TfidfVectorizer(analyzer=list, sublinear_tf=True, dtype=np.float32)
         vectors = vectorizer.fit_transform([*_words_of(ours, chosen), *_words_of(theirs, chosen)])

@@ -7,7 +7,6 @@ from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from eurovoc_kg import matrices as m
 from eurovoc_kg.text.stems import stemmer
@@ -104,6 +103,8 @@ def _equal(ours: list[Name], theirs: list[Name]) -> Iterator[tuple[Name, Name, F
 
 
 def _spelt_alike(ours: list[Name], theirs: list[Name]) -> Iterator[tuple[Name, Name, Form, float]]:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
     if not ours or not theirs:
         return
     vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), dtype=np.float32)

@@ -20,8 +20,8 @@ def lemmatizer(language: str) -> Callable[[str], str]:
     def lemma(word: str) -> str:
         if dictionary not in SUPPORTED_LANGUAGES or not word.isalpha() or len(word) > _LONGEST_WORD:
             return word
-        # In full, the Polish dictionary alone takes 450 MB.
-        found = simplemma.lemmatize(word, dictionary, low_memory=True).lower()
+        # In full, the Polish dictionary alone takes 450 MB. The English one is small.
+        found = simplemma.lemmatize(word, dictionary, low_memory=dictionary != "en").lower()
         return found if found.isalpha() else word
 
     return lemma
