@@ -85,7 +85,8 @@ class Explainer:
         mentions, terms = self._mentions, self._model.featurizer.space.terms
         weights = self._term_weights(concept)
         words = []
-        for term in np.argsort(-weights, kind="stable")[: min(3 * _WORDS, np.sum(weights > 0))]:
+        telling = np.flatnonzero(weights > 0)
+        for term in telling[np.argsort(-weights[telling], kind="stable")[: 3 * _WORDS]]:
             found = (mentions.terms == term) & (mentions.weights >= _SURE_READING)
             if found.any():
                 spans = self._spans(mentions.firsts[found], mentions.lasts[found])

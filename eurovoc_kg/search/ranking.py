@@ -65,11 +65,16 @@ def occurrences(text: str, language: str, clauses: Sequence[list[set[str]]]) -> 
     """Where each clause, given as its words' stems, stands in a text."""
     words, stem = list(WORD.finditer(text)), search_stemmer(language)
     stems = [stem(word[0]) for word in words]
+    # A broad concept brings hundreds of labels, so none may cost a walk through the text.
+    places: dict[str, list[int]] = {}
+    for at, found in enumerate(stems):
+        places.setdefault(found, []).append(at)
     return [
         [
             (words[at].start(), words[at + len(clause) - 1].end())
-            for at, first in enumerate(stems[: max(len(stems) - len(clause) + 1, 0)])
-            if first in clause[0] and all(stems[at + n] in x for n, x in enumerate(clause))
+            for at in sorted(at for first in clause[0] for at in places.get(first, ()))
+            if at + len(clause) <= len(stems)
+            and all(stems[at + n] in x for n, x in enumerate(clause))
         ]
         for clause in clauses
     ]
