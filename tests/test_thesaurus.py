@@ -233,7 +233,7 @@ RDF_START = f"""<rdf:RDF xmlns:rdf="{rdflib.RDF}" xmlns:skos="{rdflib.SKOS}">
         ("empty.zip", b"", "truncated"),
         ("cut.rdf", RDF_START, "truncated"),
         ("cut.ttl", b"<http://a> <http://b> ", "truncated"),
-        ("cut.ttl.gz", gzip.compress(b"<http://a> <http://b> 1 ." * 99)[:-9], "truncated"),
+        ("cut.ttl.gz", gzip.compress(b"<http://a> <http://b> 1 ." * 99, mtime=0)[:-9], "truncated"),
         ("other.ttl", b"<http://a> <http://b> 1 .", "SKOS"),
         ("page.rdf", b"<html><body>Moved</body></html>", "RDF/XML"),
         ("table.csv", b"a,b", "not an RDF file"),
