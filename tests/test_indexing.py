@@ -178,7 +178,7 @@ def test_a_model_trained_in_one_language_indexes_the_others(tmp_path):
 def test_translations_in_the_corpus_teach_the_lexicon(tmp_path):
     thesaurus = ':sea a skos:Concept ; skos:prefLabel "one"@en, "un"@fr . :land a skos:Concept .'
     labelled = [
-        Document(f"{s}{n}", text, "en", subjects=(s,))
+        Document(f"{s}{n}", f"{text} {n}", "en", subjects=(s,))
         for s, text in (("sea", "boat"), ("land", "plough"))
         for n in range(30)
     ]

@@ -119,6 +119,10 @@ class Draft(State):
 
     def publish(self) -> None:
         self.spent_notes |= {self._finished(name, x.recipe) for name, x in self.layers.items()}
+        # A layer written now also supersedes what an interrupted run made of it.
+        written = {name for name, x in self.layers.items() if x != self.manifest.layers.get(name)}
+        notes = (self.root / FINISHED).glob("*.layer")
+        self.spent_notes.update(note for note in notes if note.name.split(".")[0] in written)
         manifest = replace(self.manifest, settings=self.settings, layers=self.layers)
         if manifest == self.manifest and not self._needs_new_store:
             return
@@ -134,7 +138,7 @@ class Draft(State):
         self._next.close(flush=False)
 
     def _finished(self, name: str, recipe: Recipe) -> Path:
-        return self.root / FINISHED / f"{digest_of([name, self.mint.base, asdict(recipe)])}.layer"
+        return self.root / FINISHED / f"{name}.{digest_of([self.mint.base, asdict(recipe)])}.layer"
 
     def _provenance(self, name: str, recipe: Recipe) -> Iterator[Triple]:
         layer = self.mint.layer(name)
