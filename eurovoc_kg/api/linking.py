@@ -81,14 +81,11 @@ class Linking(Access):
     def attach(self, file: str | Path, *, name: str | None = None) -> str:
         """Load RDF as a layer of its own, replacing one of that name. Return the layer's name."""
         with self._writing() as (draft, _):
-            layer = attach.attach(draft, name or links.name_of(file), existing(file))
-            pipeline.refresh(draft, [])
-        return layer
+            return attach.attach(draft, name or links.name_of(file), existing(file))
 
     def detach(self, name: str) -> None:
         with self._writing() as (draft, _):
             attach.detach(draft, name)
-            pipeline.refresh(draft, [])
 
     def _decide_link(
         self, concept: str, other: str, relation: str | None, origin: Origin, who: str | None

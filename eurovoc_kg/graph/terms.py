@@ -59,3 +59,11 @@ def describe(
     for predicate, value in ((RDF.type, kind), *facts):
         if value is not None and value != "":
             yield Triple(subject, predicate, as_term(value))
+
+
+def owned(
+    owner: NamedNode, predicate: NamedNode, node: NamedNode, *facts: tuple[NamedNode, Value]
+) -> Iterator[Triple]:
+    """The link to a node that belongs to `owner`, such as a suggestion, and that node's facts."""
+    yield Triple(owner, predicate, node)
+    yield from describe(node, None, *facts)

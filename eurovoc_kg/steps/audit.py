@@ -12,7 +12,7 @@ from eurovoc_kg.audit.findings import Findings, examine
 from eurovoc_kg.audit.material import Material, prepare
 from eurovoc_kg.audit.practice import Proposal
 from eurovoc_kg.graph.namespaces import DQV, EKG, RDFS
-from eurovoc_kg.graph.terms import below, describe, short_hash
+from eurovoc_kg.graph.terms import below, describe, owned, short_hash
 from eurovoc_kg.steps.step import Inputs, Output, Step
 
 logger = logging.getLogger(__name__)
@@ -81,9 +81,12 @@ class _Writer:
         for place, (topic, share) in enumerate(m.ranked_row(self._findings.shares, row)):
             if share >= _STORED_SHARE or not place:
                 node = below(document, "topic", topic)
-                yield Triple(document, EKG.topicShare, node)
-                yield from describe(
-                    node, None, (EKG.topic, self._topics[topic]), (EKG.score, share)
+                yield from owned(
+                    document,
+                    EKG.topicShare,
+                    node,
+                    (EKG.topic, self._topics[topic]),
+                    (EKG.score, share),
                 )
 
     def links(self, graph: Graph) -> Iterator[Triple]:
@@ -173,10 +176,10 @@ class _Writer:
     ) -> Iterator[Triple]:
         for number, part in enumerate(proposal.parts, start=1):
             part_node = below(node, "part", number)
-            yield Triple(node, EKG.part, part_node)
-            yield from describe(
+            yield from owned(
+                node,
+                EKG.part,
                 part_node,
-                None,
                 (RDFS.label, Literal(part.label, language=self._inputs.counted.space.pivot)),
                 (EKG.concept, concept),
                 *((EKG.evidence, self._works[work]) for work in part.works),

@@ -6,7 +6,7 @@ from pyoxigraph import Triple
 
 from eurovoc_kg import progress
 from eurovoc_kg.graph.namespaces import EKG
-from eurovoc_kg.graph.terms import below, describe
+from eurovoc_kg.graph.terms import below, owned
 from eurovoc_kg.similarity.duplicates import Pair, near_duplicates
 from eurovoc_kg.steps.step import Inputs, Output, Step
 
@@ -24,10 +24,10 @@ def _link(inputs: Inputs) -> Output:
     def about(row: int) -> Iterator[Triple]:
         for number, pair in enumerate(pairs[row], start=1):
             node = below(nodes[row], "duplicate", number)
-            yield Triple(nodes[row], EKG.nearDuplicate, node)
-            yield from describe(
+            yield from owned(
+                nodes[row],
+                EKG.nearDuplicate,
                 node,
-                None,
                 (EKG.document, nodes[pair.first]),
                 (EKG.overlap, pair.overlap),
                 (EKG.templateOverlap, pair.template_overlap),

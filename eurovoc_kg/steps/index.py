@@ -10,7 +10,7 @@ from pyoxigraph import Triple
 from eurovoc_kg import matrices as m
 from eurovoc_kg.document import Document
 from eurovoc_kg.graph.namespaces import EKG
-from eurovoc_kg.graph.terms import below, describe
+from eurovoc_kg.graph.terms import below, owned
 from eurovoc_kg.graph.texts import Batch
 from eurovoc_kg.indexing.associates import DESCRIPTORS_RETURNED
 from eurovoc_kg.indexing.model import Model
@@ -41,10 +41,10 @@ def _suggestions(inputs: Inputs, batch: Batch) -> Iterator[Triple]:
         for rank, (concept, score) in enumerate(m.ranked_row(scores, row), start=1):
             if rank <= DESCRIPTORS_RETURNED or concept in chosen:
                 node = below(document, "suggestion", rank)
-                yield Triple(document, EKG.suggestion, node)
-                yield from describe(
+                yield from owned(
+                    document,
+                    EKG.suggestion,
                     node,
-                    None,
                     (EKG.concept, concepts[concept]),
                     (EKG.score, score),
                     (EKG.selected, concept in chosen or None),

@@ -19,7 +19,7 @@ from eurovoc_kg.document import Document
 from eurovoc_kg.graph.manifest import Segment
 from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.state import Draft
-from eurovoc_kg.graph.terms import below, describe, short_hash
+from eurovoc_kg.graph.terms import below, owned, short_hash
 from eurovoc_kg.graph.texts import BATCH_SIZE
 from eurovoc_kg.similarity.collection import Collection, Key, Match
 from eurovoc_kg.similarity.vectors import SimilaritySpace, Vectors
@@ -171,10 +171,10 @@ def _segments(inputs: Inputs, collection: Collection, first: int) -> list[Segmen
 
     def edge(source: int, name: int | str, match: Match) -> Iterator[Triple]:
         node = below(nodes[source], "similarity", name)
-        yield Triple(nodes[source], EKG.similarity, node)
-        yield from describe(
+        yield from owned(
+            nodes[source],
+            EKG.similarity,
             node,
-            None,
             (EKG.document, nodes[match.row]),
             (EKG.score, match.score),
             (EKG.translation, match.translation or None),
