@@ -103,7 +103,7 @@ def test_one_bad_node_among_many_is_found(score, message):
     for number in range(1000):
         lines += suggestion(number, score if number == 700 else f'"0.{number}"^^<{{xsd}}decimal>')
     shapes = shapes_of(ontology())
-    sample = specimens(lambda: lines, enumerated_in(shapes))
+    sample = specimens(lambda: [lines[:301], lines[301:]], enumerated_in(shapes))
     found = [x for x in violations(sample, shapes) if x.node not in ("urn:c", "urn:d")]
     assert len(sample.alike) < 6
     assert {(x.node, x.alike) for x in found} == {("urn:700", 1)}
@@ -136,3 +136,8 @@ def test_named_queries_answer_the_same_in_an_oxigraph_server_and_in_jena(full):
     found = answers(full, {"concept": f"{SAMPLE}1010", "id": work, "other": "money"})
     assert [name for name, (own, *others) in found.items() if others != [own, own]] == []
     assert sum(bool(own) for own, _, _ in found.values()) > 30
+
+
+def test_a_text_that_quotes_rdf_type_gives_its_node_no_class():
+    lines = [f'<urn:a> <urn:title> "On <{RDF.type}>" .\n', "<urn:b> <urn:cites> <urn:a> .\n"]
+    assert specimens(lambda: [lines], ()).n_triples == "".join(lines)

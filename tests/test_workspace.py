@@ -7,8 +7,11 @@ import sys
 from dataclasses import replace
 
 import pytest
+from pyoxigraph import NamedNode
 
 from eurovoc_kg import Document, EurovocKgError, InputError, KnowledgeGraph
+from eurovoc_kg.graph.namespaces import EKG
+from eurovoc_kg.graph.pruning import prune
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.resources import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
 from tests.support import SAMPLE, ask, cli, files_of, rows, write_turtle
@@ -234,3 +237,22 @@ def test_build_redraws_a_stale_map(copy):
     graph.remove("demo-001")
     assert "map" in graph.build().layers
     assert (stale(graph), len(graph.document_map().clusters)) == (set(), 4)
+
+
+def test_pruning_rewrites_only_the_segments_that_lose_something(copy, monkeypatch):
+    def suggestion(document):
+        return [
+            f"<urn:{document}> {EKG.suggestion} <urn:{document}/1> .\n",
+            f"<urn:{document}/1> {EKG.concept} <urn:concept> .\n",
+        ]
+
+    with Workspace(copy).write() as draft, monkeypatch.context() as patched:
+        parts = suggestion("a") + suggestion("b"), suggestion("c")
+        touched, untouched = map(draft.objects.put_statements, parts)
+        draft.put("suggestions", draft.layers["suggestions"].recipe, [touched, untouched])
+        written = []
+        patched.setattr(
+            draft.objects, "put_statements", lambda lines: written.append(list(lines)) or touched
+        )
+        prune(draft, "suggestions", {NamedNode("urn:a")})
+    assert written == [suggestion("b")]

@@ -6,7 +6,9 @@ from pyoxigraph import NamedNode
 
 from eurovoc_kg.graph.manifest import Layer, Segment
 from eurovoc_kg.graph.namespaces import EKG
+from eurovoc_kg.graph.objects import Objects
 from eurovoc_kg.graph.state import Draft
+from eurovoc_kg.graph.statements import terms_of
 
 # A node that exists to say something about its object, or that belongs to its subject.
 _ABOUT = {str(EKG.concept), str(EKG.document), str(EKG.other), str(EKG.inDocument)}
@@ -16,20 +18,7 @@ _OWNS = {str(EKG.suggestion), str(EKG.similarity), str(EKG.topicShare), str(EKG.
 def prune(draft: Draft, name: str, gone: set[NamedNode]) -> None:
     layer = draft.layers[name]
     removed = set(map(str, gone))
-    dead = set(removed)
-    for segment in layer.segments:
-        for line in draft.objects.lines(segment.file):
-            subject, predicate, value = _parts(line)
-            if predicate in _ABOUT and value in removed:
-                dead.add(subject)
-            elif predicate in _OWNS and subject in removed:
-                dead.add(value)
-
-    def without_dead(segment: Segment) -> Segment:
-        lines = draft.objects.lines(segment.file)
-        return draft.objects.put_statements(line for line in lines if dead.isdisjoint(_parts(line)))
-
-    segments = [without_dead(segment) for segment in layer.segments]
+    segments = [_without(removed, segment, draft.objects) for segment in layer.segments]
     if segments != layer.segments:
         # It stays stale even if its inputs come back as they were.
         current = {used: held.digest for used, held in draft.layers.items()}
@@ -44,5 +33,14 @@ def is_pruned(layer: Layer) -> bool:
     return "" in layer.recipe.inputs.values()
 
 
-def _parts(line: str) -> list[str]:
-    return line.removesuffix(" .\n").split(" ", 2)
+def _without(removed: set[str], segment: Segment, objects: Objects) -> Segment:
+    dead = set()
+    for subject, predicate, value in map(terms_of, objects.lines(segment.file)):
+        if subject in removed:
+            dead.update((subject, value) if predicate in _OWNS else (subject,))
+        if value in removed:
+            dead.update((subject, value) if predicate in _ABOUT else (value,))
+    if not dead:
+        return segment
+    lines = objects.lines(segment.file)
+    return objects.put_statements(line for line in lines if dead.isdisjoint(terms_of(line)))

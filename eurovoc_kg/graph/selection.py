@@ -8,10 +8,13 @@ from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Triple, parse
 from eurovoc_kg import progress
 from eurovoc_kg.errors import not_one_of
 from eurovoc_kg.graph.dataset import Description
+from eurovoc_kg.graph.manifest import Segment
 from eurovoc_kg.graph.namespaces import EKG, PREFIXES
 from eurovoc_kg.graph.state import State
+from eurovoc_kg.graph.statements import line_of, stated_by, terms_of
 
 _LINES_AT_ONCE = 10_000
+_SCORE = str(EKG.score)
 _BROAD, _NARROW = (f"<{PREFIXES['skos']}{kind}Match>" for kind in ("broad", "narrow"))
 _INVERSES = {_BROAD: _NARROW, _NARROW: _BROAD}
 
@@ -34,7 +37,7 @@ def layer_quads(
     total = sum(part.triples for name in names for part in state.layers[name].all_segments)
     with progress.task("Exporting", total) as advance:
         for name in names:
-            lines = _lines(state, name) if min_score is None else _strong(state, name, min_score)
+            lines = _chosen_lines(state, name, min_score)
             while block := list(islice(lines, _LINES_AT_ONCE)):
                 description.count(block, name)
                 quads = parse("".join(block), RdfFormat.N_TRIPLES, lenient=True)
@@ -44,7 +47,7 @@ def layer_quads(
 
 def counted_triples(triples: Iterator[Triple], description: Description) -> Iterator[Quad]:
     while block := list(islice(triples, _LINES_AT_ONCE)):
-        description.count([f"{triple} .\n" for triple in block])
+        description.count(list(map(line_of, block)))
         yield from (Quad(triple.subject, triple.predicate, triple.object) for triple in block)
 
 
@@ -52,30 +55,46 @@ def in_graph(triples: Iterable[Triple | Quad], graph: NamedNode | DefaultGraph) 
     return (Quad(triple.subject, triple.predicate, triple.object, graph) for triple in triples)
 
 
-def _lines(state: State, name: str) -> Iterator[str]:
-    for segment in state.layers[name].all_segments:
+def _chosen_lines(state: State, name: str, min_score: float | None) -> Iterator[str]:
+    segments = state.layers[name].all_segments
+    if min_score is None:
+        yield from _lines(state, segments)
+    elif name == "mappings":
+        yield from _strong_mappings(state, segments, min_score)
+    else:
+        for segment in segments:
+            weak = _weak(_lines(state, [segment]), min_score)
+            yield from _without(weak, _lines(state, [segment]))
+
+
+def _lines(state: State, segments: Iterable[Segment]) -> Iterator[str]:
+    for segment in segments:
         yield from state.objects.lines(segment.file)
 
 
-def _strong(state: State, name: str, min_score: float) -> Iterator[str]:
-    """Without the nodes that score less, what belongs to them, and the mappings they stand for."""
-    score, mapped = str(EKG.score), [str(EKG.concept), str(EKG.relation), str(EKG.other)]
-    weak, mappings = set(), dict[str, dict[str, str]]()
-    for line in _lines(state, name):
-        subject, predicate, value = line[:-3].split(" ", 2)
-        if predicate == score and _is_below(value, min_score):
-            weak.add(subject)
-        elif name == "mappings" and predicate in mapped:
-            mappings.setdefault(subject, {})[predicate] = value
-    withdrawn = set()
-    for node in weak & mappings.keys():
-        concept, relation, other = map(mappings[node].__getitem__, mapped)
-        inverse = _INVERSES.get(relation, relation)
-        withdrawn |= {f"{concept} {relation} {other} .\n", f"{other} {inverse} {concept} .\n"}
-    for line in _lines(state, name):
-        subject, _, value = line[:-3].split(" ", 2)
+def _strong_mappings(state: State, segments: list[Segment], min_score: float) -> Iterator[str]:
+    """A weak mapping takes its SKOS triple along, in either direction."""
+    weak = _weak(_lines(state, segments), min_score)
+    withdrawn = stated_by(weak, _lines(state, segments))
+    withdrawn |= {(end, _INVERSES.get(link, link), start) for start, link, end in withdrawn}
+    kept = _without(weak, _lines(state, segments))
+    return (line for line in kept if tuple(terms_of(line)) not in withdrawn)
+
+
+def _weak(lines: Iterable[str], least: float) -> set[str]:
+    return {
+        subject
+        for subject, predicate, value in map(terms_of, lines)
+        if predicate == _SCORE and _is_below(value, least)
+    }
+
+
+def _without(nodes: set[str], lines: Iterable[str]) -> Iterator[str]:
+    """What belongs to a node, such as a proposal's parts, goes with it."""
+    for line in lines:
+        subject, _, value = terms_of(line)
         owner = subject.rsplit("/", 2)[0] + ">"
-        if weak.isdisjoint((subject, value, owner)) and line not in withdrawn:
+        if nodes.isdisjoint((subject, value, owner)):
             yield line
 
 

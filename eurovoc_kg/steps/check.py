@@ -9,6 +9,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 from eurovoc_kg import progress
 from eurovoc_kg.graph.namespaces import EKG, RDFS
 from eurovoc_kg.graph.queries import Query, named_queries
+from eurovoc_kg.graph.statements import line_of
 from eurovoc_kg.graph.terms import below, describe, short_hash
 from eurovoc_kg.steps.step import Inputs, Output, Step
 
@@ -26,7 +27,7 @@ def severity_of(check: Query) -> str:
 
 def _check(inputs: Inputs) -> Output:
     statements = {
-        f"{triple} .\n"
+        line_of(triple)
         for name, query in progress.track(checks().items(), "Checking the thesaurus")
         for triple in _findings(inputs, name, query)
     }

@@ -10,6 +10,7 @@ from eurovoc_kg.errors import InputError, not_one_of
 from eurovoc_kg.graph.manifest import Segment, digest_of
 from eurovoc_kg.graph.namespaces import EKG, PREFIXES, RDFS, SSSOM
 from eurovoc_kg.graph.state import State
+from eurovoc_kg.graph.statements import line_of
 from eurovoc_kg.graph.terms import Minter, describe, short_hash
 from eurovoc_kg.linking.mapping import Mapping, prevailing
 from eurovoc_kg.linking.matcher import align
@@ -69,7 +70,7 @@ def _settle(inputs: Inputs) -> Output:
         *(statement(each.turned()) for each in settled if each.holds and each in backwards),
         *_outside(mappings, vocabularies),
     ]
-    statements = {f"{triple} .\n" for triple in triples}
+    statements = set(map(line_of, triples))
     for segment in state.layers["thesaurus"].segments:
         statements.difference_update(state.objects.lines(segment.file))
     files["all"] = state.objects.put_records(map(asdict, mappings))

@@ -11,6 +11,7 @@ from eurovoc_kg import progress
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.graph.inference import Inference
 from eurovoc_kg.graph.namespaces import EKG
+from eurovoc_kg.graph.statements import line_of
 from eurovoc_kg.steps.step import Inputs, Output, Step
 from eurovoc_kg.thesaurus.thesaurus import Kind, Role, Thesaurus
 from eurovoc_kg.wording import counted, first_few
@@ -74,7 +75,7 @@ def _infer(inputs: Inputs) -> Output:
             "a domain nor obsolete. Is it a SKOS vocabulary, and all of one?"
         )
     _summarise(thesaurus)
-    statements = sorted(f"{triple} .\n" for triple in _triples(inference, thesaurus))
+    statements = sorted(map(line_of, _triples(inference, thesaurus)))
     view = inputs.objects.put_archive(thesaurus.members())
     return Output([inputs.objects.put_statements(statements)], {"view": view})
 

@@ -2,7 +2,6 @@
 
 import logging
 import shutil
-from collections.abc import Iterator
 from importlib.util import find_spec
 
 from eurovoc_kg import progress
@@ -26,14 +25,10 @@ def validate(state: State) -> tuple[list[Violation], list[str]]:
     ours = [x for name, x in state.layers.items() if not name.startswith(("thesaurus", PREFIX))]
     files = [segment.file for layer in ours for segment in layer.all_segments]
 
-    def lines() -> Iterator[str]:
-        for file in files:
-            yield from state.objects.lines(file)
-
     with progress.task("Validating the layers"):
         terms = ontology()
         shapes = shapes_of(terms)
-        sample = specimens(lines, enumerated_in(shapes))
+        sample = specimens(lambda: map(state.objects.lines, files), enumerated_in(shapes))
         found = sorted(set(violations(sample, shapes)))
         if not shutil.which("java"):
             logger.warning("The ontology's consistency was not tested. Install Java for that.")

@@ -9,13 +9,17 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 
-_TYPE = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#type>"
+from eurovoc_kg.graph.namespaces import RDF
+from eurovoc_kg.graph.statements import terms_of
+
+_TYPE = str(RDF.type)
 _NUMERIC = ("#integer>", "#decimal>", "#double>")
 
 Build = frozenset[tuple[str, object]]
-Lines = Callable[[], Iterable[str]]
-"""Gives the lines of N-Triples, as often as it is called."""
+Segments = Callable[[], Iterable[Iterable[str]]]
+"""Gives the lines of each segment, as often as it is called."""
 
 
 @dataclass(frozen=True)
@@ -26,31 +30,39 @@ class Specimens:
     """How many nodes each specimen stands for, itself included."""
 
 
-def specimens(lines: Lines, enumerated: Container[str]) -> Specimens:
+def specimens(segments: Segments, enumerated: Container[str]) -> Specimens:
     """The very values of the `enumerated` properties count, as shapes list those allowed."""
     types: dict[str, tuple[str, ...]] = defaultdict(tuple)
-    for subject, _, value in _split(line for line in lines() if _TYPE in line):
-        types[subject] = tuple(sorted((*types[subject], value)))
+    lines = (line for segment in segments() for line in segment if _TYPE in line)
+    for subject, predicate, value in map(terms_of, lines):
+        if predicate == _TYPE:
+            types[subject] = tuple(sorted((*types[subject], value)))
 
     @cache
     def grown(build: Build, predicate: str, kind: object) -> Build:
         is_repeated = predicate[0] != "^" and (predicate, "once") in build
         return build | {(predicate, kind), (predicate, "again" if is_repeated else "once")}
 
-    builds: dict[str, Build] = defaultdict(frozenset)
-    for subject, predicate, value in _split(lines()):
-        kind = value if predicate == _TYPE or predicate in enumerated else _kind(value, types)
-        builds[subject] = grown(builds[subject], predicate, kind)
-        if value[0] == "<" and value not in types:
-            builds[value] = grown(builds[value], f"^{predicate}", None)
-    chosen = set({build: node for node, build in reversed(builds.items())}.values())
-    sizes = Counter(builds.values())
-    kept = dict.fromkeys(_about(chosen, lines(), types))
-    return Specimens("".join(kept), {node[1:-1]: sizes[builds[node]] for node in chosen})
+    chosen: dict[Build, str] = {}
+    alike: Counter[str] = Counter()
 
+    def count(builds: dict[str, Build]) -> None:
+        alike.update(chosen.setdefault(build, node) for node, build in builds.items())
 
-def _split(lines: Iterable[str]) -> Iterator[list[str]]:
-    return (line[:-3].split(" ", 2) for line in lines)
+    typed: dict[str, Build] = defaultdict(frozenset)
+    for segment in segments():
+        # Most nodes have no class. Those are whole in one segment, and need not be remembered.
+        untyped: dict[str, Build] = defaultdict(frozenset)
+        for subject, predicate, value in map(terms_of, segment):
+            kind = value if predicate == _TYPE or predicate in enumerated else _kind(value, types)
+            builds = typed if subject in types else untyped
+            builds[subject] = grown(builds[subject], predicate, kind)
+            if value[0] == "<" and value not in types:
+                untyped[value] = grown(untyped[value], f"^{predicate}", None)
+        count(untyped)
+    count(typed)
+    kept = dict.fromkeys(_about(alike, chain.from_iterable(segments()), types))
+    return Specimens("".join(kept), {node[1:-1]: size for node, size in alike.items()})
 
 
 def _kind(value: str, types: dict[str, tuple[str, ...]]) -> object:
@@ -66,12 +78,13 @@ def _kind(value: str, types: dict[str, tuple[str, ...]]) -> object:
 
 
 def _about(
-    chosen: set[str], lines: Iterable[str], types: dict[str, tuple[str, ...]]
+    chosen: Container[str], lines: Iterable[str], types: dict[str, tuple[str, ...]]
 ) -> Iterator[str]:
     linked = set()
-    for subject, predicate, value in _split(lines):
+    for line in lines:
+        subject, predicate, value = terms_of(line)
         is_new_link = value in chosen and value not in types and (predicate, value) not in linked
         if subject in chosen or is_new_link:
             linked.add((predicate, value))
-            yield f"{subject} {predicate} {value} .\n"
+            yield line
             yield from (f"{value} {_TYPE} {kind} .\n" for kind in types.get(value, ()))
