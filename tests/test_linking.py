@@ -234,3 +234,18 @@ def test_documents_link_to_the_eus_identifiers(graph):
         """?d eli:realizes celex:31995L0046 ; ekg:eli <http://data.europa.eu/eli/dir/1995/46/oj> ;
         dct:language <http://publications.europa.eu/resource/authority/language/DEU>""",
     )
+
+
+def test_an_export_loaded_as_a_thesaurus_keeps_no_computed_mapping(graph, tmp_path):
+    graph.accept_link("wheat", OUT + "kelp", "close")
+    published(graph, tmp_path, "t:salmon\tskos:exactMatch\ts:lax\n")
+    graph.export(tmp_path / "all.ttl")
+    again = KnowledgeGraph(tmp_path / "again")
+    again.load(tmp_path / "all.ttl")
+    found = again.query(f'SELECT ?o {{ ?s ?p ?o FILTER(STRSTARTS(STR(?o), "{OUT}")) }} ORDER BY ?o')
+    assert column(found, "o") == [OUT + "kelp", OUT + "lax"]
+
+
+def test_an_attached_file_may_say_something_of_a_triple(graph, tmp_path):
+    graph.attach(write_turtle(tmp_path / "said.ttl", ":cod :price 7 {| :source :survey |} ."))
+    assert ask(graph, "?claim rdf:reifies <<( :cod :price 7 )>> ; :source :survey")

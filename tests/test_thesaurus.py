@@ -228,7 +228,8 @@ RDF_START = f"""<rdf:RDF xmlns:rdf="{rdflib.RDF}" xmlns:skos="{rdflib.SKOS}">
     ("name", "content", "message"),
     [
         ("missing.ttl", None, "no file"),
-        ("empty.ttl", b"", "no descriptor"),
+        ("empty.ttl", b"", "empty.ttl is empty"),
+        ("other.ttl", b"<http://a> <http://b> <http://c> .", "no descriptor"),
         ("empty.rdf", b"", "empty"),
         ("empty.zip", b"", "truncated"),
         ("cut.rdf", RDF_START, "truncated"),

@@ -34,21 +34,24 @@ def read_rdf(path: Path, base_iri: str) -> Iterator[list[Triple]]:
 
     A vocabulary with a part missing is a wrong vocabulary, so any fault refuses all of it.
     """
-    found = False
+    sizes = []
     for file in files_in(path):
         if isinstance(file, LeftOut):
             raise InputError(f"Cannot load {file}.")
         if file.suffix in _FORMATS:
-            found = True
             try:
-                yield list(_triples(file, base_iri))
+                triples = list(_triples(file, base_iri))
             except InputError as error:
                 raise InputError(f"Cannot load {file.location}: {error}.") from error
-    if not found:
+            sizes.append(len(triples))
+            yield triples
+    if not sizes:
         raise InputError(
             f"{path} is not an RDF file and holds none. Expected {', '.join(_FORMATS)}, "
             "which may be zipped or gzipped."
         )
+    if not any(sizes):
+        raise InputError(f"{path} is empty: it holds no triples.")
 
 
 def _triples(file: File, base_iri: str) -> Iterator[Triple]:

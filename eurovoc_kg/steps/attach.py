@@ -1,16 +1,13 @@
 """Users' own RDF as layers to join with. A file is kept whole; its layer repeats no other."""
 
 import logging
-from collections import defaultdict
 from itertools import count
 from pathlib import Path
-from typing import Any
 
-from pyoxigraph import BlankNode
-
-from eurovoc_kg.errors import InputError, not_one_of
+from eurovoc_kg.errors import not_one_of
 from eurovoc_kg.graph.manifest import Recipe, digest_of
 from eurovoc_kg.graph.state import Draft
+from eurovoc_kg.graph.statements import named_lines
 from eurovoc_kg.sources.rdf import read_rdf
 
 logger = logging.getLogger(__name__)
@@ -21,19 +18,10 @@ PREFIX = "user-"
 def attach(draft: Draft, name: str, path: Path) -> str:
     """Return the layer's name."""
     layer = PREFIX + name.removeprefix(PREFIX)
-    numbers: dict[tuple[int, BlankNode], int] = defaultdict(count().__next__)
-
-    def named(term: Any, file: int) -> Any:
-        is_blank = isinstance(term, BlankNode)
-        return draft.mint(".well-known", "genid", layer, numbers[file, term]) if is_blank else term
-
+    fresh = (draft.mint(".well-known", "genid", layer, number) for number in count())
     statements = dict.fromkeys(
-        f"{named(triple.subject, file)} {triple.predicate} {named(triple.object, file)} .\n"
-        for file, triples in enumerate(read_rdf(path, draft.mint.base))
-        for triple in triples
+        line for triples in read_rdf(path, draft.mint.base) for line in named_lines(triples, fresh)
     )
-    if not statements:
-        raise InputError(f"{path} holds no triples.")
     files = {"whole": draft.objects.put_statements(statements).file}
     if layer not in draft.layers or draft.layers[layer].files != files:
         if layer in draft.layers:
