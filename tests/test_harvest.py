@@ -11,7 +11,7 @@ import pytest
 from eurovoc_kg import EurovocKgError, InputError, KnowledgeGraph
 from eurovoc_kg.graph.texts import Texts
 from eurovoc_kg.sources import patience
-from eurovoc_kg.sources.cellar.catalogue import rows_in
+from eurovoc_kg.sources.endpoint import rows_in
 from tests.cellar import PO, Cellar, handler_for
 from tests.samples import (
     FORMEX_ACT,
@@ -252,4 +252,4 @@ def test_recorded_replies(cellar, graph, data):
     assert "Interoperable Europe Board" in new.text
     assert "HAS ADOPTED" in parts.text.partition("\nANNEX\n")[0] != parts.text
     assert rows_in(recorded("sparql-empty.json")) == []
-    assert rows_in(recorded("sparql-items.json"))[0]["format"] == "fmx4"
+    assert rows_in(recorded("sparql-items.json"))[0]["format"].value == "fmx4"

@@ -1,12 +1,12 @@
 """EuroVoc's official alignments, by name."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from eurovoc_kg.errors import EurovocKgError
+from eurovoc_kg.sources.downloads import Download
 from eurovoc_kg.sources.patience import patiently
 from eurovoc_kg.sources.web import Web
 
@@ -23,15 +23,12 @@ OFFICIAL = {
 @contextmanager
 def downloaded(name: str) -> Iterator[Path]:
     """The workspace keeps what it reads, so the file itself is not cached."""
-    file_name, mirror = OFFICIAL[name][-1], os.environ.get("EUROVOC_KG_MIRROR")
-    address = f"{mirror.rstrip('/')}/{file_name}" if mirror else _ADDRESS.format(*OFFICIAL[name])
+    download = Download(OFFICIAL[name][-1], _ADDRESS.format(*OFFICIAL[name]))
     with Web() as web, TemporaryDirectory() as folder:
         try:
-            reply = patiently(lambda: web.get(address).checked())
+            reply = patiently(lambda: web.get(download.address).checked())
         except EurovocKgError as error:
-            raise EurovocKgError(
-                f"Could not download {address}: {error}. Try again, or fetch the file another "
-                "way and give its path instead of the name."
-            ) from error
-        Path(folder, file_name).write_bytes(reply.content)
-        yield Path(folder, file_name)
+            raise download.failure(str(error)) from error
+        file = Path(folder, download.file_name)
+        file.write_bytes(reply.content)
+        yield file

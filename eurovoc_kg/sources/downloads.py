@@ -5,7 +5,6 @@ import os
 import tarfile
 import zipfile
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import IO
 
@@ -18,11 +17,21 @@ from eurovoc_kg.errors import EurovocKgError
 
 @dataclass(frozen=True)
 class Download:
-    """An archive on the web."""
-
     file_name: str
     url: str
     sha256: str | None = None
+
+    @property
+    def address(self) -> str:
+        """On the user's mirror, if there is one."""
+        mirror = os.environ.get("EUROVOC_KG_MIRROR")
+        return f"{mirror.rstrip('/')}/{self.file_name}" if mirror else self.url
+
+    def failure(self, reason: str) -> EurovocKgError:
+        return EurovocKgError(
+            f"Could not download {self.address}: {reason}. Try again, or fetch the file another "
+            "way and give its path instead of the name."
+        )
 
 
 EUROVOC = Download(
@@ -42,31 +51,28 @@ def jrc_acquis(language: str) -> Download:
     return Download(name, f"https://wt-public.emm4u.eu/Acquis/JRC-Acquis.3.0/corpus/{name}")
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("EUROVOC_KG_CACHE") or user_cache_path("eurovoc-kg"))
+
+
 def fetch(download: Download) -> Path:
-    """The cached file. Only a complete, checked download ever enters the cache."""
-    cache = Path(os.environ.get("EUROVOC_KG_CACHE") or user_cache_path("eurovoc-kg"))
-    target = cache / download.file_name
-    if target.exists():
-        return target
-    mirror = os.environ.get("EUROVOC_KG_MIRROR")
-    url = f"{mirror.rstrip('/')}/{download.file_name}" if mirror else download.url
-    cache.mkdir(parents=True, exist_ok=True)
-    with replacing(target) as file:
-        problem = _transfer(url, download, file)
-        if problem:
-            raise EurovocKgError(
-                f"Could not download {url}: {problem}. Try again, or fetch the file another way "
-                "and give its path instead of the name."
-            )
+    """The cached archive. Only a complete, checked download ever enters the cache."""
+    target = cache_folder() / download.file_name
+    if not target.exists():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(target) as file:
+            if problem := _transfer(download, file):
+                raise download.failure(problem)
     return target
 
 
-def _transfer(url: str, download: Download, file: IO[bytes]) -> str | None:
-    """Copy `url` into `file`, and return what went wrong, if anything."""
+def _transfer(download: Download, file: IO[bytes]) -> str | None:
+    """Copy it into `file`, and return what went wrong, if anything."""
     import httpx
 
-    digest = hashlib.sha256()
-    headers = {"User-Agent": f"eurovoc-kg/{version('eurovoc-kg')}"}
+    from eurovoc_kg.sources.web import AGENT
+
+    digest, url, headers = hashlib.sha256(), download.address, {"User-Agent": AGENT}
     try:
         with httpx.stream("GET", url, headers=headers, follow_redirects=True, timeout=60) as reply:
             if reply.status_code != httpx.codes.OK:

@@ -20,6 +20,14 @@ from eurovoc_kg.sources.web import AGENT, MAX_REPLY, Refused, without_credential
 Row = dict[str, NamedNode | Literal | BlankNode]
 
 
+class NoResult(Refused):
+    """The endpoint is down, slow, or sends something else. Only a known service is worth a wait."""
+
+
+class _TimedOut(NoResult):
+    pass
+
+
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
     """A redirect would lose the query, and take the password to another host."""
 
@@ -47,20 +55,19 @@ class Endpoint:
             self._client.setCredentials(unquote(parts.username), unquote(parts.password or ""))
 
     def select(self, query: str) -> list[Row]:
-        return rows_in(self.answer(query))
-
-    def answer(self, query: str) -> bytes:
-        """A complete document of SPARQL results in JSON. A busy server is asked again."""
+        """A busy server is asked again."""
         try:
-            return patiently(lambda: self._ask(query))
+            return patiently(lambda: self.select_once(query))
         except (Unavailable, Refused) as error:
-            raise self.failure(str(error)) from error
+            remedy = "; raise --timeout to wait" if isinstance(error, _TimedOut) else ""
+            raise self.failure(f"{error}{remedy}") from error
 
     def failure(self, reason: str) -> EurovocKgError:
         shown = self.address.partition("?")[0]
         return EurovocKgError(f"Cannot use the endpoint {shown}: {reason}. Nothing was changed.")
 
-    def _ask(self, query: str) -> bytes:
+    def select_once(self, query: str) -> list[Row]:
+        """Raises Unavailable or Refused."""
         self._client.setQuery(query)
         deadline, content = time.monotonic() + self._timeout, bytearray()
         try:
@@ -76,8 +83,7 @@ class Endpoint:
                         raise Refused(f"its reply is larger than {MAX_REPLY // 10**6} MB")
         except (OSError, http.client.HTTPException) as error:
             raise self._explained(error) from error
-        rows_in(bytes(content))
-        return bytes(content)
+        return rows_in(bytes(content))
 
     def _explained(self, error: Exception) -> EurovocKgError:
         if isinstance(error, urllib.error.HTTPError):
@@ -88,23 +94,22 @@ class Endpoint:
             return Refused(f"{answer}; name {moved} if you trust it" if moved else answer)
         cause = getattr(error, "reason", error)
         if isinstance(cause, TimeoutError):
-            return Refused(f"it did not answer within {self._timeout} s; raise --timeout to wait")
+            return _TimedOut(f"it did not answer within {self._timeout} s")
         if isinstance(error, urllib.error.URLError | http.client.InvalidURL):
-            return Refused(f"it cannot be reached ({cause})")
+            return NoResult(f"it cannot be reached ({cause})")
         return Unavailable("its reply was cut off")
 
 
 def rows_in(content: bytes) -> list[Row]:
     try:
         bindings = json.loads(content)["results"]["bindings"]
-        terms = ({name: _term(term) for name, term in row.items()} for row in bindings)
-        return list(terms)
+        return [{name: _term(term) for name, term in row.items()} for row in bindings]
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         if isinstance(error, json.JSONDecodeError) and content.lstrip().startswith(b"{"):
             raise Unavailable("its reply was cut off") from error
         opening = " ".join(re.sub("<[^>]*>", " ", content[:2000].decode(errors="replace")).split())
         sent = f"no SPARQL result but {opening[:100]!r}" if content.strip() else "an empty reply"
-        raise Refused(f"it sent {sent}") from error
+        raise NoResult(f"it sent {sent}") from error
 
 
 def _term(term: dict[str, str]) -> NamedNode | Literal | BlankNode:

@@ -36,10 +36,15 @@ def eli(document: Document) -> str | None:
 
 
 @cache
-def language_iri(language: str) -> str | None:
+def three_letters(language: str) -> str:
+    """The terminological code (deu, fra): Cellar refuses the bibliographic one (ger, fre)."""
     import langcodes
 
+    return langcodes.Language.get(language).to_alpha3()
+
+
+def language_iri(language: str) -> str | None:
     if language == UNDETERMINED:
         return None
-    code = langcodes.Language.get(language).to_alpha3().upper()
+    code = three_letters(language).upper()
     return f"http://publications.europa.eu/resource/authority/language/{code}"

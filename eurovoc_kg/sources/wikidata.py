@@ -1,19 +1,18 @@
 """The Wikidata items that carry a EuroVoc id (P5437)."""
 
 import hashlib
-import os
+import json
 import time
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
-from platformdirs import user_cache_path
 from pyoxigraph import Literal
 
 from eurovoc_kg import progress
 from eurovoc_kg.atomic import replacing
 from eurovoc_kg.errors import InputError
-from eurovoc_kg.sources.endpoint import Endpoint, Row, rows_in
+from eurovoc_kg.sources.downloads import cache_folder
+from eurovoc_kg.sources.endpoint import Endpoint
 from eurovoc_kg.sources.web import AGENT
 
 ADDRESS = "https://query.wikidata.org/sparql"
@@ -53,22 +52,21 @@ def items(endpoint: Endpoint, ids: Sequence[str], refresh: bool = False) -> list
 def _items(endpoint: Endpoint, ids: Sequence[str], refresh: bool) -> Iterator[Item]:
     for start in progress.track(range(0, len(ids), BATCH), "Asking Wikidata"):
         batch = " ".join(str(Literal(each)) for each in ids[start : start + BATCH])
-        for row in _cached(endpoint, _ITEMS.format(ids=batch), refresh):
-            if not row.keys() >= {"id", "item"}:
-                raise endpoint.failure("it sent rows that were not asked for")
-            label = row["label"].value if "label" in row else ""
-            yield Item(row["id"].value, row["item"].value, label)
+        yield from _cached(endpoint, _ITEMS.format(ids=batch), refresh)
 
 
-def _cached(endpoint: Endpoint, query: str, refresh: bool) -> list[Row]:
-    folder = Path(os.environ.get("EUROVOC_KG_CACHE") or user_cache_path("eurovoc-kg"), "wikidata")
-    file = folder / f"{hashlib.sha256(f'{endpoint.address} {query}'.encode()).hexdigest()}.json"
+def _cached(endpoint: Endpoint, query: str, refresh: bool) -> list[Item]:
+    key = hashlib.sha256(f"{endpoint.address} {query}".encode()).hexdigest()
+    file = cache_folder() / "wikidata" / f"items-{key}.json"
     if not refresh and file.exists() and time.time() - file.stat().st_mtime < _CACHE_SECONDS:
-        return rows_in(file.read_bytes())
-    content = endpoint.answer(query)
+        return [Item(*fields) for fields in json.loads(file.read_bytes())]
+    rows = endpoint.select(query)
+    if not all(row.keys() >= {"id", "item"} for row in rows):
+        raise endpoint.failure("it sent rows that were not asked for")
+    found = [Item(x["id"].value, x["item"].value, x.get("label", Literal("")).value) for x in rows]
     # An empty answer may be the service's fault, and costs little to ask again.
-    if rows := rows_in(content):
-        folder.mkdir(parents=True, exist_ok=True)
+    if found:
+        file.parent.mkdir(parents=True, exist_ok=True)
         with replacing(file) as cached:
-            cached.write(content)
-    return rows
+            cached.write(json.dumps(found).encode())
+    return found

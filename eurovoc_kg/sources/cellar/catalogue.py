@@ -3,23 +3,19 @@
 These queries are not in queries/, because Virtuoso needs `^^xsd:string` on every CELEX number.
 """
 
-import http.client
 import json
-import re
-import urllib.error
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-import langcodes
-from SPARQLWrapper import JSON, POST, SPARQLWrapper
-from SPARQLWrapper.SPARQLExceptions import EndPointInternalError, SPARQLWrapperException
-
 from eurovoc_kg.sources.cellar import IRI_BASE, SECONDS_BETWEEN, service
 from eurovoc_kg.sources.cellar.selection import Selection
-from eurovoc_kg.sources.patience import Pace, Unavailable, patiently, retry_after
-from eurovoc_kg.sources.web import AGENT, Refused
+from eurovoc_kg.sources.endpoint import Endpoint, NoResult, Row
+from eurovoc_kg.sources.identifiers import language_iri
+from eurovoc_kg.sources.patience import Pace, Unavailable, patiently
+from eurovoc_kg.sources.web import Refused
 
-PAGE = 2000
+_PAGE = 2000
+_SECONDS_A_QUERY = 180
 _AUTHORITY = f"{IRI_BASE}/resource/authority"
 _PREFIXES = f"""PREFIX cdm: <{IRI_BASE}/ontology/cdm#>
 PREFIX xsd: <http://www.w3.org/2001/XMLSchema#>
@@ -59,14 +55,9 @@ class Record:
     """By the three-letter code of the language."""
 
 
-def three_letters(language: str) -> str:
-    """The terminological code (deu, fra): Cellar refuses the bibliographic one (ger, fre)."""
-    return langcodes.Language.get(language).to_alpha3()
-
-
 class Catalogue:
     def __init__(self) -> None:
-        self._endpoint = f"{service()}/webapi/rdf/sparql"
+        self._endpoint = Endpoint(f"{service()}/webapi/rdf/sparql", _SECONDS_A_QUERY)
         self._pace = Pace()
 
     def numbers(self, selection: Selection) -> Iterator[str]:
@@ -74,7 +65,7 @@ class Catalogue:
         conditions, after = "\n  ".join(_conditions(selection)), ""
         # Only an empty page is the last: the service may cap a page below what was asked.
         while rows := self._select(
-            _NUMBERS.format(conditions=conditions, after=json.dumps(after), page=PAGE)
+            _NUMBERS.format(conditions=conditions, after=json.dumps(after), page=_PAGE)
         ):
             found = sorted({row["celex"] for row in rows})
             if found[0] <= after:
@@ -96,50 +87,25 @@ class Catalogue:
 
     def items(self, celex: str, language: str) -> dict[str, list[str]]:
         """The addresses of an act's files, by format."""
-        iri = f"{_AUTHORITY}/language/{three_letters(language).upper()}"
-        rows = self._select(_ITEMS.format(number=_string(celex), language=iri))
+        rows = self._select(_ITEMS.format(number=_string(celex), language=language_iri(language)))
         found: dict[str, list[str]] = {}
         for row in sorted(rows, key=lambda row: (len(row["item"]), row["item"])):
             found.setdefault(row["format"], []).append(row["item"])
         return found
 
     def _select(self, query: str) -> list[dict[str, str]]:
-        return patiently(lambda: rows_in(self._ask(_PREFIXES + query)))
+        rows = patiently(lambda: self._ask(_PREFIXES + query))
+        return [{name: term.value for name, term in row.items()} for row in rows]
 
-    def _ask(self, query: str) -> bytes:
-        client = SPARQLWrapper(self._endpoint, returnFormat=JSON, agent=AGENT)
-        client.setMethod(POST)  # A GET is cut near 8 KB.
-        client.setOnlyConneg(True)
-        client.setTimeout(180)
-        client.setQuery(query)
-        self._pace.wait("", SECONDS_BETWEEN if self._endpoint.startswith("https") else 0.0)
+    def _ask(self, query: str) -> list[Row]:
+        self._pace.wait("", SECONDS_BETWEEN if self._endpoint.address.startswith("https") else 0.0)
         try:
-            with client.query().response as response:
-                # Virtuoso's way of saying that it ran out of time and sent what it had.
-                if response.headers.get("X-SQL-State"):
-                    raise Unavailable("Cellar's SPARQL endpoint sent an incomplete result")
-                return bytes(response.read())
-        except urllib.error.HTTPError as error:
-            answer = f"Cellar's SPARQL endpoint answered {error.code} {error.reason}"
-            if error.code in (408, 429) or error.code >= 500:
-                raise Unavailable(answer, retry_after(error.headers["Retry-After"])) from error
-            raise Refused(answer) from error
-        except EndPointInternalError as error:
-            raise Unavailable("Cellar's SPARQL endpoint answered 500") from error
-        except SPARQLWrapperException as error:
-            raise Refused(f"Cellar's SPARQL endpoint refused: {str(error)[:300]}") from error
-        except (OSError, http.client.HTTPException) as error:
-            raise Unavailable(f"{self._endpoint} could not be reached ({error})") from error
-
-
-def rows_in(content: bytes) -> list[dict[str, str]]:
-    """An error or a maintenance page may arrive under status 200."""
-    try:
-        bindings = json.loads(content)["results"]["bindings"]
-        return [{name: term["value"] for name, term in row.items()} for row in bindings]
-    except (ValueError, KeyError, TypeError) as error:
-        opening = " ".join(re.sub("<[^>]*>", " ", content[:2000].decode(errors="replace")).split())
-        raise Unavailable(f"Cellar sent no SPARQL result but {opening[:100]!r}") from error
+            return self._endpoint.select_once(query)
+        except (Unavailable, Refused) as error:
+            fault = f"Cellar's SPARQL endpoint failed: {error}"
+            if isinstance(error, Unavailable | NoResult):
+                raise Unavailable(fault, getattr(error, "wait", 0.0)) from error
+            raise Refused(fault) from error
 
 
 def _string(text: str) -> str:

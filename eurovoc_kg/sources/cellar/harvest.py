@@ -8,9 +8,10 @@ from typing import NamedTuple
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError, not_one_of
 from eurovoc_kg.sources.cellar import SECONDS_BETWEEN
-from eurovoc_kg.sources.cellar.catalogue import Catalogue, Record, three_letters
+from eurovoc_kg.sources.cellar.catalogue import Catalogue, Record
 from eurovoc_kg.sources.cellar.texts import NoText, Texts, UnknownAct
 from eurovoc_kg.sources.files import LeftOut
+from eurovoc_kg.sources.identifiers import three_letters
 from eurovoc_kg.sources.patience import LONGEST_WAIT, Unavailable
 from eurovoc_kg.sources.reading import Located
 from eurovoc_kg.sources.tidy import tidied

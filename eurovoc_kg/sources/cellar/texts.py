@@ -7,9 +7,10 @@ from urllib.parse import quote
 
 from eurovoc_kg.document import Document
 from eurovoc_kg.sources.cellar import IRI_BASE, service
-from eurovoc_kg.sources.cellar.catalogue import Catalogue, three_letters
+from eurovoc_kg.sources.cellar.catalogue import Catalogue
 from eurovoc_kg.sources.files import File, LeftOut, unwrapped
 from eurovoc_kg.sources.formats import Reader, kind_of
+from eurovoc_kg.sources.identifiers import three_letters
 from eurovoc_kg.sources.patience import Unavailable, patiently
 from eurovoc_kg.sources.readers.markup import elements, first, parse_html
 from eurovoc_kg.sources.reading import Options
