@@ -2,6 +2,7 @@ import csv
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -249,3 +250,8 @@ def test_an_export_loaded_as_a_thesaurus_keeps_no_computed_mapping(graph, tmp_pa
 def test_an_attached_file_may_say_something_of_a_triple(graph, tmp_path):
     graph.attach(write_turtle(tmp_path / "said.ttl", ":cod :price 7 {| :source :survey |} ."))
     assert ask(graph, "?claim rdf:reifies <<( :cod :price 7 )>> ; :source :survey")
+
+
+def test_the_api_imports_no_http_client_until_it_links():
+    code = "import sys, eurovoc_kg.api; print({'httpx', 'SPARQLWrapper'} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -1,6 +1,5 @@
 """Mappings to other vocabularies, and RDF of one's own."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,8 +11,6 @@ from eurovoc_kg.graph.iris import checked_iri
 from eurovoc_kg.graph.state import State
 from eurovoc_kg.linking.mapping import Mapping, Origin, Relation
 from eurovoc_kg.linking.sssom import write_sssom
-from eurovoc_kg.sources import wikidata
-from eurovoc_kg.sources.endpoint import Endpoint
 from eurovoc_kg.sources.files import existing
 from eurovoc_kg.sources.reading import is_address
 from eurovoc_kg.steps import attach, links, mappings, pipeline
@@ -38,18 +35,9 @@ class Linking(Access):
         `other` is a file, a SPARQL endpoint, "wikidata", or the name of an official alignment.
         It replaces what was linked under the same `name`.
         """
-        ours, base = self.thesaurus, self._reading().mint.base
-        if scheme and not is_address(other):
-            raise InputError("--scheme chooses among the vocabularies of an endpoint, not a file.")
-        if other == "wikidata":
-            address = os.environ.get("EUROVOC_KG_WIKIDATA") or wikidata.ADDRESS
-            endpoint = Endpoint(address, timeout, wikidata.agent(contact))
-            linked = links.read_wikidata(endpoint, ours, refresh)
-        elif is_address(other):
-            endpoint = Endpoint(str(other), timeout)
-            linked = links.read_endpoint(endpoint, checked_iri(scheme) if scheme else None, ours)
-        else:
-            linked = links.read_file(other, ours, base)
+        from eurovoc_kg.steps.link_reading import read_linked
+
+        linked = read_linked(other, self._reading(), scheme, timeout, contact, refresh)
         name = name or links.name_of(other, scheme)
         with self._writing() as (draft, _):
             links.put_link(draft, name, linked)
