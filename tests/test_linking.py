@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from eurovoc_kg import Document, InputError, KnowledgeGraph
+from eurovoc_kg.graph.journal import Journal
 from eurovoc_kg.linking.sssom import read_sssom
 from eurovoc_kg.sources.identifiers import eli
 from tests.support import (
@@ -255,3 +256,10 @@ def test_an_attached_file_may_say_something_of_a_triple(graph, tmp_path):
 def test_the_api_imports_no_http_client_until_it_links():
     code = "import sys, eurovoc_kg.api; print({'httpx', 'SPARQLWrapper'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize(("who", "name"), [(" ", "login"), ("Ann\x1b \n Lee", "Ann Lee")])
+def test_a_decision_has_a_printable_name(graph, tmp_path, monkeypatch, who, name):
+    monkeypatch.setenv("LOGNAME", "login")
+    graph.reject_link("cod", "cod", who=who)
+    assert [entry.who for entry in Journal(tmp_path / "kg").latest("mappings")] == [name]

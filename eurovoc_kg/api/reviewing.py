@@ -1,6 +1,5 @@
 """People's verdicts on the descriptors of stored documents."""
 
-import getpass
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -10,6 +9,7 @@ from eurovoc_kg.api.resources import Resourceful
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError, not_one_of
 from eurovoc_kg.evaluation.reviews import RANKS, Review, ReviewScores, Verdict
+from eurovoc_kg.graph.journal import reviewer_name
 from eurovoc_kg.graph.results import Result
 from eurovoc_kg.sources.tidy import one_line
 from eurovoc_kg.steps import reviews
@@ -109,10 +109,6 @@ class Reviewing(Indexing, Resourceful):
         if not thesaurus.live[concept]:
             raise InputError(f"{thesaurus.label(concept)} is not a descriptor that is in use.")
         return thesaurus.iris[concept]
-
-
-def reviewer_name(who: str | None) -> str:
-    return one_line(who or "") or getpass.getuser()
 
 
 def _verdict(written: str) -> Verdict:

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from eurovoc_kg.errors import EurovocKgError
 from eurovoc_kg.graph.manifest import FORMAT_VERSION
+from eurovoc_kg.sources.tidy import one_line
 
 _SCHEMA = """CREATE TABLE IF NOT EXISTS entries (
     number INTEGER PRIMARY KEY, area TEXT, key TEXT, content TEXT, who TEXT, time TEXT)"""
@@ -28,6 +29,10 @@ class JournalEntry(NamedTuple):
     """An xsd:dateTime."""
 
 
+def reviewer_name(who: str | None) -> str:
+    return one_line(who or "") or getpass.getuser()
+
+
 class Journal:
     def __init__(self, workspace: Path) -> None:
         self._file = workspace / "journal.sqlite"
@@ -35,7 +40,7 @@ class Journal:
     def append(self, area: str, entries: Iterable[tuple[str, Any]], who: str | None = None) -> None:
         """Record keys with their JSON content. All are on disk when this returns, or none."""
         now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        author = " ".join((who or getpass.getuser()).split())
+        author = reviewer_name(who)
         rows = [(area, key, json.dumps(content), author, now) for key, content in entries]
         with self._connection() as database:
             database.executemany("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?)", rows)

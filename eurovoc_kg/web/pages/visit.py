@@ -10,7 +10,7 @@ from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from eurovoc_kg.api.reviewing import reviewer_name
+from eurovoc_kg.graph.journal import reviewer_name
 from eurovoc_kg.graph.namespaces import WRITTEN_PREFIXES
 from eurovoc_kg.web.guards import SIGN_IN, write_refusal
 from eurovoc_kg.web.site import site_of
