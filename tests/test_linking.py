@@ -263,3 +263,13 @@ def test_a_decision_has_a_printable_name(graph, tmp_path, monkeypatch, who, name
     monkeypatch.setenv("LOGNAME", "login")
     graph.reject_link("cod", "cod", who=who)
     assert [entry.who for entry in Journal(tmp_path / "kg").latest("mappings")] == [name]
+
+
+def test_an_accepted_link_is_named_while_its_concept_is_missing(loaded, caplog):
+    kelp = ":kelp a skos:Concept ."
+    loaded(SMALL_THESAURUS + kelp).accept_link("kelp", OUT + "kelp")
+    assert loaded(SMALL_THESAURUS).mappings() == []
+    note = f"Left out 1 accepted link for as long as the thesaurus lacks {EX}kelp."
+    assert caplog.messages.count(note) == 2
+    assert short(loaded(SMALL_THESAURUS + kelp).mappings()) == {("kelp", "exact", "kelp")}
+    assert caplog.messages.count(note) == 2

@@ -54,7 +54,9 @@ class Linking(Access):
         self, name: str | None = None, *, output: str | Path | None = None
     ) -> list[Mapping]:
         """The mappings that hold, for one source or all. `output` is an SSSOM .tsv, or RDF."""
-        return _selected(self._reading().state, name, output)
+        inputs = self._reading()
+        mappings.warn_of_stranded_links(inputs)
+        return _selected(inputs.state, name, output)
 
     def accept_link(
         self, concept: str, other: str, relation: str | None = None, *, who: str | None = None

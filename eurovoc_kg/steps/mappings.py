@@ -17,6 +17,7 @@ from eurovoc_kg.linking.matcher import align
 from eurovoc_kg.steps import links
 from eurovoc_kg.steps.step import Inputs, Output, Step
 from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
+from eurovoc_kg.wording import counted, first_few
 
 logger = logging.getLogger(__name__)
 
@@ -63,6 +64,7 @@ def _settle(inputs: Inputs) -> Output:
     backwards = {x.turned() for x in stated if x.other in ours.numbers}
     candidates = [*(x for x in stated if x.concept in ours.numbers), *sorted(backwards, key=repr)]
     vocabularies = _vocabularies(state, sources.values())
+    warn_of_stranded_links(inputs)
     settled = prevailing([*candidates, *_decided(state, ours, candidates)])
     mappings = [_labelled(each, ours, vocabularies) for each in settled]
     triples = [
@@ -103,10 +105,23 @@ def _aligned(inputs: Inputs, name: str, view: str) -> tuple[str, str]:
     return key, state.objects.put_records(map(asdict, found))
 
 
+def warn_of_stranded_links(inputs: Inputs) -> None:
+    accepted = (each for each in _decisions(inputs.state) if each.holds)
+    if stranded := [x.concept for x in accepted if x.concept not in inputs.thesaurus.numbers]:
+        logger.warning(
+            "Left out %s for as long as the thesaurus lacks %s.",
+            counted(len(stranded), "accepted link"),
+            first_few(sorted(set(stranded))),
+        )
+
+
+def _decisions(state: State) -> list[Mapping]:
+    return [Mapping.from_record(entry.content) for entry in state.journal.latest(JOURNAL_AREA)]
+
+
 def _decided(state: State, ours: Thesaurus, candidates: list[Mapping]) -> Iterator[Mapping]:
     known = {(each.concept, each.other): each for each in candidates}
-    for entry in state.journal.latest(JOURNAL_AREA):
-        decision = Mapping.from_record(entry.content)
+    for decision in _decisions(state):
         earlier = known.get((decision.concept, decision.other), decision)
         if decision.concept in ours.numbers:
             yield replace(decision, source=earlier.source, other_label=earlier.other_label)
