@@ -273,3 +273,12 @@ def test_an_accepted_link_is_named_while_its_concept_is_missing(loaded, caplog):
     assert caplog.messages.count(note) == 2
     assert short(loaded(SMALL_THESAURUS + kelp).mappings()) == {("kelp", "exact", "kelp")}
     assert caplog.messages.count(note) == 2
+
+
+def test_an_attached_hierarchy_is_not_taken_for_the_thesaurus(graph, tmp_path):
+    before = graph.check()
+    mine = ":mine a skos:Concept ; skos:broader :x, :y . :cod skos:broader :farming, :mine ."
+    graph.attach(write_turtle(tmp_path / "mine.ttl", mine))
+    assert rows(graph.query("polyhierarchy"), "concept", "parents") == [("salmon", 2)]
+    graph.load(write_turtle(tmp_path / "new.ttl", f'{SMALL_THESAURUS} :cod skos:note "Again" .'))
+    assert graph.check() == before
