@@ -1,6 +1,7 @@
 """A workspace held still and in memory, for a server to answer from."""
 
 import threading
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
@@ -165,8 +166,9 @@ class Edition(KnowledgeGraph):
     def next_to_review(self, who: str, language: str, after: str = "") -> Listed | None:
         """Everyone gets the works in the same shuffled order: a fair sample, and a shared one."""
         done = {x.id for x in self.reviews() if x.who == who and x.is_complete} | {after}
-        start = self._shuffled.index(after) if self.versions(after) else 0
-        for work in self._shuffled[start:] + self._shuffled[:start]:
+        works = self._shuffled
+        start = bisect_left(works, short_hash(after), key=short_hash) if self.versions(after) else 0
+        for work in (works[place] for place in range(start - len(works), start)):
             if work not in done:
                 rows = self._resources().versions[work]
                 return self.catalogue.listed(rows.get(language, min(rows.values())))

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from eurovoc_kg import progress
 from eurovoc_kg.atomic import replacing
-from eurovoc_kg.document import Document
 from eurovoc_kg.graph.manifest import digest_of
 from eurovoc_kg.graph.state import FINISHED, Draft
 from eurovoc_kg.graph.texts import Texts
@@ -30,10 +29,13 @@ def harvest_documents(
                 with replacing(_note(draft, document.key)) as file:
                     file.write(json.dumps(vars(document)).encode())
             advance(1)
-    notes = [_note(draft, key) for key in wanted if key not in held]
-    documents = [Document(**json.loads(note.read_bytes())) for note in notes if note.exists()]
-    fates |= {d.key: Fate(*d.key, Status.FETCHED, d.title) for d in documents}
-    counts = add_documents(draft, Corpus(documents)) if documents else Counter()
+    notes = []
+    for key in wanted:
+        if key not in held and (note := _note(draft, key)).exists():
+            notes.append(note)
+            fates[key] = Fate(*key, Status.FETCHED, json.loads(note.read_bytes())["title"])
+    # Read as files, so that the texts are never all in memory.
+    counts = add_documents(draft, Corpus(notes, input_format="json")) if notes else Counter()
     return [fates[key] for key in wanted], counts
 
 
