@@ -9,7 +9,7 @@ from eurovoc_kg.api.access import Access, Outcome
 from eurovoc_kg.errors import EurovocKgError, InputError
 from eurovoc_kg.sources.cellar.selection import Selection, eurovoc_iri
 from eurovoc_kg.sources.files import LeftOut
-from eurovoc_kg.sources.lists import listed
+from eurovoc_kg.sources.lists import listed, several
 from eurovoc_kg.steps import pipeline
 from eurovoc_kg.text.celex import celex_number
 from eurovoc_kg.thesaurus.lookup import Lookup
@@ -63,7 +63,7 @@ class Harvesting(Access):
         return Harvest(outcome.layers, counts, left_out, fates)
 
     def _eurovoc_iris(self, about: Sequence[str]) -> Iterator[str]:
-        for written in [about] if isinstance(about, str) else about:
+        for written in several(about):
             iri = eurovoc_iri(written)
             if not iri and not (self.exists and "structure" in self._reading().state.layers):
                 raise InputError(
@@ -77,8 +77,7 @@ class Harvesting(Access):
 
 
 def _each(values: Sequence[str]) -> list[str]:
-    joined = values if isinstance(values, str) else " ".join(values)
-    return joined.replace(",", " ").split()
+    return " ".join(several(values)).replace(",", " ").split()
 
 
 def _named(acts: Iterable[str]) -> Iterable[str]:

@@ -9,7 +9,7 @@ from eurovoc_kg.api.access import Access, Outcome
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.graph.watchlist import Feed, Watchlist
 from eurovoc_kg.sources.corpus import Corpus
-from eurovoc_kg.sources.lists import listed
+from eurovoc_kg.sources.lists import listed, several
 from eurovoc_kg.sources.reading import is_address
 from eurovoc_kg.steps import pipeline
 from eurovoc_kg.steps.add import add_documents
@@ -50,14 +50,14 @@ class Monitoring(Access):
         every page is kept. Following an address again replaces its subject.
         """
         found = _addresses(addresses)
-        terms = sorted({" ".join(word.split()) for word in _several(words)})
+        terms = sorted({" ".join(word.split()) for word in several(words)})
         if not all(any(map(str.isalnum, term)) for term in terms):
             raise InputError("A word to look for needs a letter or a digit.")
         if not 0 <= min_score < 1:
             raise InputError("The least score must be 0 or more, and below 1.")
         with self._writing(creating=True) as (draft, outcome):
             inputs, watchlist = Inputs(draft), Watchlist(draft)
-            concepts = {c for written in _several(about) for c in _meant(inputs.thesaurus, written)}
+            concepts = {c for written in several(about) for c in _meant(inputs.thesaurus, written)}
             iris = sorted(inputs.thesaurus.iris[concept] for concept in concepts)
             for address in found:
                 held, feed = (
@@ -108,10 +108,6 @@ class Monitoring(Access):
         ]
         articles.sort(key=lambda article: (-article.score, article.id))
         return News(outcome.layers, outcome.documents, visit.left_out, articles, visit.pages_read)
-
-
-def _several(values: Sequence[str]) -> Sequence[str]:
-    return [values] if isinstance(values, str) else values
 
 
 def _meant(thesaurus: Thesaurus, written: str) -> list[int]:

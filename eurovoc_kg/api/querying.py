@@ -1,23 +1,21 @@
 """Queries and export."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from pyoxigraph import DefaultGraph, NamedNode, Quad, QueryTriples, Store, Triple
+from pyoxigraph import DefaultGraph, NamedNode, Quad, Store, Triple
 
 from eurovoc_kg.api.access import Access
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.graph import selection
 from eurovoc_kg.graph.dataset import Description
 from eurovoc_kg.graph.export import keeps_graphs, write_rdf
-from eurovoc_kg.graph.federation import calls_services, within
+from eurovoc_kg.graph.federation import within
 from eurovoc_kg.graph.iris import checked_iri
-from eurovoc_kg.graph.namespaces import PREFIXES
 from eurovoc_kg.graph.queries import Argument, Query, find_query
-from eurovoc_kg.graph.results import Result, run_query
+from eurovoc_kg.graph.results import Result, constructed, run_query
 from eurovoc_kg.thesaurus.lookup import Lookup
 
 _SERVICE_SECONDS = 60
@@ -112,20 +110,11 @@ class Querying(Access):
         self, query: Query, graphs: list[NamedNode] | None, seconds: float | None = None
     ) -> Result:
         store = self._store()
-        if seconds is None and not calls_services(query):
+        if seconds is None and not query.calls_services:
             return run_query(store, query, graphs)
         return within(seconds or _SERVICE_SECONDS, query, lambda: run_query(store, query, graphs))
 
     def _constructed(self, query: Query, graphs: list[NamedNode] | None) -> Iterator[Triple]:
-        """Streamed where it can be. Every other case, errors included, goes the usual way."""
-        if not calls_services(query) and not query.names_its_dataset:
-            with suppress(SyntaxError):
-                answer = self._store().query(
-                    query.text,
-                    prefixes=PREFIXES,
-                    default_graph=None if graphs is None else [*graphs],
-                    use_default_graph_as_union=graphs is None,
-                )
-                if isinstance(answer, QueryTriples):
-                    return answer
-        return iter(self._answer(query, graphs).triples())
+        if query.calls_services:  # Only a whole answer can be held to a time limit.
+            return iter(self._answer(query, graphs).triples())
+        return constructed(self._store(), query, graphs)

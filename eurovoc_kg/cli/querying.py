@@ -111,16 +111,15 @@ def export(
 
 
 def _questions() -> Iterator[dict[str, Any]]:
-    from eurovoc_kg.graph.queries import named_queries
+    from eurovoc_kg.graph.queries import questions
 
-    for name, found in named_queries().items():
-        if "/" not in name:
-            shown = (
-                f"{key}={default}" if default else key
-                for key, default in found.parameters.items()
-                if key != "labelLanguage"
-            )
-            yield {"name": name, "parameters": " ".join(shown), "question": found.description}
+    for name, found in questions().items():
+        shown = (
+            f"{key}={default}" if default else key
+            for key, default in found.parameters.items()
+            if key != "labelLanguage"
+        )
+        yield {"name": name, "parameters": " ".join(shown), "question": found.description}
 
 
 def _assignment(text: str) -> tuple[str, str]:

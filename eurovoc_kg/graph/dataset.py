@@ -7,12 +7,10 @@ from importlib.metadata import version
 
 from pyoxigraph import NamedNode, Triple
 
-from eurovoc_kg.graph.namespaces import EKG, PREFIXES, PROV, RDF, RDFS, Namespace
+from eurovoc_kg.graph.namespaces import DCT, EKG, PREFIXES, PROV, RDF, RDFS, Namespace
 from eurovoc_kg.graph.terms import Minter, Value, below, describe, short_hash
 
 _DCAT = Namespace("dcat", ["Dataset", "Distribution", "distribution"])
-_DCT = Namespace("dct", ["LicenseDocument", "description", "license", "title"])
-_PROV = Namespace("prov", ["wasDerivedFrom"])
 _VOID = Namespace(
     "void",
     [
@@ -60,15 +58,15 @@ class Description:
             EKG.Export,
             (RDF.type, _VOID.Dataset),
             (RDF.type, _DCAT.Dataset),
-            (_DCT.title, self._title or "Knowledge graph of a thesaurus and its documents"),
-            (_DCT.description, f"Made by eurovoc-kg from the layers {', '.join(used)}."),
-            (_DCT.license, licence),
+            (DCT.title, self._title or "Knowledge graph of a thesaurus and its documents"),
+            (DCT.description, f"Made by eurovoc-kg from the layers {', '.join(used)}."),
+            (DCT.license, licence),
             (_DCAT.distribution, file),
             (_VOID.uriSpace, self._mint.base),
             (_VOID.vocabulary, NamedNode(PREFIXES["ekg"])),
             (_VOID.triples, self._triples.total()),
             (PROV.wasGeneratedBy, run),
-            *((_PROV.wasDerivedFrom, self._mint.layer(name)) for name in used),
+            *((PROV.wasDerivedFrom, self._mint.layer(name)) for name in used),
             *((_VOID.subset, part) for part in (*layers, *map(self._linkset, sorted(self._links)))),
         )
         yield from describe(
@@ -77,9 +75,9 @@ class Description:
             (EKG.version, version("eurovoc-kg")),
             *((EKG.parameter, parameter) for parameter in parameters),
         )
-        yield from describe(file, _DCAT.Distribution, (_DCT.license, licence))
+        yield from describe(file, _DCAT.Distribution, (DCT.license, licence))
         if not self._licence:
-            yield from _detail(licence, _DCT.LicenseDocument, (RDFS.comment, _NO_LICENCE))
+            yield from _detail(licence, DCT.LicenseDocument, (RDFS.comment, _NO_LICENCE))
         for layer, size in layers.items():
             yield from describe(layer, _VOID.Dataset, (_VOID.triples, size))
         yield from self._linksets()

@@ -11,13 +11,6 @@ from eurovoc_kg.graph.queries import Query
 
 T = TypeVar("T")
 
-_OPAQUE = re.compile(r'''"""[\s\S]*?"""|"(?:[^"\\\n]|\\.)*"|<[^<>\s"{}]*>|#.*|[?$]\w+''')
-
-
-def calls_services(query: Query) -> bool:
-    """Whether it probably does. This chooses a time limit, and is no guard for a server."""
-    return re.search(r"(?<![:a-z])service", _OPAQUE.sub(" ", query.text), re.I) is not None
-
 
 def within(seconds: float, query: Query, run: Callable[[], T]) -> T:
     """A query cannot be stopped, so one that is late is left to end with the process."""
@@ -38,12 +31,12 @@ def within(seconds: float, query: Query, run: Callable[[], T]) -> T:
     )
     services = " or ".join(dict.fromkeys(map("".join, named))) or "that the query calls"
     if not outcome.done():
-        culprit = f" The endpoint {services} may be slow." if calls_services(query) else ""
+        culprit = f" The endpoint {services} may be slow." if query.calls_services else ""
         raise EurovocKgError(f"No answer within {seconds:g} s.{culprit} Raise --timeout to wait.")
     try:
         return outcome.result()
     except (OSError, RuntimeError, SyntaxError) as error:
-        if not calls_services(query):
+        if not query.calls_services:
             raise
         reason = " ".join(re.sub("<[^>]*>", " ", str(error)).split())[:200].rstrip(".")
         raise EurovocKgError(

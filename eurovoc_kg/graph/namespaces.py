@@ -45,16 +45,30 @@ class Namespace:
         raise AttributeError(f"{self._prefix}:{name} is not a declared term")
 
 
+def abbreviated(iri: str) -> str:
+    """With its prefix, if it has a known one."""
+    for prefix, start in WRITTEN_PREFIXES.items():
+        if iri.startswith(start):
+            return f"{prefix}:{iri.removeprefix(start)}"
+    return iri
+
+
 def _ontology_terms() -> set[str]:
     subjects = {str(quad.subject)[1:-1] for file in ONTOLOGY_FILES for quad in parse(path=file)}
     return {iri.removeprefix(PREFIXES["ekg"]) for iri in subjects if PREFIXES["ekg"] in iri}
 
 
 EKG = Namespace("ekg", _ontology_terms())
-DCT = Namespace("dct", ["creator", "date", "identifier", "language", "subject", "title"])
+DCT = Namespace(
+    "dct",
+    [
+        *("LicenseDocument", "creator", "date", "description", "identifier", "isReplacedBy"),
+        *("language", "license", "subject", "title"),
+    ],
+)
 DQV = Namespace("dqv", ["QualityMeasurement", "computedOn", "isMeasurementOf", "value"])
 ELI = Namespace("eli", ["realizes"])
-PROV = Namespace("prov", ["generatedAtTime", "used", "wasGeneratedBy"])
+PROV = Namespace("prov", ["generatedAtTime", "used", "wasDerivedFrom", "wasGeneratedBy"])
 RDF = Namespace("rdf", ["type"])
 RDFS = Namespace("rdfs", ["comment", "label"])
 SSSOM = Namespace("sssom", ["mapping_justification"])

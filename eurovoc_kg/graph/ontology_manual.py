@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from rdflib import OWL, RDF, RDFS, Graph, URIRef
 from rdflib.term import Node
 
-from eurovoc_kg.graph.namespaces import PREFIXES, WRITTEN_PREFIXES
+from eurovoc_kg.graph.namespaces import PREFIXES, abbreviated
 from eurovoc_kg.graph.ontology import ontology
 
 _OPENING = f"""# Ontology
@@ -45,10 +45,7 @@ def _lines(graph: Graph) -> Iterator[str]:
 
 
 def _shown(term: Node) -> str:
-    for prefix, iri in WRITTEN_PREFIXES.items():
-        if str(term).startswith(iri):
-            return f"`{prefix}:{str(term).removeprefix(iri)}`"
-    return f"`{term}`"
+    return f"`{abbreviated(str(term))}`"
 
 
 if __name__ == "__main__":

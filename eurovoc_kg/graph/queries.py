@@ -47,6 +47,12 @@ class Query:
     def names_its_dataset(self) -> bool:
         return re.search(r"(?<![\w?$:-])FROM[\s_]", self._code, re.IGNORECASE) is not None
 
+    @property
+    def calls_services(self) -> bool:
+        """Whether it probably does. This chooses a time limit, and is no guard for a server."""
+        without_variables = re.sub(r"[?$]\w+", " ", self._code)
+        return re.search(r"(?<![:a-z])service", without_variables, re.IGNORECASE) is not None
+
     def bound(
         self,
         arguments: Mapping[str, Argument],
@@ -95,6 +101,11 @@ def named_queries() -> dict[str, Query]:
     return {name: Query(names[name].read_text("utf-8"), name) for name in sorted(names)}
 
 
+def questions() -> dict[str, Query]:
+    """The named queries that are offered to users."""
+    return {name: query for name, query in named_queries().items() if "/" not in name}
+
+
 def find_query(reference: str | Path) -> Query:
     """The query that a name, a file or a SPARQL text stands for."""
     text = str(reference)
@@ -103,8 +114,7 @@ def find_query(reference: str | Path) -> Query:
     if isinstance(reference, str) and re.search(r"[{<]|^\s*DESCRIBE\s", text, re.IGNORECASE):
         return Query(text)
     if not Path(text).is_file():
-        questions = [name for name in named_queries() if "/" not in name]
-        raise not_one_of("query or file", text, questions)
+        raise not_one_of("query or file", text, questions())
     with Path(text).open("rb") as file:
         return Query(read_text(file))
 

@@ -9,6 +9,7 @@ from pyoxigraph import (
     Literal,
     NamedNode,
     QueryBoolean,
+    QuerySolutions,
     QueryTriples,
     RdfFormat,
     Store,
@@ -17,13 +18,15 @@ from pyoxigraph import (
 )
 
 from eurovoc_kg.errors import EurovocKgError, InputError
-from eurovoc_kg.graph.namespaces import PREFIXES, WRITTEN_PREFIXES
+from eurovoc_kg.graph.namespaces import PREFIXES, WRITTEN_PREFIXES, abbreviated
 from eurovoc_kg.graph.queries import Query
 
 if TYPE_CHECKING:
     import pandas
     import rdflib
 
+Answer = QuerySolutions | QueryBoolean | QueryTriples
+_NOT_A_GRAPH = "Only the result of CONSTRUCT or DESCRIBE is a graph."
 _TRIPLE_COLUMNS = ("subject", "predicate", "object")
 _READERS: dict[str, Any] = {
     PREFIXES["xsd"] + "integer": int,
@@ -45,10 +48,7 @@ def python_value(term: Any) -> Any:
 
 
 def _abbreviated(term: Any) -> Any:
-    for prefix, iri in WRITTEN_PREFIXES.items() if isinstance(term, NamedNode) else ():
-        if term.value.startswith(iri):
-            return f"{prefix}:{term.value.removeprefix(iri)}"
-    return python_value(term)
+    return abbreviated(term.value) if isinstance(term, NamedNode) else python_value(term)
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Result:
 
     def triples(self) -> list[Triple]:
         if self.form != "graph":
-            raise InputError("Only the result of CONSTRUCT or DESCRIBE is a graph.")
+            raise InputError(_NOT_A_GRAPH)
         return [Triple(*row) for row in self.terms]
 
     def abbreviated(self) -> Iterator[dict[str, Any]]:
@@ -105,19 +105,33 @@ class Result:
 
 def run_query(store: Store, query: Query, graphs: Sequence[NamedNode] | None = None) -> Result:
     """Answer from the union of `graphs`, or of every layer unless the query says FROM."""
-    scope: dict[str, Any] = {"default_graph": list(graphs)} if graphs is not None else {}
-    if graphs is None and not query.names_its_dataset:
-        scope = {"use_default_graph_as_union": True}
-    try:
-        answer = store.query(query.text, prefixes=PREFIXES, **scope)
-    except SyntaxError as error:
-        raise InputError(syntax_message(query, error)) from error
+    answer = _answer(store, query, graphs)
     if isinstance(answer, QueryBoolean):
         return Result("ask", ("answer",), [(Literal(bool(answer)),)])
     if isinstance(answer, QueryTriples):
         return Result("graph", _TRIPLE_COLUMNS, list(dict.fromkeys(map(tuple, answer))))
     columns = tuple(variable.value for variable in answer.variables)
     return Result("select", columns, list(map(tuple, answer)))
+
+
+def constructed(store: Store, query: Query, graphs: Sequence[NamedNode] | None) -> QueryTriples:
+    """The triples that `run_query` would give, as a stream."""
+    answer = _answer(store, query, graphs)
+    if not isinstance(answer, QueryTriples):
+        raise InputError(_NOT_A_GRAPH)
+    return answer
+
+
+def _answer(store: Store, query: Query, graphs: Sequence[NamedNode] | None) -> Answer:
+    try:
+        return store.query(
+            query.text,
+            prefixes=PREFIXES,
+            default_graph=None if graphs is None else [*graphs],
+            use_default_graph_as_union=graphs is None and not query.names_its_dataset,
+        )
+    except SyntaxError as error:
+        raise InputError(syntax_message(query, error)) from error
 
 
 def syntax_message(query: Query, error: SyntaxError) -> str:

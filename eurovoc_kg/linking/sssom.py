@@ -16,7 +16,7 @@ from pyoxigraph import NamedNode
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.linking.mapping import Mapping, Origin, Relation
 from eurovoc_kg.linking.skos import SKOS
-from eurovoc_kg.wording import counted, first_few
+from eurovoc_kg.wording import counted, first_few, spreadsheet_text
 
 logger = logging.getLogger(__name__)
 
@@ -61,8 +61,7 @@ def write_sssom(mappings: Sequence[Mapping], set_iri: str) -> str:
 
 
 def _cell(text: str) -> str:
-    text = " ".join(text.split())
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text  # Not a formula.
+    return spreadsheet_text(" ".join(text.split()))
 
 
 class _Prefixes:

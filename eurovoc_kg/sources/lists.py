@@ -1,10 +1,15 @@
 """Arguments that are either a value, or a file with one value a line."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from eurovoc_kg.decoding import read_text
 from eurovoc_kg.errors import InputError
+
+
+def several(values: Sequence[str]) -> Sequence[str]:
+    """A lone string is one value, and not its letters."""
+    return [values] if isinstance(values, str) else values
 
 
 def listed(arguments: Iterable[str], is_value: Callable[[str], bool]) -> Iterator[tuple[str, str]]:

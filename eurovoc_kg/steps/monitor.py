@@ -113,10 +113,8 @@ def _labels(thesaurus: Thesaurus, iris: list[str], language: str) -> Iterator[st
     """Of these concepts, their successors, and everything below them."""
     chosen = {thesaurus.numbers[iri] for iri in iris}
     chosen.update(*(thesaurus.linked("successors", concept) for concept in list(chosen)))
-    wanted = set(chosen)
-    for name in ("ancestors", "microthesauri", "domains"):
-        wanted.update(thesaurus.links(name)[:, sorted(chosen)].nonzero()[0].tolist())
-    return (label.text for label in thesaurus.labels(language) if label.concept in wanted)
+    wanted = thesaurus.subtrees(chosen)
+    return (label.text for label in thesaurus.labels(language) if wanted[label.concept])
 
 
 def _validators(reply: Reply) -> dict[str, str]:

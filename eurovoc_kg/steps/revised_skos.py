@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pyoxigraph import Literal, NamedNode, Triple
 
 from eurovoc_kg.audit.revision import Revision
-from eurovoc_kg.graph.namespaces import PREFIXES, RDF, Namespace
+from eurovoc_kg.graph.namespaces import DCT, PREFIXES, RDF, Namespace
 from eurovoc_kg.steps.step import Inputs
 
 _SKOS = Namespace(
@@ -28,7 +28,6 @@ _SKOS = Namespace(
     ],
 )
 _DEPRECATED = NamedNode(PREFIXES["owl"] + "deprecated")
-_REPLACED_BY = NamedNode(PREFIXES["dct"] + "isReplacedBy")
 _LABELS = (_SKOS.prefLabel, _SKOS.altLabel, _SKOS.hiddenLabel)
 _PROVISIONAL = Literal(
     "The label is provisional: it was made from the documents' words.", language="en"
@@ -54,7 +53,7 @@ def revised_triples(inputs: Inputs, revision: Revision) -> Iterator[Triple]:
         graph.values(old, _DEPRECATED).clear()
         graph.add(old, _DEPRECATED, Literal(True))
         for heir in heirs:
-            graph.add(old, _REPLACED_BY, NamedNode(heir))
+            graph.add(old, DCT.isReplacedBy, NamedNode(heir))
     return graph.triples()
 
 

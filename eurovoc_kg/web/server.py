@@ -14,7 +14,7 @@ from eurovoc_kg.web.options import LONGEST_QUERY, ServerOptions, ip_address
 _SECONDS_TO_FINISH = 3
 
 
-def serve(options: ServerOptions, on_ready: Callable[[str], None] = print) -> None:
+def serve(options: ServerOptions, on_ready: Callable[[str], None]) -> None:
     """Answer until interrupted. `on_ready` gets the address once requests will be answered."""
     with _listening(options) as listener:
         config = uvicorn.Config(

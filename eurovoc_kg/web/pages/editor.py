@@ -8,7 +8,7 @@ from fastapi.concurrency import run_in_threadpool
 from pyoxigraph import NamedNode
 
 from eurovoc_kg.errors import InputError, not_one_of
-from eurovoc_kg.graph.queries import Query, named_queries
+from eurovoc_kg.graph.queries import questions
 from eurovoc_kg.web.pages.visit import Visit, Visitor
 from eurovoc_kg.web.site import site_of
 
@@ -21,10 +21,10 @@ _FIRST = "languages"
 async def editor(visit: Visitor, name: str = "", query: str = "") -> Response:
     """A named query takes its parameters from the address, so a result can be linked to."""
     if not name:
-        return await run(visit, query) if query else _page(visit, _questions()[_FIRST].text)
-    if name not in _questions():
-        raise HTTPException(404, str(not_one_of("query", name, _questions())))
-    named, given = _questions()[name], visit.request.query_params
+        return await run(visit, query) if query else _page(visit, questions()[_FIRST].text)
+    if name not in questions():
+        raise HTTPException(404, str(not_one_of("query", name, questions())))
+    named, given = questions()[name], visit.request.query_params
     asked = {x: default for x, default in named.parameters.items() if x != "labelLanguage"}
     arguments = {x: given[x] for x in asked if given.get(x)}
     if "labelLanguage" in named.parameters:
@@ -57,10 +57,6 @@ async def _answered(visit: Visit, query: str, **content: Any) -> Response:
     return _page(visit, query, table=table, seconds=time.perf_counter() - started, **content)
 
 
-def _questions() -> dict[str, Query]:
-    return {name: query for name, query in named_queries().items() if "/" not in name}
-
-
 def _page(visit: Visit, query: str, status: int = 200, **content: Any) -> Response:
     defaults = {"named": None, "problem": "", "table": None}
-    return visit.page("editor", status, query=query, questions=_questions(), **defaults | content)
+    return visit.page("editor", status, query=query, questions=questions(), **defaults | content)

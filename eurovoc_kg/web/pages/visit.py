@@ -11,7 +11,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from eurovoc_kg.graph.journal import reviewer_name
-from eurovoc_kg.graph.namespaces import WRITTEN_PREFIXES
+from eurovoc_kg.graph.namespaces import abbreviated
 from eurovoc_kg.web.guards import SIGN_IN, write_refusal
 from eurovoc_kg.web.site import site_of
 from eurovoc_kg.web.sparql.formats import GRAPHS, best_type
@@ -46,13 +46,6 @@ def remember(response: Response, name: str, value: str) -> None:
 @cache
 def language_name(code: str) -> str:
     return (Locale(code).language_name or code) if localedata.exists(code) else code
-
-
-def abbreviated(iri: str) -> str:
-    for prefix, start in WRITTEN_PREFIXES.items():
-        if iri.startswith(start):
-            return f"{prefix}:{iri.removeprefix(start)}"
-    return iri
 
 
 _TEMPLATES = Environment(

@@ -19,11 +19,9 @@ from pyoxigraph import (
 )
 
 from eurovoc_kg.graph.namespaces import WRITTEN_PREFIXES
-from eurovoc_kg.graph.results import python_value
+from eurovoc_kg.graph.results import Answer, python_value
 from eurovoc_kg.web.options import LARGEST_RESULT
 from eurovoc_kg.wording import spreadsheet_text
-
-Answer = QuerySolutions | QueryBoolean | QueryTriples
 
 # The first of each is the default.
 RESULTS = {
