@@ -34,7 +34,7 @@ def is_pruned(layer: Layer) -> bool:
 
 
 def _without(removed: set[str], segment: Segment, objects: Objects) -> Segment:
-    dead = set()
+    dead: set[str] = set()
     for subject, predicate, value in map(terms_of, objects.lines(segment.file)):
         if subject in removed:
             dead.update((subject, value) if predicate in _OWNS else (subject,))
