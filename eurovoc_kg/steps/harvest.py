@@ -27,7 +27,7 @@ def harvest_documents(
             fates[fate.id, fate.language] = fate
             if document:
                 with replacing(_note(draft, document.key)) as file:
-                    file.write(json.dumps(vars(document)).encode())
+                    file.write(json.dumps(vars(document), ensure_ascii=False).encode())
             advance(1)
     notes = []
     for key in wanted:
