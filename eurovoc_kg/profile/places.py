@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import chain, compress, count, repeat
 from typing import NamedTuple
 
 from eurovoc_kg.profile import place_names as names
@@ -15,6 +16,7 @@ from eurovoc_kg.text.stems import stemmer
 from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
 
 _WORD = re.compile(r"([^\W\d_]+)")
+_ASCII_WORD = re.compile(r"([A-Za-z]+)")  # Nearly twice as fast.
 _INSIDE_A_NAME = re.compile(r"[ \xa0'’-]|\. ?| & ")
 _SENTENCE_BREAK = re.compile(r"[.!?:;\n|]")
 _PERSONAL_TITLE = re.compile(r"M|Mr|Mrs|Ms|Mme|Dr|Herrn?|Frau|Sra?|Sig")
@@ -41,6 +43,27 @@ class _Name(NamedTuple):
     words: Words
     country: Location | None
     is_demonym: bool
+
+
+@dataclass
+class _Tree:
+    """Names by the stems of their words, since hundreds open with "Republic of"."""
+
+    names: list[_Name] = field(default_factory=list)
+    longer: dict[str, "_Tree"] = field(default_factory=dict)
+
+    def __iter__(self) -> Iterator[_Name]:
+        return chain(self.names, *self.longer.values())
+
+
+class _Opening(NamedTuple):
+    """What a word names alone, and the longer names that it may begin."""
+
+    name: _Name | None
+    cities: list[CityName]
+    longer_names: dict[str, _Tree]
+    city_lengths: dict[str, int]
+    """By the second word, how many words the longest such city has."""
 
 
 class _Text(NamedTuple):
@@ -73,30 +96,34 @@ class Gazetteer:
     def __init__(self, thesaurus: Thesaurus, language: str) -> None:
         self._language = language
         self._key = _stemmer(language)
-        # By the stems of their first two words, since hundreds open with "Republic".
-        self._names: dict[str, dict[str, list[_Name]]] = {}
+        self._names = _Tree()
         self._cities, self._inflected_cities, self._city_lengths = _city_tables(language)
         for name, code, is_demonym in _country_names(thesaurus, language):
             if words := tuple(_WORD.findall(name.partition("(")[0])):
-                entry = _Name(words, names.countries().get(code), is_demonym)
-                second = self._key(words[1]) if words[1:] else ""
-                self._names.setdefault(self._key(words[0]), {}).setdefault(second, []).append(entry)
-        for entries in chain.from_iterable(x.values() for x in self._names.values()):
-            entries.sort(key=lambda entry: -len(entry.words))
-        self._may_open = lru_cache(maxsize=1 << 18)(self._opens_a_name)
+                tree = self._names
+                for word in words:
+                    tree = tree.longer.setdefault(self._key(word), _Tree())
+                tree.names.append(_Name(words, names.countries().get(code), is_demonym))
+        self._opening = lru_cache(maxsize=1 << 18)(self._opening_of)
 
     def find(self, content: str) -> list[PlaceMention]:
-        parts = _WORD.split(content)
+        parts = (_ASCII_WORD if content.isascii() else _WORD).split(content)
         text = _Text(parts[1::2], parts[0::2])
         distinct = set(text.words)
-        openers = set(filter(self._may_open, distinct))
+        openings = {word: opening for word in distinct if (opening := self._opening(word))}
         found: list[PlaceMention] = []
         towns: list[tuple[int, int, list[CityName]]] = []
-        reached = 0
-        for at in [n for n, word in enumerate(text.words) if word in openers]:
+        reached, last = 0, len(text.words) - 1
+        for at in compress(count(), map(openings.__contains__, text.words)):
             if at < reached:
                 continue
-            name, (length, cities) = self._name_at(text, at), self._cities_at(text, at)
+            name, cities, longer_names, city_lengths = openings[text.words[at]]
+            length = 1
+            following = text.words[at + 1] if at < last else ""
+            if longer_names and self._key(following) in longer_names:
+                name = self._longer_name(text, at, longer_names) or name
+            if city_lengths and (longest := city_lengths.get(folded(following))):
+                length, cities = self._cities_at(text, at, longest) or (1, cities)
             if name and len(name.words) >= length:
                 reached = at + len(name.words)
                 if name.country and not (name.is_demonym and _is_not_national(text, at, name)):
@@ -106,36 +133,37 @@ class Gazetteer:
                 towns.append((at, length, cities))
         named = {mention.place.country for mention in found}
         for at, length, cities in towns:
-            likeliest = sorted(cities, key=lambda x: (not x.is_main, x.city.country not in named))
-            for city in likeliest:
+            likely = [x for x in cities if x.city.country in named or _stands_alone(x.city)]
+            for city in sorted(likely, key=lambda x: (not x.is_main, x.city.country not in named)):
                 if self._is_meant(city, text, at, length, city.city.country in named, distinct):
                     found.append(PlaceMention(text.written(at, length), city.city))
                     break
         return found
 
-    def _opens_a_name(self, word: str) -> bool:
-        key = self._key(word)
+    def _opening_of(self, word: str) -> _Opening | None:
+        key, plain = self._key(word), folded(word)
+        tree = self._names.longer.get(key, _Tree())
+        fitting = [name for name in tree if self._is_form(word, name.words[0], name)]
+        name = next((x for x in fitting if len(x.words) == 1), None)
+        cities, lengths = [], {}
         if word[0].isupper():
-            return (
-                key in self._names
-                or key in self._inflected_cities
-                or (folded(word),) in self._city_lengths
-            )
-        found = chain.from_iterable(self._names.get(key, {}).values())
-        return any(self._is_form(word, name.words[0], name) for name in found)
+            inflected = self._inflected_cities.get(key, ())
+            cities = self._cities.get((plain,)) or [
+                x for x in inflected if plain.startswith(folded(x.name)[:-1])
+            ]
+            lengths = self._city_lengths.get(plain, {})
+        opening = _Opening(name, cities, tree.longer if fitting else {}, lengths)
+        return opening if any(opening) else None
 
-    def _name_at(self, text: _Text, at: int) -> _Name | None:
-        by_second = self._names.get(self._key(text.words[at]))
-        if not by_second:
-            return None
-        longer = (
-            by_second.get(self._key(text.words[at + 1]), ()) if text.words[at + 1 : at + 2] else ()
-        )
-        for name in (*longer, *by_second.get("", ())):
+    def _longer_name(self, text: _Text, at: int, following: dict[str, _Tree]) -> _Name | None:
+        candidates: list[_Name] = []
+        for n in range(at + 1, len(text.words)):
+            if not (tree := following.get(self._key(text.words[n]))):
+                break
+            candidates, following = tree.names + candidates, tree.longer
+        for name in candidates:
             run = text.run(at, len(name.words))
-            if run and all(
-                self._is_form(*pair, name) for pair in zip(run, name.words, strict=True)
-            ):
+            if run and all(map(self._is_form, run, name.words, repeat(name))):
                 return name
         return None
 
@@ -159,22 +187,13 @@ class Gazetteer:
                 return False
         return self._key(written) == self._key(listed) and ours.startswith(root)
 
-    def _cities_at(self, text: _Text, at: int) -> tuple[int, list[CityName]]:
-        word = text.words[at]
-        if not word[0].isupper():
-            return 0, []
-        opening = tuple(map(folded, text.words[at : at + 2]))
-        for length in range(self._city_lengths.get(opening, 1), 0, -1):
+    def _cities_at(self, text: _Text, at: int, longest: int) -> tuple[int, list[CityName]] | None:
+        for length in range(longest, 1, -1):
             run = text.run(at, length)
-            if (
-                run
-                and run[-1][0].isupper()
-                and (found := self._cities.get(tuple(map(folded, run))))
-            ):
+            found = self._cities.get(tuple(map(folded, run)))
+            if found and run[-1][0].isupper():
                 return length, found
-        inflected = self._inflected_cities.get(self._key(word), [])
-        found = [x for x in inflected if folded(word).startswith(folded(x.name)[:-1])]
-        return len(found[:1]), found
+        return None
 
     def _is_meant(
         self, name: CityName, text: _Text, at: int, length: int, country_named: bool, used: set[str]
@@ -219,16 +238,17 @@ def _stemmer(language: str) -> Callable[[str], str]:
 @cache
 def _city_tables(
     language: str,
-) -> tuple[dict[Words, list[CityName]], dict[str, list[CityName]], dict[Words, int]]:
+) -> tuple[dict[Words, list[CityName]], dict[str, list[CityName]], dict[str, dict[str, int]]]:
     """Cities by name; the famous ones by stem too; and the longest name that two words open."""
     exact: dict[Words, list[CityName]] = {}
     inflected: dict[str, list[CityName]] = {}
-    lengths: dict[Words, int] = {}
+    lengths: dict[str, dict[str, int]] = {}
     for city in names.city_names(language):
         if words := tuple(_WORD.findall(folded(city.name))):
             exact.setdefault(words, []).append(city)
-            lengths[words[:2]] = max(len(words), lengths.get(words[:2], 0))
-            lengths[words[:1]] = 1
+            if words[1:]:
+                longest = lengths.setdefault(words[0], {})
+                longest[words[1]] = max(len(words), longest.get(words[1], 0))
             inflects = language != "en" and len(words) == 1 and len(words[0]) > 3
             if inflects and city.is_main and _is_famous(city.city):
                 inflected.setdefault(_stemmer(language)(city.name), []).append(city)
@@ -267,5 +287,11 @@ def _is_famous(city: Location) -> bool:
     return city.population >= _WORLD_CITY or (is_capital and _is_european(city))
 
 
+def _stands_alone(city: Location) -> bool:
+    """Whether it can count in a text that does not name its country."""
+    return city.population >= _LARGE_CITY or _is_famous(city)
+
+
+@lru_cache(maxsize=1 << 14)
 def _are_alike(written: str, name: str) -> bool:
     return SequenceMatcher(None, folded(written), folded(name)).ratio() >= _ALIKE
