@@ -33,7 +33,7 @@ _IN_A_LIST = re.compile(r"(?: ?[(\[]\*?\d*[)\]])?,? ?(?:\w{1,4} )?")
 
 def citations_in(text: str, language: str) -> Iterator[tuple[str, str]]:
     """Each CELEX number with the words that cite it. A number without its kind of act is none."""
-    plain = re.sub(r"\s+", " ", text)
+    plain = " ".join(text.split())
     letter, reached = "", 0
     for found in _CITATION.finditer(plain):
         start, end = found.span()

@@ -34,7 +34,7 @@ _LONGEST_ENDING = 4
 
 def dates_in(text: str, language: str) -> Iterator[tuple[str, str]]:
     """Each day or month in order, with how it is written. 01/02/2024 is in February."""
-    plain = re.sub(r"\s+", " ", text)
+    plain = " ".join(text.split())
     taken: set[int] = set()
     found = []
     patterns = _PATTERNS[2:4] + _PATTERNS if language in _YEAR_FIRST_LANGUAGES else _PATTERNS

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
+from eurovoc_kg.profile.branches import in_branches
 from eurovoc_kg.profile.goods_list import Goods
 from eurovoc_kg.profile.place_names import locale
 from eurovoc_kg.search.words import search_stemmer
@@ -29,7 +30,7 @@ _EXCLUSION = re.compile(
 _ASIDES = re.compile(r"\([^()]*\)|\w+s['’](?!\w)")
 _PARTICIPLE = re.compile(r"\w{2,}[^e]ed|\w{4,}ing")
 # EuroVoc's food, energy and industry; its means of farming, and fisheries.
-_PRODUCT_CODES = {"60", "66", "68", "5626", "5641"}
+_PRODUCT_CODES = ("60", "66", "68", "5626", "5641")
 _LONGEST_NAME = 4
 _MOST_RIVALS = 3
 _MOST_HEADINGS = 8
@@ -89,10 +90,7 @@ class GoodsFinder:
         patterns = locale(language).list_patterns
         self._conjunctions = {*patterns["standard"]["end"].split(), *patterns["or"]["end"].split()}
         self._subheadings = {entry.code[:6] for entry in goods if len(entry.code) >= 6}
-        roots = (
-            x for x, code in thesaurus.codes if code in _PRODUCT_CODES and not thesaurus.live[x]
-        )
-        is_product = thesaurus.subtrees(roots)
+        is_product = in_branches(thesaurus, _PRODUCT_CODES)
         labels = sorted(thesaurus.labels(language), key=lambda label: -label.role)
         self._roles = {
             self._key(x.text.lower().split()): x.role for x in labels if is_product[x.concept]
@@ -108,19 +106,22 @@ class GoodsFinder:
                     item = _Item(entry.code[:4], standing, tuple(form.split()))
                     items.setdefault(self._key(item.words), []).append(item)
         self._names = {key: x for key, found in items.items() if (x := self._meaning(key, found))}
+        self._openers = {key[0] for key in self._names}
 
     def find(self, text: str) -> dict[str, Counter[str]]:
         """By heading, how the text names its goods. The longest name at each place counts."""
         found: dict[str, Counter[str]] = {}
         tokens = _TOKEN.findall(text.lower())
-        stems, at = self._key(tokens), 0
-        while at < len(tokens):
+        stems, reached = self._key(tokens), 0
+        for at, stem in enumerate(stems):
+            if stem not in self._openers or at < reached:
+                continue
             keys = (stems[at : at + n] for n in range(_LONGEST_NAME, 0, -1))
             item = next((self._names[key] for key in keys if key in self._names), None)
             words = tokens[at : at + len(item.words)] if item else []
             if item and self._is_form(words[-1], item.words[-1]):
                 found.setdefault(item.heading, Counter())[" ".join(words)] += 1
-            at += len(words) or 1
+            reached = at + len(words)
         for code in _CODE.finditer(text):
             if code[1] + code[2] in self._subheadings:
                 found.setdefault(code[1], Counter())[code[0]] += 1

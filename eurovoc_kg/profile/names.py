@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from eurovoc_kg.profile.branches import in_branches
 from eurovoc_kg.profile.citations import names_an_act
 from eurovoc_kg.text.common_words import is_common_word
 from eurovoc_kg.text.label_matches import LabelMatcher
@@ -16,7 +17,7 @@ from eurovoc_kg.text.tokens import token_spans, tokenize
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 # EuroVoc's domain of international organisations, and its microthesaurus of EU institutions.
-_ORGANISATION_CODES = {"76", "1006"}
+_ORGANISATION_CODES = ("76", "1006")
 _WITH_PIPELINES = "ca da de el en es fi fr hr it lt mk nb nl pl pt ro ru sl sv uk"
 _PEOPLE = {"PER", "PERSON", "persName", "PRS"}
 _ORGANISATIONS = {"ORG", "ORGANIZATION", "orgName"}
@@ -122,9 +123,7 @@ def _known_organisations(
     text: str, thesaurus: Thesaurus, matcher: LabelMatcher
 ) -> Iterator[tuple[int, int, int]]:
     """Concept, start and end. A body has a proper name, which "EU institution" is not."""
-    inside = thesaurus.subtrees(
-        x for x, code in thesaurus.codes if code in _ORGANISATION_CODES and not thesaurus.live[x]
-    )
+    inside = in_branches(thesaurus, _ORGANISATION_CODES)
     matches, spans = matcher.find(tokenize([text])), token_spans(text)
     for at in np.flatnonzero(matches.whole & inside[matches.concepts]).tolist():
         concept, first = int(matches.concepts[at]), matches.positions[at]
@@ -142,8 +141,15 @@ def _pipeline(language: str) -> Any:
     import spacy
 
     installed = [x for x in spacy.util.get_installed_models() if x.startswith(f"{language}_core")]
+    if not installed:
+        return None
     unused = ["parser", "tagger", "lemmatizer", "attribute_ruler", "morphologizer"]
-    return spacy.load(min(installed), exclude=unused) if installed else None
+    pipeline = spacy.load(min(installed), exclude=unused)
+    # The shared encoder takes a third of the time, and most recognisers have their own.
+    for name, component in pipeline.pipeline:
+        if getattr(component, "listening_components", None) == []:
+            pipeline.disable_pipe(name)
+    return pipeline
 
 
 def _remedy(language: str) -> str:

@@ -1,0 +1,14 @@
+"""Parts of EuroVoc, by the codes of their domains and microthesauri."""
+
+from functools import lru_cache
+
+from eurovoc_kg.matrices import Array
+from eurovoc_kg.thesaurus.thesaurus import Thesaurus
+
+
+@lru_cache(maxsize=2)
+def in_branches(thesaurus: Thesaurus, codes: tuple[str, ...]) -> Array:
+    """Which concepts lie in one. A descriptor's id may be the same figures, and does not count."""
+    return thesaurus.subtrees(
+        x for x, code in thesaurus.codes if code in codes and not thesaurus.live[x]
+    )
