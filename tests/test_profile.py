@@ -275,6 +275,9 @@ def test_the_commands(sample_folder):
         cli("profile", "-", "-w", sample_folder, "--format", "jsonl", input=NOTE.text)
     )
     assert profile["dates"][0]["value"] == "2021-05-03"
+    table = " ".join(cli("profile", "-", "-w", sample_folder, input=NOTE.text).stdout.split())
+    weakest = profile["descriptors"][-1]
+    assert f"{weakest['label']} ({weakest['score']:.2f})" in table
     shown = cli(
         "summarise",
         "-",

@@ -24,7 +24,7 @@ commands = typer.Typer()
 _COLUMNS = ("id", "language", "section", "value", "count", "detail", "uri")
 _INDENT = 15
 _MOST_SHOWN = 15
-_ONE_A_LINE = ("places", "goods", "summary", "related")
+_ONE_A_LINE = ("places", "dates", "goods", "summary", "related")
 
 References = Annotated[
     list[str] | None,
@@ -216,13 +216,15 @@ def _print_profile(one: "Profile") -> None:
         entries = []
         for row in rows:
             count = f" ({row['count']})" if (row["count"] or 0) > 1 else ""
-            shows_detail = row["detail"] and section in (*_ONE_A_LINE, "dates")
-            entries.append(
-                f"{row['value']}{count}" + (f": {row['detail']}" if shows_detail else "")
-            )
+            entry = f"{row['value']}{count}"
+            if section == "descriptors" and row["detail"] != "assigned":
+                entry += f" ({row['detail']})"
+            elif section in _ONE_A_LINE and row["detail"]:
+                entry += f": {row['detail']}"
+            entries.append(entry)
         if len(entries) > _MOST_SHOWN:
             entries[_MOST_SHOWN:] = [f"and {len(entries) - _MOST_SHOWN:,} more"]
-        lines = entries if section in (*_ONE_A_LINE, "dates") else [", ".join(entries)]
+        lines = entries if section in _ONE_A_LINE else [", ".join(entries)]
         for number, line in enumerate(lines):
             opening = f"{'' if number else section.capitalize():{_INDENT}}"
             print(
