@@ -323,6 +323,8 @@ def test_language_detection_on_real_documents(data):
         ),
         ("Tá an Coimisiún tar éis an Rialachán seo a ghlacadh.", "ga"),
         ("Ova Uredba stupa na snagu dvadesetog dana od dana objave u Službenom listu.", "hr"),
+        ("欧洲联盟的渔业政策，以及农业。", "zh"),
+        ("어업 정책", "ko"),
     ],
 )
 def test_languages_beyond_that_corpus(text, language):

@@ -21,6 +21,8 @@ _CANDIDATES = 8
 _WORD_WEIGHT = 3.0
 # For languages without a word list, such as Maltese: they win where no list knows the words.
 _ASSUMED_ZIPF = 2.5
+# wordfreq can read these only with tokenizers that it does not install.
+_UNSPACED = ("ja", "ko", "zh")
 
 
 @cache
@@ -79,7 +81,7 @@ def detect_language(text: str, expected: str = "") -> str:
 def _familiarity(words: list[str], language: str) -> float:
     import wordfreq
 
-    if language not in wordfreq.available_languages("small"):
+    if language in _UNSPACED or language not in wordfreq.available_languages("small"):
         return _ASSUMED_ZIPF * len(words)
     return sum(wordfreq.zipf_frequency(word, language, "small") for word in words)
 
