@@ -7,7 +7,9 @@ from typing import Self
 
 Span = tuple[int, int]
 
-_END = re.compile(r"(?P<word>\w*)(?P<mark>[.!?;])[\"”»’)]*[ \t]+(?=[\"“«„(]?(?P<next>\w))|\n")
+_END = re.compile(
+    r"(?<!\w)(?P<word>\w*+)(?P<mark>[.!?;])[\"”»’)]*[ \t]+(?=[\"“«„(]?(?P<next>\w))|\n"
+)
 _TITLES = {"Mr", "Mrs", "Ms", "Dr", "Prof", "St", "No", "Nos", "Nr", "Art", "Abs", "Mme", "Sr"}
 _LONG_SENTENCE = 300
 _WRAPPED_LINE = 45
