@@ -183,6 +183,7 @@ def test_search_answers_while_another_command_writes(tmp_path, monkeypatch):
         ({"since": "last week"}, "--since takes a year"),
         ({"since": 2021, "until": 2020}, "ends before"),
         ({"place": "Nowhereland"}, "not a country"),
+        ({"place": " "}, "not a country"),
         ({"concepts": ["whales"]}, "no concept"),
         ({"text": "a", "limit": 0}, "at least 1"),
     ],
@@ -213,6 +214,11 @@ def test_an_obsolete_concept_is_hidden_but_resolves_and_names_its_successors(gra
     assert sorted(hit.uri for hit in graph.concepts("grain")) == heirs
     (hit,) = graph.concepts(EX + "grain")
     assert (hit.kind, hit.successors) == ("obsolete", heirs)
+
+
+def test_a_hit_names_the_successor_that_it_was_found_by(graph):
+    hits = {hit.id: hit for hit in graph.search(concepts=[EX + "grain"])}
+    assert list(hits["aid"].descriptors) == [EX + "wheat"]
 
 
 def test_the_commands(sample_folder):

@@ -187,6 +187,8 @@ def city_names(language: str) -> Iterator[CityName]:
 def place_named(written: str) -> Location | None:
     """A country by its code or its name in an EU language, or else the largest such city."""
     key = folded(written.strip())
+    if not key:
+        return None
     code = {"uk": "GB", "el": "GR"}.get(key, key.upper())
     if code in countries():
         return countries()[code]

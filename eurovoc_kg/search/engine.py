@@ -71,7 +71,7 @@ class Search:
         # Of equals, the newest and then the latest added.
         order = np.lexsort((self._date_ranks(found), scores[found]))[::-1]
         concepts = [*self.required, *self.named]
-        under = self.thesaurus.subtrees(concepts)
+        under = self.thesaurus.subtrees(self._with_heirs(concepts))
         hits = [
             self._hit(row, float(scores[row]), under, label_language)
             for row in found[order[offset : offset + limit]].tolist()
