@@ -1,20 +1,15 @@
-"""How many of the pairs that brute force finds on EURLEX57K dev the search finds, and its cost.
+"""How many of the pairs that brute force finds on EURLEX57K dev the search finds.
 
 Run: python benchmarks/near_duplicates.py
 """
-
-import time
 
 import numpy as np
 from measure import DATA
 from sklearn.feature_extraction.text import CountVectorizer
 
 from eurovoc_kg import Corpus
+from eurovoc_kg.batched import BatchedDocuments
 from eurovoc_kg.similarity.duplicates import THRESHOLD, near_duplicates
-
-
-def texts_of(split: str) -> list[str]:
-    return [document.text for document in Corpus([DATA / "eurlex57k" / f"{split}.jsonl.gz"])]
 
 
 def brute_force(texts: list[str]) -> set[tuple[int, int]]:
@@ -34,21 +29,14 @@ def brute_force(texts: list[str]) -> set[tuple[int, int]]:
 
 
 def main() -> None:
-    texts = texts_of("dev")
-    expected = brute_force(texts)
+    acts = BatchedDocuments.of(Corpus([DATA / "eurlex57k" / "dev.jsonl.gz"]))
+    expected = brute_force([act.text for act in acts])
     for seed in range(3):
-        found = {pair[:2] for pair in near_duplicates(texts, seed) if pair.overlap >= THRESHOLD}
+        found = {pair[:2] for pair in near_duplicates(acts, seed) if pair.overlap >= THRESHOLD}
         print(
             f"dev, seed {seed}: {len(found & expected):,} of {len(expected):,} pairs "
             f"({len(found & expected) / len(expected):.1%}), {len(found - expected)} false"
         )
-    texts = texts_of("train")
-    wall, cpu = time.perf_counter(), time.process_time()
-    pairs = near_duplicates(texts)
-    print(
-        f"train: {time.perf_counter() - wall:.1f} s wall, {time.process_time() - cpu:.1f} s CPU; "
-        f"{len(pairs):,} links, {sum(pair.same_text for pair in pairs):,} of them same text"
-    )
 
 
 if __name__ == "__main__":

@@ -15,14 +15,15 @@ from eurovoc_kg import Corpus, KnowledgeGraph
 from eurovoc_kg.audit.topics import coherence, fit_topics
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.settings import TopicModel
-from eurovoc_kg.steps.audit import audit_material
+from eurovoc_kg.steps.audit import audit_material, counted_works
 from eurovoc_kg.steps.step import Inputs
 
 ACTS = 5157
 
 
 def compare_models(folder: Path) -> None:
-    material = audit_material(Inputs(Workspace(folder).read()))
+    inputs = Inputs(Workspace(folder).read())
+    material = audit_material(inputs, counted_works(inputs))
     for model, effort in ((TopicModel.TOMOTOPY, 1), (TopicModel.GENSIM, 1), (TopicModel.GENSIM, 2)):
         started = time.process_time()
         topics = fit_topics(material.word_counts, material.topic_count, model, 0, effort)

@@ -9,7 +9,6 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from copy import copy
 from pathlib import Path
 from typing import IO, Any, Self
 
@@ -47,15 +46,24 @@ def _entries(name: str, value: Any) -> Iterator[tuple[str, bytes]]:
 class Archive:
     """Reads a member when it is asked for, so that unused languages cost nothing."""
 
-    def __init__(self, file: Path, on_damage: Exception) -> None:
+    def __init__(self, file: Path | IO[bytes], on_damage: Exception) -> None:
         self._on_damage = on_damage
         self._prefix = ""
         with self._intact():
             self._zip = zipfile.ZipFile(file)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker has no access to the file, so the members travel with it."""
+        buffer = io.BytesIO()
+        with self._intact(), zipfile.ZipFile(buffer, "w") as own:
+            for name in self._zip.namelist():
+                if name.startswith(self._prefix):
+                    own.writestr(name.removeprefix(self._prefix), self._zip.read(name))
+        return type(self), (buffer, self._on_damage)
+
     def under(self, prefix: str) -> Self:
-        part = copy(self)
-        part._prefix = f"{self._prefix}{prefix}/"
+        part = object.__new__(type(self))
+        vars(part).update(vars(self), _prefix=f"{self._prefix}{prefix}/")
         return part
 
     def __getitem__(self, name: str) -> Any:

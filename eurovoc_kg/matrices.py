@@ -1,7 +1,7 @@
 """Sparse-matrix idioms that the algorithms share."""
 
-from collections.abc import Collection, Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import chain, pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,8 +9,12 @@ import numpy.typing as npt
 from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
 
+from eurovoc_kg.parallel import on_all_cores
+
 Array: TypeAlias = npt.NDArray[Any]
 Sparse: TypeAlias = sparse.csr_matrix
+
+_CELLS_AT_ONCE = 2_000_000
 
 
 def from_cells(
@@ -48,13 +52,21 @@ def cell_rows(matrix: Sparse) -> Array:
 
 
 def sums(matrix: Sparse, axis: int) -> Array:
-    ones = np.ones(matrix.shape[axis], dtype=np.float32)
-    return np.asarray(matrix @ ones if axis else ones @ matrix, dtype=np.float64)
+    if axis:
+        return np.asarray(matrix @ np.ones(matrix.shape[1], dtype=np.float32), dtype=np.float64)
+    # In single precision a sum stops growing at 2**24, which a large corpus passes.
+    totals = np.zeros(matrix.shape[1])
+    for cells in slices(matrix.nnz, _CELLS_AT_ONCE):
+        totals += np.bincount(matrix.indices[cells], matrix.data[cells], len(totals))
+    return totals
 
 
 def column_counts(matrix: Sparse) -> Array:
     """In how many rows each column occurs."""
-    return np.bincount(matrix.indices, minlength=matrix.shape[1])
+    counts = np.zeros(matrix.shape[1], dtype=np.int64)
+    for cells in slices(matrix.nnz, _CELLS_AT_ONCE):
+        counts += np.bincount(matrix.indices[cells], minlength=len(counts))
+    return counts
 
 
 def scale_rows(matrix: Sparse, factors: Array) -> Sparse:
@@ -72,7 +84,11 @@ def unit_rows(matrix: Sparse) -> Sparse:
 
 
 def inverse_frequencies(counts: Sparse) -> Array:
-    return np.log((1 + counts.shape[0]) / (1 + column_counts(counts))).astype(np.float32) + 1
+    return rarities(column_counts(counts), counts.shape[0])
+
+
+def rarities(frequencies: Array, documents: int) -> Array:
+    return np.log((1 + documents) / (1 + frequencies)).astype(np.float32) + 1
 
 
 def tf_idf(counts: Sparse, idf: Array) -> Sparse:
@@ -95,6 +111,19 @@ def top_cells(matrix: Sparse, limit: int) -> Sparse:
     for row in np.flatnonzero(np.diff(starts) > limit).tolist():
         floors[row] = np.partition(values[starts[row] : starts[row + 1]], -limit)[-limit]
     return with_values(matrix, values * (values >= np.repeat(floors, np.diff(starts))))
+
+
+def first_cells(matrix: Sparse, limit: int) -> Sparse:
+    """The `limit` largest cells of each row, and no more. Ties go to the lower column."""
+
+    def of_rows(rows: Sparse) -> Sparse:
+        near = top_cells(rows, limit)
+        crowded = np.diff(near.indptr) > limit
+        tied, kept = scale_rows(near, crowded), np.ones(near.nnz, dtype=bool)
+        kept[np.repeat(crowded, np.diff(near.indptr))] = ranks(tied) < limit
+        return with_values(near, near.data * kept)
+
+    return by_rows(of_rows, matrix)
 
 
 def without_diagonal(matrix: Sparse) -> Sparse:
@@ -149,9 +178,24 @@ def stacked(blocks: Iterator[Sparse] | Sequence[Sparse], width: int) -> Sparse:
     return sparse.vstack([Sparse((0, width), dtype=np.float32), *blocks], format="csr")
 
 
+def by_rows(function: Callable[[Sparse], Sparse], matrix: Sparse) -> Sparse:
+    """A function that treats each row alone, on all cores and with small temporaries."""
+    cuts = np.searchsorted(matrix.indptr, range(_CELLS_AT_ONCE, matrix.nnz, _CELLS_AT_ONCE))
+    if not len(cuts):
+        return function(matrix)
+    spans = [slice(*ends) for ends in pairwise([0, *cuts.tolist(), matrix.shape[0]])]
+    blocks = on_all_cores(lambda rows: function(matrix[rows]), spans)
+    return stacked(blocks, blocks[0].shape[1])
+
+
+def rows_of(matrix: Sparse, rows: Array) -> Sparse:
+    """`matrix[rows]`, which is no copy if those are all of them in order."""
+    return matrix if np.array_equal(rows, np.arange(matrix.shape[0])) else matrix[rows]
+
+
 def top_products(left: Sparse, right: Sparse, limit: int) -> Sparse:
     """The `limit` largest cells in each row of `left @ right`, which is never held whole."""
     if not left.nnz or not right.nnz:
         return Sparse((left.shape[0], right.shape[1]), dtype=np.float32)
-    # Its threaded form keeps idle cores spinning, so callers spread their own chunks.
+    # Its threaded form keeps idle cores spinning, and it holds the GIL: use `spread`.
     return sp_matmul_topn(left, right, limit)

@@ -27,8 +27,8 @@ def task(description: str, total: int | None = None) -> AbstractContextManager[A
     return _display.get()(description, total)
 
 
-def track(items: Iterable[T], description: str) -> Iterator[T]:
-    with task(description, len(items) if isinstance(items, Sized) else None) as advance:
+def track(items: Iterable[T], description: str, total: int = 0) -> Iterator[T]:
+    with task(description, len(items) if isinstance(items, Sized) else total or None) as advance:
         for item in items:
             yield item
             advance(1)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from http.server import ThreadingHTTPServer
 
 from eurovoc_kg.graph.namespaces import PREFIXES
+from eurovoc_kg.graph.workspace import Workspace
 
 EX = "http://example.org/t/"
 SAMPLE = "https://example.org/thesaurus/"
@@ -85,6 +86,11 @@ def column(result, name):
 
 def ask(graph, pattern):
     return bool(graph.query(f"PREFIX : <{EX}> ASK {{ {pattern} }}"))
+
+
+def digests(folder):
+    """Of each layer's triples and files."""
+    return {name: layer.digest for name, layer in Workspace(folder).require().layers.items()}
 
 
 def files_of(folder):

@@ -53,9 +53,10 @@ def test_imports_run_downwards_and_never_in_a_circle():
     assert "steps" in TopologicalSorter(uses).static_order()
 
 
-def test_only_the_graph_package_opens_a_store_and_nothing_is_pickled():
+def test_only_the_graph_package_opens_a_store_and_only_work_for_workers_is_pickled():
     opens = re.compile(r"Store\.read_only|\bStore\([^)]")
     opening = [file for file in PACKAGE.rglob("*.py") if opens.search(file.read_text("utf-8"))]
     assert {file.parent.name for file in opening} == {"graph"}
     found = set(imports())
-    assert not {name for _, name in found if name.split(".")[0] in ("pickle", "joblib")}
+    picklers = ("pickle", "cloudpickle", "joblib")
+    assert {part for part, name in found if name.split(".")[0] in picklers} == {"workers"}

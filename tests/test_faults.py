@@ -164,6 +164,18 @@ def test_a_store_that_lost_part_of_a_file_is_rebuilt(copy, sample_folder):
     assert state(copy) == state(sample_folder)
 
 
+@pytest.mark.parametrize("first", ["query", "remove"])
+def test_a_store_with_changed_bytes_is_rebuilt(copy, sample_folder, tmp_path, first):
+    whole = shutil.copytree(sample_folder, tmp_path / "whole")
+    for file in copy.glob("generations/*/store/*.sst"):
+        content, middle = file.read_bytes(), file.stat().st_size // 2
+        if middle > 20_000:
+            file.write_bytes(content[:middle] + bytes(200) + content[middle + 200 :])
+    for folder in (copy, whole) if first == "remove" else ():
+        KnowledgeGraph(folder).remove("demo-001")
+    assert state(copy) == state(whole)
+
+
 def test_a_damaged_layer_is_named_and_build_makes_it_again(copy, sample_folder, tmp_path):
     graph = KnowledgeGraph(copy)
     for layer in ("model", "suggestions"):

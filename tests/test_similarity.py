@@ -35,7 +35,8 @@ def staleness(graph):
 
 def test_nearest_agrees_with_brute_force():
     vectors = m.unit_rows(sparse.random(2500, 200, 0.05, "csr", np.float32, rng=0))
-    found = nearest(vectors, vectors.T.tocsr(), 5)
+    blocks = nearest(vectors, np.arange(2500), vectors.T.tocsr(), 5)
+    found = m.stacked([near for _, near in blocks], 2500)
     expected = np.sort((vectors @ vectors.T).toarray(), axis=1)[:, :-6:-1]
     assert np.allclose([[s for _, s in m.ranked_row(found, row)] for row in range(2500)], expected)
 

@@ -3,6 +3,7 @@ from scipy.stats import chi2_contingency
 
 from eurovoc_kg import Document, InputError
 from eurovoc_kg import matrices as m
+from eurovoc_kg.batched import BatchedDocuments
 from eurovoc_kg.text.keyness import log_likelihood
 from eurovoc_kg.text.lemmas import general_stop_words
 from eurovoc_kg.text.tagging import paper_cleaning
@@ -74,11 +75,11 @@ def test_corpus_stop_words():
 def test_the_papers_cleaning_with_the_real_pipeline():
     pytest.importorskip("en_core_web_sm")
     text = "The old vessels quickly landed 12 tonnes of fish in Spain under point b of annex R2D2."
-    (cleaned,) = paper_cleaning([Document("x", text, "en")]).phrases()
+    (cleaned,) = paper_cleaning(BatchedDocuments.of([Document("x", text, "en")])).phrases()
     assert cleaned.startswith("old vessel quickly tonne fish point")
     assert not {"b", "r", "spain"} & set(cleaned.split())
 
 
 def test_the_papers_cleaning_is_for_english():
     with pytest.raises(InputError, match="documents in fr"):
-        paper_cleaning([Document("x", "texte", "fr")])
+        paper_cleaning(BatchedDocuments.of([Document("x", "texte", "fr")]))

@@ -15,7 +15,7 @@ from eurovoc_kg.evaluation.report import Measurement
 from eurovoc_kg.evaluation.trials import Evaluation
 from eurovoc_kg.graph.export import write_rdf
 from eurovoc_kg.steps import decisions
-from eurovoc_kg.steps.audit import AUDIT, audit_material
+from eurovoc_kg.steps.audit import AUDIT, audit_material, counted_works
 from eurovoc_kg.steps.pipeline import staleness
 from eurovoc_kg.steps.revised_skos import revised_triples
 from eurovoc_kg.wording import spreadsheet_text
@@ -60,14 +60,17 @@ class Auditing(Querying):
         accepted proposals, and compare them on unseen works. The figures go into the graph."""
         inputs = self._reading()
         inputs.require("structure", "documents")
-        material, revision = audit_material(inputs), decisions.revision(inputs)
-        works = [inputs.documents[row].id for row in material.versions]
+        counted, entries = counted_works(inputs), inputs.texts.documents.entries
+        material, revision = audit_material(inputs, counted), decisions.revision(inputs)
+        works = [entries[row].id for row in material.versions]
         revised = (
             decisions.revised_subjects(inputs, revision, works, material.practice.subjects)
             if revision.applied
             else None
         )
-        outcomes = list(compare_labellings(material, revised, inputs.state.settings))
+        outcomes = list(
+            compare_labellings(material, counted.counts, revised, inputs.state.settings)
+        )
         measurements = [
             Measurement(outcome.labelling, metric, None, "exact", value, outcome.works)
             for outcome in outcomes

@@ -27,7 +27,6 @@ from eurovoc_kg.steps.decisions import DECISIONS
 from eurovoc_kg.steps.maps import is_map_current
 from eurovoc_kg.steps.reviews import REVIEWS
 from eurovoc_kg.steps.step import Inputs
-from eurovoc_kg.text.analysis import Analysis
 from eurovoc_kg.thesaurus.thesaurus import local_name
 
 _FROM_THE_JOURNAL = (DECISIONS, REVIEWS)
@@ -146,7 +145,7 @@ class Edition(KnowledgeGraph):
     def descriptors(self, document: Document, language: str, stored: bool) -> list[Descriptor]:
         """The best suggestions, then a stored document's other descriptors."""
         assigned = self._assigned(document) if stored else []
-        ranking = self._unbiased_ranking(document) if stored else self._ranking(document)
+        ranking = self._ranking(document, stored)
         scores = {x: score for x, score in ranking if score >= _LEAST_SHARE_OF_BEST * ranking[0][1]}
         return [
             Descriptor(self.catalogue.named(x, language), scores.get(x), x in assigned)
@@ -160,7 +159,7 @@ class Edition(KnowledgeGraph):
         if self._indexer.objection(document):
             return [None] * len(descriptors)
         model, numbers = self._indexer.model, self.thesaurus.numbers
-        explainer = Explainer(model, document, model.featurizer.features(Analysis.of([document])))
+        explainer = Explainer(model, document, model.featurizer.features([document]))
         return [explainer.explain(numbers[x.concept.uri]) for x in descriptors]
 
     def next_to_review(self, who: str, language: str, after: str = "") -> Listed | None:

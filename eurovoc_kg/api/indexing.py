@@ -7,6 +7,7 @@ from typing import Any
 
 from eurovoc_kg import matrices as m
 from eurovoc_kg.api.access import Access, Outcome
+from eurovoc_kg.batched import BatchedDocuments
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.evaluation.trials import Evaluation, Examiner
@@ -17,7 +18,6 @@ from eurovoc_kg.sources.corpus import Corpus, Source
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.steps.index import INDEX
 from eurovoc_kg.steps.train import TRAIN
-from eurovoc_kg.text.analysis import Analysis
 from eurovoc_kg.wording import first_few
 
 logger = logging.getLogger(__name__)
@@ -78,13 +78,16 @@ class Indexing(Access):
             if not corpus.sources:
                 raise InputError("Name labelled documents, or split the workspace's with --folds.")
             chosen = self.indexer(model).using(indexer, formula)
-            examiner = Examiner(list(_readable(corpus, chosen)), chosen.model.thesaurus)
+            examiner = Examiner(
+                BatchedDocuments.of(_readable(corpus, chosen)), chosen.model.thesaurus
+            )
             evaluation = examiner.test(chosen.model)
         else:
             inputs = self._reading()
             settings = inputs.state.settings.changed({"indexer": indexer, "formula": formula})
             examiner = Examiner(
-                list(corpus) if corpus.sources else inputs.documents, inputs.thesaurus
+                BatchedDocuments.of(corpus) if corpus.sources else inputs.texts.documents,
+                inputs.thesaurus,
             )
             evaluation = (
                 examiner.test_from_year(from_year, settings)
@@ -110,7 +113,7 @@ class Indexing(Access):
             return Indexer(inputs.model)
         nothing = m.from_rows([], len(inputs.thesaurus))
         logger.info("No model has been trained, so suggestions come from the thesaurus alone.")
-        return Indexer(train_model(Analysis.of([]), nothing, inputs.thesaurus, Settings()))
+        return Indexer(train_model(BatchedDocuments.of([]), nothing, inputs.thesaurus, Settings()))
 
 
 def _readable(corpus: Corpus, indexer: Indexer) -> Iterator[Document]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
-from itertools import starmap
+from functools import partial
+from itertools import chain, tee
 from pathlib import Path
 
 from eurovoc_kg import progress
@@ -11,17 +11,20 @@ from eurovoc_kg.api.access import Outcome
 from eurovoc_kg.api.indexing import Indexing
 from eurovoc_kg.api.relating import COLUMNS, similar_rows
 from eurovoc_kg.api.resources import Resourceful, Resources
+from eurovoc_kg.batched import characters, in_batches
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
-from eurovoc_kg.profile.keywords import Reference
 from eurovoc_kg.profile.profile import Profile, Summary
 from eurovoc_kg.profile.summary import subject_summary
 from eurovoc_kg.sources.corpus import Corpus, Source
 from eurovoc_kg.sources.goods import read_goods
-from eurovoc_kg.steps.goods import put_goods
-from eurovoc_kg.steps.profiler import Profiler
+from eurovoc_kg.steps.goods import put_goods, stored_goods
+from eurovoc_kg.steps.profiler import GivenWords, Profiler, Request
 from eurovoc_kg.steps.profiles import put_profiles, put_summary
 from eurovoc_kg.text.languages import language_code
+from eurovoc_kg.workers import spread
+
+_CHARACTERS_AT_ONCE = 100_000
 
 
 class Profiling(Indexing, Resourceful):
@@ -39,14 +42,14 @@ class Profiling(Indexing, Resourceful):
         """
         document = self.one_document(source, language)
         where = "" if self._is_id(source) else _location(source)
-        return next(self._profiles([(document, where)], label_language, reference, related=True))
+        return next(self._related_profiles([(document, where)], label_language, reference))
 
     def profile_each(
         self, corpus: Corpus, *, label_language: str | None = None, reference: Sequence[Source] = ()
     ) -> Iterator[Profile]:
         """Profiles as the documents are read."""
         located = ((document, corpus.location) for document in corpus)
-        return self._profiles(located, label_language, reference, related=True)
+        return self._related_profiles(located, label_language, reference)
 
     def store_profiles(
         self, *ids: str, label_language: str | None = None, reference: Sequence[Source] = ()
@@ -56,9 +59,10 @@ class Profiling(Indexing, Resourceful):
         resources.inputs.require("documents")
         works = {resources.stored(id, None).id for id in ids}
         texts = resources.inputs.texts
-        documents = progress.track(texts.with_ids(works) if ids else texts.documents(), "Profiling")
-        located = ((document, "") for document in documents)
-        profiles = self._profiles(located, label_language, reference, related=False)
+        rows = [row for row, entry in enumerate(texts.entries()) if not ids or entry.id in works]
+        requests = (Request(document, "", True) for document in texts.documents.take(rows))
+        made = self._profiles(requests, label_language, reference)
+        profiles = progress.track(made, "Profiling", len(rows))
         with self._writing_about(resources) as (draft, outcome):
             put_profiles(draft, profiles)
         return outcome
@@ -106,47 +110,45 @@ class Profiling(Indexing, Resourceful):
 
     def _profiler(self, resources: Resources) -> Profiler:
         if not resources.profiler:
-            resources.profiler = Profiler(resources.inputs, self.indexer(), resources.gazetteer)
+            state = resources.inputs.state
+            resources.profiler = Profiler(
+                self.indexer(), resources.gazetteer, stored_goods(state), state.mint
+            )
         return resources.profiler
 
     def _profiles(
+        self, requests: Iterable[Request], label_language: str | None, reference: Sequence[Source]
+    ) -> Iterator[Profile]:
+        shown = label_language and self.label_language(label_language)
+        sources = [reference] if isinstance(reference, str | Path) else reference
+        resources = self._resources(indexed=not sources)
+        words = GivenWords(list(Corpus(sources))) if sources else resources.index.word_counts
+        batches = in_batches(requests, lambda x: characters(x.document), weight=_CHARACTERS_AT_ONCE)
+        work = partial(self._profiler(resources).profiles, words, shown)
+        return chain.from_iterable(spread(work, batches))
+
+    def _related_profiles(
         self,
         documents: Iterable[tuple[Document, str]],
         label_language: str | None,
         reference: Sequence[Source],
-        related: bool,
     ) -> Iterator[Profile]:
+        resources = self._resources(indexed=not reference)
         shown = label_language and self.label_language(label_language)
-        sources = [reference] if isinstance(reference, str | Path) else reference
-        others = list(Corpus(sources)) if sources else []
-        resources = self._resources(indexed=not others)
-        profiler = self._profiler(resources)
+        layer = resources.inputs.state.layers.get("similarity")
+        requests, again = tee(Request(*x, resources.holds(x[0])) for x in documents)
 
-        @cache
-        def given(language: str) -> Reference:
-            texts = [other.full_text for other in others if other.language == language]
-            if not texts:
-                raise InputError(
-                    f"The reference has no text in {language}, the document's language."
+        def with_related(profile: Profile, request: Request) -> Profile:
+            if layer and layer.files:
+                rows = similar_rows(
+                    resources, request.document, "", None, shown or profile.language
                 )
-            return Reference.of_texts("the given reference", texts, language)
-
-        def one(document: Document, where: str) -> Profile:
-            if others:
-                against = given(document.language)
-            else:
-                against = profiler.reference(document, resources.index, resources.holds(document))
-            labels = shown or document.language
-            profile = profiler.profile(document, where, against, labels)
-            layer = resources.inputs.state.layers.get("similarity")
-            if related and layer and layer.files:
-                rows = similar_rows(resources, document, "", None, labels)
                 return replace(profile, related=[dict(zip(COLUMNS, x, strict=True)) for x in rows])
             if resources.versions:
                 profile.notes.append("For related documents, run: eurovoc-kg relate")
             return profile
 
-        return starmap(one, documents)
+        return map(with_related, self._profiles(requests, label_language, reference), again)
 
 
 def _location(source: Source | Corpus) -> str:

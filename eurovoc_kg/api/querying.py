@@ -1,6 +1,7 @@
 """Queries and export."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -99,22 +100,18 @@ class Querying(Access):
 
         return found.bound(parameters, find_concept)
 
-    def _store(self) -> Store:
-        try:
-            return self._reading().state.store_with(())
-        except (OSError, RuntimeError):
-            self._workspace.rebuild_store()
-            return self._reading().state.store_with(())
-
     def _answer(
         self, query: Query, graphs: list[NamedNode] | None, seconds: float | None = None
     ) -> Result:
-        store = self._store()
-        if seconds is None and not query.calls_services:
-            return run_query(store, query, graphs)
-        return within(seconds or _SERVICE_SECONDS, query, lambda: run_query(store, query, graphs))
+        def answer(store: Store) -> Result:
+            ask = partial(run_query, store, query, graphs)
+            if seconds is None and not query.calls_services:
+                return ask()
+            return within(seconds or _SERVICE_SECONDS, query, ask)
+
+        return self._reading().state.with_store((), answer)
 
     def _constructed(self, query: Query, graphs: list[NamedNode] | None) -> Iterator[Triple]:
         if query.calls_services:  # Only a whole answer can be held to a time limit.
             return iter(self._answer(query, graphs).triples())
-        return constructed(self._store(), query, graphs)
+        return self._reading().state.with_store((), lambda x: constructed(x, query, graphs))

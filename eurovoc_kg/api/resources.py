@@ -44,7 +44,7 @@ class Resources:
 
     @cached_property
     def gazetteer(self) -> search.Gazetteers:
-        return search.gazetteers(self.inputs)
+        return search.Gazetteers(self.inputs.thesaurus)
 
     @cached_property
     def index(self) -> SearchIndex:
@@ -73,7 +73,7 @@ class Resources:
         stated = {document: title.value for document, title in found.terms}
         if len(stated) == len(self.inputs.document_nodes):
             return [stated[node] for node in self.inputs.document_nodes]
-        documents = self.inputs.texts.documents()
+        documents = self.inputs.texts.documents
         return [d.title or one_line(d.text[:_OPENING]) for d in documents]
 
     @cached_property

@@ -11,9 +11,9 @@ from eurovoc_kg.errors import InputError, not_one_of
 from eurovoc_kg.evaluation.reviews import RANKS, Review, ReviewScores, Verdict
 from eurovoc_kg.graph.journal import reviewer_name
 from eurovoc_kg.graph.results import Result
+from eurovoc_kg.indexing.model import TrainingSet
 from eurovoc_kg.sources.tidy import one_line
 from eurovoc_kg.steps import reviews
-from eurovoc_kg.text.analysis import Analysis
 
 LONGEST_COMMENT = 2000
 
@@ -28,7 +28,7 @@ class Reviewing(Indexing, Resourceful):
             if (review.id, review.language, review.who) == (*document.key, reviewer):
                 return review
         iris = self.thesaurus.iris
-        suggested = [iris[concept] for concept, _ in self._unbiased_ranking(document)]
+        suggested = [iris[concept] for concept, _ in self._ranking(document, is_stored=True)]
         assigned = [iris[concept] for concept in self._assigned(document)]
         return Review(*document.key, reviewer, suggested, assigned, blind=True)
 
@@ -80,20 +80,13 @@ class Reviewing(Indexing, Resourceful):
         triples = reviews.review_triples(self.reviews(), self._reading().mint)
         return Result("graph", ("subject", "predicate", "object"), list(map(tuple, triples)))
 
-    def _unbiased_ranking(self, document: Document) -> list[tuple[int, float]]:
-        """From a model that did not see the work, which would only repeat what people assigned."""
-        training = self.indexer().model.training
-        if (row := training.row_of(document)) is None:
-            return self._ranking(document)
-        return m.ranked_row(training.held_out, row)[: max(RANKS)]
-
-    def _ranking(self, document: Document) -> list[tuple[int, float]]:
-        indexer = self.indexer()
-        if indexer.objection(document):
-            return []
-        model = indexer.model
-        features = model.featurizer.features(Analysis.of([document]))
-        return m.ranked_row(model.scores(features, model.thesaurus.live), 0)[: max(RANKS)]
+    def _ranking(self, document: Document, is_stored: bool) -> list[tuple[int, float]]:
+        """A stored work is ranked by a model that did not see it."""
+        model = self.indexer().model
+        training = model.training if is_stored else TrainingSet.none(len(model.thesaurus))
+        held_out = training.held_out_for([document])
+        scores = model.unbiased_scores(held_out, [document] if held_out.unseen else [])
+        return m.ranked_row(scores, 0)[: max(RANKS)]
 
     def _assigned(self, document: Document) -> list[int]:
         found = self._reading().ask(

@@ -36,7 +36,7 @@ def word_cosines(members: Sparse, counts: Sparse, topic_words: Array) -> Array:
 
     `members` is documents by categories, and `counts` documents by words.
     """
-    categories = m.unit_rows(m.binary((members.T @ counts).tocsr()))
+    categories = m.unit_rows(m.binary(members.T.tocsr() @ counts))
     topics = m.unit_rows(m.from_rows(topic_words.tolist(), counts.shape[1]))
     return np.asarray((categories @ topics.T).toarray())
 

@@ -1,6 +1,7 @@
 """The experiment that Siragusa and Di Caro planned: which labels can a classifier learn better?"""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +31,7 @@ class Learnability(NamedTuple):
 
 
 def compare_labellings(
-    material: Material, revised: Sparse | None, settings: Settings
+    material: Material, term_counts: Sparse, revised: Sparse | None, settings: Settings
 ) -> Iterator[Learnability]:
     """`revised` is works by descriptors after the accepted proposals, if there are any."""
     practice = material.practice
@@ -41,7 +42,7 @@ def compare_labellings(
         )
     tested, training = np.split(labelled, [min(int(_TESTED_SHARE * len(labelled)), _MOST_TESTED)])
     # The topics, too, are found without the works under test.
-    counts = material.word_counts[material.versions]
+    counts = m.rows_of(material.word_counts, material.versions)
     shares = fit_topics(
         counts[training], material.topic_count, settings.topic_model, settings.seed
     ).shares(counts)
@@ -52,7 +53,8 @@ def compare_labellings(
         f"categories:{settings.level}": material.members,
         "descriptors:before": practice.subjects,
     } | ({} if revised is None else {"descriptors:after": revised})
-    vectors = m.tf_idf(practice.counts, m.inverse_frequencies(practice.counts[training]))
+    terms = m.rows_of(term_counts, material.versions)
+    vectors = m.by_rows(partial(m.tf_idf, idf=m.inverse_frequencies(terms[training])), terms)
     for name, labels in labellings.items():
         tree = LabelTree.train(vectors[training], labels[training], settings.seed)
         scores = tree.scores(vectors[tested], labels.shape[1], 50)

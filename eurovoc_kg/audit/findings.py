@@ -1,15 +1,24 @@
 """A whole audit, from prepared material to everything it finds."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
+from itertools import chain
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from eurovoc_kg import matrices as m
+from eurovoc_kg.audit import proposals
 from eurovoc_kg.audit.bipartite import Graph, correlation_graph, paper_graph
 from eurovoc_kg.audit.material import Material
-from eurovoc_kg.audit.practice import Proposal
-from eurovoc_kg.audit.proposals import propose
+from eurovoc_kg.audit.practice import Practice, Proposal
 from eurovoc_kg.audit.topic_profiles import TopicProfile, profile_topics
-from eurovoc_kg.audit.topics import fit_topics
+from eurovoc_kg.audit.topics import planned_fit
 from eurovoc_kg.matrices import Sparse
 from eurovoc_kg.settings import Settings
+from eurovoc_kg.workers import spread
+
+_MANY_DESCRIPTORS = 300
 
 
 class Findings(NamedTuple):
@@ -22,18 +31,28 @@ class Findings(NamedTuple):
 
 
 def examine(material: Material, settings: Settings) -> Findings:
-    practice, counts = material.practice, material.word_counts[material.versions]
-    topics = fit_topics(counts, material.topic_count, settings.topic_model, settings.seed)
+    practice, counts = material.practice, m.rows_of(material.word_counts, material.versions)
+    fit = planned_fit(counts, material.topic_count, settings.topic_model, settings.seed)
+    # The sampler can use only one core, so the others weigh proposals meanwhile.
+    jobs = [lambda _: fit(), proposals.merges, proposals.splits, proposals.moves_and_relations]
+    is_long = int(practice.distinctive.sum()) > _MANY_DESCRIPTORS
+    topics, *found = spread(
+        partial(_done, practice), jobs, "Finding topics and proposals", is_long=is_long
+    )
     all_shares = topics.shares(material.word_counts)
     shares = all_shares[material.versions]
     profiles = list(profile_topics(topics, material.words, counts, shares, practice))
     # A work without descriptors is no evidence that a topic occurs outside a category.
-    labelled = material.members.getnnz(axis=1) > 0
+    labelled = np.flatnonzero(material.members.getnnz(axis=1))
     members = material.members[labelled]
     return Findings(
         profiles,
         all_shares,
         correlation_graph(members, shares[labelled], practice.chance()),
-        paper_graph(members, counts[labelled], topics.top_words, practice.chance()),
-        propose(practice, profiles, shares),
+        paper_graph(members, m.rows_of(counts, labelled), topics.top_words, practice.chance()),
+        list(chain(*found, proposals.gaps_and_rarities(practice, profiles, shares))),
     )
+
+
+def _done(practice: Practice, job: Callable[[Practice], Any]) -> Any:
+    return job(practice)

@@ -24,7 +24,7 @@ def propose_phrases(practice: Practice) -> Iterator[Proposal]:
     labelled = _label_words(practice)
     uncovered = np.array([_is_new(term, labelled) for term in practice.terms], dtype=bool)
     keyed = m.scale_columns(m.top_cells(practice.vectors, _KEYWORDS_A_WORK), uncovered).T.tocsr()
-    sizes, uses = np.diff(keyed.indptr), m.column_counts(practice.counts)
+    sizes, uses = np.diff(keyed.indptr), practice.term_works
     claimed = np.zeros(practice.subjects.shape[0], dtype=bool)
     phrase_first = sizes * np.array([1 + term.count(" ") for term in practice.terms])
     for term in np.argsort(-phrase_first, kind="stable")[:_MOST_PHRASES]:

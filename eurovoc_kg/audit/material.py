@@ -1,20 +1,24 @@
 """A corpus prepared for the audit: one vocabulary for all languages, and one row for each work."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from eurovoc_kg import matrices as m
 from eurovoc_kg.audit.practice import Practice
+from eurovoc_kg.batched import BatchedDocuments
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.matrices import Array, Sparse
 from eurovoc_kg.settings import Cleaning, Level, Settings
+from eurovoc_kg.text.analysis import Analysis
 from eurovoc_kg.text.keyness import log_likelihood
 from eurovoc_kg.text.space import TermSpace
 from eurovoc_kg.text.tagging import paper_cleaning
-from eurovoc_kg.text.vocabulary import corpus_stop_words
+from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 _MOST_TOPICS = 500
 _SURE_TRANSLATION = 0.3
@@ -38,36 +42,66 @@ class Material(NamedTuple):
     word_counts: Sparse
     """All documents by `words`: what topics are made of."""
     topic_count: int
+    language: str
+    """That of all the terms."""
 
 
-def prepare(
-    documents: Sequence[Document],
-    space: TermSpace,
-    counts: Sparse,
-    subjects: Sparse,
-    settings: Settings,
-) -> Material:
-    """`counts` are in the pivot language's terms alone."""
-    thesaurus = space.thesaurus
+class CountedWorks(NamedTuple):
+    space: TermSpace
+    versions: Array
+    """The document that stands for each work."""
+    subjects: Sparse
+    """Works by descriptors."""
+    titles: list[str]
+    """Of the works."""
+    counts: Sparse
+    """All documents by the pivot language's terms."""
+
+
+def count_works(
+    documents: BatchedDocuments, subjects: Sparse, thesaurus: Thesaurus
+) -> CountedWorks:
+    space = TermSpace.of_corpus(documents, thesaurus, documents)
+    blocks, titles = zip(*documents.map(partial(_counted, space), "Counting terms"), strict=True)
+    counts, entries = m.stacked(blocks, space.body_terms), documents.entries
+    del blocks
     chosen: dict[str, int] = {}
-    for row, document in enumerate(documents):
-        if document.id not in chosen or document.language == space.pivot:
-            chosen[document.id] = row
+    for row, entry in enumerate(entries):
+        if entry.id not in chosen or entry.language == space.pivot:
+            chosen[entry.id] = row
     versions = np.array(list(chosen.values()))
     number = {work: position for position, work in enumerate(chosen)}
     owners = m.from_cells(
-        [number[d.id] for d in documents], range(len(documents)), (len(chosen), len(documents))
+        [number[x.id] for x in entries], range(len(entries)), (len(chosen), len(entries))
     )
     subjects = m.binary(owners @ subjects)
+    languages = np.array([entries[row].language for row in versions])
+    if len(set(languages.tolist())) > 1:
+        named = subjects @ space.label_terms[0][:, : space.body_terms]
+        marks = _marks_of_language(m.rows_of(counts, versions), languages, space.pivot, named)
+        counts = m.by_rows(partial(m.scale_columns, factors=~marks), counts)
+    by_row = list(chain.from_iterable(titles))
+    return CountedWorks(space, versions, subjects, [by_row[row] for row in versions], counts)
+
+
+def _counted(space: TermSpace, documents: Iterable[Document]) -> tuple[Sparse, list[str]]:
+    analysis = Analysis.of(documents)
+    titles = [document.title for document in analysis.documents]
+    return m.at_least(space.count(analysis), _SURE_TRANSLATION), titles
+
+
+def prepare(documents: BatchedDocuments, works: CountedWorks, settings: Settings) -> Material:
+    space, versions, subjects, titles, counts = works
+    thesaurus = space.thesaurus
     preferred, others = (terms[:, : space.body_terms] for terms in space.label_terms)
-    counts = m.at_least(counts, _SURE_TRANSLATION)
-    languages = np.array([documents[row].language for row in versions])
-    neutral = ~_marks_of_language(counts[versions], languages, space.pivot, subjects @ preferred)
-    counts = m.scale_columns(counts, neutral)
-    titles = [documents[row].title for row in versions]
-    terms = space.terms[: space.body_terms]
-    practice = Practice(
-        thesaurus, terms, counts[versions], subjects, titles, 2 * preferred + others, settings.seed
+    practice = Practice.of(
+        thesaurus,
+        space.terms[: space.body_terms],
+        m.rows_of(counts, versions),
+        subjects,
+        titles,
+        2 * preferred + others,
+        settings.seed,
     )
     members = subjects
     if settings.level != Level.DESCRIPTOR:
@@ -85,18 +119,19 @@ def prepare(
         words,
         word_counts,
         settings.topics or min(in_use, _MOST_TOPICS),
+        space.pivot,
     )
 
 
 def _topic_words(
-    documents: Sequence[Document], practice: Practice, counts: Sparse, cleaning: Cleaning
+    documents: BatchedDocuments, practice: Practice, counts: Sparse, cleaning: Cleaning
 ) -> tuple[list[str], Sparse]:
     if cleaning == Cleaning.PAPER:
         tokens = paper_cleaning(documents)
         return tokens.words[1:], tokens.counts()[:, 1:]
-    least = 3 if practice.counts.shape[0] > 1000 else 1
-    frequent = m.column_counts(practice.counts) >= least
-    kept = np.flatnonzero(practice.is_word & frequent & ~corpus_stop_words(practice.counts))
+    works = practice.subjects.shape[0]
+    frequent = practice.term_works >= (3 if works > 1000 else 1)
+    kept = np.flatnonzero(practice.is_word & frequent & (practice.idf > 0))
     return [practice.terms[term] for term in kept.tolist()], counts[:, kept]
 
 
@@ -108,7 +143,7 @@ def _marks_of_language(counts: Sparse, languages: Array, pivot: str, named: Spar
     """
     marks = np.zeros(counts.shape[1], dtype=bool)
     native = languages == pivot
-    if native.all() or not native.any():
+    if not native.any():
         return marks
     ours = m.column_counts(counts[native])
     for rows in (

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from eurovoc_kg import matrices as m
 from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.parallel import on_all_cores
 from eurovoc_kg.text.vocabulary import corpus_stop_words
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
@@ -19,6 +20,7 @@ RESAMPLES = 20
 _TERMS_A_WORK = 80
 _TERMS_A_CENTROID = 300
 _PERMUTATIONS = 5
+_CONCEPTS_AT_ONCE = 500
 _SIZE_BANDS = (LEAST_WORKS, 10, 20)
 
 
@@ -54,12 +56,34 @@ class Practice:
 
     thesaurus: Thesaurus
     terms: Sequence[str]
-    counts: Sparse
+    term_works: Array
+    """In how many works each term is."""
+    idf: Array
+    """0 for the corpus's own stop words."""
+    vectors: Sparse
     subjects: Sparse
     titles: Sequence[str]
     label_terms: Sparse
     """Concepts by terms: the words of their labels."""
     seed: int
+
+    @classmethod
+    def of(
+        cls,
+        thesaurus: Thesaurus,
+        terms: Sequence[str],
+        counts: Sparse,
+        subjects: Sparse,
+        titles: Sequence[str],
+        label_terms: Sparse,
+        seed: int,
+    ) -> Self:
+        idf = m.inverse_frequencies(counts) * ~corpus_stop_words(counts)
+        vectors = m.by_rows(
+            lambda rows: m.unit_rows(m.top_cells(m.tf_idf(rows, idf), _TERMS_A_WORK)), counts
+        )
+        works = m.column_counts(counts)
+        return cls(thesaurus, terms, works, idf, vectors, subjects, titles, label_terms, seed)
 
     def chance(self, *purpose: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, *purpose])
@@ -90,14 +114,6 @@ class Practice:
     @cached_property
     def is_word(self) -> Array:
         return np.array([term.isalpha() and len(term) > 2 for term in self.terms], dtype=bool)
-
-    @cached_property
-    def idf(self) -> Array:
-        return m.inverse_frequencies(self.counts) * ~corpus_stop_words(self.counts)
-
-    @cached_property
-    def vectors(self) -> Sparse:
-        return m.unit_rows(m.top_cells(m.tf_idf(self.counts, self.idf), _TERMS_A_WORK))
 
     @cached_property
     def names(self) -> Sparse:
@@ -142,21 +158,29 @@ class Practice:
     def distinctive(self) -> Array:
         """Which live descriptors mark works more alike than any does when labels are shuffled."""
         orders = (self.chance(n).permutation(self.subjects.shape[0]) for n in range(_PERMUTATIONS))
-        null = np.max([self._cohesion(self.subjects[order]) for order in orders], axis=0)
+        labellings = [self.subjects, *(self.subjects[order] for order in orders)]
+        real, *shuffled = on_all_cores(self._cohesion, labellings)
+        null = np.max(shuffled, axis=0)
         # Chance makes a few works look alike more easily than many, so sizes are judged apart.
         bands = np.digitize(self.frequencies, _SIZE_BANDS)
         limits = np.zeros(len(_SIZE_BANDS) + 1)
         np.maximum.at(limits, bands, null)
-        return self.well_used & (self._cohesion(self.subjects) > limits[bands])
+        return self.well_used & (real > limits[bands])
 
     def _cohesion(self, subjects: Sparse) -> Array:
         """The sum of the centred cosines between each concept's works, per work."""
         vectors, sizes = self.vectors, m.column_counts(subjects)
         mean = m.sums(vectors, axis=0) / vectors.shape[0]
-        totals = (subjects.T @ vectors).tocsr()
         own = m.sums(vectors.power(2), axis=1) - 2 * (vectors @ mean) + mean @ mean
+        by_concept, squares = subjects.T.tocsr(), []
+        for concepts in m.slices(len(sizes), _CONCEPTS_AT_ONCE):
+            totals = by_concept[concepts] @ vectors
+            totals.data **= 2
+            squares.append(m.sums(totals, axis=1))
         whole = (
-            m.sums(totals.power(2), axis=1) - 2 * sizes * (totals @ mean) + sizes**2 * (mean @ mean)
+            np.concatenate(squares)
+            - 2 * sizes * (by_concept @ (vectors @ mean))
+            + sizes**2 * (mean @ mean)
         )
         return (whole - own @ subjects) / np.maximum(sizes, 1)
 

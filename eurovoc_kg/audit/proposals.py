@@ -1,11 +1,8 @@
-"""All kinds of proposal together."""
+"""The best proposals of each kind, in parts that can run side by side."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from threadpoolctl import threadpool_limits
-
-from eurovoc_kg import progress
 from eurovoc_kg.audit import gaps
 from eurovoc_kg.audit.kinship import Kinship
 from eurovoc_kg.audit.merges import propose_merges
@@ -21,22 +18,28 @@ MOST_OF_A_KIND = 200
 _MOST_PLACES = 10
 
 
-def propose(practice: Practice, profiles: Sequence[TopicProfile], shares: Sparse) -> list[Proposal]:
+def splits(practice: Practice) -> list[Proposal]:
+    return list(_best(propose_splits(practice), practice))
+
+
+def merges(practice: Practice) -> list[Proposal]:
+    return list(_best(propose_merges(practice), practice))
+
+
+def moves_and_relations(practice: Practice) -> list[Proposal]:
     kinship = Kinship(practice)
+    kinds = (propose_moves(practice, kinship), propose_relations(practice, kinship))
+    return [found for kind in kinds for found in _best(kind, practice)]
+
+
+def gaps_and_rarities(
+    practice: Practice, profiles: Sequence[TopicProfile], shares: Sparse
+) -> list[Proposal]:
     kinds = (
-        propose_merges(practice),
-        propose_splits(practice),
-        propose_moves(practice, kinship),
-        propose_relations(practice, kinship),
         chain(gaps.propose_phrases(practice), gaps.propose_topics(practice, profiles, shares)),
         gaps.propose_rarely_used(practice),
     )
-    with threadpool_limits(1):
-        return [
-            found
-            for kind in progress.track(kinds, "Weighing proposals")
-            for found in _best(kind, practice)
-        ]
+    return [found for kind in kinds for found in _best(kind, practice)]
 
 
 def _best(proposals: Iterable[Proposal], practice: Practice) -> Iterator[Proposal]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -10,6 +12,7 @@ from eurovoc_kg import matrices as m
 from eurovoc_kg import progress
 from eurovoc_kg.matrices import Array, Sparse
 from eurovoc_kg.settings import TopicModel
+from eurovoc_kg.workers import spread
 
 TOP_WORDS = 100
 _DOCUMENTS_AT_ONCE = 2000
@@ -32,30 +35,47 @@ class Topics:
 
     def shares(self, counts: Sparse) -> Sparse:
         """Documents by topics: the share of each document's words, where it is not negligible."""
-        blocks = []
-        for rows in progress.track(
-            m.slices(counts.shape[0], _DOCUMENTS_AT_ONCE), "Assigning topics"
-        ):
-            weights = self._infer(counts[rows]) * (np.diff(counts[rows].indptr) > 0)[:, None]
-            blocks.append(
-                m.at_least(m.row_shares(m.Sparse(weights.astype(np.float32))), _SMALLEST_SHARE)
-            )
+        spans = m.slices(counts.shape[0], _DOCUMENTS_AT_ONCE)
+        batches = (counts[rows] for rows in spans)
+        blocks = spread(partial(_shares, self._infer), batches, "Assigning topics", len(spans))
         return m.stacked(blocks, len(self))
+
+
+def _shares(infer: Callable[[Sparse], Array], counts: Sparse) -> Sparse:
+    weights = infer(counts) * (np.diff(counts.indptr) > 0)[:, None]
+    return m.at_least(m.row_shares(m.Sparse(weights.astype(np.float32))), _SMALLEST_SHARE)
 
 
 def fit_topics(
     counts: Sparse, number: int, model: TopicModel, seed: int, effort: float = 1
 ) -> Topics:
-    """Both run on one core: with more, the order of updates would change the topics."""
-    fit = _by_sampling if model == TopicModel.TOMOTOPY else _by_online_bayes
-    return fit(counts[np.diff(counts.indptr) > 0], number, seed, effort)
+    return planned_fit(counts, number, model, seed, effort)()
+
+
+def planned_fit(
+    counts: Sparse, number: int, model: TopicModel, seed: int, effort: float = 1
+) -> Callable[[], Topics]:
+    """The fit with just the documents that it needs, to be run here or by a worker.
+
+    Both run on one core: with more, the order of updates would change the topics.
+    """
+    filled = np.flatnonzero(np.diff(counts.indptr))
+    if model == TopicModel.GENSIM:
+        return partial(_by_online_bayes, m.rows_of(counts, filled), number, seed, effort)
+    order = filled[np.random.default_rng(seed).permutation(len(filled))]
+    words = np.cumsum(np.minimum(np.diff(counts.indptr), _WORDS_A_DOCUMENT)[order])
+    # A small corpus is cheap, and its sampler needs longer to settle.
+    sweeps = round(_SWEEPS * effort * np.clip(200_000 / words[-1], 1, 5))
+    idf = m.rarities(m.column_counts(counts), len(filled))
+    return partial(_by_sampling, counts[order[words <= _WORDS_SAMPLED]], idf, number, seed, sweeps)
 
 
 def coherence(top_words: Array, counts: Sparse) -> Array:
     """Each topic's NPMI: the mean over pairs of its top 10 words, by document co-occurrence."""
-    present, total = m.binary(counts).T.tocsr(), counts.shape[0]
+    leading = np.unique(top_words[:, :10])
+    present, total = m.binary(counts[:, leading].T.tocsr()), counts.shape[0]
     scores = []
-    for words in top_words[:, :10]:
+    for words in np.searchsorted(leading, top_words[:, :10]):
         joint = (present[words] @ present[words].T).toarray().astype(np.float64) / total
         first, second = np.triu_indices(len(words), 1)
         both = np.clip(joint[first, second], 1e-12, 1 - 1e-12)
@@ -66,39 +86,37 @@ def coherence(top_words: Array, counts: Sparse) -> Array:
     return np.array(scores)
 
 
-def _by_sampling(counts: Sparse, number: int, seed: int, effort: float) -> Topics:
+def _by_sampling(counts: Sparse, idf: Array, number: int, seed: int, sweeps: int) -> Topics:
     import tomotopy
 
-    def words_of(rows: Sparse) -> list[list[str]]:
-        # Each word once: acts repeat theirs so much that topics would form around single acts.
-        kept = m.top_cells(m.scale_columns(rows, idf), _WORDS_A_DOCUMENT)
-        return [list(map(str, row.tolist())) for row in np.split(kept.indices, kept.indptr[1:-1])]
-
-    idf = m.inverse_frequencies(counts)
-    order = np.random.default_rng(seed).permutation(counts.shape[0])
-    words = np.cumsum(np.minimum(np.diff(counts.indptr), _WORDS_A_DOCUMENT)[order])
     sampler = tomotopy.LDAModel(k=number, alpha=0.05, eta=0.01, seed=seed)
-    for document in words_of(counts[order[words <= _WORDS_SAMPLED]]):
+    for document in _words_of(counts, idf):
         sampler.add_doc(document)
-    # A small corpus is cheap, and its sampler needs longer to settle.
-    sweeps = round(_SWEEPS * effort * np.clip(200_000 / words[-1], 1, 5))
     for _ in progress.track(range(0, sweeps, 10), "Finding topics"):
         sampler.train(10, workers=1)
     known = np.isin(np.arange(counts.shape[1]), list(map(int, sampler.used_vocabs)))
-
-    def infer(rows: Sparse) -> Array:
-        documents = words_of(m.scale_columns(rows, known))
-        filled = [row for row, document in enumerate(documents) if document]
-        unseen = [sampler.make_doc(documents[row]) for row in filled]
-        weights = np.zeros((rows.shape[0], number))
-        if unseen:
-            sampler.infer(unseen, iterations=20, workers=1, together=True)
-        for row, document in zip(filled, unseen, strict=True):
-            weights[row] = np.bincount(document.topics, minlength=number)
-        return weights
-
     top = [[int(word) for word, _ in sampler.get_topic_words(k, TOP_WORDS)] for k in range(number)]
-    return Topics(np.array(top), infer)
+    return Topics(np.array(top), partial(_sampled, sampler.saves(full=False), idf * known))
+
+
+def _words_of(counts: Sparse, idf: Array) -> list[list[str]]:
+    # Each word once: acts repeat theirs so much that topics would form around single acts.
+    kept = m.top_cells(m.scale_columns(counts, idf), _WORDS_A_DOCUMENT)
+    return [list(map(str, row.tolist())) for row in np.split(kept.indices, kept.indptr[1:-1])]
+
+
+def _sampled(saved: bytes, idf: Array, counts: Sparse) -> Array:
+    import tomotopy
+
+    sampler, documents = tomotopy.LDAModel.loads(saved), _words_of(counts, idf)
+    filled = [row for row, document in enumerate(documents) if document]
+    unseen = [sampler.make_doc(documents[row]) for row in filled]
+    weights = np.zeros((counts.shape[0], sampler.k))
+    if unseen:
+        sampler.infer(unseen, iterations=20, workers=1, together=True)
+    for row, document in zip(filled, unseen, strict=True):
+        weights[row] = np.bincount(document.topics, minlength=sampler.k)
+    return weights
 
 
 def _by_online_bayes(counts: Sparse, number: int, seed: int, effort: float) -> Topics:
@@ -111,10 +129,13 @@ def _by_online_bayes(counts: Sparse, number: int, seed: int, effort: float) -> T
     with threadpool_limits(1):
         for rows in progress.track(chunks * round(_PASSES * effort), "Finding topics"):
             model.update(Sparse2Corpus(counts[rows], documents_columns=False))
+    top = np.argsort(-model.get_topics(), axis=1, kind="stable")[:, :TOP_WORDS]
+    return Topics(top, partial(_inferred, model, seed))
 
-    def infer(rows: Sparse) -> Array:
-        with threadpool_limits(1):
-            gamma = model.inference(list(Sparse2Corpus(rows, documents_columns=False)))[0]
-        return np.maximum(gamma - model.alpha, 0)
 
-    return Topics(np.argsort(-model.get_topics(), axis=1, kind="stable")[:, :TOP_WORDS], infer)
+def _inferred(model: Any, seed: int, counts: Sparse) -> Array:
+    from gensim.matutils import Sparse2Corpus
+
+    model.random_state.seed(seed)  # Or a batch would depend on those before it.
+    gamma = model.inference(list(Sparse2Corpus(counts, documents_columns=False)))[0]
+    return np.maximum(gamma - model.alpha, 0)

@@ -2,22 +2,23 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
 from eurovoc_kg import matrices as m
 from eurovoc_kg import progress
+from eurovoc_kg.batched import BatchedDocuments
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.evaluation.report import HEADLINE_RANK, OVERALL, Measurement, Trial, measure
 from eurovoc_kg.indexing.model import Model
 from eurovoc_kg.indexing.selection import select
 from eurovoc_kg.indexing.training import folds_by_work, train_model
-from eurovoc_kg.matrices import Array
+from eurovoc_kg.matrices import Array, Sparse
 from eurovoc_kg.settings import Method, Settings
-from eurovoc_kg.text.analysis import Analysis
 from eurovoc_kg.thesaurus.subjects import SubjectResolver
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
@@ -50,23 +51,24 @@ class Evaluation:
 
 
 class Examiner:
-    def __init__(self, documents: Sequence[Document], thesaurus: Thesaurus) -> None:
+    def __init__(self, documents: BatchedDocuments, thesaurus: Thesaurus) -> None:
+        self._documents = documents
+        self._records = [replace(document, title="", text="") for document in documents]
         resolver = SubjectResolver(thesaurus)
-        resolved = [resolver.resolve(d.subjects, d.language) for d in documents]
+        resolved = [resolver.resolve(d.subjects, d.language) for d in self._records]
         for problem in resolver.problems():
             logger.warning("%s", problem)
         self._thesaurus = thesaurus
         self._gold = m.from_rows([found.descriptors for found in resolved], len(thesaurus))
         self._unknown = np.array([len(found.unknown) for found in resolved])
-        self._analysis = Analysis.of(documents)
         self._skipped: Counter[str] = Counter()
 
     def test(self, model: Model) -> Evaluation:
-        trial = self._trial(model, np.arange(len(self._analysis)))
+        trial = self._trial(model, np.arange(len(self._documents)))
         return self._evaluation([trial], model.method, "")
 
     def cross_validate(self, folds: int, settings: Settings) -> Evaluation:
-        documents = self._analysis.documents
+        documents = self._documents.entries
         works = len({document.id for document in documents})
         if not 2 <= folds <= works:
             raise InputError(f"Give from 2 folds to as many as there are works, here {works:,}.")
@@ -77,7 +79,7 @@ class Examiner:
         )
 
     def test_from_year(self, year: int, settings: Settings) -> Evaluation:
-        years = np.array([document.year or 0 for document in self._analysis.documents])
+        years = np.array([document.year or 0 for document in self._records])
         before, since = (years > 0) & (years < year), years >= year
         if not before.any() or not since.any():
             raise InputError(f"A split at {year} needs documents dated before it, and from it on.")
@@ -91,23 +93,23 @@ class Examiner:
         for training, testing in splits:
             rows = np.flatnonzero(training)
             model = train_model(
-                self._analysis.take(rows), self._gold[rows], self._thesaurus, settings
+                self._documents.take(rows), self._gold[rows], self._thesaurus, settings
             )
             yield self._trial(model, np.flatnonzero(testing))
 
     def _trial(self, model: Model, rows: Array) -> Trial:
-        documents = [self._analysis.documents[row] for row in rows]
+        documents = self._documents.take(rows).entries
         seen = model.training.seen_works(documents)
         unlabelled = np.diff(self._gold.indptr)[rows] == 0
         trained_on = np.array([document.id in seen for document in documents]) & ~unlabelled
         self._skipped["without a known descriptor"] += int(unlabelled.sum())
         self._skipped["of works that the model was trained on"] += int(trained_on.sum())
         rows = rows[~unlabelled & ~trained_on]
-        analysis = self._analysis.take(rows)
-        scores = model.scores(model.featurizer.features(analysis), self._thesaurus.live)
+        blocks = self._documents.take(rows).map(partial(_scores, model.for_scoring()), "Suggesting")
+        scores = m.stacked(blocks, len(self._thesaurus))
         frequencies = model.parts.usage.frequencies
         return Trial(
-            analysis.documents,
+            [self._records[row] for row in rows],
             scores,
             select(model, scores),
             self._gold[rows],
@@ -125,3 +127,7 @@ class Examiner:
             )
         measurements = measure(trials, self._thesaurus, calibrated=method == Method.ENSEMBLE)
         return Evaluation(method + protocol, measurements, skipped)
+
+
+def _scores(model: Model, documents: Iterable[Document]) -> Sparse:
+    return model.scores(model.featurizer.features(documents), model.thesaurus.live)

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from pyoxigraph import NamedNode, Quad, RdfFormat, Store
 
-from eurovoc_kg import progress
 from eurovoc_kg.atomic import replacing
 from eurovoc_kg.graph.manifest import Layer, Segment
 from eurovoc_kg.graph.objects import Objects
 from eurovoc_kg.graph.terms import Minter
+from eurovoc_kg.parallel import on_all_cores
 
 Contents = set[tuple[NamedNode, Segment]]
 
@@ -104,9 +104,10 @@ class NextGeneration:
         return True
 
     def _load(self, store: Store, missing: Contents) -> None:
-        with progress.task("Loading the store", _size(missing)) as advance:
-            for graph, segment in sorted(missing, key=lambda pair: pair[1].file):
-                load = store.bulk_load if segment.triples >= _SMALLEST_BULK_LOAD else store.load
-                with self._objects.open(segment.file) as file:
-                    load(file, RdfFormat.N_TRIPLES, to_graph=graph, lenient=True)
-                advance(segment.triples)
+        def load(pair: tuple[NamedNode, Segment]) -> None:
+            graph, segment = pair
+            into = store.bulk_load if segment.triples >= _SMALLEST_BULK_LOAD else store.load
+            with self._objects.open(segment.file) as file:
+                into(file, RdfFormat.N_TRIPLES, to_graph=graph, lenient=True)
+
+        on_all_cores(load, sorted(missing, key=lambda pair: pair[1].file), "Loading the store")

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any, NamedTuple, Self, TypeVar, cast
 
 from pyoxigraph import Quad, RdfFormat, Triple, parse
 
@@ -17,6 +17,39 @@ from eurovoc_kg.archive import Archive, write_archive
 from eurovoc_kg.atomic import replacing
 from eurovoc_kg.errors import EurovocKgError
 from eurovoc_kg.graph.manifest import Layer, Segment
+from eurovoc_kg.graph.statements import line_of
+
+Written = TypeVar("Written")
+
+TRIPLES, RECORDS, ARCHIVE = ".nt.gz", ".jsonl.gz", ".zip"
+
+
+class Packed(NamedTuple):
+    """Lines compressed as they are stored. A worker makes them far from the workspace."""
+
+    content: bytes
+    lines: int
+
+    @classmethod
+    def of_triples(cls, triples: Iterable[Triple]) -> Self:
+        return cls._of(map(line_of, triples))
+
+    @classmethod
+    def of_records(cls, records: Iterable[object]) -> Self:
+        return cls._of(_json_lines(records))
+
+    @classmethod
+    def _of(cls, lines: Iterable[str]) -> Self:
+        buffer = io.BytesIO()
+        count = _write_lines(buffer, lines)
+        return cls(buffer.getvalue(), count)
+
+
+class Carried(dict[str, bytes]):
+    """Some objects by name, checked and in memory, to be read by a worker."""
+
+    def open(self, name: str) -> IO[bytes]:
+        return cast(IO[bytes], gzip.open(io.BytesIO(self[name])))
 
 
 class Objects:
@@ -35,18 +68,31 @@ class Objects:
         )
 
     def put_triples(self, triples: Iterable[Triple]) -> Segment:
-        return self.put_statements(f"{triple} .\n" for triple in triples)
+        return self.put_statements(map(line_of, triples))
 
     def put_statements(self, lines: Iterable[str]) -> Segment:
         """Store lines of N-Triples."""
-        return Segment(*self._put_lines(lines, ".nt.gz"))
+        return Segment(*self._put(lambda file: _write_lines(file, lines), TRIPLES))
+
+    def put_segment(self, packed: Packed) -> Segment:
+        return Segment(self.put_content(packed.content, TRIPLES), packed.lines)
 
     def put_records(self, records: Iterable[object]) -> str:
-        lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-        return self._put_lines(lines, ".jsonl.gz")[0]
+        return self._put(lambda file: _write_lines(file, _json_lines(records)), RECORDS)[0]
 
     def put_archive(self, members: Mapping[str, Any]) -> str:
-        return self._put(lambda file: write_archive(file, members), ".zip")
+        return self._put(lambda file: write_archive(file, members), ARCHIVE)[0]
+
+    def put_content(self, content: bytes, suffix: str) -> str:
+        return self._put(lambda file: file.write(content), suffix)[0]
+
+    def carried(self, names: Iterable[str]) -> Carried:
+        found = Carried()
+        for name in names:
+            if not self.is_whole(name):
+                raise self.damage(name)
+            found[name] = (self.folder / name).read_bytes()
+        return found
 
     def quads(self, segment: Segment) -> Iterator[Quad]:
         with self.open(segment.file) as file:
@@ -70,29 +116,30 @@ class Objects:
         except (FileNotFoundError, EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise self.damage(name) from error
 
-    def _put_lines(self, lines: Iterable[str], suffix: str) -> tuple[str, int]:
-        count = 0
-
-        def write(file: IO[bytes]) -> None:
-            nonlocal count
-            packed = gzip.GzipFile(filename="", mode="wb", compresslevel=2, fileobj=file, mtime=0)
-            with io.TextIOWrapper(packed, encoding="utf-8", newline="\n") as text:
-                for line in lines:
-                    text.write(line)
-                    count += 1
-
-        return self._put(write, suffix), count
-
-    def _put(self, write: Callable[[IO[bytes]], None], suffix: str) -> str:
+    def _put(self, write: Callable[[IO[bytes]], Written], suffix: str) -> tuple[str, Written]:
         unnamed = self.folder / f".{secrets.token_hex(6)}.unnamed"
         with replacing(unnamed) as file:
-            write(file)
+            written = write(file)
         name = _checksum(unnamed) + suffix
         if self.is_whole(name):
             unnamed.unlink()
         else:
             unnamed.replace(self.folder / name)
-        return name
+        return name, written
+
+
+def _json_lines(records: Iterable[object]) -> Iterator[str]:
+    return (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+
+
+def _write_lines(file: IO[bytes], lines: Iterable[str]) -> int:
+    count = 0
+    packed = gzip.GzipFile(filename="", mode="wb", compresslevel=2, fileobj=file, mtime=0)
+    with io.TextIOWrapper(packed, encoding="utf-8", newline="\n") as text:
+        for line in lines:
+            text.write(line)
+            count += 1
+    return count
 
 
 def _checksum(path: Path) -> str:

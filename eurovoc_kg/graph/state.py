@@ -3,13 +3,13 @@
 import json
 import secrets
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 from pyoxigraph import Literal, Store, Triple
 
@@ -20,6 +20,8 @@ from eurovoc_kg.graph.manifest import Layer, Manifest, Recipe, Segment, digest_o
 from eurovoc_kg.graph.namespaces import EKG, PROV, RDFS, XSD
 from eurovoc_kg.graph.objects import Objects
 from eurovoc_kg.graph.terms import Minter, below, describe
+
+Outcome = TypeVar("Outcome")
 
 MANIFEST = "manifest.json"
 OBJECTS = "objects"
@@ -40,9 +42,26 @@ class State(ABC):
     def is_damaged(self, name: str) -> bool:
         return not all(map(self.objects.is_whole, self.layers[name].all_files))
 
+    def with_store(self, names: Sequence[str], work: Callable[[Store], Outcome]) -> Outcome:
+        """`work` on a store in which the layers of these names are current."""
+        return self._mending(lambda: work(self._store_with(names)))
+
+    def _mending(self, work: Callable[[], Outcome]) -> Outcome:
+        """Damage inside a file shows only when that part is read. Then the store is made anew."""
+        try:
+            return work()
+        except (OSError, RuntimeError) as error:
+            if "Corruption" not in str(error):
+                raise
+        self.discard_store()
+        return work()
+
     @abstractmethod
-    def store_with(self, names: Sequence[str]) -> Store:
-        """A store in which the layers of these names are current."""
+    def discard_store(self) -> None:
+        """Index the segments anew, trusting nothing of the published store."""
+
+    @abstractmethod
+    def _store_with(self, names: Sequence[str]) -> Store: ...
 
     def _store_folder(self, generation: str) -> Path:
         return self.root / GENERATIONS / generation / "store"
@@ -51,19 +70,30 @@ class State(ABC):
 class Snapshot(State):
     """A published state. No writer clears its files while this object lives."""
 
-    def __init__(self, root: Path, manifest: Manifest, lease: IO[bytes]) -> None:
+    def __init__(
+        self, root: Path, manifest: Manifest, lease: IO[bytes], rebuilt: Callable[[], "Snapshot"]
+    ) -> None:
         super().__init__(root, manifest)
         self._lease = lease
+        self._rebuilt = rebuilt
+        self._replacement: Snapshot | None = None
 
     def __del__(self) -> None:
         self._lease.close()
 
-    @cached_property
-    def store(self) -> Store:
-        return Store.read_only(str(self._store_folder(self.manifest.generation)))
+    def discard_store(self) -> None:
+        self._replacement = self._rebuilt()
 
-    def store_with(self, names: Sequence[str]) -> Store:
-        return self.store
+    def _store_with(self, names: Sequence[str]) -> Store:
+        try:
+            return (self._replacement or self)._store
+        except (OSError, RuntimeError):
+            self.discard_store()
+            return (self._replacement or self)._store
+
+    @cached_property
+    def _store(self) -> Store:
+        return Store.read_only(str(self._store_folder(self.manifest.generation)))
 
 
 class Draft(State):
@@ -82,7 +112,7 @@ class Draft(State):
             contents_of(manifest.layers, self.mint),
         )
 
-    def store_with(self, names: Sequence[str]) -> Store:
+    def _store_with(self, names: Sequence[str]) -> Store:
         layers = {name: self.layers[name] for name in names if name in self.layers}
         graphs = {self.mint.layer(name) for name in names}
         return self._next.holding(contents_of(layers, self.mint), graphs)
@@ -113,7 +143,6 @@ class Draft(State):
         return note.exists()
 
     def discard_store(self) -> None:
-        """Index the segments anew, trusting nothing of the published store."""
         self._needs_new_store = True
         self._next.start_afresh()
 
@@ -127,7 +156,7 @@ class Draft(State):
         if manifest == self.manifest and not self._needs_new_store:
             return
         manifest = replace(manifest, generation=self.generation)
-        self._next.holding(contents_of(self.layers, self.mint))
+        self._mending(lambda: self._next.holding(contents_of(self.layers, self.mint)))
         self._next.close(flush=True)
         seal(self._store_folder(self.generation))
         for folder in (self.root / GENERATIONS / self.generation, self.root):

@@ -1,14 +1,19 @@
 """The documents that people added, kept as they gave them, in immutable batches."""
 
-from collections.abc import Iterator, Sequence
+import json
+import sys
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import NamedTuple, Self
 
+from pyoxigraph import Triple
+
+from eurovoc_kg.batched import BatchedDocuments
 from eurovoc_kg.document import Document
 from eurovoc_kg.graph.manifest import Segment
+from eurovoc_kg.graph.objects import RECORDS, Carried, Packed
 from eurovoc_kg.graph.state import State
-
-BATCH_SIZE = 5000
 
 
 class Entry(NamedTuple):
@@ -36,6 +41,38 @@ class Batch:
     segment: Segment
 
 
+class NewBatch(NamedTuple):
+    """A batch that is ready to be stored."""
+
+    entries: list[Entry]
+    texts: Packed
+    triples: Packed
+
+    @classmethod
+    def of(cls, documents: Sequence[Document], triples: Iterable[Triple]) -> Self:
+        entries = [
+            Entry(d.id, d.language, d.digest, d.origin, d.subjects, bool(d.text), d.fingerprint)
+            for d in documents
+        ]
+        return cls(entries, Packed.of_records(map(vars, documents)), Packed.of_triples(triples))
+
+
+@dataclass(frozen=True)
+class _PackedDocuments:
+    """Stays compressed until it is read, which may be on a worker."""
+
+    files: Carried
+    name: str
+    positions: Set[int]
+
+    def __iter__(self) -> Iterator[Document]:
+        with self.files.open(self.name) as lines:
+            for position, line in enumerate(lines):
+                if position in self.positions:
+                    record = json.loads(line)
+                    yield Document(**{**record, "subjects": tuple(record["subjects"])})
+
+
 class Texts:
     """The batches of the `documents` layer. Batch n has its segment n and the files `*/n`."""
 
@@ -45,7 +82,7 @@ class Texts:
         if layer := state.layers.get("documents"):
             for number, segment in enumerate(layer.segments):
                 catalogue = layer.files[f"catalogue/{number}"]
-                entries = [Entry(*record) for record in self._objects.records(catalogue)]
+                entries = [_lean(Entry(*record)) for record in self._objects.records(catalogue)]
                 self.batches.append(
                     Batch(entries, catalogue, layer.files[f"texts/{number}"], segment)
                 )
@@ -53,25 +90,30 @@ class Texts:
     def entries(self) -> Iterator[Entry]:
         return (entry for batch in self.batches for entry in batch.entries)
 
-    def documents(self) -> Iterator[Document]:
-        return (document for batch in self.batches for document in self.read(batch))
+    @cached_property
+    def documents(self) -> BatchedDocuments:
+        return BatchedDocuments.read_by(
+            lambda number, positions: self.read(self.batches[number], positions),
+            [batch.entries for batch in self.batches],
+        )
 
-    def with_ids(self, ids: set[str]) -> Iterator[Document]:
+    def with_ids(self, ids: Set[str]) -> Iterator[Document]:
         for batch in self.batches:
-            if any(entry.id in ids for entry in batch.entries):
-                yield from (document for document in self.read(batch) if document.id in ids)
+            if positions := [at for at, entry in enumerate(batch.entries) if entry.id in ids]:
+                yield from self.read(batch, positions)
 
-    def read(self, batch: Batch) -> Iterator[Document]:
-        for record in self._objects.records(batch.texts):
-            yield Document(**{**record, "subjects": tuple(record["subjects"])})
+    def read(self, batch: Batch, positions: Iterable[int] | None = None) -> Iterable[Document]:
+        wanted = set(range(len(batch.entries)) if positions is None else positions)
+        files = self._objects.carried([batch.texts]) if wanted else None
+        return _PackedDocuments(files, batch.texts, wanted) if files else []
 
-    def write(self, documents: Sequence[Document], segment: Segment) -> Batch:
-        entries = [
-            Entry(d.id, d.language, d.digest, d.origin, d.subjects, bool(d.text), d.fingerprint)
-            for d in documents
-        ]
-        texts = self._objects.put_records(map(vars, documents))
-        return Batch(entries, self._objects.put_records(entries), texts, segment)
+    def write(self, new: NewBatch) -> Batch:
+        return Batch(
+            list(map(_lean, new.entries)),
+            self._objects.put_records(new.entries),
+            self._objects.put_content(new.texts.content, RECORDS),
+            self._objects.put_segment(new.triples),
+        )
 
     def files(self) -> dict[str, str]:
         return {
@@ -79,3 +121,11 @@ class Texts:
             for number, batch in enumerate(self.batches)
             for kind in ("catalogue", "texts")
         }
+
+
+def _lean(entry: Entry) -> Entry:
+    """A million entries share a few thousand subjects."""
+    subjects = tuple(map(sys.intern, entry.subjects))
+    return Entry(
+        entry.id, sys.intern(entry.language), entry.digest, entry.origin, subjects, *entry[5:]
+    )

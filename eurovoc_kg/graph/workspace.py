@@ -50,12 +50,16 @@ class Workspace:
             if self.manifest() != manifest:
                 continue  # A writer published in between, and may have cleared this state.
             if held and is_intact(lease.with_name("store")):
-                return Snapshot(self.root, manifest, held)
+                return Snapshot(self.root, manifest, held, self._rebuilt)
             if held:
                 held.close()
-            self.rebuild_store()
+            self._rebuild_store()
 
-    def rebuild_store(self) -> None:
+    def _rebuilt(self) -> Snapshot:
+        self._rebuild_store()
+        return self.read()
+
+    def _rebuild_store(self) -> None:
         with self.write() as draft:
             draft.discard_store()
 

@@ -29,8 +29,12 @@ def keywords_of(counts: Sparse) -> Sparse:
     """Which terms each document uses markedly more than the whole corpus does."""
     reference = m.sums(counts, axis=0)
     usable = (reference >= LEAST_WORD_FREQUENCY) & ~corpus_stop_words(counts)
-    scores = keyness(m.scale_columns(counts, usable), reference, m.sums(counts, axis=1))
-    return m.with_values(scores, scores.data >= LEAST_KEYNESS)
+
+    def of_rows(rows: Sparse) -> Sparse:
+        scores = keyness(m.scale_columns(rows, usable), reference, m.sums(rows, axis=1))
+        return m.with_values(scores, scores.data >= LEAST_KEYNESS)
+
+    return m.by_rows(of_rows, counts)
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ class AssociateLists:
         # A document with many descriptors says less about each of them.
         shares = m.scale_rows(subjects, 1 / np.maximum(m.sums(subjects, axis=1), 1))
         shares = m.scale_columns(shares, m.column_counts(subjects) >= LEAST_DOCUMENTS)
-        return cls(m.top_cells((shares.T @ keywords).tocsr(), _LONGEST_LIST))
+        return cls(m.top_cells(shares.T.tocsr() @ keywords, _LONGEST_LIST))
 
     @cached_property
     def weights(self) -> Sparse:

@@ -1,12 +1,17 @@
 """What the indexers see of a batch of documents."""
 
+from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from typing import Self
+from functools import partial
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 
 from eurovoc_kg import matrices as m
+from eurovoc_kg.batched import BatchedDocuments
+from eurovoc_kg.document import Document
 from eurovoc_kg.matrices import Array, Sparse
 from eurovoc_kg.text.analysis import Analysis, Chunk
 from eurovoc_kg.text.space import TermSpace
@@ -41,6 +46,8 @@ class Features:
     """Matches of labels of several words."""
     lengths: Array
     titled: Array
+    years: Array
+    """0 where a document's is unknown."""
     off_topic: Array
 
     def __len__(self) -> int:
@@ -48,6 +55,21 @@ class Features:
 
     def __getitem__(self, rows: slice | Array) -> "Features":
         return Features(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    @classmethod
+    def joined(cls, blocks: Iterable["Features"]) -> Self:
+        """A field at a time, so that there are never two copies of all."""
+        columns = list(
+            zip(*([getattr(x, f.name) for f in fields(cls)] for x in blocks), strict=True)
+        )
+        whole = []
+        while columns:
+            parts = columns.pop(0)
+            is_sparse = sparse.issparse(parts[0])
+            whole.append(
+                m.stacked(parts, parts[0].shape[1]) if is_sparse else np.concatenate(parts)
+            )
+        return cls(*whole)
 
     @property
     def term_vectors(self) -> Sparse:
@@ -57,6 +79,19 @@ class Features:
         return m.unit_rows(m.from_cells(*cells, self.counts.shape, self.vectors.data))
 
 
+class _Tally(NamedTuple):
+    """What can be said of some documents before the rarity of terms is known."""
+
+    counts: Sparse
+    heading_counts: Sparse
+    early_counts: Sparse
+    matches: list[Sparse]
+    lengths: Array
+    titled: Array
+    years: Array
+    in_pivot: Array
+
+
 @dataclass(frozen=True)
 class Featurizer:
     space: TermSpace
@@ -64,37 +99,40 @@ class Featurizer:
     """Two rows: of terms in texts, and in headings."""
 
     @classmethod
-    def fit(cls, space: TermSpace, analysis: Analysis) -> tuple[Self, Features]:
-        tallies = _tally(space, analysis)
-        featurizer = cls(space, np.stack([m.inverse_frequencies(part) for part in tallies[:2]]))
-        return featurizer, featurizer._weighted(tallies, analysis)
+    def fit(cls, space: TermSpace, documents: BatchedDocuments) -> tuple[Self, Features]:
+        tallies = deque(documents.map(partial(_tally, space), "Counting terms"))
+        tallies = tallies or deque([_tally(space, [])])
+        frequencies = sum(np.stack([m.column_counts(x) for x in tally[:2]]) for tally in tallies)
+        featurizer = cls(space, m.rarities(np.asarray(frequencies), len(documents)))
+        blocks = (featurizer._weighted(tallies.popleft()) for _ in range(len(tallies)))
+        return featurizer, Features.joined(blocks)
 
-    def features(self, analysis: Analysis) -> Features:
-        return self._weighted(_tally(self.space, analysis), analysis)
+    def features(self, documents: Iterable[Document]) -> Features:
+        return self._weighted(_tally(self.space, documents))
 
-    def _weighted(self, tallies: list[Sparse], analysis: Analysis) -> Features:
-        counts, heading, early, *matches = tallies
+    def _weighted(self, tally: _Tally) -> Features:
+        counts, heading, early, matches, lengths, titled, years, _ = tally
         halves = [m.tf_idf(early, self.idf[0]), m.tf_idf(heading, self.idf[1]) * _HEADING_WEIGHT]
         joined = m.unit_rows(sparse.hstack(halves, format="csr"))
         vectors = m.unit_rows(m.at_least(joined, _SMALLEST_VALUE))
-        off_topic = self._off_topic(counts, analysis)
-        titled = np.array([bool(document.title) for document in analysis.documents])
-        return Features(counts, heading, vectors, *matches, analysis.lengths, titled, off_topic)  # type: ignore[call-arg]
+        about = (lengths, titled, years, self._off_topic(tally))
+        return Features(counts, heading, vectors, *matches, *about)  # type: ignore[call-arg]
 
-    def _off_topic(self, counts: Sparse, analysis: Analysis) -> Array:
+    def _off_topic(self, tally: _Tally) -> Array:
         """Short running texts with hardly a word that is common in the training documents.
 
         The re-ranker has never seen one, and would take a fairy tale's forest for its subject.
         A translation loses too many words to be judged so, and a small corpus knows too few.
         """
-        lengths, rarest = analysis.lengths, self.idf[0].max(initial=0)
-        familiar = counts @ (self.idf[0] < _FAMILIAR_IDF).astype(np.float32) / lengths
-        in_pivot = np.array([d.language == self.space.pivot for d in analysis.documents], bool)
-        judged = in_pivot & (lengths >= _PROSE[0]) & (lengths <= _PROSE[1]) & (rarest > _RARE_IDF)
+        lengths, rarest = tally.lengths, self.idf[0].max(initial=0)
+        familiar = tally.counts @ (self.idf[0] < _FAMILIAR_IDF).astype(np.float32) / lengths
+        is_prose = (lengths >= _PROSE[0]) & (lengths <= _PROSE[1])
+        judged = tally.in_pivot & is_prose & (rarest > _RARE_IDF)
         return judged & (familiar < _LEAST_FAMILIAR)
 
 
-def _tally(space: TermSpace, analysis: Analysis) -> list[Sparse]:
+def _tally(space: TermSpace, documents: Iterable[Document]) -> _Tally:
+    analysis = Analysis.of(documents)
     terms, concepts = len(space), len(space.thesaurus)
 
     def rows_for(chunk: Chunk) -> list[Sparse]:
@@ -129,4 +167,14 @@ def _tally(space: TermSpace, analysis: Analysis) -> list[Sparse]:
             ),
         ]
 
-    return analysis.matrices(rows_for, [terms] * 3 + [concepts] * 6)
+    counts, heading, early, *matches = analysis.matrices(rows_for, [terms] * 3 + [concepts] * 6)
+    return _Tally(
+        counts,
+        heading,
+        early,
+        matches,
+        analysis.lengths,
+        np.array([bool(x.title) for x in analysis.documents], dtype=bool),
+        np.array([x.year or 0 for x in analysis.documents], dtype=np.int64),
+        np.array([x.language == space.pivot for x in analysis.documents], dtype=bool),
+    )

@@ -2,28 +2,35 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from eurovoc_kg import matrices as m
 from eurovoc_kg.archive import Archive, prefixed, write_archive
 from eurovoc_kg.atomic import replacing
+from eurovoc_kg.batched import characters, in_batches
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.indexing.explanation import Explainer, Explanation
-from eurovoc_kg.indexing.model import Model
+from eurovoc_kg.indexing.model import DOCUMENTS_AT_ONCE, Model
 from eurovoc_kg.indexing.selection import padded, select
 from eurovoc_kg.matrices import Array
 from eurovoc_kg.settings import Method, Settings
-from eurovoc_kg.text.analysis import Analysis
 from eurovoc_kg.text.languages import UNDETERMINED, language_code
 from eurovoc_kg.thesaurus.lookup import Lookup
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
+from eurovoc_kg.workers import spread
 
-_BATCH = 6000
+
+class _Request(NamedTuple):
+    allowed: Array
+    limit: int
+    """0 for as many as fit."""
+    languages: list[str]
+    explain: bool
 
 
 @dataclass(frozen=True)
@@ -97,26 +104,14 @@ class Indexer:
         """
         if limit is not None and limit < 1:
             raise InputError("The limit must be at least 1.")
-        model, thesaurus = self.model, self.model.thesaurus
         languages = list(map(language_code, label_languages))
         for language in languages:
-            thesaurus.require_language(language)
-        allowed = self._allowed(exclude, exclude_subtrees)
-        commonest = np.argsort(-model.parts.usage.frequencies, kind="stable")
-        fallback = commonest[allowed[commonest]]
-        remaining = iter(documents)
-        while batch := list(islice(remaining, _BATCH)):
-            features = model.featurizer.features(Analysis.of(batch))
-            scores = model.scores(features, allowed, limit or 0)
-            scores = scores if limit else select(model, scores)
-            for row, document in enumerate(batch):
-                ranking = m.ranked_row(scores, row)
-                explainer = Explainer(model, document, features[row : row + 1]) if explain else None
-                suggestions = [
-                    self._suggestion(concept, score, languages or [document.language], explainer)
-                    for concept, score in (padded(ranking, limit, fallback) if limit else ranking)
-                ]
-                yield Indexed(document, suggestions)
+            self.model.thesaurus.require_language(language)
+        request = _Request(self._allowed(exclude, exclude_subtrees), limit or 0, languages, explain)
+        model = self.model if explain else self.model.for_scoring()
+        batches = in_batches(documents, characters, DOCUMENTS_AT_ONCE)
+        for found in spread(partial(_indexed, model, request), batches):
+            yield from found
 
     def _allowed(self, concepts: Sequence[str], subtrees: Sequence[str]) -> Array:
         thesaurus = self.model.thesaurus
@@ -127,12 +122,35 @@ class Indexer:
             excluded[thesaurus.subtrees([concept]) if inside else concept] = True
         return thesaurus.live & ~excluded
 
-    def _suggestion(
-        self, concept: int, score: float, languages: list[str], explainer: Explainer | None
-    ) -> Suggestion:
-        thesaurus = self.model.thesaurus
-        labels = {language: thesaurus.label(concept, language) for language in languages}
-        explanation = explainer.explain(concept) if explainer else None
-        return Suggestion(
-            thesaurus.iris[concept], labels[languages[0]], round(score, 4), labels, explanation
-        )
+
+def _indexed(model: Model, request: _Request, batch: list[Document]) -> list[Indexed]:
+    allowed, limit, languages, explain = request
+    commonest = np.argsort(-model.parts.usage.frequencies, kind="stable")
+    fallback = commonest[allowed[commonest]]
+    features = model.featurizer.features(batch)
+    scores = model.scores(features, allowed, limit)
+    scores = scores if limit else select(model, scores)
+    found = []
+    for row, document in enumerate(batch):
+        ranking, shown = m.ranked_row(scores, row), languages or [document.language]
+        explainer = Explainer(model, document, features[row : row + 1]) if explain else None
+        suggestions = [
+            _suggestion(model.thesaurus, concept, score, shown, explainer)
+            for concept, score in (padded(ranking, limit, fallback) if limit else ranking)
+        ]
+        found.append(Indexed(document, suggestions))
+    return found
+
+
+def _suggestion(
+    thesaurus: Thesaurus,
+    concept: int,
+    score: float,
+    languages: list[str],
+    explainer: Explainer | None,
+) -> Suggestion:
+    labels = {language: thesaurus.label(concept, language) for language in languages}
+    explanation = explainer.explain(concept) if explainer else None
+    return Suggestion(
+        thesaurus.iris[concept], labels[languages[0]], round(score, 4), labels, explanation
+    )

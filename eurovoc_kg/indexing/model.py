@@ -1,16 +1,17 @@
 """A trained indexer, and its stored form. Concepts are stored by IRI."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import version
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from eurovoc_kg import matrices as m
 from eurovoc_kg.archive import Archive, prefixed
+from eurovoc_kg.batched import Listed
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import EurovocKgError
 from eurovoc_kg.indexing.candidates import candidates
@@ -19,7 +20,6 @@ from eurovoc_kg.indexing.labels import LabelEvidence
 from eurovoc_kg.indexing.parts import Parts, project
 from eurovoc_kg.indexing.reranker import Reranker
 from eurovoc_kg.matrices import Array, Sparse
-from eurovoc_kg.parallel import on_all_cores
 from eurovoc_kg.settings import Formula, Method
 from eurovoc_kg.text.space import TermSpace
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
@@ -31,6 +31,14 @@ _OFF_TOPIC_TRUST = 0.2
 
 # Another release of one of these may turn a word into another term.
 WORD_LIBRARIES = ("anyascii", "pystemmer", "simplemma")
+
+
+class HeldOut(NamedTuple):
+    """Of some documents: the positions and scores of those that training saw, and the rest."""
+
+    seen: list[int]
+    scores: Sparse
+    unseen: list[int]
 
 
 @dataclass(frozen=True)
@@ -45,20 +53,28 @@ class TrainingSet:
     """The works whose language versions may have taught the lexicons."""
 
     @classmethod
-    def of(
-        cls, labelled: Sequence[Document], held_out: Sparse, everything: Sequence[Document]
-    ) -> Self:
+    def of(cls, labelled: Iterable[Listed], held_out: Sparse, everything: Iterable[Listed]) -> Self:
         versions = Counter(document.id for document in everything)
         translated = [work for work, count in versions.items() if count > 1]
         return cls([(*d.key, d.fingerprint) for d in labelled], held_out, translated)
 
-    def seen_works(self, documents: Sequence[Document]) -> set[str]:
+    @classmethod
+    def none(cls, concepts: int) -> Self:
+        return cls([], m.from_rows([], concepts), [])
+
+    def seen_works(self, documents: Sequence[Listed]) -> set[str]:
         """Those of the documents' works that training saw in any language, or under another id."""
-        seen = {document.id for document in documents if self.row_of(document) is not None}
+        seen = {document.id for document in documents if self._row_of(document) is not None}
         known = {work for work, _, _ in self.keys}.union(self.translated)
         return seen | {document.id for document in documents} & known
 
-    def row_of(self, document: Document) -> int | None:
+    def held_out_for(self, documents: Sequence[Listed]) -> HeldOut:
+        rows = [self._row_of(document) for document in documents]
+        seen = [position for position, row in enumerate(rows) if row is not None]
+        unseen = [position for position, row in enumerate(rows) if row is None]
+        return HeldOut(seen, self.held_out[[row for row in rows if row is not None]], unseen)
+
+    def _row_of(self, document: Listed) -> int | None:
         """The row of this text under any id, or else of its work in another language."""
         for key in ((*document.key, document.fingerprint), document.fingerprint):
             if key in self._rows:
@@ -94,22 +110,37 @@ class Model:
         `depth` widens the search when more than the usual few dozen are wanted.
         """
 
-        def of_span(span: slice) -> Sparse:
-            batch = features[span]
-            if self.method != Method.ENSEMBLE:
-                limit = max(SCORES_KEPT, depth) + int(np.sum(self.thesaurus.live & ~allowed))
-                return m.scale_columns(
-                    self.parts.scores(self.method, batch, limit, self.formula), allowed
-                )
-            found = candidates(self.parts, batch, self.thesaurus, allowed, depth)
-            return found.scored(
-                self.reranker.probabilities(found.signals), len(batch), len(allowed)
-            )
-
-        blocks = on_all_cores(of_span, m.slices(len(features), DOCUMENTS_AT_ONCE), "Suggesting")
+        spans = m.slices(len(features), DOCUMENTS_AT_ONCE)
+        blocks = [self.raw_scores(features[span], allowed, depth) for span in spans]
         has_words = np.diff(features.vectors.indptr) + np.diff(features.early_matches.indptr) > 0
         trust = np.where(features.off_topic, _OFF_TOPIC_TRUST, 1)
         return m.scale_rows(m.stacked(blocks, len(allowed)), has_words * trust)
+
+    def raw_scores(self, features: Features, allowed: Array, depth: int = 0) -> Sparse:
+        """Of a few documents, with no discount for an empty or off-topic text."""
+        if self.method != Method.ENSEMBLE:
+            limit = max(SCORES_KEPT, depth) + int(np.sum(self.thesaurus.live & ~allowed))
+            found = self.parts.scores(self.method, features, limit, self.formula)
+            return m.scale_columns(found, allowed)
+        pool = candidates(self.parts, features, self.thesaurus, allowed, depth)
+        return pool.scored(self.reranker.probabilities(pool.signals), len(features), len(allowed))
+
+    def unbiased_scores(self, held_out: HeldOut, unseen: Iterable[Document]) -> Sparse:
+        """From a model that did not see the work, which would only repeat what people assigned.
+
+        A document in a language that the model cannot read has none.
+        """
+        space, live = self.featurizer.space, self.thesaurus.live
+        placed = zip(held_out.unseen, unseen, strict=True)
+        new = {row: document for row, document in placed if space.can_read(document.language)}
+        blocks = [held_out.scores, self.scores(self.featurizer.features(new.values()), live)]
+        rows = [*held_out.seen, *new]
+        shape = (len(held_out.seen) + len(held_out.unseen), len(rows))
+        return m.from_cells(rows, np.arange(len(rows)), shape) @ m.stacked(blocks, len(live))
+
+    def for_scoring(self) -> "Model":
+        """Without the list of training documents, which is most of what a worker would be sent."""
+        return replace(self, training=TrainingSet.none(len(self.thesaurus)))
 
     def members(self) -> dict[str, Any]:
         about = {

@@ -9,7 +9,9 @@ from eurovoc_kg.matrices import Sparse
 NEIGHBOURS = 30
 _TERMS_A_DOCUMENT = 60
 # Commoner terms make a search slow and say little.
-_LONGEST_POSTING = 4000
+_LONGEST_POSTING, _COMMON = 4000, 0.09
+# A term leads to the documents in which it weighs most, so a search's cost has a ceiling.
+_POSTINGS_KEPT = 1000
 
 
 @dataclass(frozen=True)
@@ -19,8 +21,9 @@ class Neighbours:
 
     @classmethod
     def train(cls, vectors: Sparse) -> Self:
-        rare = m.column_counts(vectors) <= _LONGEST_POSTING
-        return cls(_telling(m.scale_columns(vectors, rare)).T.tocsr())
+        rare = m.column_counts(vectors) <= max(_LONGEST_POSTING, _COMMON * vectors.shape[0])
+        postings = m.by_rows(lambda rows: _telling(m.scale_columns(rows, rare)), vectors).T.tocsr()
+        return cls(m.first_cells(postings, _POSTINGS_KEPT))
 
     def similarities(self, vectors: Sparse) -> Sparse:
         """Documents by training documents: the cosines of the nearest."""

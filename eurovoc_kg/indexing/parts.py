@@ -34,13 +34,19 @@ class Parts:
 
     @classmethod
     def train(
-        cls, features: Features, subjects: Sparse, years: Array, labels: LabelEvidence, seed: int
+        cls, features: Features, subjects: Sparse, rows: Array, labels: LabelEvidence, seed: int
     ) -> Self:
+        """On these `rows` of the features and subjects."""
+        subjects = subjects[rows]
+        associates = AssociateLists.train(keywords_of(m.rows_of(features.counts, rows)), subjects)
+        matches = (m.rows_of(x, rows) for x in (features.early_matches, features.heading_matches))
+        usage = Usage.train(matches, subjects, features.years[rows])
+        vectors = m.rows_of(features.vectors, rows)
         return cls(
-            LabelTree.train(features.vectors, subjects, seed),
-            Neighbours.train(features.vectors),
-            AssociateLists.train(keywords_of(features.counts), subjects),
-            Usage.train(features, subjects, years),
+            LabelTree.train(vectors, subjects, seed),
+            Neighbours.train(vectors),
+            associates,
+            usage,
             labels,
             m.from_rows([[concept] for concept in range(subjects.shape[1])], subjects.shape[1]),
         )

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from eurovoc_kg import progress
 from eurovoc_kg.archive import Archive
 from eurovoc_kg.matrices import Array
 
@@ -64,7 +65,7 @@ def cross_fitted(
     figures = [pooled.mean(0), np.maximum(pooled.std(0), 0.01), pooled.min(0), pooled.max(0)]
     bounds = np.array(figures, dtype=np.float32)
     networks = []
-    for number in range(len(folds)):
+    for number in progress.track(range(len(folds)), "Fitting the re-ranker"):
         others = [fold for other, fold in enumerate(folds) if other != number]
         signals, outcomes = map(np.concatenate, zip(*others, strict=True))
         signals -= bounds[0]

@@ -1,14 +1,16 @@
 """Training with cross-fitting: every document is also scored by parts that never saw its work."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from eurovoc_kg import matrices as m
 from eurovoc_kg import progress
+from eurovoc_kg.batched import BatchedDocuments, Listed
 from eurovoc_kg.document import Document
 from eurovoc_kg.indexing.candidates import Candidates, candidates
 from eurovoc_kg.indexing.features import Features, Featurizer
@@ -17,49 +19,50 @@ from eurovoc_kg.indexing.model import DOCUMENTS_AT_ONCE, SCORES_KEPT, Model, Tra
 from eurovoc_kg.indexing.parts import Parts
 from eurovoc_kg.indexing.reranker import Reranker, cross_fitted
 from eurovoc_kg.matrices import Array, Sparse
-from eurovoc_kg.parallel import on_all_cores
 from eurovoc_kg.settings import Method, Settings
-from eurovoc_kg.text.analysis import Analysis
 from eurovoc_kg.text.space import TermSpace
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
+from eurovoc_kg.workers import spread
 
 _LARGE_CORPUS = 3000
 _MOST_VARIANTS = 1500
 _MOST_EXAMPLES = 600_000
+# This many documents of a fold give more candidates than that.
+_MOST_JUDGED = 20_000
+_LONG_FOLD = 6000
+
+Outcome = TypeVar("Outcome")
 
 
 class _Fold(NamedTuple):
-    """What parts trained on the other folds made of one fold's documents."""
+    """What parts trained on the other folds made of some of one fold's documents."""
 
+    parts: Parts
     rows: Array
     found: Candidates
+    rest: Array
+    """The fold's other documents, which are scored once the re-ranker is known."""
     examples: Array
     assigned: Array
 
 
 def train_model(
-    analysis: Analysis,
-    subjects: Sparse,
-    thesaurus: Thesaurus,
-    settings: Settings,
+    documents: BatchedDocuments, subjects: Sparse, thesaurus: Thesaurus, settings: Settings
 ) -> Model:
     """Learn from the documents that have live subjects. The others may teach translations."""
     subjects = m.scale_columns(subjects, thesaurus.live)
     labelled = np.flatnonzero(np.diff(subjects.indptr))
-    examples, subjects = analysis.take(labelled), subjects[labelled]
+    examples, subjects = documents.take(labelled), subjects[labelled]
     # With one thread, sums are taken in one order and the same seed gives the same model.
     with threadpool_limits(1):
-        with progress.task("Counting terms"):
-            space = TermSpace.fit(examples, thesaurus, analysis.documents)
-            featurizer, features = Featurizer.fit(space, examples)
-        trainer = _Trainer(examples.documents, subjects, featurizer, features, settings)
+        space = TermSpace.of_corpus(examples, thesaurus, documents)
+        trainer = _Trainer(examples, subjects, *Featurizer.fit(space, examples), settings)
         reranker, held_out = trainer.cross_fit()
-        parts = trainer.parts(np.arange(len(labelled)))
-    training = TrainingSet.of(examples.documents, held_out, analysis.documents)
-    return Model(settings.indexer, settings.formula, featurizer, parts, reranker, training)
+        model = trainer.model(trainer.parts(np.arange(len(labelled))), reranker)
+    return replace(model, training=TrainingSet.of(examples.entries, held_out, documents.entries))
 
 
-def folds_by_work(documents: Sequence[Document], count: int, seed: int) -> Array:
+def folds_by_work(documents: Sequence[Listed], count: int, seed: int) -> Array:
     """Each document's fold. The versions of a work share theirs, and so do copies of a text."""
     from scipy.sparse.csgraph import connected_components
 
@@ -75,7 +78,7 @@ def folds_by_work(documents: Sequence[Document], count: int, seed: int) -> Array
 class _Trainer:
     def __init__(
         self,
-        documents: Sequence[Document],
+        documents: BatchedDocuments,
         subjects: Sparse,
         featurizer: Featurizer,
         features: Features,
@@ -88,56 +91,49 @@ class _Trainer:
         self._settings = settings
         self._labels = LabelEvidence(featurizer)
         self._thesaurus = featurizer.space.thesaurus
-        self._years = np.array([document.year or 0 for document in documents], dtype=np.int64)
         self._chance = np.random.default_rng(settings.seed)
 
     def parts(self, rows: Array) -> Parts:
-        return Parts.train(
-            self._features[rows],
-            self._subjects[rows],
-            self._years[rows],
-            self._labels,
-            self._settings.seed,
-        )
+        return Parts.train(self._features, self._subjects, rows, self._labels, self._settings.seed)
+
+    def model(self, parts: Parts, reranker: Reranker) -> Model:
+        method, formula = self._settings.indexer, self._settings.formula
+        nothing = TrainingSet.none(len(self._thesaurus))
+        return Model(method, formula, self._featurizer, parts, reranker, nothing)
 
     def cross_fit(self) -> tuple[Reranker, Sparse]:
         """The re-ranker, and each document's scores from a model that did not see it."""
+        seed, width = self._settings.seed, len(self._thesaurus)
         count = 3 if len(self._documents) > _LARGE_CORPUS else 5
-        fold_of = folds_by_work(self._documents, count, self._settings.seed)
-        numbers = progress.track(np.unique(fold_of).tolist(), "Cross-fitting")
-        fitted = (
-            (np.flatnonzero(fold_of == n), self.parts(np.flatnonzero(fold_of != n)))
-            for n in numbers
-        )
-        width, method = len(self._thesaurus), self._settings.indexer
-        if method == Method.ENSEMBLE:
-            folds = [self._fold(rows, parts) for rows, parts in fitted]
-            with progress.task("Fitting the re-ranker"):
-                reranker, own = cross_fitted(
-                    [(f.examples, f.assigned) for f in folds], self._settings.seed
-                )
-            blocks = [
-                fold.found.scored(unseen.probabilities(fold.found.signals), len(fold.rows), width)
-                for fold, unseen in zip(folds, own, strict=True)
-            ]
-        else:
-            reranker, _ = cross_fitted([], self._settings.seed)
-            blocks = [
-                parts.scores(
-                    method, self._features[rows[span]], SCORES_KEPT, self._settings.formula
-                )
-                for rows, parts in fitted
-                for span in m.slices(len(rows), DOCUMENTS_AT_ONCE)
-            ]
-        held_out = m.stacked(blocks, width)[np.argsort(np.argsort(fold_of, kind="stable"))]
-        return reranker, m.top_cells(held_out, SCORES_KEPT)
+        fold_of = folds_by_work(self._documents.entries, count, seed)
+        folds = [
+            self._fold(np.flatnonzero(fold_of == n), self.parts(np.flatnonzero(fold_of != n)))
+            for n in progress.track(np.unique(fold_of).tolist(), "Cross-fitting")
+        ]
+        reranker, own = cross_fitted([(fold.examples, fold.assigned) for fold in folds], seed)
+        rows, blocks = [np.empty(0, dtype=np.int64)], []
+        for fold, unseen in zip(folds, own, strict=True):
+            judged = fold.found.scored(
+                unseen.probabilities(fold.found.signals), len(fold.rows), width
+            )
+            rest = self._spread(partial(_best, self.model(fold.parts, unseen)), fold.rest)
+            blocks += [m.top_cells(judged, SCORES_KEPT), *rest]
+            rows += [fold.rows, fold.rest]
+        return reranker, m.stacked(blocks, width)[np.argsort(np.concatenate(rows))]
 
     def _fold(self, rows: Array, parts: Parts) -> _Fold:
-        found = self._candidates(parts, self._features[rows])
+        most = _MOST_JUDGED if self._settings.indexer == Method.ENSEMBLE else 0
+        shuffled = self._chance.permutation(rows)
+        rows, rest = np.sort(shuffled[:most]), np.sort(shuffled[most:])
+        find = partial(candidates, parts, thesaurus=self._thesaurus, allowed=self._thesaurus.live)
         # The re-ranker must also know bare titles, and texts that come without one.
-        chosen = self._chance.permutation(rows)[: min(len(rows) // 4, _MOST_VARIANTS)]
-        variants = Analysis.of(list(_variants([self._documents[row] for row in chosen])))
-        varied = self._candidates(parts, self._featurizer.features(variants))
+        chosen = np.sort(shuffled[: min(len(rows) // 4, _MOST_VARIANTS)])
+        varied = find(self._featurizer.features(_variants(self._documents.take(chosen))))
+        pieces = [
+            piece._replace(rows=piece.rows + number * DOCUMENTS_AT_ONCE)
+            for number, piece in enumerate(self._spread(find, rows))
+        ]
+        found = Candidates(*map(np.concatenate, zip(*pieces or [varied], strict=True)))
         assigned = np.concatenate(
             [
                 m.values_at(self._subjects, of[x.rows], x.concepts) > 0
@@ -145,19 +141,20 @@ class _Trainer:
             ]
         )
         kept = self._chance.permutation(len(assigned))[:_MOST_EXAMPLES]
-        return _Fold(rows, found, np.vstack([found.signals, varied.signals])[kept], assigned[kept])
+        examples = np.vstack([found.signals, varied.signals])[kept]
+        return _Fold(parts, rows, found, rest, examples, assigned[kept])
 
-    def _candidates(self, parts: Parts, features: Features) -> Candidates:
-        def of_span(span: slice) -> Candidates:
-            found = candidates(parts, features[span], self._thesaurus, self._thesaurus.live)
-            return found._replace(rows=found.rows + span.start)
-
-        spans = m.slices(len(features), DOCUMENTS_AT_ONCE) or [slice(0, 0)]
-        pieces = on_all_cores(of_span, spans, "Scoring a fold")
-        return Candidates(*map(np.concatenate, zip(*pieces, strict=True)))
+    def _spread(self, work: Callable[[Features], Outcome], rows: Array) -> Iterator[Outcome]:
+        spans = m.slices(len(rows), DOCUMENTS_AT_ONCE)
+        batches = (self._features[rows[span]] for span in spans)
+        return spread(work, batches, "Scoring a fold", len(spans), len(rows) > _LONG_FOLD)
 
 
-def _variants(documents: Sequence[Document]) -> Iterator[Document]:
+def _best(model: Model, features: Features) -> Sparse:
+    return m.top_cells(model.raw_scores(features, model.thesaurus.live), SCORES_KEPT)
+
+
+def _variants(documents: Iterable[Document]) -> Iterator[Document]:
     for number, document in enumerate(documents):
         bare = document.title or document.text[:200]
         yield replace(document, title="", text=bare if number % 2 else document.text or bare)

@@ -1,5 +1,6 @@
 """How indexers used each descriptor in the training documents."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -7,7 +8,6 @@ from typing import Self
 import numpy as np
 
 from eurovoc_kg import matrices as m
-from eurovoc_kg.indexing.features import Features
 from eurovoc_kg.matrices import Array, Sparse
 
 _YEARS_OF_MEMORY = 3
@@ -23,10 +23,10 @@ class Usage:
     the descriptor; the same two for the heading; and uses weighted by how recent they are."""
 
     @classmethod
-    def train(cls, features: Features, subjects: Sparse, years: Array) -> Self:
-        """`years` is 0 where a document's is unknown."""
+    def train(cls, matches: Iterable[Sparse], subjects: Sparse, years: Array) -> Self:
+        """`matches` are of labels in the texts and in the headings. An unknown year is 0."""
         tallies = []
-        for matched in (m.binary(features.early_matches), m.binary(features.heading_matches)):
+        for matched in map(m.binary, matches):
             tallies += [
                 m.column_counts(matched),
                 m.sums(matched.multiply(subjects).tocsr(), axis=0),

@@ -113,8 +113,10 @@ class Shelf:
         owners = np.searchsorted(np.cumsum(self.lengths), starts, side="right")
         return np.bincount(owners, minlength=len(self.rows)).astype(np.float32)
 
-    def total(self, stem: str) -> int:
-        return int(self._totals[self._known([stem])].sum())
+    def totals(self) -> dict[str, int]:
+        """How often each stem is used."""
+        uses = m.sums(self._member("postings"), axis=1).astype(np.int64).tolist()
+        return dict(zip(self._member("stems"), uses, strict=True))
 
     def _known(self, stems: Iterable[str]) -> list[int]:
         return [self._numbers[stem] for stem in stems if stem and stem in self._numbers]
@@ -140,10 +142,6 @@ class Shelf:
     @cached_property
     def _title_postings(self) -> Sparse:
         return self._member("title_postings")
-
-    @cached_property
-    def _totals(self) -> Array:
-        return m.sums(self._postings, axis=1)
 
     @cached_property
     def _sequence(self) -> Array:
@@ -177,6 +175,10 @@ class SearchIndex:
         return [shelf for shelf in self.shelves if shelf.language == language]
 
     @cached_property
+    def word_counts(self) -> "WordCounts":
+        return WordCounts(self.shelves)
+
+    @cached_property
     def languages(self) -> list[str]:
         return sorted({shelf.language for shelf in self.shelves})
 
@@ -186,3 +188,33 @@ class SearchIndex:
         pairs = zip(self._batches, self._starts.tolist(), strict=False)
         shifted = [batch["places"] + np.array([first, 0, 0]) for batch, first in pairs]
         return np.concatenate([np.empty((0, 3), dtype=np.int64), *shifted])
+
+
+class WordCounts:
+    """How often a collection uses each stem. A language is added up on first use."""
+
+    def __init__(
+        self, shelves: Sequence[Shelf], added: dict[str, Counter[str]] | None = None
+    ) -> None:
+        self._shelves = shelves
+        self._added = added or {}
+        self._sizes: dict[str, int] = {}
+
+    def __getitem__(self, language: str) -> Counter[str]:
+        if language not in self._added:
+            totals: Counter[str] = Counter()
+            for shelf in self._shelves:
+                if shelf.language == language:
+                    totals.update(shelf.totals())
+            self._added[language] = totals
+        return self._added[language]
+
+    def size(self, language: str) -> int:
+        if language not in self._sizes:
+            self._sizes[language] = self[language].total()
+        return self._sizes[language]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker gets the sums, and not the index."""
+        languages = {shelf.language for shelf in self._shelves}.union(self._added)
+        return type(self), ((), {language: self[language] for language in languages})

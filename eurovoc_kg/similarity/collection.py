@@ -1,6 +1,6 @@
 """Documents as vectors, and the translations and neighbours among them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from eurovoc_kg import matrices as m
 from eurovoc_kg.matrices import Array, Sparse
-from eurovoc_kg.similarity.nearest import bounded_postings, cosines, nearest, telling_cells
+from eurovoc_kg.similarity.nearest import bounded_postings, nearest, telling_cells
 from eurovoc_kg.similarity.translations import Works, translation_scores
 from eurovoc_kg.similarity.vectors import Vectors
 
@@ -16,7 +16,6 @@ Key = tuple[str, str]
 
 _SPARE_CANDIDATES = 30
 _TRANSLATION_CANDIDATES = 10
-_ROWS_AT_ONCE = 5000
 
 
 class Match(NamedTuple):
@@ -44,30 +43,37 @@ class Collection:
 
     def find_translations(self, rows: Array) -> None:
         """Join these rows with their likely translations, the surest pairs first."""
-        found = [np.empty(0, dtype=np.int64)]
+        found: dict[tuple[int, int], float] = {}
+        for pairs in self._possible_translations(rows):
+            scores = translation_scores(self.vectors, *pairs)
+            kept = np.flatnonzero(scores)
+            found.update(
+                zip(map(tuple, pairs.T[kept].tolist()), scores[kept].tolist(), strict=True)
+            )
+        self._likely += self.works.join(sorted(found, key=lambda pair: (-found[pair], pair)))
+
+    def _possible_translations(self, rows: Array) -> Iterator[Array]:
+        """Blocks of pairs: each row with its nearest in each language that its work lacks."""
         for language in np.unique(self._languages).tolist():
             lacking = rows[[language not in self.works.versions(row) for row in rows.tolist()]]
             if len(lacking):
                 targets = np.flatnonzero(self._languages == language)
                 postings = bounded_postings(self._telling[targets])
-                near = nearest(self._telling[lacking], postings, _TRANSLATION_CANDIDATES)
-                ends = np.sort([lacking[m.cell_rows(near)], targets[near.indices]], axis=0)
-                found.append(ends[0] * len(self.keys) + ends[1])
-        pairs = np.array(np.divmod(np.unique(np.concatenate(found)), len(self.keys)))
-        scores = translation_scores(self.vectors, *pairs)
-        surest = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
-        self._likely += self.works.join(pairs.T[surest].tolist())
+                for block, near in nearest(
+                    self._telling, lacking, postings, _TRANSLATION_CANDIDATES
+                ):
+                    yield np.sort([block[m.cell_rows(near)], targets[near.indices]], axis=0)
 
-    def matches(self, rows: Array, limit: int) -> Iterator[list[Match]]:
+    def matches(self, rows: Array, limit: int) -> Generator[list[Match], None, None]:
         """For each row, its translations and then `limit` other works."""
-        postings, weights = bounded_postings(self._telling), self.vectors.weights
-        wanted = self._candidates(limit)
-        for span in m.slices(len(rows), _ROWS_AT_ONCE):
-            chunk = rows[span]
+        # Only this needs Numba, which takes half a second to import.
+        from eurovoc_kg.similarity.cosines import cosines
+
+        postings = bounded_postings(self._telling)
+        for chunk, found in nearest(self._telling, rows, postings, self._candidates(limit)):
             own = [list(self.works.versions(row).values()) for row in chunk.tolist()]
-            near = nearest(self._telling[chunk], postings, wanted)
-            near = near + m.from_rows(own, len(self.keys))
-            near.data = cosines(weights, chunk[m.cell_rows(near)], near.indices)
+            near = found + m.from_rows(own, len(self.keys))
+            near.data = cosines(self.vectors.weights, chunk, near)
             for at, row in enumerate(chunk.tolist()):
                 yield self._chosen(m.ranked_row(near, at), own[at], row, limit)
 

@@ -4,13 +4,20 @@ Overlap is the Jaccard index of two texts' shingles. Work and output grow in ste
 of texts, even where thousands follow one template.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from eurovoc_kg.matrices import Array
+from eurovoc_kg.batched import BatchedDocuments
+from eurovoc_kg.document import Document
+from eurovoc_kg.matrices import Array, slices
+from eurovoc_kg.parallel import on_all_cores
+from eurovoc_kg.scratch import Scratch
 from eurovoc_kg.similarity.shingles import Shingles, distinct, shingled
+from eurovoc_kg.workers import spread
 
 THRESHOLD = 0.8
 MOST_LINKS = 50
@@ -24,7 +31,8 @@ _BINS = _BANDS * _ROWS
 # Three standard deviations of the estimate from 128 bins.
 _SLACK = 0.11
 _EMPTY = np.uint32(0xFFFFFFFF)
-_PAIRS_AT_ONCE = 100_000
+_PAIRS_AT_ONCE = 20_000
+_BYTES_COMPARED_AT_ONCE = 100_000_000
 
 
 class Pair(NamedTuple):
@@ -37,21 +45,50 @@ class Pair(NamedTuple):
     """False where one has other figures than the other in the same place."""
 
 
-def near_duplicates(texts: Iterable[str], seed: int = 0) -> list[Pair]:
-    shingles = shingled(texts)
-    random = np.random.default_rng(seed)
-    written = _proposed([s.written for s in shingles], random, MOST_LINKS)
-    templated = _proposed([s.template for s in shingles], random, MOST_TEMPLATE_LINKS)
-    pairs = (_compared(first, second, shingles) for first, second in sorted(written | templated))
-    return [
-        pair
-        for pair in pairs
-        if pair.overlap >= THRESHOLD
-        or (pair.template_overlap >= THRESHOLD and pair[:2] in templated)
-    ]
+def near_duplicates(
+    documents: BatchedDocuments, seed: int = 0, folder: Path | None = None
+) -> Iterator[Pair]:
+    """In the order of their second documents. The shingles wait on disk, in `folder`."""
+    stored, sizes, blocks = Scratch(folder), [], [np.empty((2, 0, _BINS), dtype=np.uint32)]
+    for shingles, signatures in documents.map(partial(_sketch, seed), "Reading for duplicates"):
+        for content in shingles:
+            stored.append(content)
+            sizes.append(len(content))
+        blocks.append(signatures)
+    written, templated = (
+        _proposed(np.concatenate([block[kind] for block in blocks]), seed, most)
+        for kind, most in enumerate((MOST_LINKS, MOST_TEMPLATE_LINKS))
+    )
+    blocks.clear()
+    pairs = distinct(np.concatenate([written, templated]))
+    seconds, firsts = np.divmod(pairs, max(len(documents), 1))
+    proposals = np.column_stack([firsts, seconds, np.isin(pairs, templated)])
+    ends = np.cumsum(np.array(sizes)[proposals[:, :2]].sum(axis=1)) // _BYTES_COMPARED_AT_ONCE
+    parts = np.split(proposals, np.flatnonzero(np.diff(ends)) + 1)
+    items = ((x, {row: stored[row] for row in np.unique(x[:, :2]).tolist()}) for x in parts)
+    for found in spread(_confirmed, items, "Comparing near-duplicates", len(parts)):
+        yield from found
 
 
-def _compared(first: int, second: int, shingles: Sequence[Shingles]) -> Pair:
+def _sketch(seed: int, documents: Iterable[Document]) -> tuple[list[bytes], Array]:
+    # Without the title, which each source writes in its own way or not at all.
+    shingles = shingled(document.text or document.title for document in documents)
+    kinds = ([x.written for x in shingles], [x.template for x in shingles])
+    return list(map(bytes, shingles)), np.stack([_signatures(sets, seed) for sets in kinds])
+
+
+def _confirmed(item: tuple[Array, dict[int, bytes]]) -> list[Pair]:
+    proposals, stored = item
+    shingles = {row: Shingles.from_bytes(content) for row, content in stored.items()}
+    found = []
+    for first, second, is_templated in proposals.tolist():
+        pair = _compared(first, second, shingles)
+        if pair.overlap >= THRESHOLD or (pair.template_overlap >= THRESHOLD and is_templated):
+            found.append(pair)
+    return found
+
+
+def _compared(first: int, second: int, shingles: Mapping[int, Shingles]) -> Pair:
     one, other = shingles[first], shingles[second]
     overlap = _jaccard(one.written, other.written)
     template_overlap = _jaccard(one.template, other.template)
@@ -76,24 +113,23 @@ def _figures_differ(one: Shingles, other: Shingles) -> bool:
     return not set(own_templates(one, other)).isdisjoint(own_templates(other, one))
 
 
-def _proposed(sets: list[Array], random: np.random.Generator, most: int) -> set[tuple[int, int]]:
-    """Pairs that may reach the threshold: for each text, its `most` likeliest partners."""
-    rows = np.flatnonzero([len(hashes) for hashes in sets])
-    signatures = _signatures([sets[row] for row in rows], random)
-    first, second = np.divmod(_sharing_a_band(signatures, random, most), max(len(rows), 1))
-    estimates = _estimates(signatures, first, second)
-    likely = estimates >= THRESHOLD - _SLACK
-    first, second, estimates = first[likely], second[likely], estimates[likely]
+def _proposed(signatures: Array, seed: int, most: int) -> Array:
+    """Each text's `most` likeliest partners, as second * count + first."""
+    count, rows = len(signatures), np.flatnonzero(signatures[:, 0] != _EMPTY)
+    signatures = signatures[rows]
+    first, second = np.divmod(_likely_pairs(signatures, seed, most), max(len(rows), 1))
+    estimates = _estimates(signatures.astype(np.uint16), first, second)
     owners = np.concatenate([first, second])
     # Among equals the next in line wins, which chains all copies of a text together.
     order = np.lexsort((np.tile(second - first, 2), -np.tile(estimates, 2), owners))
     ranks = np.arange(len(order)) - np.searchsorted(owners[order], owners[order])
     kept = order[ranks < most] % max(len(first), 1)
-    return set(zip(rows[first[kept]].tolist(), rows[second[kept]].tolist(), strict=True))
+    return distinct(rows[second[kept]] * count + rows[first[kept]])
 
 
-def _signatures(sets: list[Array], random: np.random.Generator) -> Array:
+def _signatures(sets: list[Array], seed: int) -> Array:
     """One permutation, cut into bins (Li, Owen and Zhang 2012): one pass instead of 128."""
+    random = np.random.default_rng(seed)
     multiplier = np.uint32(2 * random.integers(1 << 30, 1 << 31) + 1)
     signatures = np.full((len(sets), _BINS), _EMPTY)
     for signature, hashes in zip(signatures, sets, strict=True):
@@ -102,7 +138,7 @@ def _signatures(sets: list[Array], random: np.random.Generator) -> Array:
     # A short text leaves bins empty. Each borrows from a bin that is drawn alike for all texts.
     original = signatures.copy()
     shuffled = random.permutation(_BINS)
-    rows, bins = np.nonzero(original == _EMPTY)
+    rows, bins = np.nonzero((original == _EMPTY) & (original != _EMPTY).any(axis=1, keepdims=True))
     for shift in range(_BINS):
         lent = original[rows, shuffled[(bins * 37 + shift * (2 * bins + 1)) % _BINS]]
         signatures[rows, bins] = lent
@@ -110,27 +146,29 @@ def _signatures(sets: list[Array], random: np.random.Generator) -> Array:
     return signatures
 
 
-def _sharing_a_band(signatures: Array, random: np.random.Generator, most: int) -> Array:
-    """Pairs, as first * count + second. In a crowded bucket only neighbours are paired."""
-    count = len(signatures)
-    weights = random.integers(1 << 63, size=_ROWS, dtype=np.uint64) | np.uint64(1)
-    keys = (signatures.reshape(count, _BANDS, _ROWS) * weights).sum(axis=2, dtype=np.uint64)
-    found = [np.empty(0, dtype=np.int64)]
-    for band in range(_BANDS):
+def _likely_pairs(signatures: Array, seed: int, most: int) -> Array:
+    """Those that share a band, as first * count + second. In a crowd only neighbours are paired."""
+    count, short = len(signatures), signatures.astype(np.uint16)
+    weights = np.random.default_rng(seed).integers(1 << 63, size=_ROWS, dtype=np.uint64) | 1
+    keys = [x @ weights for x in np.split(signatures, _BANDS, axis=1)]
+
+    def in_band(band: int) -> Array:
         # Sorting by further bands puts the closest texts of a bucket side by side.
-        order = np.lexsort([keys[:, (band + step) % _BANDS] for step in (2, 1, 0)])
-        ordered = keys[order, band]
+        order = np.lexsort([keys[(band + step) % _BANDS] for step in (2, 1, 0)])
+        ordered, found = keys[band][order], [np.empty(0, dtype=np.int64)]
         for distance in range(1, min(most // 4 + 2, count)):
             at = np.flatnonzero(ordered[distance:] == ordered[:-distance])
-            one, other = order[at], order[at + distance]
-            found.append(np.minimum(one, other) * count + np.maximum(one, other))
-    return distinct(np.concatenate(found))
+            first, second = np.sort([order[at], order[at + distance]], axis=0)
+            likely = _estimates(short, first, second) >= THRESHOLD - _SLACK
+            found.append(first[likely] * count + second[likely])
+        return np.concatenate(found)
+
+    return distinct(np.concatenate(on_all_cores(in_band, range(_BANDS))))
 
 
-def _estimates(signatures: Array, first: Array, second: Array) -> Array:
-    short = signatures.astype(np.uint16)
+def _estimates(short: Array, first: Array, second: Array) -> Array:
+    """The share of bins in which two signatures agree."""
     estimates = np.empty(len(first))
-    for start in range(0, len(first), _PAIRS_AT_ONCE):
-        part = slice(start, start + _PAIRS_AT_ONCE)
+    for part in slices(len(first), _PAIRS_AT_ONCE):
         estimates[part] = np.count_nonzero(short[first[part]] == short[second[part]], axis=1)
     return estimates / _BINS

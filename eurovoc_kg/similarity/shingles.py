@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -23,6 +23,14 @@ class Shingles(NamedTuple):
     template: Array
     template_of_written: Array
     """For each of `written`, what it becomes in `template`."""
+
+    def __bytes__(self) -> bytes:
+        return self.written.tobytes() + self.template_of_written.tobytes()
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Self:
+        written, template = np.frombuffer(content, np.uint32).reshape(2, len(content) // 8)
+        return cls(written, distinct(template), template)
 
 
 class _Codes(dict[bytes, int]):

@@ -11,7 +11,6 @@ import numpy as np
 from eurovoc_kg import matrices as m
 from eurovoc_kg.matrices import Array, Sparse
 from eurovoc_kg.parallel import on_all_cores
-from eurovoc_kg.similarity.nearest import PAIRS_AT_ONCE
 from eurovoc_kg.similarity.vectors import BLOCK_WIDTH, LAST_PLACE, Block, Vectors
 
 # A word that is this share of the text away from its counterpart counts 1/e.
@@ -23,14 +22,14 @@ _LEAST_IN_ORDER = 0.62
 _LEAST_SHARED_FIGURES = 0.6
 _LEAST_SHARED_CELLS = 10
 _FIGURES_TO_JUDGE = 3
+_PAIRS_AT_ONCE = 2500
 
 
 def translation_scores(vectors: Vectors, firsts: Array, seconds: Array) -> Array:
     """How like a translation each pair of rows is; 0 where it cannot be one."""
     blocks = on_all_cores(
         lambda span: _scores(vectors[firsts[span]], vectors[seconds[span]]),
-        m.slices(len(firsts), PAIRS_AT_ONCE),
-        "Looking for translations",
+        m.slices(len(firsts), _PAIRS_AT_ONCE),
     )
     return np.concatenate([np.empty(0), *blocks])
 

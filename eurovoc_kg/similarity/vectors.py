@@ -41,7 +41,7 @@ _WEIGHTS = (1.0, 0.5, 0.45, 0.4)
 _MOST_CELLS = (250, 50, 100, 80)
 _HEADING_WEIGHT = 0.5
 _SURE_READING = 0.3
-_FIGURE = re.compile(r"\d+(?:/\d+)?")
+_FIGURE = re.compile(r"\d\d*(?:/\d+)?")  # With a plain first character, a search skips ahead.
 
 
 @dataclass(frozen=True)
@@ -118,6 +118,9 @@ class SimilaritySpace:
         ]
         return cls(terms, Sparse(np.array(frequencies, dtype=np.float32)), len(sample))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._terms, self._frequencies, self._size)
+
     def members(self) -> dict[str, Any]:
         terms = prefixed("terms", self._terms.members())
         return {"frequencies": self._frequencies, "size": self._size, **terms}
@@ -127,8 +130,9 @@ class SimilaritySpace:
         terms = TermSpace(archive.under("terms"), thesaurus)
         return cls(terms, archive["frequencies"], archive["size"])
 
-    def vectors(self, documents: Sequence[Document]) -> Vectors:
-        tallies, blocks = _tallies(self._terms, Analysis.of(documents)), []
+    def vectors(self, documents: Iterable[Document]) -> Vectors:
+        analysis = Analysis.of(documents)
+        tallies, blocks = _tallies(self._terms, analysis), []
         for block, (counts, heading_counts, _) in enumerate(tallies):
             idf = self._idf[block]
             both = m.tf_idf(counts, idf) + m.tf_idf(heading_counts, idf) * _HEADING_WEIGHT
@@ -137,7 +141,9 @@ class SimilaritySpace:
         weights.sort_indices()
         places = sparse.hstack([tally.places for tally in tallies], format="csr")
         kept = m.values_at(places, m.cell_rows(weights), weights.indices)
-        lengths = np.array([len(document.full_text) for document in documents], dtype=np.int64)
+        lengths = np.array(
+            [len(document.full_text) for document in analysis.documents], dtype=np.int64
+        )
         return Vectors(weights, (kept * LAST_PLACE).astype(np.uint8), lengths)
 
     def names(self, document: Document, label_language: str) -> dict[int, str]:

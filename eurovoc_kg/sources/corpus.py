@@ -2,29 +2,28 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, groupby, islice
+from itertools import groupby
 from pathlib import Path
-from statistics import mode
 
 import webencodings
 
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError, not_one_of
+from eurovoc_kg.sources.acts import Acts
 from eurovoc_kg.sources.descriptions import Descriptions
 from eurovoc_kg.sources.files import LeftOut
-from eurovoc_kg.sources.formats import INPUT_FORMATS, Reader
+from eurovoc_kg.sources.formats import INPUT_FORMATS
+from eurovoc_kg.sources.intake import Intake, Piece
 from eurovoc_kg.sources.origins import Act, Origin, origin_of
 from eurovoc_kg.sources.readers.fields import USUAL_NAMES
-from eurovoc_kg.sources.reading import Located, Options
-from eurovoc_kg.sources.tidy import tidied
-from eurovoc_kg.text.languages import detect_language, language_code
+from eurovoc_kg.sources.reading import Options
+from eurovoc_kg.text.languages import language_code
 from eurovoc_kg.wording import counted
 
 Source = str | Path | Document
 Held = Callable[[set[str]], Iterable[Document]]
 
 _DATE_ORDERS = {None: None, "dmy": True, "mdy": False}
-_RECORDS_SAMPLED = 30
 
 
 @dataclass
@@ -90,17 +89,32 @@ class Corpus:
         descriptions = Descriptions((file for o in local for file in o.files()), self._options)
         self.left_out += descriptions.left_out
         described, met = descriptions.ids, set[tuple[str, str]]()
+        intake = Intake(self._language, self._options.day_first, self.allow_empty)
+        acts = Acts()
 
-        def others() -> Iterator[tuple[str, Document]]:
+        def sound(pieces: Iterable[Piece]) -> Iterator[tuple[str, Document]]:
+            for item in acts.keeping_parts(intake.documents(pieces)):
+                if isinstance(item, LeftOut):
+                    self.left_out.append(item)
+                else:
+                    yield item
+
+        def read() -> Iterator[tuple[str, Document]]:
+            yield from sound(self._pieces(intake, descriptions.locations))
+            yield from sound(x for act in acts.joined() for x in intake.of_records([act]))
+            if wanted := [(x.celex, x.language) for x in self._origins if isinstance(x, Act)]:
+                from eurovoc_kg.sources.cellar.harvest import fetched_acts
+
+                yield from sound(intake.of_records(fetched_acts(wanted)))
             for document in held(described) if held and described else ():
                 if document.text and document.key not in met:
                     yield f"Document {document.id!r}", document
             with_text = set(met)
-            for _, records in groupby(descriptions.titled, key=lambda x: x[0].rpartition(", ")[0]):
-                yield from (x for x in self._usable(records) if x[1].key not in with_text)
+            tables = groupby(descriptions.titled, key=lambda x: x[0].rpartition(", ")[0])
+            titles = sound(x for _, records in tables for x in intake.of_records(records))
+            yield from (x for x in titles if x[1].key not in with_text)
 
-        read = (x for batch in self._batches(descriptions.locations) for x in self._usable(batch))
-        for self.location, document in chain(read, others()):
+        for self.location, document in read():
             met.add(document.key)
             yield descriptions.applied(self.location, document)
         # A table may well cover more than the documents at hand; only `add` would lose by it.
@@ -116,47 +130,14 @@ class Corpus:
         more = len(self.left_out) - 1
         return f" {self.left_out[0]}." + (f" {counted(more, 'other')} failed too." if more else "")
 
-    def _batches(self, skipped: set[str]) -> Iterator[Iterable[Located]]:
-        """What each file holds."""
-        reader = Reader(self._options)
+    def _pieces(self, intake: Intake, skipped: set[str]) -> Iterator[Piece]:
         for origin in self._origins:
             if isinstance(origin, Document):
-                yield [(f"Document {origin.id!r}", origin)]
+                yield from intake.of_records([(f"Document {origin.id!r}", origin)])
             elif isinstance(origin, Origin):
-                own = Reader(replace(self._options, versions=origin.versions))
+                options = replace(self._options, versions=origin.versions or self._options.versions)
                 for file in origin.files():
                     if isinstance(file, LeftOut):
-                        yield [file]
+                        yield from intake.of_records([file])
                     elif file.location not in skipped:
-                        yield (own if origin.versions else reader).read(file)
-        yield from ([item] for item in reader.finish())
-        if acts := [origin for origin in self._origins if isinstance(origin, Act)]:
-            from eurovoc_kg.sources.cellar.harvest import fetched_acts
-
-            yield fetched_acts([(act.celex, act.language) for act in acts])
-
-    def _usable(self, batch: Iterable[Located]) -> Iterator[tuple[str, Document]]:
-        """The sound documents of one file, each with a language."""
-        documents = filter(None, map(self._checked, batch))
-        opening = list(islice(documents, _RECORDS_SAMPLED))
-        # A title alone is too short to be sure of, so the file's main language counts too.
-        unstated = [d.full_text[:200] for _, d in opening if not d.language and not self._language]
-        usual = mode(map(detect_language, unstated)) if len(unstated) > 4 else ""
-        for location, document in chain(opening, documents):
-            if not document.language:
-                language = self._language or detect_language(document.full_text, usual)
-                document = replace(document, language=language)
-            yield location, document
-
-    def _checked(self, item: Located) -> tuple[str, Document] | None:
-        if not isinstance(item, LeftOut):
-            location = item[0]
-            try:
-                document = tidied(item[1], self._options.day_first)
-                if document.text or document.title or self.allow_empty:
-                    return location, document
-                item = LeftOut(location, "it has no text")
-            except InputError as error:
-                item = LeftOut(location, str(error).rstrip("."))
-        self.left_out.append(item)
-        return None
+                        yield from intake.of_file(file, options)

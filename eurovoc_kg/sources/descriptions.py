@@ -7,7 +7,7 @@ from eurovoc_kg.decoding import read_text
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.sources.files import File, LeftOut
-from eurovoc_kg.sources.formats import Reader, kind_of, without_suffix
+from eurovoc_kg.sources.formats import kind_of, read_files, without_suffix
 from eurovoc_kg.sources.readers import tables
 from eurovoc_kg.sources.reading import Located, Options
 from eurovoc_kg.sources.tidy import tidied
@@ -74,7 +74,7 @@ class Descriptions:
             return  # The second pass meets the same fault, and reports it.
         if describes or kind == "notices":
             self.locations.add(file.location)
-            for item in Reader(self._options).read(file):
+            for item in read_files([file], self._options):
                 self._keep(item)
 
     def _keep(self, item: Located) -> None:

@@ -7,6 +7,7 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import shutil
 import tarfile
 import tempfile
@@ -15,7 +16,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -27,6 +28,7 @@ _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".xz": lzma.open,
 }
 _MAX_NESTING = 4
+_SMALL_FILE = 16_000_000
 _DAMAGE = (
     EOFError,
     gzip.BadGzipFile,
@@ -46,6 +48,8 @@ class File:
     opener: Callable[[], IO[bytes]]
     charset: str | None = None
     """What a web server said of its encoding."""
+    real_location: bytes = b""
+    """Its absolute path, for a copy that is read on another machine."""
 
     @property
     def suffix(self) -> str:
@@ -60,6 +64,20 @@ class File:
         """Enough of the start to tell formats apart."""
         with self.open() as stream:
             return stream.read(1 << 16)
+
+    def portable(self) -> "tuple[File, int] | None":
+        """A copy in memory for a worker, and its size; None if it is large or cannot be read."""
+        try:
+            with self.open() as stream:
+                content = stream.read(_SMALL_FILE + 1)
+        except InputError:
+            return None
+        copy = replace(
+            self,
+            opener=partial(io.BytesIO, content),
+            real_location=os.fsencode(os.path.realpath(self.location)),
+        )
+        return (copy, len(content)) if len(content) <= _SMALL_FILE else None
 
 
 @dataclass(frozen=True)
@@ -164,8 +182,15 @@ def _zip_members(packed: IO[bytes]) -> Iterator[tuple[str, Callable[[], Any]]]:
 def _tar_members(packed: IO[bytes]) -> Iterator[tuple[str, Callable[[], Any]]]:
     with tarfile.open(fileobj=packed, mode="r:*") as archive:
         for member in archive:
+            opener = partial(archive.extractfile, member)
             if member.isfile():
-                yield member.name, partial(archive.extractfile, member)
+                yield member.name, _read_once(opener) if member.size <= _SMALL_FILE else opener
+
+
+def _read_once(opener: Callable[[], Any]) -> Callable[[], IO[bytes]]:
+    """To go back in a compressed archive is to unpack it from its start."""
+    content = cache(lambda: opener().read())
+    return lambda: io.BytesIO(content())
 
 
 def _is_litter(name: PurePosixPath) -> bool:

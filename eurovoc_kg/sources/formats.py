@@ -6,16 +6,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from importlib import import_module
 from io import BytesIO
-from typing import IO, TYPE_CHECKING, cast
+from typing import IO, cast
 
 from eurovoc_kg.decoding import decoded_chunks
 from eurovoc_kg.errors import InputError
+from eurovoc_kg.sources.acts import Acts
 from eurovoc_kg.sources.files import File, LeftOut
 from eurovoc_kg.sources.readers import jex, plain, records
-from eurovoc_kg.sources.reading import Located, Options
-
-if TYPE_CHECKING:
-    from eurovoc_kg.sources.readers.formex import Acts
+from eurovoc_kg.sources.reading import ActPart, Located, Options
 
 _SUFFIXES = {
     "docx": ".docx",
@@ -92,37 +90,33 @@ def _suffix(head: bytes) -> str:
     return ".json" if re.match(r'(\[\s*)?\{\s*"', text) else ".txt"
 
 
-class Reader:
-    """Reads files one by one. `finish` gives the documents that span several of them."""
+def read_files(files: Iterable[File | LeftOut], options: Options) -> Iterator[Located]:
+    """The documents of some files. Those that span several of them come last."""
+    acts = Acts()
+    for file in files:
+        yield from (
+            [file] if isinstance(file, LeftOut) else acts.keeping_parts(read_file(file, options))
+        )
+    yield from acts.joined()
 
-    def __init__(self, options: Options) -> None:
-        self._options = options
-        self._acts: Acts | None = None
 
-    def read(self, file: File) -> Iterator[Located]:
-        try:
-            yield from self._read(file, kind_of(file, self._options))
-        except InputError as error:
-            yield LeftOut(file.location, str(error))
-        except RecursionError:
-            yield LeftOut(file.location, "its markup is nested too deeply")
+def read_file(file: File, options: Options) -> Iterator[Located | ActPart]:
+    try:
+        yield from _read(file, kind_of(file, options), options)
+    except InputError as error:
+        yield LeftOut(file.location, str(error))
+    except RecursionError:
+        yield LeftOut(file.location, "its markup is nested too deeply")
 
-    def finish(self) -> Iterable[Located]:
-        return self._acts.joined() if self._acts else ()
 
-    def _read(self, file: File, kind: str) -> Iterable[Located]:
-        if kind == "xml":
-            from eurovoc_kg.sources.readers import formex, xml
-
-            self._acts = self._acts or formex.Acts()
-            return xml.read(file, self._acts)
-        if not kind:
-            if file.suffix in _SAVE_AS:
-                raise InputError(f"its format is not supported. Save it as {_SAVE_AS[file.suffix]}")
-            raise InputError(
-                f"its format is unknown. If it is one of {', '.join(INPUT_FORMATS)}, "
-                "say which with --input-format"
-            )
-        light = {"text": plain.read, "json": records.read_json, "jsonl": records.read_json_lines}
-        read = light.get(kind) or import_module(f"eurovoc_kg.sources.readers.{kind}").read
-        return read(file, self._options)
+def _read(file: File, kind: str, options: Options) -> Iterable[Located | ActPart]:
+    if not kind:
+        if file.suffix in _SAVE_AS:
+            raise InputError(f"its format is not supported. Save it as {_SAVE_AS[file.suffix]}")
+        raise InputError(
+            f"its format is unknown. If it is one of {', '.join(INPUT_FORMATS)}, "
+            "say which with --input-format"
+        )
+    light = {"text": plain.read, "json": records.read_json, "jsonl": records.read_json_lines}
+    read = light.get(kind) or import_module(f"eurovoc_kg.sources.readers.{kind}").read
+    return read(file, options)

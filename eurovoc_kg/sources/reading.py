@@ -28,6 +28,16 @@ class Options:
     """Whether HTML is known to be all text, with no menus to take off."""
 
 
+class ActPart(NamedTuple):
+    """One of the Formex files that make an act."""
+
+    location: str
+    document: Document | None = None
+    """None for a wrapper, which only lists the others."""
+    act: str = ""
+    order: tuple[bool, str] = (False, "")
+
+
 class Name(NamedTuple):
     id: str
     language: str = ""
@@ -47,7 +57,9 @@ def name_of(file: File) -> Name:
     if file.location == STANDARD_INPUT:
         with file.open() as stream:
             return Name("stdin", origin=hashlib.sha256(stream.read()).hexdigest()[:8])
-    origin = hashlib.sha256(bytes(Path(file.location).resolve())).hexdigest()[:8]
+    origin = hashlib.sha256(file.real_location or bytes(Path(file.location).resolve())).hexdigest()[
+        :8
+    ]
     return Name(str(file.name.with_suffix("")), origin=origin)
 
 

@@ -1,27 +1,29 @@
 """The `documents` layer: adding, replacing and removing documents."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cache
+from functools import partial
 from urllib.parse import quote
 
 from pyoxigraph import Literal, NamedNode, Triple
 
 from eurovoc_kg import progress
+from eurovoc_kg.batched import characters, in_batches
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
-from eurovoc_kg.graph.manifest import Recipe
+from eurovoc_kg.graph.manifest import Recipe, digest_of
 from eurovoc_kg.graph.namespaces import DCT, EKG, ELI, PREFIXES, XSD
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.terms import Minter, describe
-from eurovoc_kg.graph.texts import BATCH_SIZE, Batch, Entry, Texts
+from eurovoc_kg.graph.texts import Batch, Entry, NewBatch, Texts
 from eurovoc_kg.graph.watchlist import forget_matches
 from eurovoc_kg.sources.corpus import Corpus
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.sources.tidy import document_id
 from eurovoc_kg.steps.authorities import authority_links
 from eurovoc_kg.wording import first_few
+from eurovoc_kg.workers import spread
 
 Key = tuple[str, str]
 _DATE_TYPES = {4: XSD.gYear, 7: XSD.gYearMonth, 10: XSD.date}
@@ -30,43 +32,57 @@ _DATE_TYPES = {4: XSD.gYear, 7: XSD.gYearMonth, 10: XSD.date}
 def add_documents(draft: Draft, corpus: Corpus) -> Counter[str]:
     """Count the documents as added, replaced, unchanged, and repeated within the run."""
     texts = Texts(draft)
-    held = {entry.key: entry for entry in texts.entries()}
-    owners = {entry.id: (entry.origin, entry.fingerprint) for entry in held.values()}
-    stored = cache(lambda: {document.key: document for document in texts.documents()})
-    seen: dict[Key, str] = {}
-    fates: Counter[str] = Counter()
-    replaced: set[Key] = set()
-    batches: list[Batch] = []
-    waiting: list[Document] = []
-    for document in progress.track(corpus.documents(texts.with_ids), "Reading documents"):
-        document = _told_apart(document, owners)
-        earlier = held.get(document.key)
-        if earlier and earlier.has_text and not document.text:
-            document = _with_earlier_text(document, stored()[document.key])
-        document = _with_earlier_subjects(document, earlier)
-        digest = document.digest
-        if document.key in seen:
-            if seen[document.key] != digest:
+    intake = _Intake(texts)
+    batches = _written(draft, texts, in_batches(intake.new_documents(corpus), characters))
+    if batches or intake.relabelled:
+        _put(draft, texts, [*_revised(draft, texts, intake.replaced, intake.relabelled), *batches])
+    return intake.fates
+
+
+class _Intake:
+    """Tells what the documents of a run change."""
+
+    def __init__(self, texts: Texts) -> None:
+        self._texts = texts
+        self._held = {entry.key: entry for entry in texts.entries()}
+        self._owners = {x.id: (x.origin, x.fingerprint) for x in self._held.values()}
+        self._seen: dict[Key, str] = {}
+        self.fates: Counter[str] = Counter()
+        self.replaced: set[Key] = set()
+        self.relabelled: dict[Key, tuple[str, ...]] = {}
+        """A title alone gives a document its subjects, and does not take the place of its text."""
+
+    def new_documents(self, corpus: Corpus) -> Iterator[Document]:
+        for given in progress.track(corpus.documents(self._texts.with_ids), "Reading documents"):
+            document = _told_apart(given, self._owners)
+            key, earlier = document.key, self._held.get(document.key)
+            is_description = False
+            if earlier and earlier.has_text and not document.text:
+                is_description = True
+                is_same = document.subjects in ((), earlier.subjects)
+                digest = earlier.digest if is_same else digest_of(document.subjects)
+            else:
+                document = _with_earlier_subjects(document, earlier)
+                digest = document.digest
+            if key in self._seen and self._seen[key] != digest:
                 reason = "an earlier document of this run has the same id and language"
                 corpus.left_out.append(LeftOut(corpus.location, f"{reason} ({document.id})"))
-            else:
-                fates["repeated"] += 1
-            continue
-        seen[document.key] = digest
-        if earlier and earlier.digest == digest:
-            fates["unchanged"] += 1
-            continue
-        fates["replaced" if earlier else "added"] += 1
-        if earlier:
-            replaced.add(document.key)
-        waiting.append(document)
-        if len(waiting) == BATCH_SIZE:
-            batches.append(_batch(draft, texts, waiting))
-            waiting = []
-    batches += [_batch(draft, texts, waiting)] if waiting else []
-    if batches:
-        _put(draft, texts, [*_without(draft, texts, replaced), *batches])
-    return fates
+                continue
+            fate = self._fate(key, digest)
+            self.fates[fate] += 1
+            self._seen[key] = digest
+            if fate == "replaced" and is_description:
+                self.relabelled[key] = document.subjects
+            elif fate in ("added", "replaced"):
+                self.replaced.update([key] if earlier else [])
+                yield document
+
+    def _fate(self, key: Key, digest: str) -> str:
+        if key in self._seen:
+            return "repeated"
+        if key not in self._held:
+            return "added"
+        return "unchanged" if self._held[key].digest == digest else "replaced"
 
 
 def remove_documents(draft: Draft, ids: Iterable[str], language: str | None) -> int:
@@ -77,7 +93,7 @@ def remove_documents(draft: Draft, ids: Iterable[str], language: str | None) -> 
     if unknown:
         version = f" in the language {language}" if language else ""
         raise InputError(f"The workspace has no document {first_few(unknown)}{version}.")
-    _put(draft, texts, list(_without(draft, texts, keys)))
+    _put(draft, texts, _revised(draft, texts, keys, {}))
     forget_matches(draft, wanted - {entry.id for entry in texts.entries()})
     return len(keys)
 
@@ -95,11 +111,6 @@ def _told_apart(document: Document, owners: dict[str, tuple[str, str]]) -> Docum
     return replace(document, id=f"{document.id}~{document.origin}")
 
 
-def _with_earlier_text(document: Document, earlier: Document) -> Document:
-    """A title alone describes a document; it does not take the place of its text."""
-    return replace(earlier, subjects=document.subjects or earlier.subjects)
-
-
 def _with_earlier_subjects(document: Document, earlier: Entry | None) -> Document:
     """Subjects from a notice or a table outlast a rerun, and pass from a title to its full text.
 
@@ -113,17 +124,31 @@ def _with_earlier_subjects(document: Document, earlier: Entry | None) -> Documen
     return replace(document, subjects=tuple(earlier.subjects)) if inherits else document
 
 
-def _without(draft: Draft, texts: Texts, keys: set[Key]) -> Iterator[Batch]:
-    for batch in texts.batches:
-        if keys.isdisjoint(entry.key for entry in batch.entries):
-            yield batch
-        elif kept := [document for document in texts.read(batch) if document.key not in keys]:
-            yield _batch(draft, texts, kept)
+def _revised(
+    draft: Draft, texts: Texts, dropped: set[Key], subjects: dict[Key, tuple[str, ...]]
+) -> list[Batch]:
+    """The stored batches less some documents, and with new subjects for others."""
+    changed = dropped | subjects.keys()
+    left = [x for x in texts.batches if not dropped.issuperset(e.key for e in x.entries)]
+    touched = [n for n, x in enumerate(left) if not changed.isdisjoint(e.key for e in x.entries)]
+    rewritten = (
+        [
+            replace(document, subjects=subjects.get(document.key, document.subjects))
+            for document in texts.read(left[number])
+            if document.key not in dropped
+        ]
+        for number in touched
+    )
+    new = dict(zip(touched, _written(draft, texts, rewritten), strict=True))
+    return [new.get(number, batch) for number, batch in enumerate(left)]
 
 
-def _batch(draft: Draft, texts: Texts, documents: Sequence[Document]) -> Batch:
-    triples = (triple for document in documents for triple in _triples(document, draft.mint))
-    return texts.write(documents, draft.objects.put_triples(triples))
+def _written(draft: Draft, texts: Texts, batches: Iterable[list[Document]]) -> list[Batch]:
+    return list(map(texts.write, spread(partial(_new_batch, draft.mint), batches)))
+
+
+def _new_batch(mint: Minter, documents: list[Document]) -> NewBatch:
+    return NewBatch.of(documents, (x for document in documents for x in _triples(document, mint)))
 
 
 def _put(draft: Draft, texts: Texts, batches: list[Batch]) -> None:

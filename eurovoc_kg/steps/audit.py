@@ -9,7 +9,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 from eurovoc_kg import matrices as m
 from eurovoc_kg.audit.bipartite import Graph, metrics
 from eurovoc_kg.audit.findings import Findings, examine
-from eurovoc_kg.audit.material import Material, prepare
+from eurovoc_kg.audit.material import CountedWorks, Material, count_works, prepare
 from eurovoc_kg.audit.practice import Proposal
 from eurovoc_kg.graph.namespaces import DQV, EKG, RDFS
 from eurovoc_kg.graph.terms import below, describe, owned, short_hash
@@ -22,17 +22,17 @@ _VERDICTS = ("no topic", "one topic", "several topics")
 _STORED_SHARE = 0.05
 
 
-def audit_material(inputs: Inputs) -> Material:
-    space, counts = inputs.counted
-    if set(inputs.analysis.parts) != {space.pivot}:
-        counts = space.count(inputs.analysis, own_words=False)
-    subjects = inputs.subjects
-    return prepare(inputs.documents, space, counts, subjects, inputs.state.settings)
+def counted_works(inputs: Inputs) -> CountedWorks:
+    return count_works(inputs.texts.documents, inputs.subjects, inputs.thesaurus)
+
+
+def audit_material(inputs: Inputs, works: CountedWorks) -> Material:
+    return prepare(inputs.texts.documents, works, inputs.state.settings)
 
 
 def _audit(inputs: Inputs) -> Output:
-    material = audit_material(inputs)
-    if not material.word_counts[material.versions].nnz:
+    material = audit_material(inputs, counted_works(inputs))
+    if not material.word_counts.getnnz(axis=1)[material.versions].any():
         logger.warning("The documents share too few words for topics.")
         return Output([])
     if not material.members.nnz:
@@ -59,7 +59,7 @@ class _Writer:
         self._mint = inputs.mint
         self._level = str(inputs.state.settings.level)
         self._concepts = inputs.concept_nodes
-        self._works = [inputs.document_nodes[row] for row in material.versions]
+        self._works = [inputs.document_nodes[row] for row in material.versions.tolist()]
         self._topics = [inputs.mint("topic", number) for number in range(len(findings.topics))]
 
     def topics(self) -> Iterator[Triple]:
@@ -180,7 +180,7 @@ class _Writer:
                 node,
                 EKG.part,
                 part_node,
-                (RDFS.label, Literal(part.label, language=self._inputs.counted.space.pivot)),
+                (RDFS.label, Literal(part.label, language=self._material.language)),
                 (EKG.concept, concept),
                 *((EKG.evidence, self._works[work]) for work in part.works),
             )

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from pyoxigraph import Triple
 
-from eurovoc_kg import progress
 from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.terms import below, owned
 from eurovoc_kg.similarity.duplicates import Pair, near_duplicates
@@ -13,12 +12,10 @@ from eurovoc_kg.steps.step import Inputs, Output, Step
 
 def _link(inputs: Inputs) -> Output:
     nodes = inputs.document_nodes
-    # Without the title, which each source writes in its own way or not at all.
-    documents = progress.track(inputs.documents, "Looking for near-duplicates")
-    texts = (document.text or document.title for document in documents)
+    state = inputs.state
     # A pair is written once, at its later document, so that earlier segments stay as they are.
     pairs: list[list[Pair]] = [[] for _ in nodes]
-    for pair in near_duplicates(texts, inputs.state.settings.seed):
+    for pair in near_duplicates(inputs.texts.documents, state.settings.seed, state.root):
         pairs[pair.second].append(pair)
 
     def about(row: int) -> Iterator[Triple]:

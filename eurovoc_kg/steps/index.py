@@ -1,11 +1,13 @@
 """The `suggestions` layer: descriptors for every document, from a model that did not see it."""
 
 import logging
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
-from pyoxigraph import Triple
+from pyoxigraph import NamedNode, Triple
 
 from eurovoc_kg import matrices as m
 from eurovoc_kg.document import Document
@@ -13,12 +15,11 @@ from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.terms import below, owned
 from eurovoc_kg.graph.texts import Batch
 from eurovoc_kg.indexing.associates import DESCRIPTORS_RETURNED
-from eurovoc_kg.indexing.model import Model
+from eurovoc_kg.indexing.model import HeldOut, Model
 from eurovoc_kg.indexing.selection import select
 from eurovoc_kg.matrices import Sparse
 from eurovoc_kg.settings import Method
-from eurovoc_kg.steps.step import Inputs, Output, Step
-from eurovoc_kg.text.analysis import Analysis
+from eurovoc_kg.steps.step import Assigned, Inputs, Output, Step
 from eurovoc_kg.wording import counted
 
 logger = logging.getLogger(__name__)
@@ -28,16 +29,39 @@ _DOUBTFUL = 0.05
 _WELL_KNOWN = 20
 
 
+class _Given(NamedTuple):
+    assigned: Assigned
+    held_out: HeldOut
+    unseen: Iterable[Document]
+
+
 def _index(inputs: Inputs) -> Output:
-    return inputs.batchwise(INDEX, ["structure", "model"], partial(_suggestions, inputs))
+    model, unreadable = inputs.model, Counter[str]()
+
+    def given(batch: Batch) -> _Given:
+        held_out = model.training.held_out_for(batch.entries)
+        languages = (batch.entries[at].language for at in held_out.unseen)
+        unreadable.update(x for x in languages if not model.featurizer.space.can_read(x))
+        return _Given(inputs.assigned(batch), held_out, inputs.texts.read(batch, held_out.unseen))
+
+    about = partial(_suggestions, model.for_scoring())
+    output = inputs.batchwise(INDEX, ["structure", "model"], given, about)
+    if unreadable:
+        logger.warning(
+            "No suggestions for %s: the thesaurus has no labels in %s.",
+            counted(unreadable.total(), "document"),
+            ", ".join(sorted(unreadable)),
+        )
+    return output
 
 
-def _suggestions(inputs: Inputs, batch: Batch) -> Iterator[Triple]:
-    model, concepts = inputs.model, inputs.concept_nodes
-    scores = _unbiased_scores(model, list(inputs.texts.read(batch)))
-    selected, doubted = select(model, scores), _doubted(model, scores, inputs.subjects_of(batch))
-    for row, entry in enumerate(batch.entries):
-        document, chosen = inputs.mint.document(entry.key), dict(m.ranked_row(selected, row))
+def _suggestions(model: Model, given: _Given) -> Iterator[Triple]:
+    concepts = list(map(NamedNode, model.thesaurus.iris))
+    scores = model.unbiased_scores(given.held_out, given.unseen)
+    subjects = given.assigned.matrix(model.thesaurus.numbers)
+    selected, doubted = select(model, scores), _doubted(model, scores, subjects)
+    for row, key in enumerate(given.assigned.keys):
+        document, chosen = given.assigned.mint.document(key), dict(m.ranked_row(selected, row))
         for rank, (concept, score) in enumerate(m.ranked_row(scores, row), start=1):
             if rank <= DESCRIPTORS_RETURNED or concept in chosen:
                 node = below(document, "suggestion", rank)
@@ -59,31 +83,6 @@ def _doubted(model: Model, scores: Sparse, subjects: Sparse) -> Sparse:
     return m.with_values(
         judged, m.values_at(scores, m.cell_rows(judged), judged.indices) < _DOUBTFUL
     )
-
-
-def _unbiased_scores(model: Model, documents: list[Document]) -> Sparse:
-    space, thesaurus = model.featurizer.space, model.thesaurus
-    known = [model.training.row_of(document) for document in documents]
-    trained = [(row, source) for row, source in enumerate(known) if source is not None]
-    new = [row for row, source in enumerate(known) if source is None]
-    unreadable = {
-        documents[row].language for row in new if not space.can_read(documents[row].language)
-    }
-    readable = [row for row in new if documents[row].language not in unreadable]
-    if unreadable:
-        logger.warning(
-            "No suggestions for %s: the thesaurus has no labels in %s.",
-            counted(len(new) - len(readable), "document"),
-            ", ".join(sorted(unreadable)),
-        )
-    features = model.featurizer.features(Analysis.of([documents[row] for row in readable]))
-    blocks = [
-        model.training.held_out[[source for _, source in trained]],
-        model.scores(features, thesaurus.live),
-    ]
-    rows = [row for row, _ in trained] + readable
-    placing = m.from_cells(rows, np.arange(len(rows)), (len(documents), len(rows)))
-    return placing @ m.stacked(blocks, len(thesaurus))
 
 
 INDEX = Step("suggestions", _index, ("structure", "documents", "subjects", "model"))

@@ -2,24 +2,27 @@
 
 from collections import Counter
 from functools import cache
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from eurovoc_kg.document import Document
+from eurovoc_kg.errors import InputError
 from eurovoc_kg.graph.namespaces import PREFIXES
+from eurovoc_kg.graph.terms import Minter
 from eurovoc_kg.indexing.indexer import Indexer
 from eurovoc_kg.profile.citations import citations_in
 from eurovoc_kg.profile.dates import dates_in
 from eurovoc_kg.profile.goods import GoodsFinder, ProductGroup, headings
+from eurovoc_kg.profile.goods_list import Goods
 from eurovoc_kg.profile.keywords import Reference, keywords
 from eurovoc_kg.profile.names import author_of, names_in
 from eurovoc_kg.profile.place_names import locale
 from eurovoc_kg.profile.profile import Descriptor, Profile, by_country, tallied
 from eurovoc_kg.profile.summary import general_summary
-from eurovoc_kg.search.index import SearchIndex
+from eurovoc_kg.search.index import WordCounts
 from eurovoc_kg.search.words import WORD, search_stemmer
-from eurovoc_kg.steps.goods import group_node, stored_goods
+from eurovoc_kg.steps.goods import group_node
 from eurovoc_kg.steps.search import Gazetteers
-from eurovoc_kg.steps.step import Inputs
 from eurovoc_kg.thesaurus.lookup import Lookup
 
 _KEYWORDS = 12
@@ -30,20 +33,66 @@ _LONGEST_TITLE = 300
 _LEAST_REFERENCE = 100_000
 
 
+class GivenWords:
+    """Texts that the user gave to measure keywords against."""
+
+    def __init__(self, documents: list[Document]) -> None:
+        self._documents = documents
+        self._made: dict[str, Reference] = {}
+
+    def reference(self, language: str) -> Reference:
+        if language not in self._made:
+            texts = [x.full_text for x in self._documents if x.language == language]
+            if not texts:
+                raise InputError(
+                    f"The reference has no text in {language}, the document's language."
+                )
+            self._made[language] = Reference.of_texts("the given reference", texts, language)
+        return self._made[language]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._documents,)
+
+
+class Request(NamedTuple):
+    document: Document
+    source: str
+    is_stored: bool
+
+
 class Profiler:
-    def __init__(self, inputs: Inputs, indexer: Indexer, gazetteer: Gazetteers) -> None:
+    def __init__(
+        self, indexer: Indexer, gazetteer: Gazetteers, goods: list[Goods], mint: Minter
+    ) -> None:
         self.indexer = indexer
-        self._inputs = inputs
+        self._thesaurus = indexer.model.thesaurus
         self._gazetteer = gazetteer
-        self._lookup = Lookup(inputs.thesaurus)
-        goods = self._goods = stored_goods(inputs.state)
+        self._goods = goods
+        self._mint = mint
+        self._lookup = Lookup(self._thesaurus)
         self._goods_languages = sorted({entry.language for entry in goods})
-        self._goods_finder = cache(lambda x: GoodsFinder(goods, x, inputs.thesaurus))
+        self._goods_finder = cache(lambda x: GoodsFinder(goods, x, self._thesaurus))
         self._headings = cache(lambda language: headings(goods, language))
 
-    def profile(self, document: Document, source: str, reference: Reference, shown: str) -> Profile:
+    def __reduce__(self) -> tuple[Any, ...]:
+        indexer = Indexer(self.indexer.model.for_scoring())
+        return type(self), (indexer, self._gazetteer, self._goods, self._mint)
+
+    def profiles(
+        self, words: WordCounts | GivenWords, shown: str | None, requests: list[Request]
+    ) -> list[Profile]:
         """Without related documents, which need the similarity layer."""
-        text, language, thesaurus = document.full_text, document.language, self._inputs.thesaurus
+        return [
+            self._profile(
+                x.document, x.source, self._reference(x, words), shown or x.document.language
+            )
+            for x in requests
+        ]
+
+    def _profile(
+        self, document: Document, source: str, reference: Reference, shown: str
+    ) -> Profile:
+        text, language, thesaurus = document.full_text, document.language, self._thesaurus
         found = keywords(text, language, reference)
         matcher = self.indexer.model.featurizer.space.matcher(language)
         places = self._gazetteer(language).find(text)
@@ -82,32 +131,34 @@ class Profiler:
             notes=[note for note in notes if note],
         )
 
-    def reference(self, document: Document, index: SearchIndex, is_stored: bool) -> Reference:
+    def _reference(self, request: Request, words: WordCounts | GivenWords) -> Reference:
         """The other documents in its language; or general language; or the thesaurus's words."""
+        document, _, is_stored = request
         language, stem = document.language, search_stemmer(document.language)
-        shelves = index.in_language(language)
-        own = len(WORD.findall(document.full_text)) * is_stored
-        size = sum(int(shelf.lengths.sum()) for shelf in shelves) - own
+        if isinstance(words, GivenWords):
+            return words.reference(language)
+        counts, own = words[language], len(WORD.findall(document.full_text)) * is_stored
+        size = words.size(language) - own
 
         def uses(forms: Counter[str]) -> float:
             key = stem(next(iter(forms)))
-            return sum(shelf.total(key) for shelf in shelves) - forms.total() * is_stored
+            return (counts[key] if key else 0) - forms.total() * is_stored
 
         if size >= _LEAST_REFERENCE:
             return Reference("the workspace's documents", size, uses)
         if (general := Reference.general(language)).size:
             return general
-        texts = (label.text for label in self._inputs.thesaurus.texts(language))
+        texts = (label.text for label in self._thesaurus.texts(language))
         return Reference.of_texts("the thesaurus's labels and notes", texts, language)
 
     def _assigned(self, document: Document, shown: str) -> list[Descriptor]:
-        thesaurus = self._inputs.thesaurus
+        thesaurus = self._thesaurus
         meant = (self._lookup.candidates(x, document.language) for x in document.subjects)
         concepts = dict.fromkeys(found[0] for found in meant if len(found) == 1)
         return [Descriptor(thesaurus.iris[x], thesaurus.label(x, shown), None) for x in concepts]
 
     def _suggested(self, document: Document, shown: str) -> list[Descriptor]:
-        thesaurus = self._inputs.thesaurus
+        thesaurus = self._thesaurus
         (indexed,) = self.indexer.suggest([document], limit=_DESCRIPTORS)
         return [
             Descriptor(x.uri, thesaurus.label(thesaurus.numbers[x.uri], shown), x.score)
@@ -121,7 +172,7 @@ class Profiler:
         groups = []
         for code, uses in self._goods_finder(document.language).find(document.full_text).items():
             heading = self._headings(shown)[code]
-            uri = group_node(heading, self._inputs.mint).value
+            uri = group_node(heading, self._mint).value
             groups.append(
                 ProductGroup(code, heading.description, uri, uses.total(), dict(uses.most_common()))
             )

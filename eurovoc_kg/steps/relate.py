@@ -6,6 +6,7 @@ With them, new documents can be placed among the others without redoing those.
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -15,12 +16,11 @@ from pyoxigraph import Triple
 
 from eurovoc_kg import matrices as m
 from eurovoc_kg import progress
-from eurovoc_kg.document import Document
+from eurovoc_kg.batched import BATCH_SIZE, BatchedDocuments
 from eurovoc_kg.graph.manifest import Segment
 from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.terms import below, owned, short_hash
-from eurovoc_kg.graph.texts import BATCH_SIZE
 from eurovoc_kg.similarity.collection import Collection, Key, Match
 from eurovoc_kg.similarity.vectors import SimilaritySpace, Vectors
 from eurovoc_kg.steps.step import Inputs, Output, Step
@@ -78,15 +78,11 @@ class StoredSimilarity:
 
 def fitted(inputs: Inputs) -> tuple[SimilaritySpace, Collection]:
     """A space for the workspace's documents, and all of them in it."""
-    stride = -(-sum(1 for _ in inputs.texts.entries()) // _SAMPLE)
-    # By a hash, since every nth document may well be every document of one language.
-    documents = inputs.texts.documents()
-    sample = [d for d in documents if int(short_hash(d.full_text[:500]), 16) % stride == 0]
-    space = SimilaritySpace.fit(
-        sample or list(islice(inputs.texts.documents(), 1)), inputs.thesaurus
-    )
-    batches = progress.track(inputs.texts.batches, "Placing documents")
-    return space, _collection([_part(space, inputs.texts.read(batch)) for batch in batches])
+    documents = inputs.texts.documents
+    with progress.task("Choosing terms"):
+        sample = documents.sample(_SAMPLE, lambda entry: entry.fingerprint)
+        space = SimilaritySpace.fit(sample, inputs.thesaurus)
+    return space, _collection(_placed(space, documents))
 
 
 def _relate(inputs: Inputs) -> Output:
@@ -120,11 +116,10 @@ def place_new_documents(draft: Draft) -> bool:
     if len(new) > _MOST_NEW_SHARE * total:
         return False
     stored = StoredSimilarity(inputs)
-    documents = (d for d in inputs.texts.with_ids({work for work, _ in new}) if d.key in new)
+    rows = [row for row, entry in enumerate(inputs.texts.entries()) if entry.key in new]
     parts = stored.parts(without=new)
     first = sum(len(keys) for keys, _ in parts)
-    while batch := list(islice(documents, BATCH_SIZE)):
-        parts.append(_part(stored.space, batch))
+    parts += _placed(stored.space, inputs.texts.documents.take(rows))
     collection = _collection(parts, stored.likely())
     segments = [*held.segments, *_segments(inputs, collection, first)]
     files = {"space": held.files["space"], **_files(inputs, collection)}
@@ -141,9 +136,10 @@ def _digests(inputs: Inputs) -> dict[Key, str]:
     return {entry.key: entry.fingerprint for entry in inputs.texts.entries()}
 
 
-def _part(space: SimilaritySpace, documents: Iterable[Document]) -> Part:
-    batch = list(documents)
-    return [document.key for document in batch], space.vectors(batch)
+def _placed(space: SimilaritySpace, documents: BatchedDocuments) -> list[Part]:
+    keys = (entry.key for entry in documents.entries)
+    blocks = documents.map(space.vectors, "Placing documents")
+    return [(list(islice(keys, len(vectors))), vectors) for vectors in blocks]
 
 
 def _collection(parts: Sequence[Part], likely: Iterable[tuple[Key, Key]] = ()) -> Collection:
@@ -167,7 +163,8 @@ def _segments(inputs: Inputs, collection: Collection, first: int) -> list[Segmen
     nodes = [inputs.mint.document(key) for key in collection.keys]
     rows = np.arange(first, len(nodes))
     collection.find_translations(rows)
-    found = enumerate(collection.matches(rows, inputs.state.settings.neighbours), start=first)
+    matches = collection.matches(rows, inputs.state.settings.neighbours)
+    found = enumerate(matches, start=first)
 
     def edge(source: int, name: int | str, match: Match) -> Iterator[Triple]:
         node = below(nodes[source], "similarity", name)
@@ -187,5 +184,6 @@ def _segments(inputs: Inputs, collection: Collection, first: int) -> list[Segmen
                 if match.translation and match.row < first:
                     yield from edge(match.row, short_hash(nodes[row]), match._replace(row=row))
 
-    written = [inputs.objects.put_triples(of_batch()) for _ in m.slices(len(rows), BATCH_SIZE)]
+    with closing(matches):
+        written = [inputs.objects.put_triples(of_batch()) for _ in m.slices(len(rows), BATCH_SIZE)]
     return [segment for segment in written if segment.triples]

@@ -4,28 +4,43 @@ A file is named after the texts and the thesaurus that it was made from, so it c
 for others, and a new batch costs only its own.
 """
 
-from collections.abc import Callable
-from functools import cache
+import io
+from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from eurovoc_kg import matrices as m
-from eurovoc_kg import progress
+from eurovoc_kg.archive import write_archive
+from eurovoc_kg.document import Document
 from eurovoc_kg.graph.manifest import digest_of
+from eurovoc_kg.graph.objects import ARCHIVE
 from eurovoc_kg.graph.texts import Batch
 from eurovoc_kg.matrices import Sparse
 from eurovoc_kg.profile.places import Gazetteer
 from eurovoc_kg.search.index import Members, SearchIndex, index_members
 from eurovoc_kg.steps.step import Inputs, Output, Step
+from eurovoc_kg.thesaurus.thesaurus import Thesaurus
+from eurovoc_kg.workers import spread
 
 _REVISION = 1
 
-Gazetteers = Callable[[str], Gazetteer]
 
+class Gazetteers:
+    """One for each language, made on first use."""
 
-def gazetteers(inputs: Inputs) -> Gazetteers:
-    return cache(lambda language: Gazetteer(inputs.thesaurus, language))
+    def __init__(self, thesaurus: Thesaurus) -> None:
+        self._thesaurus = thesaurus
+        self._made: dict[str, Gazetteer] = {}
+
+    def __call__(self, language: str) -> Gazetteer:
+        if language not in self._made:
+            self._made[language] = Gazetteer(self._thesaurus, language)
+        return self._made[language]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._thesaurus,)
 
 
 def _name(inputs: Inputs, batch: Batch) -> str:
@@ -38,19 +53,26 @@ def _stored(inputs: Inputs, batch: Batch) -> str:
     return layer.files.get(_name(inputs, batch), "") if layer else ""
 
 
-def _members(inputs: Inputs, batch: Batch, gazetteer: Gazetteers) -> dict[str, Any]:
+def _members(gazetteer: Gazetteers, documents: Iterable[Document]) -> dict[str, Any]:
     return index_members(
-        list(inputs.texts.read(batch)),
+        list(documents),
         lambda d: (mention.place.geoname for mention in gazetteer(d.language).find(d.full_text)),
     )
 
 
+def _file(gazetteer: Gazetteers, documents: Iterable[Document]) -> bytes:
+    file = io.BytesIO()
+    write_archive(file, _members(gazetteer, documents))
+    return file.getvalue()
+
+
 def _index(inputs: Inputs) -> Output:
-    gazetteer, put = gazetteers(inputs), inputs.objects.put_archive
-    files = {
-        _name(inputs, batch): _stored(inputs, batch) or put(_members(inputs, batch, gazetteer))
-        for batch in progress.track(inputs.texts.batches, "Indexing words and places")
-    }
+    files = {_name(inputs, batch): _stored(inputs, batch) for batch in inputs.texts.batches}
+    new = [batch for batch in inputs.texts.batches if not _stored(inputs, batch)]
+    work, texts = partial(_file, Gazetteers(inputs.thesaurus)), map(inputs.texts.read, new)
+    made = spread(work, texts, "Indexing words and places", len(new))
+    for batch, content in zip(new, made, strict=True):
+        files[_name(inputs, batch)] = inputs.objects.put_content(content, ARCHIVE)
     return Output([], files)
 
 
@@ -67,7 +89,9 @@ def search_index(inputs: Inputs, gazetteer: Gazetteers) -> SearchIndex:
     batches: list[Members] = []
     for batch in inputs.texts.batches:
         file = _stored(inputs, batch)
-        batches.append(inputs.objects.archive(file) if file else _members(inputs, batch, gazetteer))
+        batches.append(
+            inputs.objects.archive(file) if file else _members(gazetteer, inputs.texts.read(batch))
+        )
     return SearchIndex(batches)
 
 

@@ -1,28 +1,29 @@
 """What a step is, and what it can read."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.metadata import version
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from pyoxigraph import NamedNode, Triple
 
 from eurovoc_kg import matrices as m
-from eurovoc_kg import progress
-from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.graph.inference import Inference
 from eurovoc_kg.graph.manifest import Recipe, Segment, digest_of
+from eurovoc_kg.graph.objects import Carried, Packed
 from eurovoc_kg.graph.queries import Argument, named_queries
 from eurovoc_kg.graph.results import Result, run_query
 from eurovoc_kg.graph.state import State
+from eurovoc_kg.graph.terms import Minter
 from eurovoc_kg.graph.texts import Batch, Texts
 from eurovoc_kg.indexing.model import Model
 from eurovoc_kg.matrices import Sparse
-from eurovoc_kg.text.analysis import Analysis
-from eurovoc_kg.text.space import TermSpace
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
+from eurovoc_kg.workers import spread
+
+Item = TypeVar("Item")
 
 _REMEDIES = {
     "structure": "no thesaurus. Run `eurovoc-kg load THESAURUS`",
@@ -33,9 +34,29 @@ _REMEDIES = {
 }
 
 
-class Counted(NamedTuple):
-    space: TermSpace
-    counts: Sparse
+class Statements(NamedTuple):
+    """Some segments with their content, for a worker to query."""
+
+    files: Carried
+    segments: list[Segment]
+
+    def ask(self, query: str, **arguments: Argument) -> Result:
+        return Inference(self.files, self.segments).ask(query, **arguments)
+
+
+class Assigned(NamedTuple):
+    """What the `subjects` layer says of a batch."""
+
+    mint: Minter
+    keys: list[tuple[str, str]]
+    statements: Statements
+
+    def matrix(self, concepts: Mapping[str, int]) -> Sparse:
+        rows: dict[NamedNode, list[int]] = {self.mint.document(key): [] for key in self.keys}
+        found = self.statements.ask("pipeline/document-values", property="dct:subject")
+        for document, concept in found.terms:
+            rows[document].append(concepts[concept.value])
+        return m.from_rows(list(rows.values()), len(concepts))
 
 
 class Inputs:
@@ -54,7 +75,7 @@ class Inputs:
     def ask(self, query: str, layers: list[str], **arguments: Argument) -> Result:
         graphs = [self.mint.layer(name) for name in layers]
         bound = named_queries()[query].bound(arguments)
-        return run_query(self.state.store_with(layers), bound, graphs)
+        return self.state.with_store(layers, lambda store: run_query(store, bound, graphs))
 
     @cached_property
     def thesaurus(self) -> Thesaurus:
@@ -70,21 +91,8 @@ class Inputs:
         return Texts(self.state)
 
     @cached_property
-    def documents(self) -> list[Document]:
-        return list(self.texts.documents())
-
-    @cached_property
     def document_nodes(self) -> list[NamedNode]:
         return [self.mint.document(entry.key) for entry in self.texts.entries()]
-
-    @cached_property
-    def analysis(self) -> Analysis:
-        return Analysis.of(self.documents)
-
-    @cached_property
-    def counted(self) -> Counted:
-        space = TermSpace.fit(self.analysis, self.thesaurus, self.documents)
-        return Counted(space, space.count(self.analysis))
 
     @cached_property
     def model(self) -> Model:
@@ -96,34 +104,45 @@ class Inputs:
     @cached_property
     def subjects(self) -> Sparse:
         """Documents by concepts: what people assigned."""
-        return m.stacked(list(map(self.subjects_of, self.texts.batches)), len(self.thesaurus))
+        as_matrix = partial(Assigned.matrix, concepts=self.thesaurus.numbers)
+        blocks = spread(as_matrix, map(self.assigned, self.texts.batches))
+        return m.stacked(blocks, len(self.thesaurus))
 
-    def subjects_of(self, batch: Batch) -> Sparse:
-        rows: dict[NamedNode, list[int]] = {self.mint.document(e.key): [] for e in batch.entries}
-        scratch = Inference(self.objects, self.segments_of("subjects", batch))
-        for document, concept in scratch.ask(
-            "pipeline/document-values", property="dct:subject"
-        ).terms:
-            rows[document].append(self.thesaurus.numbers[concept.value])
-        return m.from_rows(list(rows.values()), len(self.thesaurus))
+    def assigned(self, batch: Batch) -> Assigned:
+        keys = [entry.key for entry in batch.entries]
+        return Assigned(self.mint, keys, self.statements(self.segments_of("subjects", batch)))
+
+    def statements(self, segments: list[Segment]) -> Statements:
+        return Statements(self.objects.carried(segment.file for segment in segments), segments)
 
     def batchwise(
-        self, step: "Step", shared: Sequence[str], about: Callable[[Batch], Iterable[Triple]]
+        self,
+        step: "Step",
+        shared: Sequence[str],
+        given: Callable[[Batch], Item],
+        about: Callable[[Item], Iterable[Triple]],
     ) -> "Output":
         """A layer in which each batch's triples follow from that batch and the `shared` layers.
 
-        Only batches that are new under these inputs are computed.
+        Only batches that are new under these inputs are computed: `given` here, and `about` on
+        the workers.
         """
         context = [step.revision, [self.state.layers[name].digest for name in shared]]
-        held = self.state.layers.get(step.layer)
-        segments, files = [], {}
-        for batch in progress.track(self.texts.batches, f"Writing {step.layer}"):
+        batches = {}
+        for batch in self.texts.batches:
             subjects = self.segments_of("subjects", batch) if "subjects" in step.inputs else []
-            name = f"{batch.catalogue}/{digest_of([context, [part.file for part in subjects]])}"
-            kept = [s for s in held.segments if s.file == held.files.get(name)] if held else []
-            segments += kept or [self.objects.put_triples(about(batch))]
-            files[name] = segments[-1].file
-        return Output(segments, files)
+            digest = digest_of([context, [part.file for part in subjects]])
+            batches[f"{batch.catalogue}/{digest}"] = batch
+        made: dict[str, Segment] = {}
+        if held := self.state.layers.get(step.layer):
+            # A segment that was pruned is no longer the one that its name stands for.
+            by_file = {segment.file: segment for segment in held.segments}
+            made = {name: by_file[file] for name, file in held.files.items() if file in by_file}
+        new = [name for name in batches if name not in made]
+        items = (given(batches[name]) for name in new)
+        packed = spread(partial(_packed, about), items, f"Writing {step.layer}", len(new))
+        made.update(zip(new, map(self.objects.put_segment, packed), strict=True))
+        return Output([made[x] for x in batches], {name: made[name].file for name in batches})
 
     def segments_of(self, layer: str, batch: Batch) -> list[Segment]:
         """What a batchwise layer says of a batch."""
@@ -138,6 +157,10 @@ class Inputs:
             rows = range(start, start + len(batch.entries))
             yield self.objects.put_triples(triple for row in rows for triple in about(row))
             start = rows.stop
+
+
+def _packed(about: Callable[[Item], Iterable[Triple]], item: Item) -> Packed:
+    return Packed.of_triples(about(item))
 
 
 class Output(NamedTuple):

@@ -2,50 +2,57 @@
 
 import logging
 from collections.abc import Iterator
+from functools import partial
 
-from pyoxigraph import Triple
+from pyoxigraph import NamedNode, Triple
 
-from eurovoc_kg.graph.inference import Inference
 from eurovoc_kg.graph.namespaces import DCT, EKG
-from eurovoc_kg.graph.terms import describe
+from eurovoc_kg.graph.terms import Minter, describe
 from eurovoc_kg.graph.texts import Batch
-from eurovoc_kg.steps.step import Inputs, Output, Step
-from eurovoc_kg.thesaurus.subjects import SubjectResolver
+from eurovoc_kg.steps.step import Inputs, Output, Statements, Step
+from eurovoc_kg.thesaurus.subjects import Resolved, SubjectResolver
 
 logger = logging.getLogger(__name__)
 
 
 def _resolve(inputs: Inputs) -> Output:
     resolver = SubjectResolver(inputs.thesaurus)
-    concepts = inputs.concept_nodes
 
-    def about(batch: Batch) -> Iterator[Triple]:
-        for entry in batch.entries:
-            found = resolver.resolve(entry.subjects, entry.language)
-            yield from describe(
-                inputs.mint.document(entry.key),
-                None,
-                *((DCT.subject, concepts[concept]) for concept in found.descriptors),
-                *((EKG.replacedSubject, concepts[concept]) for concept in found.replaced),
-                *((EKG.unknownSubject, written) for written in found.unknown),
-            )
+    def resolved(batch: Batch) -> dict[tuple[str, str], Resolved]:
+        return {x.key: resolver.resolve(x.subjects, x.language) for x in batch.entries}
 
-    output = inputs.batchwise(SUBJECTS, ["structure"], about)
+    about = partial(_subjects, inputs.mint, inputs.thesaurus.iris)
+    output = inputs.batchwise(SUBJECTS, ["structure"], resolved, about)
     for problem in resolver.problems():
         logger.warning("%s", problem)
     return output
 
 
-def _group(inputs: Inputs) -> Output:
-    def about(batch: Batch) -> list[Triple]:
-        given = [
-            *inputs.state.layers["structure"].segments,
-            batch.segment,
-            *inputs.segments_of("subjects", batch),
-        ]
-        return sorted(Inference(inputs.objects, given).ask("pipeline/groups").triples(), key=str)
+def _subjects(
+    mint: Minter, iris: list[str], resolved: dict[tuple[str, str], Resolved]
+) -> Iterator[Triple]:
+    for key, found in resolved.items():
+        yield from describe(
+            mint.document(key),
+            None,
+            *((DCT.subject, NamedNode(iris[concept])) for concept in found.descriptors),
+            *((EKG.replacedSubject, NamedNode(iris[concept])) for concept in found.replaced),
+            *((EKG.unknownSubject, written) for written in found.unknown),
+        )
 
-    return inputs.batchwise(GROUPS, ["structure"], about)
+
+def _group(inputs: Inputs) -> Output:
+    def given(batch: Batch) -> Statements:
+        structure = inputs.state.layers["structure"].segments
+        return inputs.statements(
+            [*structure, batch.segment, *inputs.segments_of("subjects", batch)]
+        )
+
+    return inputs.batchwise(GROUPS, ["structure"], given, _groups)
+
+
+def _groups(statements: Statements) -> list[Triple]:
+    return sorted(statements.ask("pipeline/groups").triples(), key=str)
 
 
 SUBJECTS = Step("subjects", _resolve, inputs=("structure", "documents"))

@@ -1,13 +1,12 @@
-"""Documents tokenised once, for every step that reads their words."""
+"""Some documents as tokens, by language."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from eurovoc_kg import matrices as m
-from eurovoc_kg import progress
 from eurovoc_kg.document import Document
 from eurovoc_kg.matrices import Array, Sparse
 from eurovoc_kg.text.tokens import Tokens, token_count, tokenize
@@ -48,13 +47,14 @@ class Analysis:
         self.parts = parts
 
     @classmethod
-    def of(cls, documents: Sequence[Document]) -> Self:
-        parts = {}
+    def of(cls, given: Iterable[Document]) -> Self:
+        documents, parts = list(given), {}
         languages = np.array([document.language for document in documents])
         for language in sorted(set(languages.tolist())):
             rows = np.flatnonzero(languages == language)
-            tracked = progress.track(rows.tolist(), f"Reading words ({language})")
-            parts[language] = Part(rows, tokenize(documents[row].full_text for row in tracked))
+            parts[language] = Part(
+                rows, tokenize(documents[row].full_text for row in rows.tolist())
+            )
         return cls(documents, parts)
 
     def __len__(self) -> int:

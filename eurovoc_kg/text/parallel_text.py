@@ -1,15 +1,17 @@
 """Pairs of texts that say the same in two languages: what a lexicon is learnt from."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from eurovoc_kg.document import Document
+from eurovoc_kg.batched import BatchedDocuments
+from eurovoc_kg.matrices import slices
 from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
 
 _LONGEST_LINE = 400
 _MOST_LINES = 1000
+_WORKS_AT_ONCE = 500
 _FIGURES = re.compile(r"\d+")
 
 
@@ -32,13 +34,20 @@ def label_pairs(thesaurus: Thesaurus, source: str, target: str) -> Iterator[Pair
                 yield Pair(" ".join(notes), " ".join(their_notes), 0.5)
 
 
-def paragraph_pairs(documents: Sequence[Document], source: str, target: str) -> Iterator[Pair]:
-    """The matching paragraphs of works that are there in both languages."""
-    targets = {document.id: document for document in documents if document.language == target}
-    for document in documents:
-        if document.language == source and document.id in targets:
-            versions = (document, targets[document.id])
-            ours, theirs = (version.full_text.split("\n")[:_MOST_LINES] for version in versions)
+def paragraph_pairs(documents: BatchedDocuments, source: str, target: str) -> Iterator[Pair]:
+    """The matching paragraphs of works that are there in both languages, read as needed."""
+    entries = documents.entries
+    targets = {x.id: row for row, x in enumerate(entries) if x.language == target}
+    works = [
+        (row, targets[x.id])
+        for row, x in enumerate(entries)
+        if x.language == source and x.id in targets
+    ]
+    for span in slices(len(works), _WORKS_AT_ONCE):
+        rows = sorted({row for versions in works[span] for row in versions})
+        texts = dict(zip(rows, (x.full_text for x in documents.take(rows)), strict=True))
+        for versions in works[span]:
+            ours, theirs = (texts[row].split("\n")[:_MOST_LINES] for row in versions)
             for a, b in _aligned(ours, theirs):
                 if max(len(a), len(b)) <= min(_LONGEST_LINE, 2 * min(len(a), len(b)) + 10):
                     yield Pair(a, b, 1)

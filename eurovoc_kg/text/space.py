@@ -4,28 +4,31 @@ The terms are those of the pivot language, which most documents are in, and of e
 that has a fair share of the documents. Every text is also translated into the pivot's terms.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
 from eurovoc_kg import matrices as m
-from eurovoc_kg.archive import Archive
-from eurovoc_kg.document import Document
+from eurovoc_kg import progress
+from eurovoc_kg.archive import Archive, prefixed
+from eurovoc_kg.batched import BatchedDocuments
 from eurovoc_kg.matrices import Array, Sparse
 from eurovoc_kg.text.analysis import Analysis, Chunk
 from eurovoc_kg.text.label_matches import LabelMatcher, Matches, usable_labels
 from eurovoc_kg.text.languages import UNDETERMINED
 from eurovoc_kg.text.lemmas import general_stop_words, lemmatizer
 from eurovoc_kg.text.lexicon import Lexicon, cognate_key
-from eurovoc_kg.text.parallel_text import label_pairs, paragraph_pairs
+from eurovoc_kg.text.parallel_text import Pair, label_pairs, paragraph_pairs
 from eurovoc_kg.text.terms import TermFinder
 from eurovoc_kg.text.tokens import Tokens, tokenize
 from eurovoc_kg.text.vocabulary import choose_terms, content_lemmas, content_positions, word_pairs
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Role, Thesaurus
 
+# Terms are chosen from this many documents, which also bounds the size of a model.
+_SAMPLE = 50_000
 _NATIVE_SHARE = 0.1
 _LABEL_WEIGHT = 0.3
 
@@ -56,10 +59,27 @@ class TermSpace:
         self._matchers: dict[str, LabelMatcher] = {}
 
     @classmethod
-    def fit(
-        cls, analysis: Analysis, thesaurus: Thesaurus, parallel: Sequence[Document] = ()
+    def of_corpus(
+        cls, documents: BatchedDocuments, thesaurus: Thesaurus, parallel: BatchedDocuments
     ) -> Self:
         """The translations among the `parallel` documents improve the lexicons."""
+        with progress.task("Choosing terms"):
+            space = cls.fit(Analysis.of(documents.sample(_SAMPLE, lambda x: x.id)), thesaurus)
+        languages = sorted({entry.language for entry in parallel.entries} - {space.pivot})
+        for language in progress.track(languages, "Learning translations"):
+            paragraphs = paragraph_pairs(parallel, language, space.pivot)
+            if first := next(paragraphs, None):
+                lexicon = space._learn_lexicon(language, chain([first], paragraphs))
+                space._learnt.append(language)
+                cast(dict[str, Any], space._members).update(
+                    prefixed(
+                        language, {"stems": lexicon.stems, "translations": lexicon.translations}
+                    )
+                )
+        return space
+
+    @classmethod
+    def fit(cls, analysis: Analysis, thesaurus: Thesaurus) -> Self:
         sizes = {language: len(part.rows) for language, part in analysis.parts.items()}
         pivot = _pivot(sizes, thesaurus)
         least = _NATIVE_SHARE * sizes.get(pivot, 0)
@@ -95,14 +115,7 @@ class TermSpace:
             "native": native,
             "learnt": [],
         }
-        space = cls(members, thesaurus)
-        for language in sorted({document.language for document in parallel} - {pivot}):
-            if next(paragraph_pairs(parallel, language, pivot), None):
-                lexicon = space._learn_lexicon(language, parallel)
-                members["learnt"].append(language)
-                members[f"{language}/stems"] = lexicon.stems
-                members[f"{language}/translations"] = lexicon.translations
-        return space
+        return cls(members, thesaurus)
 
     def members(self) -> dict[str, Any]:
         lexicons = [f"{x}/{part}" for x in self._learnt for part in ("stems", "translations")]
@@ -118,6 +131,9 @@ class TermSpace:
         ]
         return {name: self._members[name] for name in names}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._members, self.thesaurus)
+
     def __len__(self) -> int:
         return len(self.terms)
 
@@ -126,11 +142,11 @@ class TermSpace:
             UNTAGGED in self.thesaurus.languages
         )
 
-    def count(self, analysis: Analysis, own_words: bool = True) -> Sparse:
-        """Documents by terms. Without `own_words`, other languages count only as translated."""
+    def count(self, analysis: Analysis) -> Sparse:
+        """Documents by terms. Other languages count only as translated."""
 
         def rows_for(chunk: Chunk) -> list[Sparse]:
-            found = self.mentions(chunk, own_words=own_words)
+            found = self.mentions(chunk, own_words=False)
             shape = (len(chunk.tokens), len(self))
             return [
                 m.from_cells(chunk.tokens.owners(found.firsts), found.terms, shape, found.weights)
@@ -203,11 +219,8 @@ class TermSpace:
             self._lexicons[language] = self._learn_lexicon(language, ())
         return self._lexicons[language]
 
-    def _learn_lexicon(self, language: str, parallel: Sequence[Document]) -> Lexicon:
-        pairs = chain(
-            label_pairs(self.thesaurus, language, self.pivot),
-            paragraph_pairs(parallel, language, self.pivot),
-        )
+    def _learn_lexicon(self, language: str, paragraphs: Iterable[Pair]) -> Lexicon:
+        pairs = chain(label_pairs(self.thesaurus, language, self.pivot), paragraphs)
         return Lexicon.learn(pairs, language, self.pivot, self._numbers, len(self))
 
     def _cognate(self, word: str) -> int | None:

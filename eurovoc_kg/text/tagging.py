@@ -1,32 +1,38 @@
 """The cleaning of Siragusa and Di Caro: the lemmas of nouns, adjectives and adverbs."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from functools import cache
 from textwrap import wrap
 from typing import Any
 
-from eurovoc_kg import progress
+from eurovoc_kg.batched import BatchedDocuments, characters, in_batches
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
-from eurovoc_kg.text.tokens import Tokens, tokenize
+from eurovoc_kg.text.tokens import Tokens, concatenated, tokenize
+from eurovoc_kg.workers import spread
 
 _PIPELINE = "en_core_web_sm"
 _KEPT = {"NOUN", "ADJ", "ADV"}
 _WORD = re.compile(r"[A-Za-z]{2,}")
 # spaCy's memory grows with the length of a text.
 _LONGEST_PIECE = 50_000
+_CHARACTERS_AT_ONCE = 200_000
 
 
-def paper_cleaning(documents: Sequence[Document]) -> Tokens:
-    others = sorted({document.language for document in documents} - {"en"})
+def paper_cleaning(documents: BatchedDocuments) -> Tokens:
+    others = sorted({entry.language for entry in documents.entries} - {"en"})
     if others:
         raise InputError(
             f"The paper's cleaning is for English, and there are documents in {', '.join(others)}. "
             "Use --cleaning fast."
         )
-    pipeline = _pipeline()
-    tracked = progress.track(documents, "Tagging parts of speech")
-    return tokenize(" ".join(_lemmas(pipeline, document.full_text)) for document in tracked)
+    batches = in_batches(documents, characters, weight=_CHARACTERS_AT_ONCE)
+    return concatenated(spread(_cleaned, batches, "Tagging parts of speech"))
+
+
+def _cleaned(documents: Iterable[Document]) -> Tokens:
+    return tokenize(" ".join(_lemmas(_pipeline(), document.full_text)) for document in documents)
 
 
 def _lemmas(pipeline: Any, text: str) -> Iterator[str]:
@@ -37,6 +43,7 @@ def _lemmas(pipeline: Any, text: str) -> Iterator[str]:
                 yield token.lemma_
 
 
+@cache
 def _pipeline() -> Any:
     import spacy
 

@@ -107,6 +107,15 @@ def tokenize(texts: Iterable[str]) -> Tokens:
     return _joined(list(words), parts)
 
 
+def concatenated(parts: Iterable[Tokens]) -> Tokens:
+    """As if all their texts had been tokenised together."""
+    words, numbers, lengths = _numbering(), [np.empty(0, np.int32)], [np.zeros(1, np.int64)]
+    for part in parts:
+        numbers.append(np.array([words[word] for word in part.words], np.int32)[part.numbers])
+        lengths.append(np.diff(part.starts))
+    return Tokens(list(words), np.concatenate(numbers), np.cumsum(np.concatenate(lengths)))
+
+
 def _joined(words: list[str], parts: list[Array]) -> Tokens:
     parts = [np.empty(0, dtype=np.int32), *parts]
     return Tokens(words, np.concatenate(parts), np.cumsum([len(part) for part in parts]))

@@ -93,6 +93,9 @@ class Thesaurus:
         names = ["iris", "kinds", "codes", "languages", *LINKS, *texts]
         return {name: self._members[name] for name in names}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._members,)
+
     def __len__(self) -> int:
         return len(self.iris)
 
@@ -120,7 +123,7 @@ class Thesaurus:
         above = self.links("ancestors") + self.links("microthesauri") + self.links("domains")
         return above @ chosen + chosen > 0
 
-    @property
+    @cached_property
     def codes(self) -> list[tuple[int, str]]:
         return [(concept, code) for concept, code in self._members["codes"]]
 

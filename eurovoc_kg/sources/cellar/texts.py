@@ -9,7 +9,7 @@ from eurovoc_kg.document import Document
 from eurovoc_kg.sources.cellar import IRI_BASE, service
 from eurovoc_kg.sources.cellar.catalogue import Catalogue
 from eurovoc_kg.sources.files import File, LeftOut, unwrapped
-from eurovoc_kg.sources.formats import Reader, kind_of
+from eurovoc_kg.sources.formats import kind_of, read_files
 from eurovoc_kg.sources.identifiers import three_letters
 from eurovoc_kg.sources.patience import Unavailable, patiently
 from eurovoc_kg.sources.readers.markup import elements, first, parse_html
@@ -113,14 +113,9 @@ def _listed_items(reply: Reply) -> list[str]:
 
 
 def _read(replies: list[Reply]) -> Iterator[Document | LeftOut]:
-    reader = Reader(_OPTIONS)
-    for reply in replies:
-        for file in unwrapped(reply.as_file()):
-            if isinstance(file, LeftOut):
-                yield file
-            elif _is_text(file):
-                yield from (x if isinstance(x, LeftOut) else x[1] for x in reader.read(file))
-    yield from (x if isinstance(x, LeftOut) else x[1] for x in reader.finish())
+    found = (file for reply in replies for file in unwrapped(reply.as_file()))
+    texts = (file for file in found if isinstance(file, LeftOut) or _is_text(file))
+    return (x if isinstance(x, LeftOut) else x[1] for x in read_files(texts, _OPTIONS))
 
 
 def _is_text(file: File) -> bool:

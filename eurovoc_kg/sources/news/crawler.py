@@ -13,7 +13,7 @@ from protego import Protego
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.sources.files import LeftOut
-from eurovoc_kg.sources.formats import Reader, kind_of
+from eurovoc_kg.sources.formats import kind_of, read_files
 from eurovoc_kg.sources.patience import Unavailable
 from eurovoc_kg.sources.reading import Options, is_address
 from eurovoc_kg.sources.tidy import tidied
@@ -80,7 +80,7 @@ def article(reply: Reply, link: Link) -> Document:
     try:
         if kind_of(file, Options()) not in ("html", "pdf", "text", "docx"):
             raise Refused("it is neither a feed nor a page")
-        page = next(Reader(Options()).read(file))
+        page = next(read_files([file], Options()))
         if isinstance(page, LeftOut):
             raise Refused(page.reason)
         found = page[1]

@@ -1,14 +1,12 @@
 """Formex 4. An act comes as several files: a wrapper, the act itself, and its annexes."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 from eurovoc_kg.document import Document
-from eurovoc_kg.sources.files import File, LeftOut
+from eurovoc_kg.sources.files import File
 from eurovoc_kg.sources.readers.markup import Element, elements, first, lines_of, tag_names
-from eurovoc_kg.sources.reading import Located, named
+from eurovoc_kg.sources.reading import ActPart, named
 from eurovoc_kg.text.celex import act_celex, celex_from_title
 
 _WRAPPERS = ("DOC", "PUBLICATION")
@@ -19,12 +17,6 @@ _INLINE = tag_names(
 _METADATA = ("FAM.COMP", "GR.ANNOTATION", "INFO.CONSLEG", "INFO.PROD")
 
 
-class _Part(NamedTuple):
-    order: tuple[bool, str]
-    location: str
-    document: Document
-
-
 def is_formex(root: Element) -> bool:
     schema = first(root, "@*[local-name() = 'noNamespaceSchemaLocation']")
     return "formex" in schema.lower() or bool(
@@ -32,34 +24,16 @@ def is_formex(root: Element) -> bool:
     )
 
 
-class Acts:
-    """Collects parts, wherever they lie and whatever they are called, and joins them at the end."""
-
-    def __init__(self) -> None:
-        self._parts: dict[tuple[str, str], dict[tuple[bool, str, str], _Part]] = {}
-        self._wrappers: list[str] = []
-
-    def take(self, file: File, root: Element) -> None:
-        if root.tag in _WRAPPERS:
-            self._wrappers.append(file.location)
-            return
-        reference = first(root, "BIB.INSTANCE/DOCUMENT.REF/@FILE")
-        document = _document(root)
-        # Without a CELEX number, the Official Journal's name for it, less the language.
-        name = re.sub(r"(?<=\d)[A-Z]{2}(?=\.)|(\.doc)?(\.fmx)?\.xml$", "", reference)
-        order = (root.tag == "ANNEX", first(root, "BIB.INSTANCE/NO.SEQ"))
-        part = _Part(order, *named(file, replace(document, id=document.id or name)))
-        parts = self._parts.setdefault((reference or file.location, document.language), {})
-        parts.setdefault((*order, document.digest), part)  # A second copy adds nothing.
-
-    def joined(self) -> Iterator[Located]:
-        for parts in self._parts.values():
-            main, *others = sorted(parts.values(), key=lambda part: part.order)
-            text = "\n".join(part.document.text for part in (main, *others))
-            yield main.location, replace(main.document, text=text)
-        if not self._parts:
-            for location in self._wrappers:
-                yield LeftOut(location, "it only lists an act's Formex files; give their folder")
+def act_part(file: File, root: Element) -> ActPart:
+    if root.tag in _WRAPPERS:
+        return ActPart(file.location)
+    reference = first(root, "BIB.INSTANCE/DOCUMENT.REF/@FILE")
+    document = _document(root)
+    # Without a CELEX number, the Official Journal's name for it, less the language.
+    name = re.sub(r"(?<=\d)[A-Z]{2}(?=\.)|(\.doc)?(\.fmx)?\.xml$", "", reference)
+    order = (root.tag == "ANNEX", first(root, "BIB.INSTANCE/NO.SEQ"))
+    located = named(file, replace(document, id=document.id or name))
+    return ActPart(*located, reference or file.location, order)
 
 
 def _document(root: Element) -> Document:

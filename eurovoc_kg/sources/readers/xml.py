@@ -5,21 +5,20 @@ from collections.abc import Iterator
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.sources.files import File
 from eurovoc_kg.sources.readers.akoma_ntoso import akoma_ntoso_document
-from eurovoc_kg.sources.readers.formex import Acts, is_formex
+from eurovoc_kg.sources.readers.formex import act_part, is_formex
 from eurovoc_kg.sources.readers.markup import parse_xml, read_bytes
 from eurovoc_kg.sources.readers.tei import tei_document
-from eurovoc_kg.sources.reading import Located, named
+from eurovoc_kg.sources.reading import ActPart, Located, Options, named
 
 
-def read(file: File, acts: Acts) -> Iterator[Located]:
-    """Formex goes into `acts`, to be joined once all files are read."""
+def read(file: File, options: Options) -> Iterator[Located | ActPart]:
     root = parse_xml(read_bytes(file))
     if root.tag in ("TEI.2", "TEI"):
         yield named(file, tei_document(root))
     elif root.tag == "akomaNtoso":
         yield named(file, akoma_ntoso_document(root))
     elif is_formex(root):
-        acts.take(file, root)
+        yield act_part(file, root)
     elif root.tag in ("rss", "feed"):
         raise InputError("it is a news feed. Give its address to `eurovoc-kg follow`")
     else:

@@ -67,8 +67,9 @@ class Worker:
             }
         self.release_if_outdated()
         self._snapshot = self._snapshot or self._workspace.read()
-        answer = self._snapshot.store.query(query.text, prefixes=PREFIXES, **scope)
-        return written(answer, job["accept"])
+        return self._snapshot.with_store(
+            (), lambda x: written(x.query(query.text, prefixes=PREFIXES, **scope), job["accept"])
+        )
 
 
 def _listen(jobs: queue.SimpleQueue[bytes]) -> None:

@@ -1,0 +1,22 @@
+"""Bytes that wait on disk, in a file that has no name and so leaves no litter."""
+
+import tempfile
+import weakref
+from pathlib import Path
+
+
+class Scratch:
+    def __init__(self, folder: Path | None = None) -> None:
+        self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+        self._starts = [0]
+        weakref.finalize(self, self._file.close)
+
+    def append(self, content: bytes) -> int:
+        """Returns the number by which to ask for it."""
+        self._file.seek(self._starts[-1])
+        self._starts.append(self._starts[-1] + self._file.write(content))
+        return len(self._starts) - 2
+
+    def __getitem__(self, number: int) -> bytes:
+        self._file.seek(self._starts[number])
+        return self._file.read(self._starts[number + 1] - self._starts[number])

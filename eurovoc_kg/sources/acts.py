@@ -1,0 +1,54 @@
+"""Acts put together from their Formex files, wherever those lie and whatever they are called."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from eurovoc_kg.document import Document
+from eurovoc_kg.scratch import Scratch
+from eurovoc_kg.sources.files import LeftOut
+from eurovoc_kg.sources.reading import ActPart, Located
+
+
+class _Waiting(NamedTuple):
+    order: tuple[bool, str]
+    location: str
+    without_text: Document
+    text: int
+    """Its number in the scratch file: a dump of the Official Journal does not fit in memory."""
+
+
+class Acts:
+    def __init__(self) -> None:
+        self._parts: dict[tuple[str, str], dict[tuple[bool, str, str], _Waiting]] = {}
+        self._wrappers: list[str] = []
+
+    def keeping_parts(self, items: Iterable[Located | ActPart]) -> Iterator[Located]:
+        """The other items. The parts come out of `joined`, once all files are read."""
+        for item in items:
+            if not isinstance(item, ActPart):
+                yield item
+            elif item.document is None:
+                self._wrappers.append(item.location)
+            else:
+                self._keep(item, item.document)
+
+    def joined(self) -> Iterator[Located]:
+        for parts in self._parts.values():
+            ordered = sorted(parts.values(), key=lambda part: part.order)
+            text = "\n".join(self._texts[part.text].decode() for part in ordered)
+            yield ordered[0].location, replace(ordered[0].without_text, text=text)
+        if not self._parts:
+            for location in self._wrappers:
+                yield LeftOut(location, "it only lists an act's Formex files; give their folder")
+
+    def _keep(self, part: ActPart, document: Document) -> None:
+        parts = self._parts.setdefault((part.act, document.language), {})
+        if (key := (*part.order, document.digest)) not in parts:  # A second copy adds nothing.
+            text = self._texts.append(document.text.encode())
+            parts[key] = _Waiting(part.order, part.location, replace(document, text=""), text)
+
+    @cached_property
+    def _texts(self) -> Scratch:
+        return Scratch()
