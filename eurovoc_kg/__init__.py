@@ -8,16 +8,26 @@ from eurovoc_kg.errors import EurovocKgError, InputError
 
 if TYPE_CHECKING:
     from eurovoc_kg.api import KnowledgeGraph
+    from eurovoc_kg.cluster import on_cluster
     from eurovoc_kg.indexing.indexer import Indexer
     from eurovoc_kg.sources.corpus import Corpus
 
-__all__ = ["Corpus", "Document", "EurovocKgError", "Indexer", "InputError", "KnowledgeGraph"]
+__all__ = [
+    "Corpus",
+    "Document",
+    "EurovocKgError",
+    "Indexer",
+    "InputError",
+    "KnowledgeGraph",
+    "on_cluster",
+]
 
 # Imported on first use, so that `--help` does not wait for NumPy and the store.
 _HEAVY = {
     "Corpus": "eurovoc_kg.sources.corpus",
     "Indexer": "eurovoc_kg.indexing.indexer",
     "KnowledgeGraph": "eurovoc_kg.api",
+    "on_cluster": "eurovoc_kg.cluster",
 }
 
 

@@ -27,6 +27,7 @@ def audit(
     topic_model: o.TopicModelChoice = None,
     cleaning: o.CleaningChoice = None,
     topics: o.TopicCount = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Write topics, metrics and proposals for the thesaurus."""
     graph = o.open_graph(workspace)

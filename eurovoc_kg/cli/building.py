@@ -32,6 +32,7 @@ def build(
     topic_model: o.TopicModelChoice = None,
     cleaning: o.CleaningChoice = None,
     topics: o.TopicCount = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Load, add, train, index, relate and audit. Alone, redo what is stale."""
     outcome = o.open_graph(workspace, base_iri).build(
@@ -64,4 +65,6 @@ def status(workspace: o.Workspace = o.DEFAULT_WORKSPACE, layout: o.Output = o.Fo
     layers = o.open_graph(workspace).status()
     print_rows(("layer", "triples", "stale"), map(asdict, layers), layout)
     if any(layer.stale for layer in layers):
-        note("`eurovoc-kg build` redoes the stale layers.")
+        has_documents = any(layer.layer == "documents" for layer in layers)
+        when = "" if has_documents else ", once `eurovoc-kg add` has given it documents"
+        note(f"`eurovoc-kg build` redoes the stale layers{when}.")

@@ -17,7 +17,10 @@ commands = typer.Typer()
 @commands.command()
 @takes_corpus()
 def add(
-    corpus: "Corpus", workspace: o.Workspace = o.DEFAULT_WORKSPACE, base_iri: o.BaseIri = None
+    corpus: "Corpus",
+    workspace: o.Workspace = o.DEFAULT_WORKSPACE,
+    base_iri: o.BaseIri = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Add documents. The same id and language replaces."""
     report(o.open_graph(workspace, base_iri).add(corpus))

@@ -42,6 +42,7 @@ def evaluate(
     indexer: o.IndexerChoice = None,
     formula: o.FormulaChoice = None,
     layout: o.Output = o.Format.TABLE,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Score suggestions against the documents' own descriptors."""
     evaluation = o.open_graph(workspace).evaluate(

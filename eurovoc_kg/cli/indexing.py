@@ -26,13 +26,14 @@ def train(
     seed: o.Seed = None,
     indexer: o.IndexerChoice = None,
     formula: o.FormulaChoice = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Learn from the documents that have descriptors."""
     report(o.open_graph(workspace).train(seed=seed, indexer=indexer, formula=formula))
 
 
 @commands.command()
-def index(workspace: o.Workspace = o.DEFAULT_WORKSPACE) -> None:
+def index(workspace: o.Workspace = o.DEFAULT_WORKSPACE, scheduler: o.Scheduler = None) -> None:
     """Write suggested descriptors for every document."""
     report(o.open_graph(workspace).index())
 
@@ -61,6 +62,7 @@ def suggest(
     indexer: o.IndexerChoice = None,
     formula: o.FormulaChoice = None,
     layout: o.Output = o.Format.TABLE,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Rank descriptors for documents, and store nothing."""
     languages = [code for given in label_language or () for code in given.split(",")]

@@ -4,7 +4,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from eurovoc_kg.settings import Cleaning, Formula, Level, Method, TopicModel
 
@@ -45,6 +45,23 @@ TopicModelChoice = Annotated[
     TopicModel | None, Option(help="The paper used gensim. [default: tomotopy]")
 ]
 TopicCount = Annotated[int | None, Option(help="How many topics. [default: 0, one a category]")]
+
+
+def _connect(context: Context, address: str | None) -> str | None:
+    if address is not None:
+        from eurovoc_kg.cluster import on_cluster
+
+        context.with_resource(on_cluster(address))
+    return address
+
+
+Scheduler = Annotated[
+    str | None,
+    Option(
+        metavar="ADDRESS", callback=_connect, help="Of a Dask cluster, for the per-document work."
+    ),
+]
+"""The command only declares it: the connection is open for as long as the command runs."""
 
 
 def open_graph(workspace: Path, base_iri: str | None = None) -> "KnowledgeGraph":

@@ -50,6 +50,7 @@ def profile(
     reference: References = None,
     encoding: Encoding = None,
     layout: o.Output = o.Format.TABLE,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Show a document's keywords, descriptors, names, places, dates, goods and summary."""
     from eurovoc_kg.sources.corpus import Corpus
@@ -85,6 +86,7 @@ def store_profiles(
     workspace: o.Workspace = o.DEFAULT_WORKSPACE,
     label_language: o.LabelLanguage = None,
     reference: References = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Write stored documents' profiles into the graph."""
     graph = o.open_graph(workspace)

@@ -19,6 +19,7 @@ def relate(
     full: Annotated[
         bool, typer.Option("--full", help="Redo all documents, not only the new ones.")
     ] = False,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Link each document to its translations and neighbours."""
     report(o.open_graph(workspace).relate(neighbours=neighbours, full=full))
