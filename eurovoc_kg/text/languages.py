@@ -81,9 +81,16 @@ def detect_language(text: str, expected: str = "") -> str:
 def _familiarity(words: list[str], language: str) -> float:
     import wordfreq
 
-    if language in _UNSPACED or language not in wordfreq.available_languages("small"):
+    if language not in _listed_languages():
         return _ASSUMED_ZIPF * len(words)
     return sum(wordfreq.zipf_frequency(word, language, "small") for word in words)
+
+
+@cache
+def _listed_languages() -> set[str]:
+    import wordfreq
+
+    return set(wordfreq.available_languages("small")).difference(_UNSPACED)
 
 
 @cache
