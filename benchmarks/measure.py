@@ -3,11 +3,16 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
+
+import psutil
 
 _CHECKOUT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("EUROVOC_KG_DATA") or _CHECKOUT / "../shared/data").resolve()
@@ -20,8 +25,8 @@ _MAXRSS_PER_MB = 1024 * 1024 if sys.platform == "darwin" else 1024
 class Cost:
     """The resources used by a command and by the child processes it waited for.
 
-    `peak_mb` is the peak resident size, in MiB, of the largest single process, not their sum.
-    Linux starts that count at the caller's own peak, so measure from a small process.
+    `peak_mb` is the peak resident size, in MiB, of them all together, sampled five times a second.
+    It is at least the caller's own peak on Linux, so measure from a small process.
     """
 
     wall_seconds: float
@@ -51,9 +56,25 @@ def measure(
         raise ValueError("nothing would read the pipe: pass a file as stdout")
     start = time.perf_counter()
     with subprocess.Popen(command, cwd=cwd, env=env, stdout=stdout) as process:
-        _, status, usage = os.wait4(process.pid, 0)
+        ended = threading.Event()
+        with ThreadPoolExecutor(1) as pool:
+            together = pool.submit(_peak_together, psutil.Process(process.pid), ended)
+            try:
+                _, status, usage = os.wait4(process.pid, 0)
+            finally:
+                ended.set()
         wall_seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
-    return Cost(wall_seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / _MAXRSS_PER_MB)
+    peak_mb = max(usage.ru_maxrss / _MAXRSS_PER_MB, together.result())
+    return Cost(wall_seconds, usage.ru_utime + usage.ru_stime, peak_mb)
+
+
+def _peak_together(process: psutil.Process, ended: threading.Event) -> float:
+    peak = 0
+    while not ended.wait(0.2):
+        with suppress(psutil.Error):
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(member.memory_info().rss for member in family))
+    return peak / 2**20

@@ -1,15 +1,13 @@
-"""What relating, searching and mapping all of EURLEX57K train cost.
+"""What one search, or one text's neighbours, cost in EURLEX57K train.
 
 Run: python benchmarks/understanding.py [WORKSPACE]
-A workspace that is given must hold EuroVoc and train. It is written to, and gains 100 acts.
+A workspace that is given must hold EuroVoc and train. It is written to.
 """
 
-import gzip
 import subprocess
 import sys
 import tempfile
 import time
-from itertools import islice
 from pathlib import Path
 
 from measure import DATA, EUROVOC, command, measure
@@ -37,14 +35,9 @@ def run(folder: Path, workspace: Path) -> None:
         timed("add", DATA / "eurlex57k" / "train.jsonl.gz")
     timed("relate", "--full")
     timed("similar", DATA / "samples" / "plutonium.txt")
-    timed("map")
     timed("search", "first search")
     timed("search", "olive oil")
     timed("map-places")
-    with gzip.open(DATA / "eurlex57k" / "dev.jsonl.gz") as file:
-        (folder / "new.jsonl").write_bytes(b"".join(islice(file, 100)))
-    timed("add", folder / "new.jsonl")
-    timed("relate")
     warm_searches(workspace)
 
 
