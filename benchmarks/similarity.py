@@ -15,6 +15,7 @@ from measure import DATA, EUROVOC
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from eurovoc_kg import Corpus, Document, KnowledgeGraph
+from eurovoc_kg.batched import BatchedDocuments
 from eurovoc_kg.similarity.collection import Collection
 from eurovoc_kg.similarity.vectors import SimilaritySpace, Vectors
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
@@ -31,7 +32,7 @@ def parallel(name: str, digits: bool) -> list[Document]:
 
 def vectors_of(documents: Sequence[Document], thesaurus: Thesaurus) -> Vectors:
     hidden = [Document("", d.text, d.language, d.title) for d in documents]
-    return SimilaritySpace.fit(hidden, thesaurus).vectors(hidden)
+    return SimilaritySpace.fit(BatchedDocuments.of(hidden), thesaurus).vectors(hidden)
 
 
 def related(documents: Sequence[Document], vectors: Vectors, rows: Sequence[int]) -> Collection:

@@ -8,9 +8,9 @@ from eurovoc_kg.errors import EurovocKgError, InputError
 
 if TYPE_CHECKING:
     from eurovoc_kg.api import KnowledgeGraph
-    from eurovoc_kg.cluster import on_cluster
     from eurovoc_kg.indexing.indexer import Indexer
     from eurovoc_kg.sources.corpus import Corpus
+    from eurovoc_kg.workers.cluster import on_cluster
 
 __all__ = [
     "Corpus",
@@ -27,7 +27,7 @@ _HEAVY = {
     "Corpus": "eurovoc_kg.sources.corpus",
     "Indexer": "eurovoc_kg.indexing.indexer",
     "KnowledgeGraph": "eurovoc_kg.api",
-    "on_cluster": "eurovoc_kg.cluster",
+    "on_cluster": "eurovoc_kg.workers.cluster",
 }
 
 

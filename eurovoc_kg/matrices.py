@@ -9,7 +9,7 @@ import numpy.typing as npt
 from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
 
-from eurovoc_kg.parallel import on_all_cores
+from eurovoc_kg.workers.threads import on_all_cores
 
 Array: TypeAlias = npt.NDArray[Any]
 Sparse: TypeAlias = sparse.csr_matrix

@@ -39,7 +39,7 @@ def imports():
 
 
 def floor(part):
-    if not (PACKAGE / part).is_dir():
+    if part == "workers" or not (PACKAGE / part).is_dir():
         return -1
     return next(number for number, parts in enumerate(FLOORS) if part in parts)
 

@@ -18,12 +18,11 @@ from eurovoc_kg import (
     InputError,
     KnowledgeGraph,
     batched,
-    cluster,
     on_cluster,
     progress,
 )
 from eurovoc_kg.resources import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
-from eurovoc_kg.workers import spread
+from eurovoc_kg.workers import cluster, spread
 from tests.support import cli, digests, json_lines
 
 

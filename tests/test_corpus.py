@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 import tarfile
 import zipfile
 
@@ -210,3 +211,24 @@ def test_bare_titles_in_several_languages(tmp_path):
         tmp_path / "titles.jsonl", [{"id": title, "text": title} for title in titles]
     )
     assert {document.id: document.language for document in read(file)} == titles
+
+
+def test_a_truncated_archive_gives_the_records_before_the_cut(tmp_path):
+    lines = ({"id": n, "language": "en", "text": "cod " * 250} for n in range(2000))
+    with tarfile.open(tmp_path / "acts.tar", "w") as archive:
+        archive.add(write_jsonl(tmp_path / "acts.jsonl", lines), "acts.jsonl")
+    os.truncate(tmp_path / "acts.tar", 1_500_000)
+    corpus = Corpus([tmp_path / "acts.tar"])
+    assert 1000 < len(list(corpus)) < 1500
+    assert "truncated" in corpus.left_out[0].reason
+
+
+def test_a_compressed_archive_is_never_rewound_for_a_member(tmp_path, monkeypatch):
+    with tarfile.open(tmp_path / "acts.tgz", "w:gz") as archive:
+        (tmp_path / "act.txt").write_text("The cod quota falls. " * 5000)
+        for number in range(30):
+            archive.add(tmp_path / "act.txt", f"{number}.txt")
+    rewinds, rewind = [], gzip._GzipReader._rewind
+    monkeypatch.setattr(gzip._GzipReader, "_rewind", lambda x: rewinds.append(rewind(x)))
+    assert len(list(Corpus([tmp_path / "acts.tgz"], "en"))) == 30
+    assert len(rewinds) < 5

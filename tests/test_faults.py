@@ -164,16 +164,26 @@ def test_a_store_that_lost_part_of_a_file_is_rebuilt(copy, sample_folder):
     assert state(copy) == state(sample_folder)
 
 
-@pytest.mark.parametrize("first", ["query", "remove"])
+@pytest.mark.parametrize("first", ["query", "remove", "export"])
 def test_a_store_with_changed_bytes_is_rebuilt(copy, sample_folder, tmp_path, first):
     whole = shutil.copytree(sample_folder, tmp_path / "whole")
     for file in copy.glob("generations/*/store/*.sst"):
         content, middle = file.read_bytes(), file.stat().st_size // 2
         if middle > 20_000:
             file.write_bytes(content[:middle] + bytes(200) + content[middle + 200 :])
-    for folder in (copy, whole) if first == "remove" else ():
-        KnowledgeGraph(folder).remove("demo-001")
+    graphs, everything = map(KnowledgeGraph, (copy, whole)), "CONSTRUCT WHERE { ?s ?p ?o }"
+    if first == "remove":
+        assert [graph.remove("demo-001").documents["removed"] for graph in graphs] == [1, 1]
+    elif first == "export":
+        assert len({graph.export(tmp_path / "all.nt", query=everything) for graph in graphs}) == 1
     assert state(copy) == state(whole)
+
+
+def test_a_query_cannot_pass_for_damage(copy):
+    before = Workspace(copy).require()
+    failed = cli("query", "ASK { FILTER(<urn:Corruption:>(1)) }", "-w", copy)
+    assert "Corruption" in failed.stderr
+    assert Workspace(copy).require() == before
 
 
 def test_a_damaged_layer_is_named_and_build_makes_it_again(copy, sample_folder, tmp_path):

@@ -5,7 +5,7 @@ import pytest
 from pyoxigraph import RdfFormat, parse
 
 from eurovoc_kg import InputError, KnowledgeGraph
-from eurovoc_kg.audit.revision import Change, Revision
+from eurovoc_kg.audit.revision import Change, Revision, ancestors
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.resources import SAMPLE_THESAURUS
 from tests.support import EX, SAMPLE, ask, cli, column, rows
@@ -125,7 +125,7 @@ def test_changes_that_meet(small, caplog):
         (EX + "fish", EX + "wheat"),
         (None, EX + "new4-1"),
     ]
-    assert revision.ancestors(EX + "salmon") == {EX + "wheat", EX + "farming"}
+    assert ancestors(EX + "salmon", revision.parents()) == {EX + "wheat", EX + "farming"}
     assert (EX + "new4-1", EX + "wheat") in revision.broader
 
 

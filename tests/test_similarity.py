@@ -8,6 +8,7 @@ from scipy import sparse
 
 from eurovoc_kg import Corpus, Document, InputError, KnowledgeGraph
 from eurovoc_kg import matrices as m
+from eurovoc_kg.batched import BatchedDocuments
 from eurovoc_kg.resources import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
 from eurovoc_kg.similarity.collection import Collection
 from eurovoc_kg.similarity.nearest import bounded_postings, nearest
@@ -83,7 +84,8 @@ def test_scores_do_not_depend_on_ids(sample):
     documents = list(islice(Corpus([SAMPLE_DOCUMENTS]), 120))
     renamed = [replace(document, id=str(n)) for n, document in enumerate(documents)]
     first, second = (
-        SimilaritySpace.fit(x, sample.thesaurus).vectors(x).weights for x in (documents, renamed)
+        SimilaritySpace.fit(BatchedDocuments.of(x), sample.thesaurus).vectors(x).weights
+        for x in (documents, renamed)
     )
     assert first.nnz and not (first != second).nnz
 
@@ -165,7 +167,7 @@ def test_real_translations_are_found_without_ids_or_digits(data, eurovoc):
     works = set(sorted({d.id for d in every if d.language == "en" and len(d.text) < 15_000})[:120])
     chosen = [d for d in every if d.id in works]
     bare = [Document("", " ".join(re.sub(r"\d", "", d.text).split()), d.language) for d in chosen]
-    vectors = SimilaritySpace.fit(bare, eurovoc.thesaurus).vectors(bare)
+    vectors = SimilaritySpace.fit(BatchedDocuments.of(bare), eurovoc.thesaurus).vectors(bare)
     collection = Collection([(str(n), d.language) for n, d in enumerate(bare)], vectors)
     collection.find_translations(np.arange(len(bare)))
     right = [chosen[int(a)].id == chosen[int(b)].id for (a, _), (b, _) in collection.likely]

@@ -163,7 +163,7 @@ def test_subjects_from_another_file_in_any_order(tmp_path, graph, name, content,
     outcome = graph.add(file)
     assert (outcome.documents, outcome.left_out) == ({"replaced": 1}, [])
     assert graph.add(ACT).documents == {"unchanged": 1}
-    assert list(Texts(graph._reading().state).documents()) == expected
+    assert list(Texts(graph._reading().state).documents) == expected
 
 
 def test_a_full_text_inherits_the_subjects_of_its_title(tmp_path, graph):
@@ -174,6 +174,14 @@ def test_a_full_text_inherits_the_subjects_of_its_title(tmp_path, graph):
     )
     graph.add(ACT)
     assert column(graph.query("document", id=ACT.id), "concept") == ["fish"]
+
+
+def test_a_title_that_agrees_with_its_text_in_one_run_is_a_repeat(graph):
+    graph.add(replace(ACT, subjects=("wheat",)))
+    title = Document(ACT.id, "", "en", "On the quota", subjects=("cod",))
+    outcome = graph.add(replace(ACT, subjects=("cod",)), title)
+    assert (outcome.documents, outcome.left_out) == ({"replaced": 1, "repeated": 1}, [])
+    assert len(graph.add(replace(ACT, subjects=("fish",)), title).left_out) == 1
 
 
 def test_subjects_for_a_document_that_is_not_there(tmp_path, graph):

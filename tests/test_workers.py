@@ -1,5 +1,8 @@
 """Work in pieces: the same results in any number of processes, and none of them left behind."""
 
+import logging
+import multiprocessing
+import operator
 import os
 import signal
 import subprocess
@@ -11,13 +14,16 @@ import numpy as np
 import psutil
 import pytest
 
-from eurovoc_kg import Document, EurovocKgError, InputError, KnowledgeGraph, batched, workers
+from eurovoc_kg import Document, EurovocKgError, InputError, KnowledgeGraph, batched
 from eurovoc_kg import matrices as m
 from eurovoc_kg.batched import BatchedDocuments, characters, in_batches
 from eurovoc_kg.graph.texts import Texts
 from eurovoc_kg.graph.workspace import Workspace
+from eurovoc_kg.indexing import training
 from eurovoc_kg.resources import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
-from eurovoc_kg.workers import spread
+from eurovoc_kg.similarity import vectors
+from eurovoc_kg.text import space
+from eurovoc_kg.workers import spread, spreading
 from tests.support import cli, digests
 
 # It has no `if __name__ == "__main__"`, like the manual's examples.
@@ -37,7 +43,7 @@ def two_workers(monkeypatch):
 
 def test_short_work_starts_no_process_and_long_work_does(monkeypatch):
     assert set(spread(lambda _: os.getpid(), range(50))) == {os.getpid()}
-    monkeypatch.setattr(workers, "SECONDS_ALONE", 0.05)
+    monkeypatch.setattr(spreading, "SECONDS_ALONE", 0.05)
     first, *rest = spread(lambda _: time.sleep(0.1) or os.getpid(), range(4))
     assert first == os.getpid() not in rest
 
@@ -55,6 +61,58 @@ def test_a_workers_error_is_the_callers():
 
     with pytest.raises(InputError, match=r"^not 0$"):
         list(spread(refuse, range(3), is_long=True))
+
+
+def test_a_workers_notes_reach_the_user_once_and_in_order(caplog, capfd):
+    caplog.set_level(logging.INFO)
+    list(
+        spread(lambda x: logging.getLogger("eurovoc_kg.x").info("%d%%", x), range(5), is_long=True)
+    )
+    assert caplog.messages == ["0%", "1%", "2%", "3%", "4%"]
+    assert capfd.readouterr().err == ""
+
+
+def test_no_more_workers_start_than_there_are_items_and_none_is_replaced(monkeypatch, recwarn):
+    def grow(_):
+        vars(sys).setdefault("held", []).append(b"x" * 200_000_000)
+        time.sleep(0.6)
+        return os.getpid()
+
+    assert len(set(spread(grow, range(10), is_long=True))) <= 2
+    assert not recwarn.list
+    monkeypatch.setenv("EUROVOC_KG_WORKERS", "6")
+    outcomes = spread(abs, range(2), is_long=True)
+    next(outcomes)
+    assert sum("LokyProcess" in str(x.cmdline()) for x in psutil.Process().children()) == 2
+
+
+def negated(numbers):
+    return list(spread(operator.neg, numbers, is_long=True))
+
+
+def test_inside_a_users_own_pool_the_work_stays_in_the_process():
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply(negated, [[1, 2, 3]]) == [-1, -2, -3]
+
+
+def test_the_pivot_language_does_not_depend_on_where_a_sample_ends(sample, monkeypatch):
+    texts = [Document(str(n), "fish fish", x) for x in ("de", "en", "fr") for n in range(60)]
+    documents = BatchedDocuments.of(texts)
+    monkeypatch.setattr(space, "_SAMPLE", 100)
+    monkeypatch.setattr(vectors, "_SAMPLE", 10)
+    assert space.TermSpace.of_corpus(documents, sample.thesaurus, documents).pivot == "en"
+    assert vectors.SimilaritySpace.fit(documents, sample.thesaurus).members()["terms/pivot"] == "en"
+
+
+def test_a_large_fold_gives_each_document_its_own_scores(copy, monkeypatch):
+    def firsts():
+        held_out = KnowledgeGraph(copy).indexer().model.training.held_out
+        return np.asarray(held_out.argmax(axis=1)).ravel()
+
+    whole = firsts()
+    monkeypatch.setattr(training, "_MOST_JUDGED", 20)
+    KnowledgeGraph(copy).train(formula="cosine")
+    assert np.mean(firsts() == whole) > 0.7
 
 
 def test_a_killed_worker_is_an_error_with_a_remedy():
@@ -87,7 +145,7 @@ def test_neither_batches_nor_processes_change_the_model(tmp_path, sample_folder,
     graph.load(SAMPLE_THESAURUS)
     graph.add(SAMPLE_DOCUMENTS)
     assert len(Texts(Workspace(tmp_path / "kg").read()).batches) > 2
-    monkeypatch.setattr(workers, "SECONDS_ALONE", 0)
+    monkeypatch.setattr(spreading, "SECONDS_ALONE", 0)
     graph.train()
     assert digests(tmp_path / "kg")["model"] == digests(sample_folder)["model"]
 

@@ -1,7 +1,6 @@
 """Queries and export."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -32,7 +31,8 @@ class Querying(Access):
         self, seconds: float | None, query: str | Path, /, **parameters: Argument
     ) -> Result:
         """`query` with a time limit. Without one, only a query with SERVICE has one, of 60 s."""
-        return self._answer(self._bound(query, parameters), None, seconds)
+        bound = self._bound(query, parameters)
+        return self._reading().state.with_store((), lambda x: _answer(x, bound, None, seconds))
 
     def export(
         self,
@@ -57,23 +57,28 @@ class Querying(Access):
         if query is None and parameters:
             raise InputError("--param sets a parameter of --query.")
         names, named = selection.chosen_layers(state, layers), keeps_graphs(target)
-        description = Description(state.mint, checked_iri(licence) if licence else None, title)
-        if query is None:
-            content = selection.layer_quads(state, names, min_score, description, named)
-            settings = [] if min_score is None else [f"min_score={min_score}"]
-        else:
-            bound = self._bound(query, parameters or {})
-            graphs = [state.mint.layer(name) for name in names] if layers else None
-            content = selection.counted_triples(self._constructed(bound, graphs), description)
-            settings = ["query=CONSTRUCT"]
+        licensed = checked_iri(licence) if licence else None
+        bound = None if query is None else self._bound(query, parameters or {})
 
-        def quads() -> Iterator[Quad | Triple]:
-            yield from content
-            about = description.triples(names, settings)
-            graph = description.node if named else DefaultGraph()
-            yield from selection.in_graph(about, graph) if described else ()
+        def write(store: Store | None) -> int:
+            description = Description(state.mint, licensed, title)
+            if bound is None or store is None:
+                content = selection.layer_quads(state, names, min_score, description, named)
+                settings = [] if min_score is None else [f"min_score={min_score}"]
+            else:
+                graphs = [state.mint.layer(name) for name in names] if layers else None
+                content = selection.counted_triples(_constructed(store, bound, graphs), description)
+                settings = ["query=CONSTRUCT"]
 
-        return write_rdf(quads(), target)
+            def quads() -> Iterator[Quad | Triple]:
+                yield from content
+                about = description.triples(names, settings)
+                graph = description.node if named else DefaultGraph()
+                yield from selection.in_graph(about, graph) if described else ()
+
+            return write_rdf(quads(), target)
+
+        return write(None) if bound is None else state.with_store((), write)
 
     def push(
         self, address: str, *, graph: str | None = None, timeout: float | None = None, **choice: Any
@@ -100,18 +105,16 @@ class Querying(Access):
 
         return found.bound(parameters, find_concept)
 
-    def _answer(
-        self, query: Query, graphs: list[NamedNode] | None, seconds: float | None = None
-    ) -> Result:
-        def answer(store: Store) -> Result:
-            ask = partial(run_query, store, query, graphs)
-            if seconds is None and not query.calls_services:
-                return ask()
-            return within(seconds or _SERVICE_SECONDS, query, ask)
 
-        return self._reading().state.with_store((), answer)
+def _answer(
+    store: Store, query: Query, graphs: list[NamedNode] | None, seconds: float | None = None
+) -> Result:
+    if seconds is None and not query.calls_services:
+        return run_query(store, query, graphs)
+    return within(seconds or _SERVICE_SECONDS, query, lambda: run_query(store, query, graphs))
 
-    def _constructed(self, query: Query, graphs: list[NamedNode] | None) -> Iterator[Triple]:
-        if query.calls_services:  # Only a whole answer can be held to a time limit.
-            return iter(self._answer(query, graphs).triples())
-        return self._reading().state.with_store((), lambda x: constructed(x, query, graphs))
+
+def _constructed(store: Store, query: Query, graphs: list[NamedNode] | None) -> Iterator[Triple]:
+    if query.calls_services:  # Only a whole answer can be held to a time limit.
+        return iter(_answer(store, query, graphs).triples())
+    return constructed(store, query, graphs)

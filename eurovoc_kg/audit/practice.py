@@ -9,9 +9,9 @@ import numpy as np
 
 from eurovoc_kg import matrices as m
 from eurovoc_kg.matrices import Array, Sparse
-from eurovoc_kg.parallel import on_all_cores
 from eurovoc_kg.text.vocabulary import corpus_stop_words
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
+from eurovoc_kg.workers.threads import on_all_cores
 
 LEAST_WORKS = 5
 """With fewer, there is not enough evidence to say anything about a category."""

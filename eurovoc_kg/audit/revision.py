@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -75,11 +75,10 @@ class Revision:
         ]
         return [*changed, *((None, new) for new in self._additions if work in self._works[new])]
 
-    def ancestors(self, concept: str) -> set[str]:
-        found: set[str] = set()
-        edge = {concept}
-        while edge := {parent for child, parent in self.broader if child in edge} - found:
-            found |= edge
+    def parents(self) -> defaultdict[str, list[str]]:
+        found = defaultdict(list)
+        for child, parent in sorted(self.broader):
+            found[child].append(parent)
         return found
 
     def _apply(self, change: Change) -> str | None:
@@ -100,11 +99,11 @@ class Revision:
         elif change.kind == "related":
             self.related |= {(concept, other), (other, concept)}
         elif change.kind == "move":
-            if concept in self.ancestors(other):
+            if concept in ancestors(other, self.parents()):
                 return "it would make a cycle"
             self._hang(concept, [other])
         else:
-            if concept in self.ancestors(other):
+            if concept in ancestors(other, self.parents()):
                 self._hang(other, self._parents(concept))
                 self.takes_place_of[other] = concept
             if change.kind == "merge":
@@ -133,7 +132,10 @@ class Revision:
         for child in [child for child, parent in self.broader if parent == concept]:
             others = [parent for parent in self._parents(child) if parent != concept]
             # A child that is above the heir by another line cannot also go below it.
-            self._hang(child, others + ([] if child in (heir, *self.ancestors(heir)) else [heir]))
+            self._hang(
+                child,
+                others + ([] if child in (heir, *ancestors(heir, self.parents())) else [heir]),
+            )
         self._hang(concept, [])
         self.related = {
             (heir if a == concept else a, heir if b == concept else b) for a, b in self.related
@@ -143,13 +145,9 @@ class Revision:
 
     def _drop_links_within_a_line(self) -> None:
         """SKOS forbids RT between a concept and its ancestor, which a change can bring about."""
-        parents: dict[str, set[str]] = defaultdict(set)
-        for child, parent in self.broader:
-            parents[child].add(parent)
+        parents = self.parents()
         for concept, other in list(self.related):
-            line, edge = {concept}, {concept}
-            while edge := {parent for child in edge for parent in parents[child]} - line:
-                line |= edge
+            line = {concept} | ancestors(concept, parents)
             touched = (concept, other) not in self.related_before or not self.moved.isdisjoint(line)
             if other in line and touched:
                 self.related -= {(concept, other), (other, concept)}
@@ -168,3 +166,11 @@ class Revision:
         return [
             last for heir in heirs or self.successors[concept] for last in self._heirs(heir, work)
         ]
+
+
+def ancestors(concept: str, parents: Mapping[str, list[str]]) -> set[str]:
+    found: set[str] = set()
+    edge = {concept}
+    while edge := {parent for child in edge for parent in parents.get(child, ())} - found:
+        found |= edge
+    return found

@@ -66,7 +66,9 @@ def reject(codes: _Codes, workspace: o.Workspace = o.DEFAULT_WORKSPACE, who: _Wh
 
 @commands.command()
 def experiment(
-    workspace: o.Workspace = o.DEFAULT_WORKSPACE, layout: o.Output = o.Format.TABLE
+    workspace: o.Workspace = o.DEFAULT_WORKSPACE,
+    layout: o.Output = o.Format.TABLE,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Compare how well topics and categories can be learnt."""
     rows = [

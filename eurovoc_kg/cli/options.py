@@ -49,7 +49,7 @@ TopicCount = Annotated[int | None, Option(help="How many topics. [default: 0, on
 
 def _connect(context: Context, address: str | None) -> str | None:
     if address is not None:
-        from eurovoc_kg.cluster import on_cluster
+        from eurovoc_kg.workers.cluster import on_cluster
 
         context.with_resource(on_cluster(address))
     return address

@@ -26,7 +26,7 @@ def precision(found: Array, rank: int) -> Array:
 
 def recall(scores: Sparse, gold: Sparse, sizes: Array, rank: int, near: Sparse) -> Array:
     """The share of gold descriptors that are `near` one of the first suggestions."""
-    reached = m.with_values(scores, m.ranks(scores) < rank) @ near
+    reached = m.binary(m.first_cells(scores, rank)) @ near
     return m.sums(m.binary(reached).multiply(gold).tocsr(), axis=1) / sizes
 
 

@@ -50,9 +50,13 @@ def measure(trials: Sequence[Trial], thesaurus: Thesaurus, calibrated: bool) -> 
 
     scores, selected, gold = joined("scores"), joined("selected"), joined("gold")
     sizes = m.sums(gold, axis=1) + np.concatenate([trial.unknown for trial in trials])
-    found = [*_summary(OVERALL, scores, selected, gold, sizes, (1, 3, HEADLINE_RANK, 10))]
+    found = [
+        *_summary(
+            OVERALL, scores, selected, gold, sizes, (1, 3, HEADLINE_RANK, metrics.DEEPEST_RANK)
+        )
+    ]
     if calibrated:
-        top = m.with_values(scores, scores.data * (m.ranks(scores) < metrics.DEEPEST_RANK))
+        top = m.first_cells(scores, metrics.DEEPEST_RANK)
         error = metrics.calibration_error(
             top.data, m.values_at(gold, m.cell_rows(top), top.indices)
         )

@@ -7,6 +7,8 @@ from enum import StrEnum
 from itertools import combinations
 from typing import NamedTuple
 
+from eurovoc_kg.evaluation.metrics import f1
+
 RANKS = (1, 3, 5, 8, 10)
 
 
@@ -137,7 +139,8 @@ def _scores(
     hits, wanted = _count(top, right), _count(everything, right)
     if not hits:
         return 0.0, 0.0, 0.0
-    return hits / len(top), hits / wanted, 2 * hits / (len(top) + wanted)
+    precision, recall = hits / len(top), hits / wanted
+    return precision, recall, f1(precision, recall)
 
 
 def _by_reviewer(reviews: Iterable[Review]) -> dict[str, dict[tuple[str, str], Verdict]]:

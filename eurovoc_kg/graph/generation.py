@@ -11,7 +11,7 @@ from eurovoc_kg.atomic import replacing
 from eurovoc_kg.graph.manifest import Layer, Segment
 from eurovoc_kg.graph.objects import Objects
 from eurovoc_kg.graph.terms import Minter
-from eurovoc_kg.parallel import on_all_cores
+from eurovoc_kg.workers.threads import on_all_cores
 
 Contents = set[tuple[NamedNode, Segment]]
 

@@ -51,7 +51,7 @@ class State(ABC):
         try:
             return work()
         except (OSError, RuntimeError) as error:
-            if "Corruption" not in str(error):
+            if not str(error).startswith("Corruption: "):  # RocksDB's word for it.
                 raise
         self.discard_store()
         return work()

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple, Self
 
 from pyoxigraph import Triple
@@ -67,7 +68,7 @@ class _PackedDocuments:
 
     def __iter__(self) -> Iterator[Document]:
         with self.files.open(self.name) as lines:
-            for position, line in enumerate(lines):
+            for position, line in enumerate(islice(lines, max(self.positions) + 1)):
                 if position in self.positions:
                     record = json.loads(line)
                     yield Document(**{**record, "subjects": tuple(record["subjects"])})

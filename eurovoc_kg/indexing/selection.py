@@ -20,7 +20,7 @@ Ranking = list[tuple[int, float]]
 def select(model: Model, scores: Sparse) -> Sparse:
     """The cells of `scores` that the indexer would assign."""
     if model.method != Method.ENSEMBLE:
-        return m.with_values(scores, scores.data * (m.ranks(scores) < DESCRIPTORS_RETURNED))
+        return m.first_cells(scores, DESCRIPTORS_RETURNED)
     rows = m.cell_rows(scores)
     # A hard document has few likely descriptors, but is still due as many as it probably has.
     plausible = scores.data >= _PLAUSIBLE

@@ -7,7 +7,7 @@ import numpy as np
 
 from eurovoc_kg import matrices as m
 from eurovoc_kg.matrices import Array, Sparse
-from eurovoc_kg.parallel import on_all_cores
+from eurovoc_kg.workers.threads import on_all_cores
 
 _LARGEST_CLUSTER = 70
 _CLUSTERS_SEARCHED = 8

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -12,6 +13,7 @@ from scipy import sparse
 
 from eurovoc_kg import matrices as m
 from eurovoc_kg.archive import Archive, prefixed
+from eurovoc_kg.batched import BatchedDocuments
 from eurovoc_kg.document import Document
 from eurovoc_kg.matrices import Array, Sparse
 from eurovoc_kg.text.analysis import Analysis, Chunk
@@ -40,6 +42,7 @@ LAST_PLACE = 255
 _WEIGHTS = (1.0, 0.5, 0.45, 0.4)
 _MOST_CELLS = (250, 50, 100, 80)
 _HEADING_WEIGHT = 0.5
+_SAMPLE = 10_000
 _SURE_READING = 0.3
 _FIGURE = re.compile(r"\d\d*(?:/\d+)?")  # With a plain first character, a search skips ahead.
 
@@ -105,18 +108,25 @@ class SimilaritySpace:
         self._idf = np.log((size + 1) / (frequencies.toarray() + 1)) + 0.1
 
     @classmethod
-    def fit(cls, sample: Sequence[Document], thesaurus: Thesaurus) -> Self:
+    def fit(cls, documents: BatchedDocuments, thesaurus: Thesaurus) -> Self:
         """The lexicons come from the thesaurus alone, so shared ids teach them nothing."""
-        analysis = Analysis.of(sample)
-        readable = [x for x in analysis.parts if x in thesaurus.languages] or analysis.parts
-        pivot = max(readable, key=lambda x: (len(analysis.parts[x].rows), x == "en"))
-        terms = TermSpace.fit(analysis.take(analysis.parts[pivot].rows), thesaurus)
+
+        def sampled(some: BatchedDocuments) -> Analysis:
+            return Analysis.of(some.sample(_SAMPLE, lambda entry: entry.fingerprint))
+
+        sizes = Counter(entry.language for entry in documents.entries)
+        readable = sorted(sizes.keys() & thesaurus.languages or sizes)
+        pivot = max(readable, key=lambda x: (sizes[x], x == "en"))
+        rows = [row for row, entry in enumerate(documents.entries) if entry.language == pivot]
+        analysis = sampled(documents.take(rows))
+        terms = TermSpace.fit(analysis, thesaurus, {pivot: len(rows)})
+        analysis = sampled(documents) if len(sizes) > 1 else analysis
         # A doubtful translation counts as part of a document.
         frequencies = [
             np.bincount(counts.indices, np.minimum(counts.data, 1), BLOCK_WIDTH)
             for counts, _, _ in _tallies(terms, analysis)
         ]
-        return cls(terms, Sparse(np.array(frequencies, dtype=np.float32)), len(sample))
+        return cls(terms, Sparse(np.array(frequencies, dtype=np.float32)), len(analysis))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._terms, self._frequencies, self._size)

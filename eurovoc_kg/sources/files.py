@@ -48,8 +48,12 @@ class File:
     opener: Callable[[], IO[bytes]]
     charset: str | None = None
     """What a web server said of its encoding."""
-    real_location: bytes = b""
-    """Its absolute path, for a copy that is read on another machine."""
+    resolved: str = ""
+    """Its absolute path, in a copy that may be read on another machine."""
+
+    @property
+    def real_location(self) -> str:
+        return self.resolved or os.path.realpath(self.location)
 
     @property
     def suffix(self) -> str:
@@ -72,11 +76,7 @@ class File:
                 content = stream.read(_SMALL_FILE + 1)
         except InputError:
             return None
-        copy = replace(
-            self,
-            opener=partial(io.BytesIO, content),
-            real_location=os.fsencode(os.path.realpath(self.location)),
-        )
+        copy = replace(self, opener=partial(io.BytesIO, content), resolved=self.real_location)
         return (copy, len(content)) if len(content) <= _SMALL_FILE else None
 
 
@@ -190,7 +190,14 @@ def _tar_members(packed: IO[bytes]) -> Iterator[tuple[str, Callable[[], Any]]]:
 def _read_once(opener: Callable[[], Any]) -> Callable[[], IO[bytes]]:
     """To go back in a compressed archive is to unpack it from its start."""
     content = cache(lambda: opener().read())
-    return lambda: io.BytesIO(content())
+
+    def reopen() -> IO[bytes]:
+        try:
+            return io.BytesIO(content())
+        except _DAMAGE:
+            return opener()  # As a stream, it gives the records before the damage.
+
+    return reopen
 
 
 def _is_litter(name: PurePosixPath) -> bool:

@@ -1,10 +1,10 @@
 """What readers are given, and what they give."""
 
 import hashlib
+import os
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import NamedTuple
 
 from eurovoc_kg.document import Document
@@ -57,9 +57,7 @@ def name_of(file: File) -> Name:
     if file.location == STANDARD_INPUT:
         with file.open() as stream:
             return Name("stdin", origin=hashlib.sha256(stream.read()).hexdigest()[:8])
-    origin = hashlib.sha256(file.real_location or bytes(Path(file.location).resolve())).hexdigest()[
-        :8
-    ]
+    origin = hashlib.sha256(os.fsencode(file.real_location)).hexdigest()[:8]
     return Name(str(file.name.with_suffix("")), origin=origin)
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 from urllib.parse import quote
 
 from pyoxigraph import Literal, NamedNode, Triple
@@ -12,7 +13,7 @@ from eurovoc_kg import progress
 from eurovoc_kg.batched import characters, in_batches
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
-from eurovoc_kg.graph.manifest import Recipe, digest_of
+from eurovoc_kg.graph.manifest import Recipe
 from eurovoc_kg.graph.namespaces import DCT, EKG, ELI, PREFIXES, XSD
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.terms import Minter, describe
@@ -32,21 +33,34 @@ _DATE_TYPES = {4: XSD.gYear, 7: XSD.gYearMonth, 10: XSD.date}
 def add_documents(draft: Draft, corpus: Corpus) -> Counter[str]:
     """Count the documents as added, replaced, unchanged, and repeated within the run."""
     texts = Texts(draft)
-    intake = _Intake(texts)
-    batches = _written(draft, texts, in_batches(intake.new_documents(corpus), characters))
-    if batches or intake.relabelled:
-        _put(draft, texts, [*_revised(draft, texts, intake.replaced, intake.relabelled), *batches])
-    return intake.fates
+    changes = _Changes(texts)
+    batches = _written(draft, texts, in_batches(changes.new_documents(corpus), characters))
+    if batches or changes.relabelled:
+        _put(
+            draft, texts, [*_revised(draft, texts, changes.replaced, changes.relabelled), *batches]
+        )
+    return changes.fates
 
 
-class _Intake:
+class _Content(NamedTuple):
+    """Enough of a record to tell whether a later one repeats it."""
+
+    fingerprint: str
+    subjects: int
+    date: str
+
+    def agrees_with(self, later: "_Content") -> bool:
+        return self[:2] == later[:2] and later.date in ("", self.date)
+
+
+class _Changes:
     """Tells what the documents of a run change."""
 
     def __init__(self, texts: Texts) -> None:
         self._texts = texts
         self._held = {entry.key: entry for entry in texts.entries()}
         self._owners = {x.id: (x.origin, x.fingerprint) for x in self._held.values()}
-        self._seen: dict[Key, str] = {}
+        self._seen: dict[Key, _Content] = {}
         self.fates: Counter[str] = Counter()
         self.replaced: set[Key] = set()
         self.relabelled: dict[Key, tuple[str, ...]] = {}
@@ -58,19 +72,20 @@ class _Intake:
             key, earlier = document.key, self._held.get(document.key)
             is_description = False
             if earlier and earlier.has_text and not document.text:
-                is_description = True
-                is_same = document.subjects in ((), earlier.subjects)
-                digest = earlier.digest if is_same else digest_of(document.subjects)
+                is_description, subjects = True, document.subjects or earlier.subjects
+                digest = earlier.digest if subjects == earlier.subjects else ""
+                content = _Content(earlier.fingerprint, hash(subjects), "")
             else:
                 document = _with_earlier_subjects(document, earlier)
                 digest = document.digest
-            if key in self._seen and self._seen[key] != digest:
+                content = _Content(document.fingerprint, hash(document.subjects), document.date)
+            if key in self._seen and not self._seen[key].agrees_with(content):
                 reason = "an earlier document of this run has the same id and language"
                 corpus.left_out.append(LeftOut(corpus.location, f"{reason} ({document.id})"))
                 continue
             fate = self._fate(key, digest)
             self.fates[fate] += 1
-            self._seen[key] = digest
+            self._seen[key] = content
             if fate == "replaced" and is_description:
                 self.relabelled[key] = document.subjects
             elif fate in ("added", "replaced"):

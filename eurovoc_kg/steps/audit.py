@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from pyoxigraph import Literal, NamedNode, Triple
+from threadpoolctl import threadpool_limits
 
 from eurovoc_kg import matrices as m
 from eurovoc_kg.audit.bipartite import Graph, metrics
@@ -37,7 +38,8 @@ def _audit(inputs: Inputs) -> Output:
         return Output([])
     if not material.members.nnz:
         logger.warning("No document has a descriptor, so there are topics but no metrics.")
-    findings = examine(material, inputs.state.settings)
+    with threadpool_limits(1):
+        findings = examine(material, inputs.state.settings)
     writer = _Writer(inputs, material, findings)
     parts = (
         writer.topics(),

@@ -1,12 +1,13 @@
 """The `duplicates` layer: documents with the same text, or the same template."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from pyoxigraph import Triple
 
 from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.terms import below, owned
-from eurovoc_kg.similarity.duplicates import Pair, near_duplicates
+from eurovoc_kg.similarity.duplicates import near_duplicates
 from eurovoc_kg.steps.step import Inputs, Output, Step
 
 
@@ -14,12 +15,16 @@ def _link(inputs: Inputs) -> Output:
     nodes = inputs.document_nodes
     state = inputs.state
     # A pair is written once, at its later document, so that earlier segments stay as they are.
-    pairs: list[list[Pair]] = [[] for _ in nodes]
-    for pair in near_duplicates(inputs.texts.documents, state.settings.seed, state.root):
-        pairs[pair.second].append(pair)
+    pairs = near_duplicates(inputs.texts.documents, state.settings.seed, state.root)
+    groups = ((row, list(own)) for row, own in groupby(pairs, lambda pair: pair.second))
+    coming = next(groups, None)
 
     def about(row: int) -> Iterator[Triple]:
-        for number, pair in enumerate(pairs[row], start=1):
+        nonlocal coming
+        if not coming or coming[0] != row:
+            return
+        own, coming = coming[1], next(groups, None)
+        for number, pair in enumerate(own, start=1):
             node = below(nodes[row], "duplicate", number)
             yield from owned(
                 nodes[row],

@@ -7,9 +7,11 @@ from collections.abc import Iterable, Iterator
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from eurovoc_kg.graph.manifest import Recipe
+from eurovoc_kg.batched import in_batches
+from eurovoc_kg.graph.manifest import Recipe, Segment
 from eurovoc_kg.graph.namespaces import EKG, RDFS, XSD
 from eurovoc_kg.graph.state import Draft
+from eurovoc_kg.graph.statements import terms_of
 from eurovoc_kg.graph.terms import Value, below, describe, short_hash
 from eurovoc_kg.profile.profile import Profile, Summary
 
@@ -19,14 +21,15 @@ Fact = tuple[NamedNode, Value]
 def put_profiles(draft: Draft, profiles: Iterable[Profile]) -> None:
     scopes: set[str] = set()
 
-    def triples() -> Iterator[Triple]:
-        for profile in profiles:
+    def triples(batch: list[Profile]) -> Iterator[Triple]:
+        for profile in batch:
             document = draft.mint.document((profile.id, profile.language))
             if (scope := f"{document.value}/profile") not in scopes:
                 scopes.add(scope)
                 yield from _nodes(document, NamedNode(scope), _findings(profile))
 
-    _replace(draft, triples(), scopes)
+    batches = in_batches(profiles, lambda profile: profile.words)
+    _replace(draft, [draft.objects.put_triples(triples(batch)) for batch in batches], scopes)
 
 
 def put_summary(draft: Draft, summary: Summary) -> None:
@@ -39,16 +42,15 @@ def put_summary(draft: Draft, summary: Summary) -> None:
         )
         for x in summary.sentences
     )
-    _replace(draft, _nodes(document, scope, sentences), {scope.value})
+    _replace(draft, [draft.objects.put_triples(_nodes(document, scope, sentences))], {scope.value})
 
 
-def _replace(draft: Draft, triples: Iterable[Triple], scopes: set[str]) -> None:
-    """Write these triples in place of what the nodes under `scopes` said before."""
+def _replace(draft: Draft, new: list[Segment], scopes: set[str]) -> None:
+    """Put these segments in place of what the nodes under `scopes` said before."""
     objects, held = draft.objects, draft.layers.get("profiles")
-    new = objects.put_triples(triples)
 
     def is_kept(line: str) -> bool:
-        return line[1 : line.index(">")].rpartition("/")[0] not in scopes
+        return terms_of(line)[0][1:].rpartition("/")[0] not in scopes
 
     segments = [
         old
@@ -56,7 +58,7 @@ def _replace(draft: Draft, triples: Iterable[Triple], scopes: set[str]) -> None:
         else objects.put_statements(filter(is_kept, objects.lines(old.file)))
         for old in (held.segments if held else ())
     ]
-    draft.put("profiles", Recipe(1), [*segments, new])
+    draft.put("profiles", Recipe(1), [*segments, *new])
 
 
 def _nodes(

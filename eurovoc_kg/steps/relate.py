@@ -20,6 +20,7 @@ from eurovoc_kg.batched import BATCH_SIZE, BatchedDocuments
 from eurovoc_kg.graph.manifest import Segment
 from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.state import Draft
+from eurovoc_kg.graph.statements import terms_of
 from eurovoc_kg.graph.terms import below, owned, short_hash
 from eurovoc_kg.similarity.collection import Collection, Key, Match
 from eurovoc_kg.similarity.vectors import SimilaritySpace, Vectors
@@ -31,7 +32,6 @@ logger = logging.getLogger(__name__)
 REDONE_UP_TO = 2000
 """A collection this small is related afresh in seconds."""
 _MOST_NEW_SHARE = 0.25
-_SAMPLE = 10_000
 
 Part = tuple[list[Key], Vectors]
 
@@ -80,8 +80,7 @@ def fitted(inputs: Inputs) -> tuple[SimilaritySpace, Collection]:
     """A space for the workspace's documents, and all of them in it."""
     documents = inputs.texts.documents
     with progress.task("Choosing terms"):
-        sample = documents.sample(_SAMPLE, lambda entry: entry.fingerprint)
-        space = SimilaritySpace.fit(sample, inputs.thesaurus)
+        space = SimilaritySpace.fit(documents, inputs.thesaurus)
     return space, _collection(_placed(space, documents))
 
 
@@ -111,7 +110,7 @@ def place_new_documents(draft: Draft) -> bool:
         return False
     lines = (line for segment in held.segments for line in draft.objects.lines(segment.file))
     marker = f" {EKG.similarity} "
-    placed = {line.partition(" ")[0] for line in lines if marker in line}
+    placed = {terms_of(line)[0] for line in lines if marker in line}
     new = {e.key for e in inputs.texts.entries() if str(draft.mint.document(e.key)) not in placed}
     if len(new) > _MOST_NEW_SHARE * total:
         return False

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from eurovoc_kg.audit.revision import Revision
+from eurovoc_kg.audit.revision import Revision, ancestors
 from eurovoc_kg.graph.namespaces import DCT, PREFIXES, RDF, Namespace
 from eurovoc_kg.steps.step import Inputs
 
@@ -108,10 +108,9 @@ def _relink(graph: _Graph, revision: Revision) -> None:
 
 def _refile(graph: _Graph, revision: Revision) -> None:
     """What got a new place takes the schemes of that place, and so does all that is under it."""
-    parents: dict[str, list[str]] = defaultdict(list)
+    parents = revision.parents()
     children: dict[str, list[str]] = defaultdict(list)
     for child, parent in sorted(revision.broader):
-        parents[child].append(parent)
         children[parent].append(child)
 
     def heads(iri: str) -> list[str]:
@@ -129,7 +128,7 @@ def _refile(graph: _Graph, revision: Revision) -> None:
     below = {iri for iri in revision.moved if parents[iri]}
     while new := {child for iri in below for child in children[iri]} - below:
         below |= new
-    for iri in sorted(below, key=lambda iri: (len(revision.ancestors(iri)), iri)):
+    for iri in sorted(below, key=lambda iri: (len(ancestors(iri, parents)), iri)):
         kinds = (_SKOS.inScheme, _SKOS.topConceptOf)
         schemes = {
             s: None for parent in parents[iri] for kind in kinds for s in graph.values(parent, kind)

@@ -60,17 +60,6 @@ class Analysis:
     def __len__(self) -> int:
         return len(self.documents)
 
-    def take(self, rows: Array) -> "Analysis":
-        """These documents, which must be in order."""
-        if len(rows) == len(self):
-            return self
-        parts = {}
-        for language, part in self.parts.items():
-            _, new, old = np.intersect1d(rows, part.rows, return_indices=True)
-            if len(new):
-                parts[language] = Part(new, part.tokens.take(old))
-        return Analysis([self.documents[row] for row in rows], parts)
-
     def matrices(
         self, rows_for: Callable[[Chunk], Sequence[Sparse]], widths: Sequence[int]
     ) -> list[Sparse]:

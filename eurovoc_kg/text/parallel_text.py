@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import islice
 from typing import NamedTuple
 
 from eurovoc_kg.batched import BatchedDocuments
-from eurovoc_kg.matrices import slices
 from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
 
 _LONGEST_LINE = 400
 _MOST_LINES = 1000
-_WORKS_AT_ONCE = 500
+_MOST_WORKS = 10_000
 _FIGURES = re.compile(r"\d+")
 
 
@@ -37,20 +37,19 @@ def label_pairs(thesaurus: Thesaurus, source: str, target: str) -> Iterator[Pair
 def paragraph_pairs(documents: BatchedDocuments, source: str, target: str) -> Iterator[Pair]:
     """The matching paragraphs of works that are there in both languages, read as needed."""
     entries = documents.entries
-    targets = {x.id: row for row, x in enumerate(entries) if x.language == target}
-    works = [
-        (row, targets[x.id])
-        for row, x in enumerate(entries)
-        if x.language == source and x.id in targets
-    ]
-    for span in slices(len(works), _WORKS_AT_ONCE):
-        rows = sorted({row for versions in works[span] for row in versions})
-        texts = dict(zip(rows, (x.full_text for x in documents.take(rows)), strict=True))
-        for versions in works[span]:
-            ours, theirs = (texts[row].split("\n")[:_MOST_LINES] for row in versions)
-            for a, b in _aligned(ours, theirs):
-                if max(len(a), len(b)) <= min(_LONGEST_LINE, 2 * min(len(a), len(b)) + 10):
-                    yield Pair(a, b, 1)
+    in_target = {entry.id for entry in entries if entry.language == target}
+    shared = (x.id for x in entries if x.language == source and x.id in in_target)
+    works = set(islice(shared, _MOST_WORKS))
+    rows = [n for n, x in enumerate(entries) if x.id in works and x.language in (source, target)]
+    waiting: dict[str, list[str]] = {}
+    for document in documents.take(rows):
+        lines = document.full_text.split("\n")[:_MOST_LINES]
+        if (other := waiting.pop(document.id, None)) is None:
+            waiting[document.id] = lines
+            continue
+        for a, b in _aligned(*((lines, other) if document.language == source else (other, lines))):
+            if max(len(a), len(b)) <= min(_LONGEST_LINE, 2 * min(len(a), len(b)) + 10):
+                yield Pair(a, b, 1)
 
 
 def _aligned(ours: list[str], theirs: list[str]) -> Iterator[tuple[str, str]]:

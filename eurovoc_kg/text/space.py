@@ -4,6 +4,7 @@ The terms are those of the pivot language, which most documents are in, and of e
 that has a fair share of the documents. Every text is also translated into the pivot's terms.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain
@@ -64,7 +65,9 @@ class TermSpace:
     ) -> Self:
         """The translations among the `parallel` documents improve the lexicons."""
         with progress.task("Choosing terms"):
-            space = cls.fit(Analysis.of(documents.sample(_SAMPLE, lambda x: x.id)), thesaurus)
+            sample = Analysis.of(documents.sample(_SAMPLE, lambda entry: entry.id))
+            space = cls.fit(sample, thesaurus, Counter(x.language for x in documents.entries))
+        del sample
         languages = sorted({entry.language for entry in parallel.entries} - {space.pivot})
         for language in progress.track(languages, "Learning translations"):
             paragraphs = paragraph_pairs(parallel, language, space.pivot)
@@ -79,8 +82,8 @@ class TermSpace:
         return space
 
     @classmethod
-    def fit(cls, analysis: Analysis, thesaurus: Thesaurus) -> Self:
-        sizes = {language: len(part.rows) for language, part in analysis.parts.items()}
+    def fit(cls, analysis: Analysis, thesaurus: Thesaurus, sizes: Mapping[str, int]) -> Self:
+        """`sizes` are the corpus's documents by language: chance must not choose the pivot."""
         pivot = _pivot(sizes, thesaurus)
         least = _NATIVE_SHARE * sizes.get(pivot, 0)
         native = sorted(
@@ -97,7 +100,7 @@ class TermSpace:
             stops = stop_words[language]
             labels = tokenize(label.text for label in usable_labels(thesaurus, language))
             known = content_lemmas(labels, language, stops)
-            if language in sizes:
+            if language in analysis.parts:
                 rows, tokens = analysis.parts[language]
                 lemmas = content_lemmas(tokens, language, stops)
                 terms.update(dict.fromkeys(choose_terms(lemmas, known.phrases())))
@@ -245,7 +248,7 @@ class TermSpace:
         return TermFinder(self.terms[self.body_terms :])
 
 
-def _pivot(sizes: dict[str, int], thesaurus: Thesaurus) -> str:
+def _pivot(sizes: Mapping[str, int], thesaurus: Thesaurus) -> str:
     """The commonest language that has labels to translate by; English wins a tie."""
     tagged = [language for language in thesaurus.languages if language != UNTAGGED]
-    return max(tagged or sizes or ["en"], key=lambda x: (sizes.get(x, 0), x == "en"))
+    return max(tagged or sorted(sizes) or ["en"], key=lambda x: (sizes.get(x, 0), x == "en"))

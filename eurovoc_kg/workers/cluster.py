@@ -1,14 +1,17 @@
 """Per-document work on a Dask cluster."""
 
 import logging
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partial
-from importlib.metadata import entry_points, version
+from importlib.metadata import entry_points, requires, version
+from platform import python_version_tuple
 from typing import TYPE_CHECKING, Any
 
-from eurovoc_kg import workers
 from eurovoc_kg.errors import EurovocKgError, InputError
+from eurovoc_kg.workers.spreading import cluster
+from eurovoc_kg.workers.tasks import Crew, Done, packed, run_as_worker, unpacked
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -18,11 +21,6 @@ logger = logging.getLogger(__name__)
 SECONDS_TO_CONNECT = 10
 SECONDS_WITHOUT_WORKERS = 300
 _SECONDS_BETWEEN_CHECKS = 2
-# Another release of one of these may give another result.
-_DECISIVE = (
-    *("eurovoc-kg", "anyascii", "lxml", "numpy", "py3langid", "pypdfium2", "pystemmer"),
-    *("scipy", "simplemma", "spacy", "tomotopy", "trafilatura"),
-)
 
 
 @contextmanager
@@ -32,11 +30,11 @@ def on_cluster(scheduler: str) -> Iterator[None]:
     The results are those of one machine. Workers need no access to the workspace or the sources.
     """
     with _connected(scheduler) as client:
-        token = workers.cluster.set(partial(_crew, client, _software()))
+        token = cluster.set(partial(_crew, client, _software()))
         try:
             yield
         finally:
-            workers.cluster.reset(token)
+            cluster.reset(token)
 
 
 @contextmanager
@@ -66,18 +64,18 @@ def _connected(scheduler: str) -> Iterator["Client"]:
 
 
 @contextmanager
-def _crew(client: "Client", software: dict[str, str], work: bytes) -> Iterator[workers.Crew]:
+def _crew(client: "Client", software: dict[str, str], work: bytes) -> Iterator[Crew]:
     with _reporting_loss():
         # A task and not `scatter`, whose data would be lost with the worker that holds it.
         shared = client.submit(bytes, work, pure=False)
         size = _worker_count(client)
 
-    def submit(item: Any) -> Callable[[], Any]:
+    def submit(item: Any) -> Callable[[], Done]:
         with _reporting_loss():
-            future = client.submit(_run, software, shared, workers.packed(item), pure=False)
+            future = client.submit(_run, software, shared, packed(item), pure=False)
         return partial(outcome, future)
 
-    def outcome(future: "Future[Any]") -> Any:
+    def outcome(future: "Future[Done]") -> Done:
         nonlocal size
         alone = 0
         with _reporting_loss():
@@ -92,7 +90,7 @@ def _crew(client: "Client", software: dict[str, str], work: bytes) -> Iterator[w
                     )
             return future.result()
 
-    yield workers.Crew(submit, lambda: max(size, 1))
+    yield Crew(submit, lambda: max(size, 1))
 
 
 def _is_done(future: "Future[Any]") -> bool:
@@ -128,16 +126,21 @@ def _reporting_loss() -> Iterator[None]:
 
 @cache
 def _software() -> dict[str, str]:
+    """Another release of any of these may give another result."""
+    needed = [re.split(r"[^\w.-]", x)[0] for x in requires("eurovoc-kg") or () if ";" not in x]
     pipelines = sorted(entry_points(group="spacy_models").names)
-    named = ", ".join(f"{name} {version(name)}" for name in pipelines)
-    return {name: version(name) for name in _DECISIVE} | {"the spaCy pipelines": f"[{named}]"}
+    return {
+        "Python": ".".join(python_version_tuple()[:2]),
+        **{name: version(name) for name in ("eurovoc-kg", *needed)},
+        "the spaCy pipelines": f"[{', '.join(f'{x} {version(x)}' for x in pipelines)}]",
+    }
 
 
-def _run(software: dict[str, str], work: bytes, item: bytes) -> Any:
+def _run(software: dict[str, str], work: bytes, item: bytes) -> Done:
     for name, needed in software.items():
         if (own := _software().get(name)) != needed:
             raise EurovocKgError(
                 f"A worker has {name} {own}, and this machine has {needed}. "
                 "Install the same on all of them."
             )
-    return workers.run_packed(work, workers.unpacked(item))
+    return run_as_worker(work, unpacked(item))

@@ -1,6 +1,6 @@
 """Array work on every core, in threads. NumPy, SciPy and Numba let go of the GIL.
 
-Work that holds it, as anything that reads text does, goes to `workers`.
+Work that holds it, as anything that reads text does, goes through `spread`.
 """
 
 from collections.abc import Callable, Sequence
@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from eurovoc_kg import progress
-from eurovoc_kg.workers import cores
+from eurovoc_kg.workers.local import cores
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")

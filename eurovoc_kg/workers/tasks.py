@@ -1,0 +1,98 @@
+"""One piece of work, done alike in every process."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from functools import cache, lru_cache
+from logging.handlers import BufferingHandler
+from typing import Any, NamedTuple
+
+import cloudpickle
+from threadpoolctl import ThreadpoolController
+
+is_worker = ContextVar("is_worker", default=False)
+# A Dask worker may have many threads, and PDFium and spaCy are not safe on two.
+_one_at_a_time = threading.Lock()
+
+
+class Done(NamedTuple):
+    outcome: Any
+    notes: list[tuple[str, int, str]]
+    """What the work logged: the logger, the level and the message."""
+
+    def delivered(self) -> Any:
+        for name, level, message in self.notes:
+            logging.getLogger(name).log(level, "%s", message)
+        return self.outcome
+
+
+class Crew(NamedTuple):
+    """Workers that have been given one kind of work."""
+
+    submit: Callable[[Any], Callable[[], Done]]
+    """Hands over an item, and returns what waits for it."""
+    size: Callable[[], int]
+
+
+def packed(value: object) -> bytes:
+    """For the way to a worker. Nothing is ever stored in this form."""
+    return cloudpickle.dumps(value)
+
+
+def unpacked(content: bytes) -> Any:
+    return cloudpickle.loads(content)
+
+
+# Two are kept, since reading feeds other work while it runs.
+_unpacked_work = lru_cache(maxsize=2)(unpacked)
+
+
+def run_here(work: Callable[[Any], Any], item: Any) -> Any:
+    with _blas.on_one_thread():
+        return work(item)
+
+
+def run_as_worker(work: bytes, item: Any) -> Done:
+    logger, notes = logging.getLogger("eurovoc_kg"), BufferingHandler(capacity=1 << 62)
+    with _one_at_a_time, ExitStack() as undo:
+        undo.callback(is_worker.reset, is_worker.set(True))
+        undo.callback(logger.removeHandler, notes)
+        logger.addHandler(notes)
+        logger.setLevel(logging.INFO)
+        outcome = run_here(_unpacked_work(work), item)
+    return Done(outcome, [(x.name, x.levelno, x.getMessage()) for x in notes.buffer])
+
+
+class _Blas:
+    """On one thread, sums are taken in one order. Threads share the limit, so they are counted."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._users = 0
+        self._limit = ExitStack()
+
+    @contextmanager
+    def on_one_thread(self) -> Iterator[None]:
+        with self._lock:
+            if not self._users:
+                self._limit.enter_context(_libraries().limit(limits=1, user_api="blas"))
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._limit.close()
+
+
+_blas = _Blas()
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    import numpy  # noqa: F401  # Only a library that is loaded can be found.
+
+    return ThreadpoolController()
