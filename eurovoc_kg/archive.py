@@ -27,6 +27,12 @@ def write_archive(file: IO[bytes], members: Mapping[str, Any]) -> None:
                 archive.writestr(zipfile.ZipInfo(entry), content, method)
 
 
+def archived(members: Mapping[str, Any]) -> bytes:
+    file = io.BytesIO()
+    write_archive(file, members)
+    return file.getvalue()
+
+
 def prefixed(prefix: str, members: Mapping[str, Any]) -> dict[str, Any]:
     return {f"{prefix}/{name}": value for name, value in members.items()}
 

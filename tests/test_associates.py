@@ -40,5 +40,5 @@ def test_jex_thresholds():
     counts[0, 2] = 3  # Too rare.
     counts[4:7, 3] = 6  # Marks a descriptor with three documents.
     subjects = m.from_rows([[0]] * 4 + [[1]] * 3 + [[]] * 53, 2)
-    lists = AssociateLists.train(keywords_of(m.Sparse(counts)), subjects)
+    lists = AssociateLists.train(keywords_of(lambda: [m.Sparse(counts)]), subjects)
     assert lists.frequencies.toarray().tolist() == [[0, 4, 0, 0], [0, 0, 0, 0]]

@@ -69,7 +69,7 @@ def test_multi_word_terms_come_from_the_corpus_and_the_thesaurus():
 
 def test_corpus_stop_words():
     counts = m.from_rows([[0, 1]] * 30 + [[0]] * 70, 2)
-    assert corpus_stop_words(counts).tolist() == [True, False]
+    assert corpus_stop_words(m.column_counts(counts), 100).tolist() == [True, False]
 
 
 def test_the_papers_cleaning_with_the_real_pipeline():

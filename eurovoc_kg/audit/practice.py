@@ -78,11 +78,11 @@ class Practice:
         label_terms: Sparse,
         seed: int,
     ) -> Self:
-        idf = m.inverse_frequencies(counts) * ~corpus_stop_words(counts)
+        works, total = m.column_counts(counts), counts.shape[0]
+        idf = m.rarities(works, total) * ~corpus_stop_words(works, total)
         vectors = m.by_rows(
             lambda rows: m.unit_rows(m.top_cells(m.tf_idf(rows, idf), _TERMS_A_WORK)), counts
         )
-        works = m.column_counts(counts)
         return cls(thesaurus, terms, works, idf, vectors, subjects, titles, label_terms, seed)
 
     def chance(self, *purpose: int) -> np.random.Generator:

@@ -4,6 +4,7 @@ A descriptor's associates are the keywords of the documents that carry it. A tex
 descriptors whose associate lists it resembles.
 """
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -25,16 +26,23 @@ _LONGEST_LIST = 300
 _MIX = {Formula.COSINE: 0.61, Formula.OKAPI: 0.21, Formula.SUM_TFIDF: 0.18}
 
 
-def keywords_of(counts: Sparse) -> Sparse:
-    """Which terms each document uses markedly more than the whole corpus does."""
-    reference = m.sums(counts, axis=0)
-    usable = (reference >= LEAST_WORD_FREQUENCY) & ~corpus_stop_words(counts)
+def keywords_of(blocks: Callable[[], Iterable[Sparse]]) -> Sparse:
+    """Which terms each document uses markedly more than the whole corpus does.
 
-    def of_rows(rows: Sparse) -> Sparse:
-        scores = keyness(m.scale_columns(rows, usable), reference, m.sums(rows, axis=1))
+    `blocks` gives the documents' counts, and is gone through twice.
+    """
+    figures, documents = np.zeros((2, 1)), 0
+    for counts in blocks():
+        figures = figures + np.array([m.sums(counts, axis=0), m.column_counts(counts)])
+        documents += counts.shape[0]
+    reference, frequencies = figures
+    usable = (reference >= LEAST_WORD_FREQUENCY) & ~corpus_stop_words(frequencies, documents)
+
+    def of_block(counts: Sparse) -> Sparse:
+        scores = keyness(m.scale_columns(counts, usable), reference, m.sums(counts, axis=1))
         return m.with_values(scores, scores.data >= LEAST_KEYNESS)
 
-    return m.by_rows(of_rows, counts)
+    return m.stacked(map(of_block, blocks()), len(usable))
 
 
 @dataclass(frozen=True)

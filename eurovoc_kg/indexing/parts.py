@@ -9,6 +9,7 @@ from eurovoc_kg.indexing.associates import AssociateLists, keywords_of
 from eurovoc_kg.indexing.features import Features
 from eurovoc_kg.indexing.labels import LabelEvidence
 from eurovoc_kg.indexing.neighbours import Neighbours, votes
+from eurovoc_kg.indexing.tallies import StoredTallies
 from eurovoc_kg.indexing.tree import LabelTree
 from eurovoc_kg.indexing.usage import Usage
 from eurovoc_kg.matrices import Array, Sparse
@@ -34,14 +35,20 @@ class Parts:
 
     @classmethod
     def train(
-        cls, features: Features, subjects: Sparse, rows: Array, labels: LabelEvidence, seed: int
+        cls,
+        tallies: StoredTallies,
+        rows: Array,
+        vectors: Sparse,
+        subjects: Sparse,
+        labels: LabelEvidence,
+        seed: int,
     ) -> Self:
-        """On these `rows` of the features and subjects."""
-        subjects = subjects[rows]
-        associates = AssociateLists.train(keywords_of(m.rows_of(features.counts, rows)), subjects)
-        matches = (m.rows_of(x, rows) for x in (features.early_matches, features.heading_matches))
-        usage = Usage.train(matches, subjects, features.years[rows])
-        vectors = m.rows_of(features.vectors, rows)
+        """`vectors` and `subjects` are those of these `rows` of the tallies."""
+        associates = AssociateLists.train(
+            keywords_of(lambda: tallies.blocks("counts", rows)), subjects
+        )
+        matches = (tallies.whole(field, rows) for field in ("early_matches", "heading_matches"))
+        usage = Usage.train(matches, subjects, tallies.whole("years", rows))
         return cls(
             LabelTree.train(vectors, subjects, seed),
             Neighbours.train(vectors),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -18,6 +19,7 @@ from eurovoc_kg.indexing.labels import LabelEvidence
 from eurovoc_kg.indexing.model import DOCUMENTS_AT_ONCE, SCORES_KEPT, Model, TrainingSet
 from eurovoc_kg.indexing.parts import Parts
 from eurovoc_kg.indexing.reranker import Reranker, cross_fitted
+from eurovoc_kg.indexing.tallies import StoredTallies
 from eurovoc_kg.matrices import Array, Sparse
 from eurovoc_kg.settings import Method, Settings
 from eurovoc_kg.text.space import TermSpace
@@ -47,16 +49,24 @@ class _Fold(NamedTuple):
 
 
 def train_model(
-    documents: BatchedDocuments, subjects: Sparse, thesaurus: Thesaurus, settings: Settings
+    documents: BatchedDocuments,
+    subjects: Sparse,
+    thesaurus: Thesaurus,
+    settings: Settings,
+    folder: Path | None = None,
 ) -> Model:
-    """Learn from the documents that have live subjects. The others may teach translations."""
+    """Learn from the documents that have live subjects. The others may teach translations.
+
+    Their counts wait on disk, in `folder`.
+    """
     subjects = m.scale_columns(subjects, thesaurus.live)
     labelled = np.flatnonzero(np.diff(subjects.indptr))
     examples, subjects = documents.take(labelled), subjects[labelled]
     # With one thread, sums are taken in one order and the same seed gives the same model.
     with threadpool_limits(1):
         space = TermSpace.of_corpus(examples, thesaurus, documents)
-        trainer = _Trainer(examples, subjects, *Featurizer.fit(space, examples), settings)
+        tallies = StoredTallies(space, examples, folder)
+        trainer = _Trainer(examples, subjects, Featurizer.fit(space, tallies), tallies, settings)
         reranker, held_out = trainer.cross_fit()
         model = trainer.model(trainer.parts(np.arange(len(labelled))), reranker)
     return replace(model, training=TrainingSet.of(examples.entries, held_out, documents.entries))
@@ -81,20 +91,24 @@ class _Trainer:
         documents: BatchedDocuments,
         subjects: Sparse,
         featurizer: Featurizer,
-        features: Features,
+        tallies: StoredTallies,
         settings: Settings,
     ) -> None:
         self._documents = documents
         self._subjects = subjects
         self._featurizer = featurizer
-        self._features = features
+        self._tallies = tallies
         self._settings = settings
         self._labels = LabelEvidence(featurizer)
         self._thesaurus = featurizer.space.thesaurus
         self._chance = np.random.default_rng(settings.seed)
 
     def parts(self, rows: Array) -> Parts:
-        return Parts.train(self._features, self._subjects, rows, self._labels, self._settings.seed)
+        counts = (self._tallies.blocks(x, rows) for x in ("early_counts", "heading_counts"))
+        width = 2 * len(self._featurizer.space)
+        vectors = m.stacked(map(self._featurizer.vectors, *counts), width)
+        subjects, seed = self._subjects[rows], self._settings.seed
+        return Parts.train(self._tallies, rows, vectors, subjects, self._labels, seed)
 
     def model(self, parts: Parts, reranker: Reranker) -> Model:
         method, formula = self._settings.indexer, self._settings.formula
@@ -146,7 +160,7 @@ class _Trainer:
 
     def _spread(self, work: Callable[[Features], Outcome], rows: Array) -> Iterator[Outcome]:
         spans = m.slices(len(rows), DOCUMENTS_AT_ONCE)
-        batches = (self._features[rows[span]] for span in spans)
+        batches = (self._featurizer.weighted(self._tallies[rows[span]]) for span in spans)
         return spread(work, batches, "Scoring a fold", len(spans), len(rows) > _LONG_FOLD)
 
 

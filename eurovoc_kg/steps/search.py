@@ -4,7 +4,6 @@ A file is named after the texts and the thesaurus that it was made from, so it c
 for others, and a new batch costs only its own.
 """
 
-import io
 from collections.abc import Iterable
 from functools import partial
 from typing import Any
@@ -12,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from eurovoc_kg import matrices as m
-from eurovoc_kg.archive import write_archive
+from eurovoc_kg.archive import archived
 from eurovoc_kg.document import Document
 from eurovoc_kg.graph.manifest import digest_of
 from eurovoc_kg.graph.objects import ARCHIVE
@@ -61,9 +60,7 @@ def _members(gazetteer: Gazetteers, documents: Iterable[Document]) -> dict[str, 
 
 
 def _file(gazetteer: Gazetteers, documents: Iterable[Document]) -> bytes:
-    file = io.BytesIO()
-    write_archive(file, _members(gazetteer, documents))
-    return file.getvalue()
+    return archived(_members(gazetteer, documents))
 
 
 def _index(inputs: Inputs) -> Output:

@@ -11,7 +11,10 @@ from eurovoc_kg.steps.step import Inputs, Output, Step
 
 def _train(inputs: Inputs) -> Output:
     subjects = reviews.reviewed_subjects(inputs, inputs.subjects)
-    model = train_model(inputs.texts.documents, subjects, inputs.thesaurus, inputs.state.settings)
+    state = inputs.state
+    model = train_model(
+        inputs.texts.documents, subjects, inputs.thesaurus, state.settings, state.root
+    )
     return Output([], {"model": inputs.objects.put_archive(model.members())})
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Set
 
 import numpy as np
 
-from eurovoc_kg.matrices import Array, Sparse, column_counts
+from eurovoc_kg.matrices import Array
 from eurovoc_kg.text.lemmas import lemmatizer
 from eurovoc_kg.text.terms import TermFinder
 from eurovoc_kg.text.tokens import BREAK, Tokens
@@ -53,6 +53,6 @@ def word_pairs(lemmas: Tokens, least_uses: int, least_npmi: float = -1) -> list[
     ]
 
 
-def corpus_stop_words(counts: Sparse) -> Array:
+def corpus_stop_words(frequencies: Array, documents: int) -> Array:
     """Which terms are in most documents, like "article" and "commission" in EU law."""
-    return column_counts(counts) > max(_STOP_WORD_SHARE * counts.shape[0], _STOP_WORD_DOCUMENTS)
+    return frequencies > max(_STOP_WORD_SHARE * documents, _STOP_WORD_DOCUMENTS)

@@ -1,0 +1,147 @@
+"""Where the terms and labels of some documents occur, before it is known how rare they are."""
+
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from eurovoc_kg import matrices as m
+from eurovoc_kg.archive import Archive, archived
+from eurovoc_kg.batched import BatchedDocuments
+from eurovoc_kg.document import Document
+from eurovoc_kg.errors import EurovocKgError
+from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.scratch import Scratch
+from eurovoc_kg.text.analysis import Analysis, Chunk
+from eurovoc_kg.text.space import TermSpace
+
+# How many tokens into a text a word counts half. Acts say early what they are about.
+_TERM_HALF_WEIGHT = 900
+_LABEL_HALF_WEIGHT = 100
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Every field has a row for each document."""
+
+    lengths: Array
+    titled: Array
+    years: Array
+    """0 where a document's is unknown."""
+    in_pivot: Array
+    counts: Sparse
+    heading_counts: Sparse
+    early_counts: Sparse
+    """Weighted by how early they come."""
+    preferred_matches: Sparse
+    """By concept, as are the other matches: how often its preferred label occurs."""
+    other_matches: Sparse
+    whole_matches: Sparse
+    heading_matches: Sparse
+    early_matches: Sparse
+    phrase_matches: Sparse
+    """Matches of labels of several words."""
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __getitem__(self, rows: slice | Array) -> Self:
+        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+
+def tally_of(space: TermSpace, documents: Iterable[Document]) -> Tally:
+    analysis = Analysis.of(documents)
+    terms, concepts = len(space), len(space.thesaurus)
+
+    def rows_for(chunk: Chunk) -> list[Sparse]:
+        tokens = chunk.tokens
+        matches = space.matcher(chunk.language).find(tokens)
+        firsts, _, found, weights = space.mentions(chunk, matches)
+
+        def tally(positions: Array, columns: Array, width: int, values: Array) -> Sparse:
+            kept = np.flatnonzero(values)
+            rows, shape = tokens.owners(positions[kept]), (len(tokens), width)
+            return m.from_cells(rows, columns[kept], shape, values[kept].astype(np.float32))
+
+        body = weights * (found < space.body_terms)
+        by_term = (
+            body,
+            weights * chunk.in_heading(firsts),
+            body / (1 + tokens.offsets(firsts) / _TERM_HALF_WEIGHT),
+        )
+        by_concept = (
+            matches.preferred,
+            ~matches.preferred,
+            matches.whole,
+            chunk.in_heading(matches.positions),
+            1 / (1 + tokens.offsets(matches.positions) / _LABEL_HALF_WEIGHT),
+            matches.lengths > 1,
+        )
+        return [
+            *(tally(firsts, found, terms, values) for values in by_term),
+            *(
+                tally(matches.positions, matches.concepts, concepts, values)
+                for values in by_concept
+            ),
+        ]
+
+    return Tally(
+        analysis.lengths,
+        np.array([bool(x.title) for x in analysis.documents], dtype=bool),
+        np.array([x.year or 0 for x in analysis.documents], dtype=np.int64),
+        np.array([x.language == space.pivot for x in analysis.documents], dtype=bool),
+        *analysis.matrices(rows_for, [terms] * 3 + [concepts] * 6),
+    )
+
+
+class StoredTallies:
+    """Those of a whole corpus. They wait on disk, in `folder`. Rows are asked for in order."""
+
+    def __init__(self, space: TermSpace, documents: BatchedDocuments, folder: Path | None) -> None:
+        self._scratch = Scratch(folder)
+        self._starts = [0]
+        # The empty block gives the fields their shapes, whichever rows are asked for.
+        self._keep(*_archived_tally(space, []))
+        for count, content in documents.map(partial(_archived_tally, space), "Counting terms"):
+            self._keep(count, content)
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def blocks(self, field: str, rows: Array) -> Iterator[Any]:
+        return (block[field][own] for block, own in self._holding(rows))
+
+    def whole(self, field: str, rows: Array) -> Any:
+        return _joined(list(self.blocks(field, rows)))
+
+    def __getitem__(self, rows: Array) -> Tally:
+        held = list(self._holding(rows))
+        return Tally(*(_joined([x[f.name][own] for x, own in held]) for f in fields(Tally)))
+
+    def _keep(self, count: int, content: bytes) -> None:
+        self._scratch.append(content)
+        self._starts.append(self._starts[-1] + count)
+
+    def _holding(self, rows: Array) -> Iterator[tuple[Archive, Array]]:
+        damage = EurovocKgError("A temporary file cannot be read back. Check the disk.")
+        for number, (a, b) in enumerate(pairwise(np.searchsorted(rows, self._starts).tolist())):
+            if b > a or not number:
+                block = Archive(io.BytesIO(self._scratch[number]), damage)
+                yield block, rows[a:b] - self._starts[number]
+
+
+def _archived_tally(space: TermSpace, documents: Iterable[Document]) -> tuple[int, bytes]:
+    tally = tally_of(space, documents)
+    return len(tally), archived(vars(tally))
+
+
+def _joined(parts: Sequence[Any]) -> Any:
+    return (
+        m.stacked(parts, parts[0].shape[1]) if sparse.issparse(parts[0]) else np.concatenate(parts)
+    )
