@@ -1,8 +1,9 @@
 import json
 
+import psutil
 import pytest
 
-from eurovoc_kg import Document, InputError, KnowledgeGraph
+from eurovoc_kg import Document, InputError, KnowledgeGraph, batched
 from eurovoc_kg.api import resources
 from eurovoc_kg.graph.workspace import Workspace
 from tests.support import EX, SMALL_THESAURUS, cli, json_lines, write_turtle
@@ -243,3 +244,13 @@ def test_the_commands(sample_folder):
         )
     )
     assert found[0]["label"] == "fishing vessel"
+
+
+def test_the_index_keeps_no_file_open_for_each_batch(loaded, monkeypatch):
+    monkeypatch.setattr(batched, "BATCH_SIZE", 1)
+    monkeypatch.setattr(resources, "IN_MEMORY_UP_TO", 0)
+    graph = loaded(SMALL_THESAURUS)
+    graph.add(*(Document(str(number), "The cod quota.", "en") for number in range(30)))
+    assert graph.search("quota").total == 30
+    own = str(graph._workspace.root / "objects")
+    assert sum(file.path.startswith(own) for file in psutil.Process().open_files()) < 5

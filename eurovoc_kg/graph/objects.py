@@ -52,6 +52,29 @@ class Carried(dict[str, bytes]):
         return cast(IO[bytes], gzip.open(io.BytesIO(self[name])))
 
 
+class _OpenedForEachRead(io.RawIOBase):
+    """A workspace may have more batches than a process may have open files."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._position = 0
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        end = self._path.stat().st_size if whence == io.SEEK_END else 0
+        self._position = offset + (self._position if whence == io.SEEK_CUR else end)
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        with self._path.open("rb") as file:
+            file.seek(self._position)
+            count = file.readinto(buffer)
+        self._position += count
+        return count
+
+
 class Objects:
     def __init__(self, folder: Path, layers: Mapping[str, Layer]) -> None:
         self.folder = folder
@@ -107,6 +130,11 @@ class Objects:
 
     def archive(self, name: str) -> Archive:
         return Archive(self.folder / name, on_damage=self.damage(name))
+
+    def closed_archive(self, name: str) -> Archive:
+        """One that keeps no file open, and so is good only for as long as its state is held."""
+        file = cast(IO[bytes], _OpenedForEachRead(self.folder / name))
+        return Archive(file, on_damage=self.damage(name))
 
     @contextmanager
     def open(self, name: str) -> Iterator[IO[bytes]]:

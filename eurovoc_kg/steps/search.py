@@ -87,7 +87,9 @@ def search_index(inputs: Inputs, gazetteer: Gazetteers) -> SearchIndex:
     for batch in inputs.texts.batches:
         file = _stored(inputs, batch)
         batches.append(
-            inputs.objects.archive(file) if file else _members(gazetteer, inputs.texts.read(batch))
+            inputs.objects.closed_archive(file)
+            if file
+            else _members(gazetteer, inputs.texts.read(batch))
         )
     return SearchIndex(batches)
 
