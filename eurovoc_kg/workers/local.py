@@ -36,9 +36,11 @@ def cores() -> int:
 def local_crew(size: int, work: bytes) -> Iterator[Crew]:
     # Unlike multiprocessing, loky does not run the user's script again in each process.
     import loky
+    from loky.backend.context import LokyContext
 
     pool = loky.ProcessPoolExecutor(
         size,
+        context=LokyContext(),  # By name, it could be the copy of loky inside joblib.
         timeout=_SECONDS_IDLE,
         initializer=_start,
         initargs=(os.getpid(), work),
