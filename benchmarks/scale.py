@@ -39,10 +39,10 @@ def main(folder: Path, size: int, chosen: list[str]) -> None:
     steps: dict[str, list[str | Path]] = {
         "load": [EUROVOC],
         "add": [corpus],
-        "train": [],
-        "index": [],
         "relate": ["--full"],
         "audit": [],
+        "train": [],
+        "index": [],
         "search": ["fishing quota"],
         "map": ["--output", folder / "map.html"],
         "export": [folder / "export.nq.gz"],

@@ -49,7 +49,11 @@ def test_documents_group_by_subject_not_by_language(mapped):
     assert subject_agreement(mapped, drawn.points) > 2 * by_chance(mapped, drawn.points)
     versions = [point.cluster for point in drawn.points if point.id == "demo-089"]
     assert len(versions) == 3 and len(set(versions)) == 1
-    assert "pêche" in drawn.clusters[versions[0] - 1].name
+    # Which cluster one document falls in differs between processors; what a cluster holds does not.
+    fishing = {hit.id for hit in mapped.search(concepts=["fisheries policy"], limit=999)}
+    named = {cluster.number for cluster in drawn.clusters if "pêche" in cluster.name}
+    inside = [point.id in fishing for point in drawn.points if point.cluster in named]
+    assert np.mean(inside) > 2 * np.mean([point.id in fishing for point in drawn.points])
 
 
 def test_documents_beyond_the_landmarks_are_placed_and_a_rerun_is_the_same(copy, monkeypatch):

@@ -115,7 +115,7 @@ def test_a_reader_keeps_its_state_while_a_writer_publishes(copy):
     reader = Workspace(copy).read()
     KnowledgeGraph(copy).remove("demo-089")
     still_there = 'ASK { GRAPH ?g { ?d <http://purl.org/dc/terms/identifier> "demo-089" } }'
-    assert reader.store.query(still_there)
+    assert reader.with_store((), lambda store: bool(store.query(still_there)))
     assert all((copy / "objects" / name).exists() for name in reader.manifest.all_files)
     del reader
     KnowledgeGraph(copy).add(NEW)
