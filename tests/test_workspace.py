@@ -11,12 +11,15 @@ from pyoxigraph import NamedNode
 
 from eurovoc_kg import Document, EurovocKgError, InputError, KnowledgeGraph
 from eurovoc_kg.graph.namespaces import EKG
+from eurovoc_kg.graph.objects import Objects
 from eurovoc_kg.graph.pruning import prune
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.resources import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
-from tests.support import SAMPLE, ask, cli, files_of, rows, write_turtle
+from tests.support import SAMPLE, ask, cli, column, files_of, rows, write_turtle
 
 NEW = Document("new", "Trawlers exceeded the cod quota in the Baltic.", "en", subjects=("1010",))
+IDENTIFIER = "http://purl.org/dc/terms/identifier"
+LAYER = "https://example.org/kg/layer/"
 QUADS = "SELECT * { GRAPH ?g { ?s ?p ?o } FILTER(?p != prov:generatedAtTime) }"
 
 
@@ -229,6 +232,22 @@ def test_files_that_differ_in_a_middle_ending_are_attached_side_by_side(copy, tm
     for language in ("de", "fr"):
         graph.attach(write_turtle(tmp_path / f"cases.{language}.ttl", f":{language} a :Case ."))
     assert ask(graph, ":de a :Case . :fr a :Case")
+
+
+def test_a_write_compares_an_attached_file_only_with_new_segments(copy, tmp_path, monkeypatch):
+    graph, said = KnowledgeGraph(copy), '{ GRAPH ?g { ?d dct:identifier "demo-001" } }'
+    (document,) = column(graph.query(f"SELECT ?d {said}"), "d")
+    graph.attach(write_turtle(tmp_path / "mine.ttl", f'<{document}> <{IDENTIFIER}> "demo-001" .'))
+    layers = Workspace(copy).read().layers
+    old = {segment.file for name in ("thesaurus", "audit") for segment in layers[name].segments}
+    read, lines = [], Objects.lines
+    monkeypatch.setattr(Objects, "lines", lambda self, name: read.append(name) or lines(self, name))
+    graph.add(NEW)
+    assert read
+    assert old.isdisjoint(read)
+    assert column(graph.query(f"SELECT ?g {said}"), "g") == [f"{LAYER}documents"]
+    graph.remove("demo-001")
+    assert column(graph.query(f"SELECT ?g {said}"), "g") == [f"{LAYER}user-mine"]
 
 
 def test_build_redraws_a_stale_map(copy):

@@ -1,7 +1,7 @@
 """Users' own RDF as layers to join with. A file is kept whole; its layer repeats no other."""
 
 import logging
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from eurovoc_kg.errors import not_one_of
@@ -22,11 +22,11 @@ def attach(draft: Draft, name: str, path: Path) -> str:
     statements = dict.fromkeys(
         line for triples in read_rdf(path, draft.mint.base) for line in named_lines(triples, fresh)
     )
-    files = {"whole": draft.objects.put_statements(statements).file}
-    if layer not in draft.layers or draft.layers[layer].files != files:
+    whole = draft.objects.put_statements(statements).file
+    if layer not in draft.layers or draft.layers[layer].files["whole"] != whole:
         if layer in draft.layers:
             logger.warning("This replaces the layer %s. To keep both, give --name.", layer)
-        draft.put(layer, Recipe(0), [], files)
+        draft.put(layer, Recipe(0), [], {"whole": whole})
     return layer
 
 
@@ -42,15 +42,33 @@ def refresh_attached(draft: Draft) -> None:
         others = [layer for name, layer in draft.layers.items() if name not in waiting]
         name = waiting.pop(0)
         segments = sorted(segment.file for layer in others for segment in layer.all_segments)
-        recipe, held = Recipe(1, {"beside": digest_of(segments)}), draft.layers[name]
-        if held.recipe != recipe:
-            # An export of ours describes this very layer, which its provenance will do afresh.
-            own = str(draft.mint.layer(name))
-            lines = draft.objects.lines(held.files["whole"])
-            new = dict.fromkeys(x for x in lines if not x.startswith((own, f"{own[:-1]}/")))
-            for line in (line for file in segments for line in draft.objects.lines(file)):
-                new.pop(line, None)
-            draft.put(name, recipe, [draft.objects.put_statements(new)], held.files)
+        recipe = Recipe(1, {"beside": digest_of(segments)})
+        if draft.layers[name].recipe != recipe:
+            _put_beside(draft, name, recipe, segments)
+
+
+def _put_beside(draft: Draft, name: str, recipe: Recipe, segments: list[str]) -> None:
+    """What each segment repeats of the file is noted, so that a write reads only its new ones."""
+    objects, files = draft.objects, draft.layers[name].files
+    numbers = {line: number for number, line in enumerate(objects.lines(files["whole"]))}
+    is_noted = "repeated" in files and objects.is_whole(files["repeated"])
+    noted = dict(objects.records(files["repeated"])) if is_noted else {}
+    repeated = {
+        file: noted[file]
+        if file in noted
+        else [numbers[line] for line in objects.lines(file) if line in numbers]
+        for file in segments
+    }
+    said = set(chain.from_iterable(repeated.values()))
+    # An export of ours describes this very layer, which its provenance will do afresh.
+    own = str(draft.mint.layer(name))
+    new = (
+        line
+        for line, number in numbers.items()
+        if number not in said and not line.startswith((own, f"{own[:-1]}/"))
+    )
+    files = {**files, "repeated": objects.put_records(repeated.items())}
+    draft.put(name, recipe, [objects.put_statements(new)], files)
 
 
 def _attached(draft: Draft) -> list[str]:
