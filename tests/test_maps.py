@@ -138,5 +138,10 @@ def test_the_commands(copy, tmp_path):
     refused = cli("map", "-w", copy, "-o", tmp_path / "acts.jsonl")
     assert (refused.returncode, (tmp_path / "acts.jsonl").read_text()) == (2, "precious")
     assert "Poland" in cli("map-places", "-w", copy, cwd=tmp_path).stdout
-    assert "wind energy" in cli("map", "-w", copy, cwd=tmp_path).stdout
+    printed = cli("map", "-w", copy, cwd=tmp_path).stdout.splitlines()[1:]
+    clusters = KnowledgeGraph(copy).document_map().clusters
+    assert len(clusters) > 1
+    assert [line.split(maxsplit=2) for line in printed] == [
+        [str(x.number), str(x.size), x.name] for x in clusters
+    ]
     assert sorted(path.name for path in tmp_path.glob("*.html")) == ["map.html", "places.html"]

@@ -28,10 +28,11 @@ from tests.support import cli, digests
 
 # It has no `if __name__ == "__main__"`, like the manual's examples.
 SCRIPT = """
-import os, time
+import os, signal, time
 from eurovoc_kg.workers import spread
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts deaf to it.
 print("started", flush=True)
-for pid in spread(lambda x: time.sleep(x) or os.getpid(), [0, 0, 600, 600], is_long=True):
+for pid in spread(lambda x: time.sleep(x) or os.getpid(), [0, 0, 60, 60], is_long=True):
     print(pid, flush=True)
 """
 
