@@ -190,6 +190,32 @@ def test_new_related_and_rarely_used(made_up):
     assert best(graph, "rarely-used") == ("idle", "top")
 
 
+def test_places_are_twins_only_if_their_works_name_them_alike(tmp_path):
+    chance = random.Random(0)
+    subjects = [["".join(chance.choices("bdfgklmnprtv", k=8)) for _ in range(40)] for _ in range(9)]
+    # The descriptor, the subject of its works, and the place that they name.
+    uses = [
+        *(("Tuscany", 0, "Tuscany"), ("Latium", 0, "Latium"), ("subsidy", 0, "")),
+        *(("Burma", 1, "Burma"), ("Myanmar", 1, "Burma")),
+        *((f"other{n}", n, "") for n in range(2, 9)),
+    ]
+    thesaurus = ":72 a euvoc:Domain, skos:Concept ; skos:prefLabel '72 GEOGRAPHY'@en ."
+    thesaurus += ":7206 a skos:ConceptScheme ; euvoc:domain :72 ; skos:prefLabel '7206 World'@en ."
+    for name in {name for name, _, _ in uses}:
+        filing = "; skos:inScheme :7206" if name.istitle() else ""
+        thesaurus += f":{name} a skos:Concept ; skos:prefLabel '{name}'@en {filing} ."
+    graph = KnowledgeGraph(tmp_path / "kg")
+    graph.load(write_turtle(tmp_path / "t.ttl", thesaurus))
+    texts = [
+        (name, " ".join([*chance.sample(subjects[subject], 25), place * (chance.random() < 0.6)]))
+        for name, subject, place in uses * 20
+    ]
+    graph.add(*(Document(str(n), x, "en", subjects=(name,)) for n, (name, x) in enumerate(texts)))
+    graph.audit(level="descriptor", topics=9)
+    merges = rows(graph.query("proposals", only="merge"), "concept", "other")
+    assert list(map(set, merges)) == [{"Burma", "Myanmar"}]
+
+
 def test_a_formula_is_flagged_as_boilerplate(made_up):
     graph, formula = made_up
     flagged = [

@@ -59,7 +59,7 @@ def _judged(practice: Practice, pair: tuple[int, int]) -> Proposal | None:
     concept, other = sorted(pair, key=lambda c: (practice.frequencies[c], -c))
     ours, theirs = practice.works_of(concept), practice.works_of(other)
     only = [np.setdiff1d(ours, theirs), np.setdiff1d(theirs, ours)]
-    if min(map(len, only)) < LEAST_WORKS:
+    if min(map(len, only)) < LEAST_WORKS or _differ_in_place(practice, [concept, other], only):
         return None
     chance = practice.chance(concept, other)
     ours, theirs = (chance.permutation(works)[:_SAMPLE] for works in only)
@@ -82,6 +82,17 @@ def _judged(practice: Practice, pair: tuple[int, int]) -> Proposal | None:
     )
     evidence = practice.typical(ours, 2) + practice.typical(theirs, 2)
     return Proposal("merge", concept, other, score, stability, reason, evidence, words)
+
+
+def _differ_in_place(practice: Practice, pair: list[int], works: list[Array]) -> bool:
+    """Acts on two regions read alike but for the name, and the name is what a place is for."""
+    places = practice.thesaurus.places[pair]
+    if not places.all():
+        return bool(places.any())
+    return any(
+        practice.share_naming(place, theirs) < practice.share_naming(place, own) / 2
+        for place, own, theirs in zip(pair, works, works[::-1], strict=True)
+    )
 
 
 def _interchangeability(gram: Array, first: Array, second: Array) -> float:

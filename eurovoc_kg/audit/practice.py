@@ -94,6 +94,10 @@ class Practice:
     def works_of(self, concept: int) -> Array:
         return self._by_concept.indices[slice(*self._by_concept.indptr[concept : concept + 2])]
 
+    def share_naming(self, concept: int, works: Array) -> float:
+        """Of `works`, the share whose telling words include one of the concept's labels'."""
+        return float((self.vectors[works] @ self.names[concept].T).count_nonzero() / len(works))
+
     def typical(self, works: Array, limit: int = 3) -> list[int]:
         """Those of `works` that are most like the rest."""
         vectors = self.vectors[works]

@@ -193,4 +193,5 @@ AUDIT = Step(
     _audit,
     ("structure", "documents", "subjects"),
     ("seed", "level", "topic_model", "cleaning", "topics"),
+    revision=2,
 )
