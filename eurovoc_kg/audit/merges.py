@@ -90,7 +90,7 @@ def _differ_in_place(practice: Practice, pair: list[int], works: list[Array]) ->
     if not places.all():
         return bool(places.any())
     return any(
-        practice.share_naming(place, theirs) < practice.share_naming(place, own) / 2
+        np.mean(practice.naming(place, theirs) > 0) < np.mean(practice.naming(place, own) > 0) / 2
         for place, own, theirs in zip(pair, works, works[::-1], strict=True)
     )
 

@@ -94,9 +94,9 @@ class Practice:
     def works_of(self, concept: int) -> Array:
         return self._by_concept.indices[slice(*self._by_concept.indptr[concept : concept + 2])]
 
-    def share_naming(self, concept: int, works: Array) -> float:
-        """Of `works`, the share whose telling words include one of the concept's labels'."""
-        return float((self.vectors[works] @ self.names[concept].T).count_nonzero() / len(works))
+    def naming(self, concept: int, works: Array) -> Array:
+        """Each work's cosine with the concept's labels: 0 if it does not name the concept."""
+        return (self.vectors[works] @ self.names[concept].T).toarray().ravel()
 
     def typical(self, works: Array, limit: int = 3) -> list[int]:
         """Those of `works` that are most like the rest."""

@@ -31,11 +31,8 @@ def propose_splits(practice: Practice) -> Iterator[Proposal]:
         company = m.unit_rows(
             m.scale_columns(weighted[works], np.arange(weighted.shape[1]) != concept)
         )
-        vectors = practice.vectors[works]
         evidence = _Evidence(
-            cosines(vectors),
-            cosines(company),
-            (vectors @ practice.names[concept].T).toarray().ravel(),
+            cosines(practice.vectors[works]), cosines(company), practice.naming(concept, works)
         )
         score, sides = evidence.best_split(np.arange(len(works)))
         if score >= _LEAST_SCORE:
