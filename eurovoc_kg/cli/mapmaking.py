@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from eurovoc_kg.atomic import check_ending
 from eurovoc_kg.cli import options as o
 from eurovoc_kg.cli.tables import print_rows
 from eurovoc_kg.cli.terminal import note
@@ -28,9 +29,7 @@ def document_map(
     layout: o.Output = o.Format.TABLE,
 ) -> None:
     """Draw the documents by subject, and list the clusters."""
-    from eurovoc_kg.maps.page import check_name
-
-    check_name(output.expanduser())
+    check_ending(output.expanduser(), ".html", ".htm")
     graph = o.open_graph(workspace)
     drawn = graph.document_map(clusters=clusters, label_language=label_language)
     graph.write_map(drawn, output)
@@ -47,9 +46,7 @@ def map_places(
     layout: o.Output = o.Format.TABLE,
 ) -> None:
     """Draw the places that the documents mention, and list them."""
-    from eurovoc_kg.maps.page import check_name
-
-    check_name(output.expanduser())
+    check_ending(output.expanduser(), ".html", ".htm")
     graph = o.open_graph(workspace)
     drawn = graph.place_map(label_language=label_language)
     graph.write_map(drawn, output)

@@ -10,8 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from eurovoc_kg.atomic import replacing
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.atomic import check_ending, replacing
 from eurovoc_kg.maps.data import DocumentMap, PlaceMap
 from eurovoc_kg.profile.place_names import geonames_countries
 
@@ -19,14 +18,8 @@ _ASSETS = Path(__file__).parent / "assets"
 _LONGEST_TITLE = 200
 
 
-def check_name(file: Path) -> None:
-    """So that a slip of the hand does not put a page in place of a corpus."""
-    if file.suffix.lower() not in (".html", ".htm") or not file.parent.is_dir():
-        raise InputError(f"Cannot write {file}: name a .html file in a folder that exists.")
-
-
 def write_page(map: DocumentMap | PlaceMap, file: Path) -> None:
-    check_name(file)
+    check_ending(file, ".html", ".htm")
     with replacing(file) as output:
         output.write(page(map).encode())
 
