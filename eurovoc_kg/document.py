@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 CELEX = re.compile(r"[0-9CE](?P<year>(?:19|20)\d\d)[A-Z]{1,3}[\d/][\dA-Z()/_-]*")
 
@@ -23,6 +23,16 @@ class Document:
     """What people assigned, as they wrote it: IRIs, ids or labels."""
     origin: str = ""
     """Set when the id is only a file's name: a hash that tells such files apart."""
+    clears_subjects: bool = field(default=False, compare=False, repr=False)
+    """Whether empty `subjects` remove the stored ones. Otherwise an empty field says nothing."""
+    guessed: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """Which of title, date and language were worked out from the content, and not stated."""
+    path: str = field(default="", compare=False, repr=False)
+    """Where the file was, if `origin` is set."""
+
+    @property
+    def states_subjects(self) -> bool:
+        return bool(self.subjects) or self.clears_subjects
 
     @property
     def key(self) -> tuple[str, str]:

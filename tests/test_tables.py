@@ -157,7 +157,8 @@ def test_annif_tsv(tmp_path):
     ids=["notice", "row each", "no header", "labels", "IRIs", "export"],
 )
 def test_subjects_from_another_file_in_any_order(tmp_path, graph, name, content, subjects):
-    file, expected = saved(tmp_path / name, content), [replace(ACT, subjects=subjects)]
+    title = "On the cod quota" if "Title" in content else ""
+    file, expected = saved(tmp_path / name, content), [replace(ACT, title=title, subjects=subjects)]
     assert read(file, ACT) == read(ACT, file) == expected
     graph.add(ACT)
     outcome = graph.add(file)
@@ -176,12 +177,11 @@ def test_a_full_text_inherits_the_subjects_of_its_title(tmp_path, graph):
     assert column(graph.query("document", id=ACT.id), "concept") == ["fish"]
 
 
-def test_a_title_that_agrees_with_its_text_in_one_run_is_a_repeat(graph):
-    graph.add(replace(ACT, subjects=("wheat",)))
+def test_two_titles_for_one_document_in_one_run(graph):
     title = Document(ACT.id, "", "en", "On the quota", subjects=("cod",))
-    outcome = graph.add(replace(ACT, subjects=("cod",)), title)
-    assert (outcome.documents, outcome.left_out) == ({"replaced": 1, "repeated": 1}, [])
-    assert len(graph.add(replace(ACT, subjects=("fish",)), title).left_out) == 1
+    outcome = graph.add(ACT, title, title)
+    assert (outcome.documents, outcome.left_out) == ({"added": 1, "repeated": 1}, [])
+    assert len(graph.add(title, replace(title, title="On cod")).left_out) == 1
 
 
 def test_subjects_for_a_document_that_is_not_there(tmp_path, graph):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from pyoxigraph import Triple
 
@@ -55,7 +55,7 @@ class NewBatch(NamedTuple):
             Entry(d.id, d.language, d.digest, d.origin, d.subjects, bool(d.text), d.fingerprint)
             for d in documents
         ]
-        return cls(entries, Packed.of_records(map(vars, documents)), Packed.of_triples(triples))
+        return cls(entries, Packed.of_records(map(_record, documents)), Packed.of_triples(triples))
 
 
 @dataclass(frozen=True)
@@ -70,8 +70,17 @@ class _PackedDocuments:
         with self.files.open(self.name) as lines:
             for position, line in enumerate(islice(lines, max(self.positions) + 1)):
                 if position in self.positions:
-                    record = json.loads(line)
-                    yield Document(**{**record, "subjects": tuple(record["subjects"])})
+                    yield _document(json.loads(line))
+
+
+def _record(document: Document) -> dict[str, object]:
+    return {name: value for name, value in vars(document).items() if name != "clears_subjects"}
+
+
+def _document(record: dict[str, Any]) -> Document:
+    # Older records do not list their guesses. The title and date of a file always were.
+    guessed = record.get("guessed", ("title", "date", "language") if record.get("origin") else ())
+    return Document(**record | {"subjects": tuple(record["subjects"]), "guessed": tuple(guessed)})
 
 
 class Texts:

@@ -14,6 +14,7 @@ from eurovoc_kg.sources.descriptions import Descriptions
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.sources.formats import INPUT_FORMATS
 from eurovoc_kg.sources.intake import Intake, Piece
+from eurovoc_kg.sources.merging import stated_fields
 from eurovoc_kg.sources.origins import Act, Origin, origin_of
 from eurovoc_kg.sources.readers.fields import USUAL_NAMES
 from eurovoc_kg.sources.reading import Options
@@ -21,7 +22,7 @@ from eurovoc_kg.text.languages import language_code
 from eurovoc_kg.wording import counted
 
 Source = str | Path | Document
-Held = Callable[[set[str]], Iterable[Document]]
+Held = Callable[[str], Iterable[Document]]
 
 _DATE_ORDERS = {None: None, "dmy": True, "mdy": False}
 
@@ -83,13 +84,16 @@ class Corpus:
         return self.documents()
 
     def documents(self, held: Held | None = None) -> Iterator[Document]:
-        """`held` gives a workspace's documents by id, for notices and tables to describe too."""
+        """`held` gives the stored versions of a work, without their fields.
+
+        What notices and tables say of those comes as records without a text.
+        """
         self.left_out.clear()
         local = (o for o in self._origins if isinstance(o, Origin) and not o.is_public_corpus)
         descriptions = Descriptions((file for o in local for file in o.files()), self._options)
         self.left_out += descriptions.left_out
-        described, met = descriptions.ids, set[tuple[str, str]]()
-        intake = Intake(self._language, self._options.day_first, self.allow_empty)
+        met = set[tuple[str, str]]()
+        intake = Intake(self._language, self._options.day_first, self.allow_empty, bool(held))
         acts = Acts()
 
         def sound(pieces: Iterable[Piece]) -> Iterator[tuple[str, Document]]:
@@ -106,22 +110,32 @@ class Corpus:
                 from eurovoc_kg.sources.cellar.harvest import fetched_acts
 
                 yield from sound(intake.of_records(fetched_acts(wanted)))
-            for document in held(described) if held and described else ():
-                if document.text and document.key not in met:
-                    yield f"Document {document.id!r}", document
-            with_text = set(met)
-            tables = groupby(descriptions.titled, key=lambda x: x[0].rpartition(", ")[0])
-            titles = sound(x for _, records in tables for x in intake.of_records(records))
-            yield from (x for x in titles if x[1].key not in with_text)
 
-        for self.location, document in read():
-            met.add(document.key)
-            yield descriptions.applied(self.location, document)
+        def described() -> Iterator[tuple[str, Document]]:
+            for location, document in read():
+                yield location, descriptions.applied(location, document)
+                met.add(document.key)
+            stored = (x for work in descriptions.ids for x in held(work)) if held else ()
+            for version in (x for x in stored if x.key not in met):
+                location = f"Document {version.id!r}"
+                if stated_fields(record := descriptions.applied(location, version)):
+                    yield location, record
+            tables = groupby(descriptions.unused_titles(), key=lambda x: x[0].rpartition(", ")[0])
+            for location, title in sound(x for _, rows in tables for x in intake.of_records(rows)):
+                yield location, descriptions.with_subjects(title)
+
+        is_empty = True
+        for self.location, document in described():
+            is_empty = False
+            yield document
         # A table may well cover more than the documents at hand; only `add` would lose by it.
-        if held or not met:
+        if held or is_empty:
             self.left_out += descriptions.unused()
-        if not met:
-            raise InputError(f"Found no readable document.{self._why_none()}")
+        if is_empty:
+            raise self.nothing_read()
+
+    def nothing_read(self) -> InputError:
+        return InputError(f"Found no readable document.{self._why_none()}")
 
     def _why_none(self) -> str:
         if not self.left_out:

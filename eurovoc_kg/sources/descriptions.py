@@ -1,4 +1,4 @@
-"""Subjects that come apart from the texts: notices, tables of ids, and Annif's subject files."""
+"""What comes apart from the texts: notices, tables of ids, and Annif's subject files."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -8,9 +8,11 @@ from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.sources.files import File, LeftOut
 from eurovoc_kg.sources.formats import kind_of, read_files, without_suffix
+from eurovoc_kg.sources.merging import merged
 from eurovoc_kg.sources.readers import tables
 from eurovoc_kg.sources.reading import Located, Options
 from eurovoc_kg.sources.tidy import tidied
+from eurovoc_kg.text.languages import detect_language
 
 _CANDIDATES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xml", ".key")
 
@@ -22,8 +24,8 @@ class Descriptions:
         self.locations: set[str] = set()
         """The files that were used up here."""
         self.left_out: list[LeftOut] = []
-        self.titled: list[tuple[str, Document]] = []
-        """Records with a title. Each stands for its document, unless the full text turns up."""
+        self._titled: list[tuple[str, Document]] = []
+        self._titles_used: set[tuple[str, str]] = set()
         self._options = options
         self._by_id: dict[str, list[tuple[str, Document]]] = {}
         self._by_file_name: dict[str, str] = {}
@@ -44,18 +46,35 @@ class Descriptions:
                 self.locations.add(location)
 
     @property
-    def ids(self) -> set[str]:
-        return {*self._by_id, *self._by_file_name}
+    def ids(self) -> list[str]:
+        return list(dict.fromkeys([*self._by_id, *self._by_file_name]))
 
     def applied(self, location: str, document: Document) -> Document:
-        """The document with the subjects that were given for it, in place of its own."""
+        """The document with the title, date and subjects given for it, in place of its own."""
         is_file = document.id not in self._by_id and (document.origin or document.is_celex)
         work = self._by_file_name.get(document.id, "") if is_file else document.id
-        records = self._by_id.get(work, ())
-        self._used.add(work)
-        given = [s for _, record in records for s in record.subjects]
-        subjects = (*self._by_file.get(location, ()), *given)
-        return replace(document, subjects=tuple(dict.fromkeys(subjects))) if subjects else document
+        records = [record for _, record in self._by_id.get(work, ())]
+        listed = self._by_file.get(location, ())
+        if not records and not listed:
+            return document
+        titles = (x.title for x in records if x.title and (is_file or _is_title_of(x, document)))
+        title, date = next(titles, ""), next((x.date for x in records if x.date), "")
+        self._titles_used.add((work, title))
+        guessed = tuple(name for name in document.guessed if name == "language")
+        given = Document(document.id, "", document.language, title, date, listed, guessed=guessed)
+        return merged(document, self.with_subjects(given, work))
+
+    def with_subjects(self, document: Document, work: str = "") -> Document:
+        """The document with the subjects of all the work's rows added."""
+        self._used.add(work or document.id)
+        records = [document, *(x for _, x in self._by_id.get(work or document.id, ()))]
+        subjects = tuple(dict.fromkeys(subject for x in records for subject in x.subjects))
+        clears = any(x.clears_subjects for x in records)
+        return replace(document, subjects=subjects, clears_subjects=clears)
+
+    def unused_titles(self) -> list[tuple[str, Document]]:
+        """The records whose title went to no document. Each stands for its document."""
+        return [x for x in self._titled if (x[1].id, x[1].title) not in self._titles_used]
 
     def unused(self) -> Iterator[LeftOut]:
         for work, records in self._by_id.items():
@@ -90,7 +109,7 @@ class Descriptions:
         if stem := without_suffix(record.id):
             self._by_file_name[stem] = record.id
         elif record.title:
-            self.titled.append((location, record))
+            self._titled.append((location, record))
 
     def _subject_list(self, file: File) -> tuple[str, ...] | None:
         """Annif's: on each line `<IRI>`, a tab and the label, or a label alone."""
@@ -101,6 +120,13 @@ class Descriptions:
         if not all(line.startswith("<") or "\t" not in line for line in lines):
             return None
         return tuple(line.partition("\t")[0].strip("<> ") for line in lines if line)
+
+
+def _is_title_of(record: Document, document: Document) -> bool:
+    """A date and subjects belong to the work, but a title to one language version."""
+    if document.origin:
+        return True
+    return (record.language or detect_language(record.title)) == document.language
 
 
 def _stem(location: str) -> str:

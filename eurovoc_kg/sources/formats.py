@@ -119,4 +119,13 @@ def _read(file: File, kind: str, options: Options) -> Iterable[Located | ActPart
         )
     light = {"text": plain.read, "json": records.read_json, "jsonl": records.read_json_lines}
     read = light.get(kind) or import_module(f"eurovoc_kg.sources.readers.{kind}").read
-    return read(file, options)
+    items: Iterable[Located | ActPart] = read(file, options)
+    return map(_as_guessed, items) if kind in ("docx", "html", "pdf", "xml") else items
+
+
+def _as_guessed(item: Located | ActPart) -> Located | ActPart:
+    """A title or date found inside a file gives way to one from a record or a table."""
+    if isinstance(item, LeftOut) or item[1] is None:
+        return item
+    document = replace(item[1], guessed=("title", "date"))
+    return item._replace(document=document) if isinstance(item, ActPart) else (item[0], document)

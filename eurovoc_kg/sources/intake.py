@@ -11,6 +11,7 @@ from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.sources.files import File, LeftOut
 from eurovoc_kg.sources.formats import read_file
+from eurovoc_kg.sources.merging import stated_fields
 from eurovoc_kg.sources.reading import ActPart, Located, Options
 from eurovoc_kg.sources.tidy import tidied
 from eurovoc_kg.text.languages import detect_language
@@ -47,6 +48,8 @@ class Intake:
     """For documents that do not state theirs; empty to detect it."""
     day_first: bool | None
     allow_empty: bool
+    allow_descriptions: bool
+    """Whether a record with only a date or subjects is passed on."""
 
     def of_file(self, file: File, options: Options) -> Iterable[Piece]:
         """A small file goes to a worker whole. A large one is cut into records here."""
@@ -90,7 +93,8 @@ class Intake:
             document = tidied(item[1], self.day_first)
         except InputError as error:
             return LeftOut(location, str(error).rstrip("."))
-        if document.text or document.title or self.allow_empty:
+        describes = self.allow_descriptions and stated_fields(document)
+        if document.text or document.title or describes or self.allow_empty:
             return location, document
         return LeftOut(location, "it has no text")
 
@@ -98,8 +102,11 @@ class Intake:
         if isinstance(item, LeftOut | ActPart) or item[1].language:
             return item
         location, document = item
-        language = self.language or detect_language(document.full_text, usual)
-        return location, replace(document, language=language)
+        if self.language:
+            return location, replace(document, language=self.language)
+        language = detect_language(document.full_text, usual)
+        guessed = (*document.guessed, "language")
+        return location, replace(document, language=language, guessed=guessed)
 
 
 def _document(item: Item) -> Document | None:

@@ -42,6 +42,7 @@ class Name(NamedTuple):
     id: str
     language: str = ""
     origin: str = ""
+    path: str = ""
 
 
 def is_address(source: object) -> bool:
@@ -58,7 +59,7 @@ def name_of(file: File) -> Name:
         with file.open() as stream:
             return Name("stdin", origin=hashlib.sha256(stream.read()).hexdigest()[:8])
     origin = hashlib.sha256(os.fsencode(file.real_location)).hexdigest()[:8]
-    return Name(str(file.name.with_suffix("")), origin=origin)
+    return Name(str(file.name.with_suffix("")), origin=origin, path=file.real_location)
 
 
 def named(file: File, document: Document) -> tuple[str, Document]:
@@ -66,7 +67,9 @@ def named(file: File, document: Document) -> tuple[str, Document]:
     if not document.id:
         name = name_of(file)
         language = document.language or name.language
-        document = replace(document, id=name.id, language=language, origin=name.origin)
+        document = replace(
+            document, id=name.id, language=language, origin=name.origin, path=name.path
+        )
     return file.location, document
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 
 from eurovoc_kg.decoding import MAX_TEXT, TOO_LONG
 from eurovoc_kg.document import Document
@@ -27,14 +28,14 @@ def tidied(document: Document, day_first: bool | None = None) -> Document:
         raise InputError("it has no id")
     subjects = document.subjects
     subjects = (subjects,) if isinstance(subjects, str) else subjects
-    return Document(
+    return replace(
+        document,
         id=work,
         text=_printable(text).strip(),
         language=language and language_code(language),
         title=one_line(document.title),
         date=iso_date(one_line(document.date), day_first),
         subjects=tuple(dict.fromkeys(filter(None, map(one_line, subjects)))),
-        origin=document.origin,
     )
 
 

@@ -103,6 +103,8 @@ def _documents(record: Any, options: Options) -> list[Document]:
         title=_scalar(found, "title"),
         date=_scalar(found, "date"),
         subjects=_subjects(found.get("subjects")),
+        # A Document that was written as JSON says itself what its empty list means.
+        clears_subjects=found.get("subjects") == [] and bool(fields.get("clears_subjects", True)),
     )
     return _versions(document, texts, options) if isinstance(texts, dict) else [document]
 
@@ -123,7 +125,9 @@ def _versions(work: Document, texts: dict[str, Any], options: Options) -> list[D
     for language in options.versions or texts:
         if text := _as_string(texts.get(language), "text"):
             title = act_title(text[:3000].splitlines()) if work.is_celex else ""
-            versions.append(replace(work, text=text, language=language, title=work.title or title))
+            version = replace(work, text=text, language=language)
+            guess = replace(version, title=title, guessed=("title",))
+            versions.append(version if work.title else guess)
     return versions
 
 

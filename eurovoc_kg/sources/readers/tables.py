@@ -70,7 +70,8 @@ def _note_unread_columns(file: File, table: _Table) -> None:
 def _tables(file: File, options: Options) -> Iterator[_Table]:
     def fit(cells: list[str]) -> int:
         found = match_fields(cells, options.columns).keys()
-        is_enough = found & {"text", "title"} or found >= {"id", "subjects"}
+        only_dates = found == {"id", "date"} and sum(map(bool, cells)) == 2
+        is_enough = found & {"text", "title"} or found >= {"id", "subjects"} or only_dates
         return len(found) if is_enough and found >= options.columns.keys() else 0
 
     first: list[Row] = []
@@ -149,6 +150,7 @@ def _document(row: Row, table: _Table) -> Located:
         title=values.get("title", ""),
         date=values.get("date", ""),
         subjects=tuple(chain.from_iterable(listed)),
+        clears_subjects=values.get("subjects") == "[]",
     )
     return row.location, document
 
