@@ -1,9 +1,12 @@
+import json
+
 import pytest
 import rdflib
 from sklearn.metrics import cohen_kappa_score
 
 from eurovoc_kg import Document, InputError, KnowledgeGraph
 from eurovoc_kg.evaluation.reviews import Judgement, Review, ReviewScores, Verdict
+from eurovoc_kg.graph.journal import Journal
 from tests.support import (
     EX,
     SMALL_DOCUMENTS,
@@ -149,7 +152,7 @@ def test_reviews_leave_with_their_document_and_come_back_with_it(graph):
     graph.judge("d", {"wheat": "good"})
     graph.remove("a", "b", "c", "d")
     assert not graph.query("ASK { ?review a ekg:Review }")
-    graph.add(Document("d", "Silos.", "en"))
+    graph.add(Document("d", "New silos for the wheat harvest.", "en", "Silos"))
     assert rows(graph.query("verdicts"), "id", "concept") == [("d", "wheat")]
 
 
@@ -166,3 +169,61 @@ def test_the_reviews_command(graph, tmp_path):
     assert [x["same"] for x in listed("--agreement")] == [1]
     assert ReviewScores.of(KnowledgeGraph(tmp_path / "kg").reviews()).reviews == 2
     assert graph.review_scores(blind_only=True).reviews == 1
+
+
+def judged(graph):
+    return rows(graph.query("verdicts"), "id", "concept", "verdict", "comment")
+
+
+def test_verdicts_return_only_for_the_same_text(graph):
+    first, other = (Document("1", x, "en") for x in ("Cod is landed in Vigo.", "Wheat is dear."))
+    graph.add(first)
+    graph.judge("1", {"cod": "good"}, comments={"cod": "plainly"}, who="one")
+    graph.remove("1")
+    graph.add(other)
+    assert (judged(graph), graph.review("1", who="one").judgements) == ([], {})
+    graph.judge("1", {"cod": "bad"}, who="one")
+    graph.add(first)
+    assert judged(graph) == [("1", "cod", "good", "plainly")]
+
+
+def test_verdicts_stay_when_a_text_is_completed_or_corrected(graph):
+    graph.add(Document("1", "", "en", "Landings"))
+    graph.judge("1", {"cod": "good"})
+    for text in ("Cod is lnaded in Vigo.", "Cod is landed in Vigo."):
+        graph.add(Document("1", text, "en", "Landings"))
+        assert judged(graph) == [("1", "cod", "good", None)]
+    assert not any(x.stale for x in graph.status())
+
+
+def test_reviews_without_a_fingerprint_belong_to_the_text_that_was_held(graph, tmp_path):
+    sheet = {"suggested": [EX + "wheat"], "assigned": [], "blind": True}
+    for id in ("c", "d", "gone"):
+        verdict = json.dumps([id, "en", "one", EX + "wheat"]), {"verdict": "good", "comment": ""}
+        entries = [verdict, (json.dumps([id, "en", "one"]), sheet)]
+        Journal(tmp_path / "kg").append("reviews", entries, "one")
+    assert [(x.id, x.is_complete) for x in graph.reviews()] == [("c", True), ("d", True)]
+    original = graph.document("d")
+    graph.remove("d")
+    graph.add(*(Document(id, "Salmon swim upstream.", "en") for id in ("d", "gone")))
+    assert [x.id for x in graph.reviews()] == ["c"]
+    graph.add(original)
+    assert [x.id for x in graph.reviews()] == ["c", "d"]
+
+
+def test_a_reviewer_has_one_voice_for_a_work_however_the_name_is_spelt(graph):
+    for who, language, verdict in (("Eva", "en", "bad"), ("eva ", "fr", "good")):
+        sheet = graph.review("a", language=language).concepts
+        graph.judge("a", dict.fromkeys(sheet, verdict), language=language, who=who)
+    scores = graph.review_scores()
+    assert (scores.reviews, scores.assigned_good, scores.agreement) == (1, 1, [])
+    assert set(rows(graph.query("verdicts"), "who")) == {("Eva",)}
+    with pytest.raises(InputError, match="A name needs"):
+        graph.judge("b", {"cod": "good"}, who="  ")
+
+
+def test_a_review_is_blind_until_a_verdict_follows_the_sight_of_ranks(graph):
+    assert graph.judge("a", {"cod": "good"}, blind=True).blind
+    assert graph.judge("a", {"cod": "good"}, comments={"cod": "on second sight"}).blind
+    assert not graph.judge("a", {"cod": "good"}, language="fr", blind=True).blind
+    assert not graph.judge("a", {"cod": "bad"}, blind=True).blind

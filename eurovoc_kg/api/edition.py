@@ -164,7 +164,7 @@ class Edition(KnowledgeGraph):
 
     def next_to_review(self, who: str, language: str, after: str = "") -> Listed | None:
         """Everyone gets the works in the same shuffled order: a fair sample, and a shared one."""
-        done = {x.id for x in self.reviews() if x.who == who and x.is_complete} | {after}
+        done = {x.id for x in self.reviews() if x.is_by(who) and x.is_complete} | {after}
         works = self._shuffled
         start = bisect_left(works, short_hash(after), key=short_hash) if self.versions(after) else 0
         for work in (works[place] for place in range(start - len(works), start)):

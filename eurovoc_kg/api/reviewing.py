@@ -1,5 +1,6 @@
 """People's verdicts on the descriptors of stored documents."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -8,29 +9,31 @@ from eurovoc_kg.api.indexing import Indexing
 from eurovoc_kg.api.resources import Resourceful
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError, not_one_of
-from eurovoc_kg.evaluation.reviews import RANKS, Review, ReviewScores, Verdict
+from eurovoc_kg.evaluation.reviews import RANKS, Change, Review, ReviewScores, Verdict
 from eurovoc_kg.graph.journal import reviewer_name
 from eurovoc_kg.graph.results import Result
 from eurovoc_kg.indexing.model import TrainingSet
 from eurovoc_kg.sources.tidy import one_line
 from eurovoc_kg.steps import reviews
+from eurovoc_kg.steps.review_entries import (
+    AREA,
+    change_entry,
+    held_texts,
+    recorded_reviews,
+    sheet_entry,
+)
 
 LONGEST_COMMENT = 2000
 
 
 class Reviewing(Indexing, Resourceful):
-    _reviews: tuple[int, list[Review]] = (0, [])
+    _reviews: tuple[object, list[Review]] = (None, [])
+    _texts: tuple[object, dict[tuple[str, str], str]] = (None, {})
 
     def review(self, id: str, *, language: str | None = None, who: str | None = None) -> Review:
         """Someone's review of a document as far as it has got, or else the sheet for a new one."""
-        document, reviewer = self.document(id, language=language), reviewer_name(who)
-        for review in self.reviews():
-            if (review.id, review.language, review.who) == (*document.key, reviewer):
-                return review
-        iris = self.thesaurus.iris
-        suggested = [iris[concept] for concept, _ in self._ranking(document, is_stored=True)]
-        assigned = [iris[concept] for concept in self._assigned(document)]
-        return Review(*document.key, reviewer, suggested, assigned, blind=True)
+        document, name = self.document(id, language=language), reviewer_name(who)
+        return self._begun(document.key, name) or self._new_review(document, name)
 
     def judge(
         self,
@@ -47,29 +50,21 @@ class Reviewing(Indexing, Resourceful):
         A descriptor that is missing from the sheet is added by judging it good.
         """
         review = self.review(id, language=language, who=who)
-        given = {self._judged(review, x): _verdict(verdict) for x, verdict in verdicts.items()}
-        said = {self._judged(review, x): _comment(text) for x, text in (comments or {}).items()}
-        entries = []
-        for concept in {**given, **said}:
-            before = review.judgements.get(concept, (None, ""))[:2]
-            after = given.get(concept, before[0]), said.get(concept, before[1])
-            if after != before:
-                entries.append(reviews.judgement_entry(review, concept, *after))
-        if entries:
-            sheet = replace(review, blind=review.blind and blind)
-            if sheet != review or not review.judgements:
-                entries.append(reviews.sheet_entry(sheet))
-            self._record(reviews.AREA, entries, review.who)
+        given = [("verdict", *item) for item in verdicts.items()]
+        given += [("comment", *item) for item in (comments or {}).items()]
+        at = self._next_moment(review)
+        changes = (self._checked(review, Change(x, part, value, at)) for part, x, value in given)
+        self._save(review, [x for x in changes if x.value != review.value(*x[:2])], blind)
         return self.review(review.id, language=review.language, who=review.who)
 
     def reviews(self) -> list[Review]:
-        """Those of the documents that the workspace holds, straight from the journal."""
-        resources = self._resources()
-        journal, (known, found) = resources.inputs.state.journal, self._reviews
-        if (length := journal.length(reviews.AREA)) != known:
-            found = reviews.recorded_reviews(journal)
-            self._reviews = length, found
-        return [x for x in found if x.language in resources.versions.get(x.id, ())]
+        """Those of the texts that the workspace holds, straight from the journal."""
+        journal, (known, found) = self._reading().state.journal, self._reviews
+        if (state := (journal.length(AREA), self._documents_digest())) != known:
+            entries = journal.entries(AREA)
+            found = recorded_reviews(entries, self._held_texts() if entries else {})
+            self._reviews = state, found
+        return list(found)
 
     def review_scores(self, *, blind_only: bool = False) -> ReviewScores:
         """The suggestions' precision and recall as judged, and how far reviewers agree."""
@@ -79,6 +74,41 @@ class Reviewing(Indexing, Resourceful):
         """What the `reviews` layer holds, or will once no other command is writing."""
         triples = reviews.review_triples(self.reviews(), self._reading().mint)
         return Result("graph", ("subject", "predicate", "object"), list(map(tuple, triples)))
+
+    def _begun(self, key: tuple[str, str], who: str) -> Review | None:
+        return next((x for x in self.reviews() if (x.id, x.language) == key and x.is_by(who)), None)
+
+    def _new_review(self, document: Document, who: str) -> Review:
+        iris, text = self.thesaurus.iris, self._held_texts()[document.key]
+        suggested = [iris[concept] for concept, _ in self._ranking(document, is_stored=True)]
+        assigned = [iris[concept] for concept in self._assigned(document)]
+        return Review(*document.key, who, suggested, assigned, blind=True, text=text)
+
+    def _save(self, review: Review, changes: list[Change], blind: bool) -> None:
+        """`blind` says that the reviewer saw no ranks while making these changes."""
+        if not changes:
+            return
+        own = (x for x in self.reviews() if x.id == review.id and x.is_by(review.who))
+        saw_ranks = not blind or any(x.saw_ranks for x in own)
+        judges = any(x.part == "verdict" and x.value != review.value(*x[:2]) for x in changes)
+        is_blind = review.blind and not (saw_ranks and (judges or not review.verdicts))
+        sheet = replace(review, blind=is_blind, saw_ranks=saw_ranks)
+        entries = [sheet_entry(sheet)] if sheet != review or not review.judgements else []
+        self._record(AREA, [*entries, *(change_entry(review, x) for x in changes)], review.who)
+
+    @staticmethod
+    def _next_moment(review: Review) -> int:
+        """Now in milliseconds, or later if a clock that runs fast has stamped a change."""
+        return max([time.time_ns() // 10**6, *(x.at + 1 for x in review.changes.values())])
+
+    def _documents_digest(self) -> str:
+        layer = self._reading().state.layers.get("documents")
+        return layer.digest if layer else ""
+
+    def _held_texts(self) -> dict[tuple[str, str], str]:
+        if (digest := self._documents_digest()) != self._texts[0]:
+            self._texts = digest, held_texts(self._reading().texts)
+        return self._texts[1]
 
     def _ranking(self, document: Document, is_stored: bool) -> list[tuple[int, float]]:
         """A stored work is ranked by a model that did not see it."""
@@ -93,6 +123,11 @@ class Reviewing(Indexing, Resourceful):
             "workbench/subjects", ["subjects"], document=self._reading().mint.document(document.key)
         )
         return [self.thesaurus.numbers[row["concept"]] for row in found]
+
+    def _checked(self, review: Review, change: Change) -> Change:
+        """The change with its concept as an IRI and its value as it is stored."""
+        value = (_verdict if change.part == "verdict" else _comment)(change.value)
+        return change._replace(concept=self._judged(review, change.concept), value=value)
 
     def _judged(self, review: Review, written: str) -> str:
         # What is on the sheet can be judged even if a new release has dropped it.

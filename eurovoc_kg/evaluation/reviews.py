@@ -1,5 +1,6 @@
 """Manual evaluation after Steinberger et al. (2003): reviews, and the figures that they give."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -36,6 +37,22 @@ class Judgement(NamedTuple):
     time: str
 
 
+class Change(NamedTuple):
+    """A new verdict or comment for one descriptor."""
+
+    concept: str
+    part: str
+    """`verdict` or `comment`."""
+    value: str
+    at: int
+    """When it was made, in milliseconds. The latest holds, whichever arrives last."""
+
+
+def person(name: str) -> str:
+    """What all spellings of a name have in common: "Eva" and "eva" are one reviewer."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
 @dataclass
 class Review:
     """One person's verdicts on one document. Concepts are IRIs."""
@@ -47,7 +64,13 @@ class Review:
     """The best first, as they were when the review began."""
     assigned: list[str]
     blind: bool
+    """Whether every verdict was given before the reviewer saw a rank."""
     judgements: dict[str, Judgement] = field(default_factory=dict)
+    text: str = ""
+    """The fingerprint of the text."""
+    saw_ranks: bool = False
+    changes: dict[tuple[str, str], Change] = field(default_factory=dict, repr=False)
+    """The latest, by concept and part."""
 
     @property
     def concepts(self) -> list[str]:
@@ -62,6 +85,28 @@ class Review:
     def is_complete(self) -> bool:
         verdicts = self.verdicts
         return bool(verdicts) and verdicts.keys() >= {*self.suggested, *self.assigned}
+
+    def is_by(self, name: str) -> bool:
+        return person(self.who) == person(name)
+
+    def value(self, concept: str, part: str) -> str:
+        """A descriptor's verdict or comment; empty if it has none."""
+        return getattr(self.judgements.get(concept), part, None) or ""
+
+    def changed_at(self, concept: str, part: str) -> int:
+        return self.changes[concept, part].at if (concept, part) in self.changes else 0
+
+    def apply(self, change: Change, time: str) -> None:
+        """Take a change, unless a later one is here already."""
+        concept, part, value, at = change
+        if at >= self.changed_at(concept, part):
+            self.changes[concept, part] = change
+            verdict, comment = (
+                value if x == part else self.value(concept, x) for x in ("verdict", "comment")
+            )
+            self.judgements[concept] = Judgement(
+                Verdict(verdict) if verdict else None, comment, time
+            )
 
     def rank(self, concept: str) -> int | None:
         return self.suggested.index(concept) + 1 if concept in self.suggested else None
@@ -91,7 +136,8 @@ class Agreement(NamedTuple):
 @dataclass(frozen=True)
 class ReviewScores:
     reviews: int
-    """The complete ones, which alone count for `precision` and the assigned descriptors."""
+    """The complete ones, at most one for each reviewer and work. Only they count for `precision`
+    and the assigned descriptors."""
     precision: list[Precision]
     assigned_good: float | None
     """The share of people's own descriptors that were judged good: the mark to beat."""
@@ -100,7 +146,9 @@ class ReviewScores:
 
     @classmethod
     def of(cls, reviews: Sequence[Review]) -> "ReviewScores":
-        complete = [(review, review.verdicts) for review in reviews if review.is_complete]
+        in_order = sorted((x for x in reviews if x.is_complete), key=_last_judged)
+        latest = {(person(review.who), review.id): review for review in in_order}
+        complete = [(review, review.verdicts) for review in latest.values()]
         everything = [verdict for _, verdicts in complete for verdict in verdicts.values()]
         assigned = [verdicts[iri] for review, verdicts in complete for iri in review.assigned]
 
@@ -129,6 +177,10 @@ def votes(reviews: Iterable[Review]) -> Counter[tuple[str, str]]:
     return balance
 
 
+def _last_judged(review: Review) -> tuple[int, str]:
+    return max((review.changed_at(iri, "verdict"), x.time) for iri, x in review.judgements.items())
+
+
 def _count(verdicts: Iterable[Verdict], right: frozenset[Verdict]) -> int:
     return sum(verdict in right for verdict in verdicts)
 
@@ -147,9 +199,12 @@ def _by_reviewer(reviews: Iterable[Review]) -> dict[str, dict[tuple[str, str], V
     """Whoever read a work in two languages still has one voice: the later."""
     given = [(review, *item) for review in reviews for item in review.judgements.items()]
     found: dict[str, dict[tuple[str, str], Verdict]] = {}
-    for review, concept, judgement in sorted(given, key=lambda x: x[2].time):
+    names: dict[str, str] = {}
+    given.sort(key=lambda x: (x[0].changed_at(x[1], "verdict"), x[2].time))
+    for review, concept, judgement in given:
         if judgement.verdict:
-            found.setdefault(review.who, {})[review.id, concept] = judgement.verdict
+            who = names.setdefault(person(review.who), review.who)
+            found.setdefault(who, {})[review.id, concept] = judgement.verdict
     return found
 
 

@@ -12,10 +12,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from eurovoc_kg.errors import EurovocKgError
+from eurovoc_kg.errors import EurovocKgError, InputError
 from eurovoc_kg.graph.manifest import FORMAT_VERSION
 from eurovoc_kg.sources.tidy import one_line
 
+READ_ONLY = "The workspace's folder is read-only, so nothing can be saved in it."
 _SCHEMA = """CREATE TABLE IF NOT EXISTS entries (
     number INTEGER PRIMARY KEY, area TEXT, key TEXT, content TEXT, who TEXT, time TEXT)"""
 _SECONDS_TO_WAIT = 30
@@ -30,7 +31,11 @@ class JournalEntry(NamedTuple):
 
 
 def reviewer_name(who: str | None) -> str:
-    return one_line(who or "") or getpass.getuser()
+    """The name on one line. Without one, the name of the user who runs the program."""
+    name = getpass.getuser() if who is None else one_line(who)
+    if not any(map(str.isalnum, name)):
+        raise InputError("A name needs at least one letter or digit.")
+    return name
 
 
 class Journal:
@@ -44,6 +49,13 @@ class Journal:
         rows = [(area, key, json.dumps(content), author, now) for key, content in entries]
         with self._connection() as database:
             database.executemany("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?)", rows)
+
+    def entries(self, area: str) -> list[JournalEntry]:
+        """Every entry, the oldest first."""
+        rows = self._select(
+            "SELECT key, content, who, time FROM entries WHERE area = ? ORDER BY number", area
+        )
+        return [JournalEntry(key, json.loads(text), who, time) for key, text, who, time in rows]
 
     def latest(self, area: str) -> list[JournalEntry]:
         """The newest entry for each key, in the order they were made."""
@@ -76,4 +88,6 @@ class Journal:
                     database.executescript(f"{_SCHEMA}; PRAGMA user_version = {FORMAT_VERSION}")
                 yield database
         except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
+                raise EurovocKgError(READ_ONLY) from error
             raise EurovocKgError(f"Cannot use {self._file}: {error}.") from error

@@ -1,48 +1,21 @@
-"""The `reviews` layer, and what verdicts change in the examples that `train` learns from.
+"""The `reviews` layer, and what verdicts change in the examples that `train` learns from."""
 
-The journal has an entry for each review's sheet, and one for each of its judgements.
-"""
-
-import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from pyoxigraph import Literal, NamedNode, Triple
 
 from eurovoc_kg import matrices as m
-from eurovoc_kg.evaluation.reviews import Judgement, Review, Verdict, votes
-from eurovoc_kg.graph.journal import Journal
+from eurovoc_kg.evaluation.reviews import Review, votes
 from eurovoc_kg.graph.manifest import Recipe
 from eurovoc_kg.graph.namespaces import DCT, EKG, PROV, RDFS, XSD
-from eurovoc_kg.graph.state import State
+from eurovoc_kg.graph.state import Draft, State
 from eurovoc_kg.graph.terms import Minter, below, describe, short_hash
 from eurovoc_kg.matrices import Sparse
+from eurovoc_kg.steps import review_entries
 from eurovoc_kg.steps.step import Inputs, Output, Step
 
-AREA = "reviews"
-
-
-def sheet_entry(review: Review) -> tuple[str, object]:
-    sheet = {"suggested": review.suggested, "assigned": review.assigned, "blind": review.blind}
-    return json.dumps([review.id, review.language, review.who]), sheet
-
-
-def judgement_entry(
-    review: Review, concept: str, verdict: Verdict | None, comment: str
-) -> tuple[str, object]:
-    key = json.dumps([review.id, review.language, review.who, concept])
-    return key, {"verdict": verdict, "comment": comment}
-
-
-def recorded_reviews(journal: Journal) -> list[Review]:
-    entries = [(json.loads(entry.key), entry) for entry in journal.latest(AREA)]
-    reviews = {tuple(key): Review(*key, **entry.content) for key, entry in entries if len(key) == 3}
-    for key, entry in entries:
-        if len(key) > 3:
-            verdict, comment = entry.content["verdict"], entry.content["comment"]
-            judgement = Judgement(verdict and Verdict(verdict), comment, entry.time)
-            reviews[tuple(key[:3])].judgements[key[3]] = judgement
-    return list(reviews.values())
+AREA = review_entries.AREA
 
 
 def reviewed_subjects(inputs: Inputs, subjects: Sparse) -> Sparse:
@@ -96,12 +69,14 @@ def review_triples(reviews: Iterable[Review], mint: Minter) -> Iterator[Triple]:
 
 
 def _of_held_documents(inputs: Inputs) -> list[Review]:
-    reviews = recorded_reviews(inputs.state.journal)
-    held = {entry.key for entry in inputs.texts.entries()} if reviews else set()
-    return [review for review in reviews if (review.id, review.language) in held]
+    entries = inputs.state.journal.entries(AREA)
+    held = review_entries.held_texts(inputs.texts) if entries else {}
+    return review_entries.recorded_reviews(entries, held)
 
 
 def _reviews(inputs: Inputs) -> Output:
+    if isinstance(inputs.state, Draft):
+        review_entries.tie_to_texts(inputs.state, inputs.texts)
     triples = review_triples(_of_held_documents(inputs), inputs.mint)
     return Output([inputs.objects.put_triples(triples)])
 
@@ -115,4 +90,4 @@ class _FollowingDocuments(Step):
         return replace(super().recipe(state), inputs=inputs)
 
 
-REVIEWS = _FollowingDocuments("reviews", _reviews, (), journal=AREA)
+REVIEWS = _FollowingDocuments("reviews", _reviews, (), revision=2, journal=AREA)

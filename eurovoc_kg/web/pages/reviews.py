@@ -34,7 +34,7 @@ def overview(visit: Visitor, blind_only: bool = False) -> Response:
         scores=visit.graph.review_scores(blind_only=blind_only),
         blind_only=blind_only,
         total=len(reviews),
-        own=[review for review in reversed(reviews) if review.who == visit.who][:_LISTED],
+        own=[review for review in reversed(reviews) if review.is_by(visit.who)][:_LISTED],
     )
 
 
