@@ -16,6 +16,10 @@ class BusyError(EurovocKgError):
     """Another command is writing to the workspace."""
 
 
+class ReadOnlyError(BusyError):
+    """The user may not write to the workspace. Whatever can do without a write goes on."""
+
+
 def not_one_of(what: str, given: str, choices: Iterable[str]) -> InputError:
     names = sorted(choices)
     nearest = get_close_matches(given, names, n=1)

@@ -1,7 +1,10 @@
+import gzip
+import io
 import json
 import subprocess
 import sys
 import threading
+import zipfile
 from contextlib import contextmanager
 from http.server import ThreadingHTTPServer
 
@@ -117,3 +120,17 @@ def serving(handler):
     finally:
         server.shutdown()
         server.server_close()
+
+
+def stored_bytes(folder):
+    """All that the files of a folder hold, with what is compressed unpacked, in lower case."""
+
+    def unpacked(content):
+        if content.startswith(b"\x1f\x8b"):
+            return gzip.decompress(content)
+        if content.startswith(b"PK"):
+            archive = zipfile.ZipFile(io.BytesIO(content))
+            return b"".join(map(archive.read, archive.namelist()))
+        return content
+
+    return b"\n".join(map(unpacked, files_of(folder).values())).replace(b"\0", b"").lower()

@@ -301,3 +301,11 @@ def test_versions_and_copies_of_a_work_share_a_fold():
     folds = folds_by_work(documents, 5, seed=0).reshape(50, 3)
     assert (folds == folds[:, :1]).all()
     assert np.bincount(folds[:, 0]).tolist() == [10] * 5
+
+
+def test_index_names_the_documents_whose_language_it_cannot_read(copy):
+    graph = KnowledgeGraph(copy)
+    graph.add(Document("japanese", "漁業の割当量が引き下げられた。", "ja"))
+    done = cli("index", "-w", copy)
+    assert (done.returncode, "Left out japanese" in done.stderr) == (3, True)
+    assert [x.location for x in graph.build().left_out] == ["japanese"]

@@ -10,6 +10,7 @@ from typing import Any
 
 from eurovoc_kg.errors import BusyError
 from eurovoc_kg.evaluation.trials import Evaluation
+from eurovoc_kg.graph.manifest import Digests
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.sources.files import LeftOut
@@ -56,8 +57,15 @@ class Access:
         """The newest published state, opened once for as long as it stays the newest."""
         latest = self._latest
         if latest is None or latest.state.manifest != self._workspace.manifest():
+            latest = self._latest = None  # So that the old state can be cleared.
             latest = self._latest = Inputs(self._workspace.read())
         return latest
+
+    def _restore(self, *layers: str) -> None:
+        """Make again those of these layers that `remove` has withheld."""
+        if withheld := [x for x in layers if x in self._workspace.require().withheld]:
+            logger.info("Documents were removed, so this is made again: %s.", ", ".join(withheld))
+            self._refresh([pipeline.STEPS[name] for name in withheld], {})
 
     def _record(self, area: str, entries: Iterable[tuple[str, Any]], who: str | None) -> None:
         """Put decisions in the journal, and in the graph as soon as no one else is writing."""
@@ -68,11 +76,11 @@ class Access:
         except BusyError:
             logger.info("Recorded. It will be in the graph after the next command that writes.")
 
-    def _keep(self, evaluation: Evaluation, label: str) -> None:
+    def _keep(self, evaluation: Evaluation, label: str, made_from: Digests) -> None:
         """Figures that took minutes are still returned if the workspace is busy."""
         try:
             with self._writing() as (draft, _):
-                put_evaluation(draft, evaluation, label)
+                put_evaluation(draft, evaluation, label, made_from)
         except BusyError as error:
             logger.warning("The figures are not stored in the graph. %s", error)
 

@@ -76,7 +76,11 @@ class Auditing(Querying):
             for outcome in outcomes
             for metric, value in zip(("hit-rate", "chance", "kappa"), outcome[1:4], strict=True)
         ]
-        self._keep(Evaluation("experiment", measurements), "the workspace")
+        self._keep(
+            Evaluation("experiment", measurements),
+            "the workspace",
+            inputs.state.digests(*AUDIT.inputs, "decisions"),
+        )
         return outcomes
 
     def report(self, file: str | Path = "report.html") -> None:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from eurovoc_kg.api.access import Access, Outcome
+from eurovoc_kg.api.access import Outcome
+from eurovoc_kg.api.indexing import Indexing
 from eurovoc_kg.sources.corpus import Corpus, Source
 from eurovoc_kg.steps import pipeline
 from eurovoc_kg.steps.add import add_documents
@@ -20,7 +21,7 @@ class LayerStatus:
     """Why the layer is out of date; empty if it is not."""
 
 
-class Building(Access):
+class Building(Indexing):
     def build(
         self,
         thesaurus: str | Path | None = None,
@@ -39,7 +40,7 @@ class Building(Access):
                     outcome.documents = add_documents(draft, documents)
             drawn = [MAP] if MAP.layer in draft.layers else []
             pipeline.refresh(draft, [*pipeline.COMPUTED, *damaged, *drawn])
-        outcome.left_out = documents.left_out
+        outcome.left_out = documents.left_out + self._unindexed(outcome)
         return outcome
 
     def load(self, *thesauri: str | Path) -> Outcome:
@@ -50,6 +51,10 @@ class Building(Access):
 
     def status(self) -> list[LayerStatus]:
         state = self._reading().state
+        found = [
+            LayerStatus(x, 0, pipeline.staleness(state, x))
+            for x in sorted(state.withheld - state.layers.keys())
+        ]
         return [
             LayerStatus(
                 name,
@@ -57,4 +62,4 @@ class Building(Access):
                 "damaged" if state.is_damaged(name) else pipeline.staleness(state, name),
             )
             for name, layer in state.layers.items()
-        ]
+        ] + found

@@ -2,8 +2,8 @@
 
 from eurovoc_kg.api.access import Access, Outcome
 from eurovoc_kg.sources.corpus import Corpus, Source
-from eurovoc_kg.steps import pipeline
-from eurovoc_kg.steps.add import add_documents, remove_documents
+from eurovoc_kg.steps import pipeline, removal
+from eurovoc_kg.steps.add import add_documents
 from eurovoc_kg.text.languages import language_code
 
 
@@ -18,7 +18,7 @@ class Documents(Access):
 
     def remove(self, *ids: str, language: str | None = None) -> Outcome:
         """Remove works, or one language version of them, and all that is said about them."""
-        with self._writing() as (draft, outcome), pipeline.changing_sources(draft):
+        with self._writing() as (draft, outcome):
             version = language and language_code(language)
-            outcome.documents["removed"] = remove_documents(draft, ids, version)
+            outcome.documents["removed"] = removal.remove(draft, ids, version)
         return outcome

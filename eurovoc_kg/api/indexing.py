@@ -16,8 +16,8 @@ from eurovoc_kg.indexing.training import train_model
 from eurovoc_kg.settings import Settings
 from eurovoc_kg.sources.corpus import Corpus, Source
 from eurovoc_kg.sources.files import LeftOut
-from eurovoc_kg.steps.index import INDEX
-from eurovoc_kg.steps.train import TRAIN
+from eurovoc_kg.steps.index import INDEX, unreadable
+from eurovoc_kg.steps.train import TRAIN, training_subjects
 from eurovoc_kg.wording import first_few
 
 logger = logging.getLogger(__name__)
@@ -31,7 +31,9 @@ class Indexing(Access):
     def index(self) -> Outcome:
         """Write suggestions for every document, each from a model that did not see it."""
         trained = "model" in self._reading().state.layers
-        return self._refresh([INDEX] if trained else [TRAIN, INDEX], {})
+        outcome = self._refresh([INDEX] if trained else [TRAIN, INDEX], {})
+        outcome.left_out = self._unindexed(outcome)
+        return outcome
 
     def suggest(
         self, *sources: Source | Corpus, language: str | None = None, **options: Any
@@ -82,13 +84,17 @@ class Indexing(Access):
                 BatchedDocuments.of(_readable(corpus, chosen)), chosen.model.thesaurus
             )
             evaluation = examiner.test(chosen.model)
+            made_from = {} if model else self._reading().state.digests("structure", "model")
         else:
             inputs = self._reading()
             settings = inputs.state.settings.changed({"indexer": indexer, "formula": formula})
-            examiner = Examiner(
-                BatchedDocuments.of(corpus) if corpus.sources else inputs.texts.documents,
-                inputs.thesaurus,
-            )
+            if corpus.sources:
+                examiner = Examiner(BatchedDocuments.of(corpus), inputs.thesaurus)
+                made_from = inputs.state.digests("structure")
+            else:
+                subjects = training_subjects(inputs)
+                examiner = Examiner(inputs.texts.documents, inputs.thesaurus, subjects)
+                made_from = inputs.state.digests(*TRAIN.inputs, "reviews")
             evaluation = (
                 examiner.test_from_year(from_year, settings)
                 if from_year is not None
@@ -96,24 +102,43 @@ class Indexing(Access):
             )
         _warn_of(corpus, sources)
         if model is None:
-            names = [s.id if isinstance(s, Document) else Path(s).name for s in corpus.sources]
-            self._keep(evaluation, first_few(names) or "the workspace")
+            # No document's id: the label would outlast its removal.
+            names = (
+                "documents" if isinstance(s, Document) else Path(s).name for s in corpus.sources
+            )
+            self._keep(
+                evaluation, first_few(list(dict.fromkeys(names))) or "the workspace", made_from
+            )
         return evaluation
 
     def export_model(self, file: str | Path) -> None:
         """Write the model and the thesaurus as one file, for `model=` or `Indexer.load`."""
+        self._restore("model")
         Indexer(self._reading().model).save(file)
 
     def indexer(self, model: str | Path | None = None) -> Indexer:
         """An exported model, else the workspace's, else one that knows only the thesaurus."""
         if model is not None:
             return Indexer.load(model)
+        self._restore("model")
         inputs = self._reading()
         if "model" in inputs.state.layers:
             return Indexer(inputs.model)
         nothing = m.from_rows([], len(inputs.thesaurus))
         logger.info("No model has been trained, so suggestions come from the thesaurus alone.")
         return Indexer(train_model(BatchedDocuments.of([]), nothing, inputs.thesaurus, Settings()))
+
+    def _unindexed(self, outcome: Outcome) -> list[LeftOut]:
+        """The documents for which a run could write no suggestions, because of their language."""
+        if INDEX.layer not in outcome.layers:
+            return []
+        return [
+            LeftOut(
+                entry.id,
+                f"it has no suggestions, as the thesaurus has no labels in {entry.language}",
+            )
+            for entry in unreadable(self._reading())
+        ]
 
 
 def _readable(corpus: Corpus, indexer: Indexer) -> Iterator[Document]:

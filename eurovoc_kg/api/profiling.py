@@ -55,6 +55,7 @@ class Profiling(Indexing, Resourceful):
         self, *ids: str, label_language: str | None = None, reference: Sequence[Source] = ()
     ) -> Outcome:
         """Write the profiles of these works, or of every document, into the graph."""
+        self._restore("model")
         resources = self._resources(indexed=True)
         resources.inputs.require("documents")
         works = {resources.stored(id, None).id for id in ids}
@@ -64,7 +65,9 @@ class Profiling(Indexing, Resourceful):
         made = self._profiles(requests, label_language, reference)
         profiles = progress.track(made, "Profiling", len(rows))
         with self._writing_about(resources) as (draft, outcome):
-            put_profiles(draft, profiles)
+            # Without a reference, keywords are measured against the other documents.
+            used = ("structure", "goods", *(() if reference else ("documents",)))
+            put_profiles(draft, profiles, resources.inputs.state.digests(*used))
         return outcome
 
     def summary(
@@ -80,6 +83,7 @@ class Profiling(Indexing, Resourceful):
         """The sentences that bear on a descriptor; none if the text does not touch on it."""
         if sentences < 1:
             raise InputError("A summary needs at least 1 sentence.")
+        self._restore("model")
         resources, document = self._resources(), self.one_document(source, language)
         shown = self.label_language(label_language) if label_language else document.language
         number, indexer = resources.concept(concept), self._profiler(resources).indexer
@@ -94,7 +98,7 @@ class Profiling(Indexing, Resourceful):
         )
         if store:
             with self._writing_about(resources) as (draft, _):
-                put_summary(draft, summary)
+                put_summary(draft, summary, resources.inputs.state.digests("structure", "model"))
         return summary
 
     def load_goods(
@@ -133,6 +137,7 @@ class Profiling(Indexing, Resourceful):
         label_language: str | None,
         reference: Sequence[Source],
     ) -> Iterator[Profile]:
+        self._restore("model", "similarity")
         resources = self._resources(indexed=not reference)
         shown = label_language and self.label_language(label_language)
         layer = resources.inputs.state.layers.get("similarity")

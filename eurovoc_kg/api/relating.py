@@ -49,6 +49,7 @@ class Relating(Resourceful):
         """
         if limit is not None and limit < 1:
             raise InputError("The limit must be at least 1.")
+        self._restore("similarity")
         resources = self._resources()
         resources.inputs.require("similarity")
         wanted = language_code(in_language) if in_language else ""

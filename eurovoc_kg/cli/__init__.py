@@ -64,9 +64,13 @@ def main() -> None:
     try:
         with reporting():
             app(prog_name="eurovoc-kg")
-    except (EurovocKgError, OSError) as error:
+    except EurovocKgError as error:
         complain(str(error))
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        place = f"Cannot use {error.filename}: " if error.filename else ""
+        complain(f"{place}{error.strerror or error}.")
+        sys.exit(1)
     except Exception as error:
         if os.environ.get("EUROVOC_KG_DEBUG"):
             raise

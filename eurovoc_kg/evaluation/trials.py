@@ -51,7 +51,10 @@ class Evaluation:
 
 
 class Examiner:
-    def __init__(self, documents: BatchedDocuments, thesaurus: Thesaurus) -> None:
+    def __init__(
+        self, documents: BatchedDocuments, thesaurus: Thesaurus, subjects: Sparse | None = None
+    ) -> None:
+        """`subjects`, documents by concepts, stand in for the documents' own."""
         self._documents = documents
         self._records = [replace(document, title="", text="") for document in documents]
         resolver = SubjectResolver(thesaurus)
@@ -59,7 +62,8 @@ class Examiner:
         for problem in resolver.problems():
             logger.warning("%s", problem)
         self._thesaurus = thesaurus
-        self._gold = m.from_rows([found.descriptors for found in resolved], len(thesaurus))
+        own = m.from_rows([found.descriptors for found in resolved], len(thesaurus))
+        self._gold = own if subjects is None else subjects
         self._unknown = np.array([len(found.unknown) for found in resolved])
         self._skipped: Counter[str] = Counter()
 

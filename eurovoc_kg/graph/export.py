@@ -1,16 +1,19 @@
 """Triples as an RDF file, streamed, and there whole or not at all."""
 
+import codecs
 import gzip
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
-from pyoxigraph import Quad, RdfFormat, Triple, serialize
+from pyoxigraph import NamedNode, Quad, RdfFormat, Triple, serialize
 
 from eurovoc_kg.atomic import replacing
-from eurovoc_kg.errors import not_one_of
-from eurovoc_kg.graph.namespaces import WRITTEN_PREFIXES
+from eurovoc_kg.errors import InputError, not_one_of
+from eurovoc_kg.graph.namespaces import RDF, WRITTEN_PREFIXES
 
 FORMATS = {
     ".jsonld": RdfFormat.JSON_LD,
@@ -20,18 +23,34 @@ FORMATS = {
     ".trig": RdfFormat.TRIG,
     ".ttl": RdfFormat.TURTLE,
 }
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-class _KeepingCarriageReturns:
-    """Oxigraph writes a CR as it is, and an XML parser would read that as a line feed."""
+class _XmlOutput:
+    """Oxigraph writes characters as they are, also those that XML forbids or would change."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
+        self._decode = codecs.getincrementaldecoder("utf-8")().decode
         self.flush = file.flush
 
     def write(self, content: bytes) -> int:
-        self._file.write(content.replace(b"\r", b"&#13;"))
+        self._file.write(xml_text(self._decode(content)).encode())
         return len(content)
+
+
+def xml_text(markup: str) -> str:
+    """With a space for each character that XML cannot hold, and carriage returns escaped."""
+    return _NOT_XML.sub(" ", markup).replace("\r", "&#13;")
+
+
+@lru_cache(1000)
+def _check_element_name(term: object) -> None:
+    """Properties and classes are written as XML elements, so their IRIs must end in a name."""
+    if isinstance(term, NamedNode) and not re.search(r"[^\W\d][\w.-]*$", term.value):
+        raise InputError(
+            f"RDF/XML cannot have {term} as a property or class. Export as .ttl instead."
+        )
 
 
 def format_of(target: Path) -> RdfFormat:
@@ -49,11 +68,16 @@ def keeps_graphs(target: Path) -> bool:
 def write_rdf(triples: Iterable[Triple | Quad], target: Path) -> int:
     """Write in the syntax of the target's extension, and return the number of triples."""
     syntax, written = format_of(target), 0
+    is_xml = syntax == RdfFormat.RDF_XML
 
     def counting() -> Iterator[Any]:
         nonlocal written
         for triple in triples:
             written += 1
+            if is_xml:
+                _check_element_name(
+                    triple.object if triple.predicate == RDF.type else triple.predicate
+                )
             yield triple
 
     with replacing(target) as file:
@@ -61,7 +85,7 @@ def write_rdf(triples: Iterable[Triple | Quad], target: Path) -> int:
         if target.suffix.lower() == ".gz":
             packing = gzip.GzipFile(filename="", mode="wb", compresslevel=4, fileobj=file, mtime=0)
         with packing as output:
-            if syntax == RdfFormat.RDF_XML:
-                output = _KeepingCarriageReturns(output)
+            if is_xml:
+                output = _XmlOutput(output)
             serialize(counting(), output, syntax, prefixes=WRITTEN_PREFIXES)
     return written

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
@@ -11,9 +12,30 @@ from eurovoc_kg.settings import Settings
 FORMAT_VERSION = 1
 DEFAULT_BASE_IRI = "https://example.org/kg/"
 
+MANIFEST = "manifest.json"
+OBJECTS = "objects"
+GENERATIONS = "generations"
+FINISHED = "finished"
+
+Digests = dict[str, str]
+"""Layers' names with their digests."""
+ABSENT = "absent"
+"""The digest of a layer that is not there."""
+OUTDATED = ""
+"""The digest of an input that can never be current again."""
+
 
 def digest_of(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def common_inputs(parts: Iterable[Digests]) -> Digests:
+    """The inputs of a layer with these parts. It is current only if all of them are."""
+    common: Digests = {}
+    for inputs in parts:
+        for name, digest in inputs.items():
+            common[name] = digest if common.get(name, digest) == digest else OUTDATED
+    return common
 
 
 @dataclass(frozen=True)
@@ -30,8 +52,7 @@ class Recipe:
 
     revision: int
     parameters: dict[str, Any] = field(default_factory=dict)
-    inputs: dict[str, str] = field(default_factory=dict)
-    """Layer name to that layer's digest."""
+    inputs: Digests = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -42,6 +63,8 @@ class Layer:
     files: dict[str, str]
     recipe: Recipe
     provenance: Segment
+    parts: dict[str, Digests] = field(default_factory=dict)
+    """The inputs of each part, if the layer is written a part at a time."""
 
     @property
     def digest(self) -> str:
@@ -62,6 +85,7 @@ class Layer:
             stored["files"],
             Recipe(**stored["recipe"]),
             Segment(**stored["provenance"]),
+            stored.get("parts", {}),
         )
 
 
@@ -71,6 +95,8 @@ class Manifest:
     generation: str = ""
     settings: Settings = field(default_factory=Settings)
     layers: dict[str, Layer] = field(default_factory=dict)
+    withheld: list[str] = field(default_factory=list)
+    """The layers that had learnt from removed documents, and wait to be made again."""
 
     @property
     def all_files(self) -> set[str]:
@@ -93,9 +119,10 @@ class Manifest:
                 stored["generation"],
                 Settings().changed(stored["settings"]),
                 {name: Layer.from_json(layer) for name, layer in stored["layers"].items()},
+                stored.get("withheld", []),
             )
         except (ValueError, KeyError, TypeError) as error:
             raise EurovocKgError(
-                "manifest.json is damaged, or is not a workspace's. Restore it from a backup, "
-                "or choose another folder."
+                "manifest.json is damaged, or is not a workspace's. Replace it with the copy under "
+                "generations/ or from a backup, or choose another folder."
             ) from error

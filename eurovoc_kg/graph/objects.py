@@ -16,7 +16,8 @@ from pyoxigraph import Quad, RdfFormat, Triple, parse
 from eurovoc_kg.archive import Archive, write_archive
 from eurovoc_kg.atomic import replacing
 from eurovoc_kg.errors import EurovocKgError
-from eurovoc_kg.graph.manifest import Layer, Segment
+from eurovoc_kg.graph.clearing import Released
+from eurovoc_kg.graph.manifest import OBJECTS, Layer, Segment
 from eurovoc_kg.graph.statements import line_of
 
 Written = TypeVar("Written")
@@ -76,8 +77,9 @@ class _OpenedForEachRead(io.RawIOBase):
 
 
 class Objects:
-    def __init__(self, folder: Path, layers: Mapping[str, Layer]) -> None:
-        self.folder = folder
+    def __init__(self, root: Path, layers: Mapping[str, Layer]) -> None:
+        self.folder = root / OBJECTS
+        self._released = Released(root)
         self._layers = layers
 
     def is_whole(self, name: str) -> bool:
@@ -152,6 +154,7 @@ class Objects:
         if self.is_whole(name):
             unnamed.unlink()
         else:
+            self._released.add([name])  # Until a manifest takes it.
             unnamed.replace(self.folder / name)
         return name, written
 

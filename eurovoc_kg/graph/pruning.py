@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pyoxigraph import NamedNode
 
-from eurovoc_kg.graph.manifest import Layer, Segment
+from eurovoc_kg.graph.manifest import OUTDATED, Layer, Segment
 from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.objects import Objects
 from eurovoc_kg.graph.state import Draft
@@ -19,18 +19,23 @@ def prune(draft: Draft, name: str, gone: set[NamedNode]) -> None:
     layer = draft.layers[name]
     removed = set(map(str, gone))
     segments = [_without(removed, segment, draft.objects) for segment in layer.segments]
-    if segments != layer.segments:
-        # It stays stale even if its inputs come back as they were.
-        current = {used: held.digest for used, held in draft.layers.items()}
-        inputs = {
-            x: made if made == current.get(x) else "" for x, made in layer.recipe.inputs.items()
-        }
-        recipe = replace(layer.recipe, inputs=inputs)
-        draft.layers[name] = replace(layer, segments=segments, recipe=recipe)
+    if segments == layer.segments:
+        return
+    renamed = {old.file: new.file for old, new in zip(layer.segments, segments, strict=True)}
+    # A file entry that names a segment would keep the unpruned one on disk.
+    files = {key: file for key, file in layer.files.items() if renamed.get(file, file) == file}
+    parts = {renamed.get(part, part): inputs for part, inputs in layer.parts.items()}
+    # It stays stale even if its inputs come back as they were.
+    current = draft.digests(*layer.recipe.inputs)
+    inputs = {
+        x: made if made == current[x] else OUTDATED for x, made in layer.recipe.inputs.items()
+    }
+    recipe = replace(layer.recipe, inputs=inputs)
+    draft.layers[name] = replace(layer, segments=segments, files=files, recipe=recipe, parts=parts)
 
 
 def is_pruned(layer: Layer) -> bool:
-    return "" in layer.recipe.inputs.values()
+    return OUTDATED in layer.recipe.inputs.values()
 
 
 def _without(removed: set[str], segment: Segment, objects: Objects) -> Segment:

@@ -14,19 +14,26 @@ from typing import IO, TypeVar
 from pyoxigraph import Literal, Store, Triple
 
 from eurovoc_kg.atomic import replacing
+from eurovoc_kg.graph.clearing import Released
 from eurovoc_kg.graph.generation import NextGeneration, contents_of, seal
 from eurovoc_kg.graph.journal import Journal
-from eurovoc_kg.graph.manifest import Layer, Manifest, Recipe, Segment, digest_of
+from eurovoc_kg.graph.manifest import (
+    ABSENT,
+    FINISHED,
+    GENERATIONS,
+    MANIFEST,
+    Digests,
+    Layer,
+    Manifest,
+    Recipe,
+    Segment,
+    digest_of,
+)
 from eurovoc_kg.graph.namespaces import EKG, PROV, RDFS, XSD
 from eurovoc_kg.graph.objects import Objects
 from eurovoc_kg.graph.terms import Minter, below, describe
 
 Outcome = TypeVar("Outcome")
-
-MANIFEST = "manifest.json"
-OBJECTS = "objects"
-GENERATIONS = "generations"
-FINISHED = "finished"
 
 
 class State(ABC):
@@ -34,10 +41,19 @@ class State(ABC):
         self.root = root
         self.manifest = manifest
         self.layers = dict(manifest.layers)
+        self.withheld = set(manifest.withheld)
         self.settings = manifest.settings
         self.mint = Minter(manifest.base_iri)
-        self.objects = Objects(root / OBJECTS, self.layers)
+        self.objects = Objects(root, self.layers)
         self.journal = Journal(root)
+
+    def digests(self, *names: str) -> Digests:
+        return {x: self.layers[x].digest if x in self.layers else ABSENT for x in names}
+
+    def changes_since(self, made_from: Digests) -> list[str]:
+        """A phrase such as "model changed" for each input that is no longer as it was."""
+        now = self.digests(*made_from)
+        return [f"{name} changed" for name in made_from if made_from[name] != now[name]]
 
     def is_damaged(self, name: str) -> bool:
         return not all(map(self.objects.is_whole, self.layers[name].all_files))
@@ -123,10 +139,12 @@ class Draft(State):
         recipe: Recipe,
         segments: Iterable[Segment],
         files: Mapping[str, str] | None = None,
+        parts: Mapping[str, Digests] | None = None,
     ) -> None:
         kept = [segment for segment in segments if segment.triples]
         provenance = self.objects.put_triples(self._provenance(name, recipe))
-        self.layers[name] = Layer(kept, dict(files or {}), recipe, provenance)
+        self.layers[name] = Layer(kept, dict(files or {}), recipe, provenance, dict(parts or {}))
+        self.withheld.discard(name)
 
     def keep_finished(self, name: str) -> None:
         """Note a layer on disk, so that a run that is killed need not compute it again."""
@@ -140,6 +158,7 @@ class Draft(State):
         note = self._finished(name, recipe)
         if note.exists():
             self.layers[name] = Layer.from_json(json.loads(note.read_bytes()))
+            self.withheld.discard(name)
         return note.exists()
 
     def discard_store(self) -> None:
@@ -152,13 +171,19 @@ class Draft(State):
         written = {name for name, x in self.layers.items() if x != self.manifest.layers.get(name)}
         notes = (self.root / FINISHED).glob("*.layer")
         self.spent_notes.update(note for note in notes if note.name.split(".")[0] in written)
-        manifest = replace(self.manifest, settings=self.settings, layers=self.layers)
+        manifest = replace(
+            self.manifest,
+            settings=self.settings,
+            layers=self.layers,
+            withheld=sorted(self.withheld),
+        )
         if manifest == self.manifest and not self._needs_new_store:
             return
         manifest = replace(manifest, generation=self.generation)
         self._mending(lambda: self._next.holding(contents_of(self.layers, self.mint)))
         self._next.close(flush=True)
         seal(self._store_folder(self.generation))
+        Released(self.root).add(self.manifest.all_files - manifest.all_files)
         for folder in (self.root / GENERATIONS / self.generation, self.root):
             with replacing(folder / MANIFEST) as file:
                 file.write(manifest.to_bytes())
@@ -185,5 +210,9 @@ class Draft(State):
             EKG.Run,
             (EKG.version, version("eurovoc-kg")),
             *((EKG.parameter, f"{key}={value}") for key, value in recipe.parameters.items()),
-            *((PROV.used, self.mint.layer(used)) for used in recipe.inputs),
+            *(
+                (PROV.used, self.mint.layer(x))
+                for x, made in recipe.inputs.items()
+                if made != ABSENT
+            ),
         )

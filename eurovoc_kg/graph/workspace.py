@@ -1,6 +1,6 @@
 """A workspace folder: one writer at a time, and readers that never wait."""
 
-import json
+import errno
 import shutil
 import time
 from collections.abc import Iterator
@@ -8,16 +8,25 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-import portalocker
 from pyoxigraph import NamedNode
 
-from eurovoc_kg.errors import BusyError, InputError
+from eurovoc_kg.atomic import replacing
+from eurovoc_kg.errors import BusyError, InputError, ReadOnlyError
+from eurovoc_kg.graph.clearing import clear_unused, delete
 from eurovoc_kg.graph.generation import is_intact
-from eurovoc_kg.graph.manifest import DEFAULT_BASE_IRI, Layer, Manifest
-from eurovoc_kg.graph.state import FINISHED, GENERATIONS, MANIFEST, OBJECTS, Draft, Snapshot
+from eurovoc_kg.graph.locks import try_lock
+from eurovoc_kg.graph.manifest import (
+    DEFAULT_BASE_IRI,
+    FINISHED,
+    GENERATIONS,
+    MANIFEST,
+    OBJECTS,
+    Manifest,
+)
+from eurovoc_kg.graph.recovery import check_accounted, recovered_manifest
+from eurovoc_kg.graph.state import Draft, Snapshot
 
 _LOCK = "writer.lock"
-_SECONDS_NOTES_WAIT = 7 * 24 * 3600
 # Long enough for a server to publish a verdict.
 _SECONDS_FOR_LOCK = 3
 _FOLDERS = (FINISHED, GENERATIONS, OBJECTS)
@@ -32,21 +41,23 @@ class Workspace:
         try:
             return Manifest.from_bytes((self.root / MANIFEST).read_bytes())
         except (FileNotFoundError, NotADirectoryError):
-            return None
+            return recovered_manifest(self.root)
 
     def require(self) -> Manifest:
         if manifest := self.manifest():
             return manifest
+        check_accounted(self.root, None)
         raise InputError(
             f"There is no workspace in {self.root}. Make one with "
             "`eurovoc-kg build THESAURUS CORPUS`, or name another with -w."
         )
 
     def read(self) -> Snapshot:
+        self.clear_unused()
         while True:
             manifest = self.require()
             lease = self.root / GENERATIONS / manifest.generation / MANIFEST
-            held = _try_lock(lease, "rb", portalocker.LockFlags.SHARED)
+            held = try_lock(lease, "rb", shared=True)
             if self.manifest() != manifest:
                 continue  # A writer published in between, and may have cleared this state.
             if held and is_intact(lease.with_name("store")):
@@ -54,6 +65,17 @@ class Workspace:
             if held:
                 held.close()
             self._rebuild_store()
+
+    def clear_unused(self) -> None:
+        """Delete the old states that readers have let go of since the last write."""
+        if len(list((self.root / GENERATIONS).glob(f"*/{MANIFEST}"))) < 2:
+            return
+        with suppress(OSError):  # A reader may have no right to write.
+            if lock := try_lock(self.root / _LOCK, "ab"):
+                with lock:
+                    manifest = self.require()
+                    check_accounted(self.root, manifest)
+                    clear_unused(self.root, manifest)
 
     def _rebuilt(self) -> Snapshot:
         self._rebuild_store()
@@ -82,7 +104,7 @@ class Workspace:
             except InputError:
                 draft.close()
                 for entry in self._entries() - before:
-                    _delete(entry)
+                    delete(entry)
                 if not any((self.root / OBJECTS).iterdir()):
                     self._undo_creation(keep_folder=existed)
                 raise
@@ -90,10 +112,15 @@ class Workspace:
                 draft.close()
                 if (self.manifest() or Manifest()).generation != draft.generation:
                     shutil.rmtree(self.root / GENERATIONS / draft.generation, ignore_errors=True)
-            self._clear_unused(draft.spent_notes)
+            clear_unused(self.root, self.manifest() or Manifest(), draft.spent_notes)
 
     def _starting_manifest(self) -> Manifest:
-        manifest = self.manifest() or Manifest(self._base_iri or DEFAULT_BASE_IRI)
+        found = self.manifest()
+        check_accounted(self.root, found)
+        if found and not (self.root / MANIFEST).exists():
+            with replacing(self.root / MANIFEST) as file:
+                file.write(found.to_bytes())
+        manifest = found or Manifest(self._base_iri or DEFAULT_BASE_IRI)
         if self._base_iri not in (None, manifest.base_iri):
             raise InputError(
                 f"This workspace mints IRIs under {manifest.base_iri}. "
@@ -108,9 +135,20 @@ class Workspace:
                 f"{self.root} holds something other than a workspace. "
                 "Name a new or empty folder with -w."
             )
-        self.root.mkdir(parents=True, exist_ok=True)
+        try:
+            self.root.mkdir(parents=True, exist_ok=True)
+            return self._awaited_lock()
+        except OSError as error:
+            if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+                raise
+            raise ReadOnlyError(
+                f"{self.root} is read-only for you. Ask for the right to write there, "
+                "or work on a copy."
+            ) from error
+
+    def _awaited_lock(self) -> IO[bytes]:
         deadline = time.monotonic() + _SECONDS_FOR_LOCK
-        while not (lock := _try_lock(self.root / _LOCK, "ab", portalocker.LockFlags.EXCLUSIVE)):
+        while not (lock := try_lock(self.root / _LOCK, "ab")):
             if time.monotonic() > deadline:
                 raise BusyError(
                     f"Another command is writing to {self.root}. Try again when it has finished."
@@ -124,55 +162,9 @@ class Workspace:
     def _undo_creation(self, keep_folder: bool) -> None:
         with suppress(OSError):  # Windows cannot delete the lock while it is held.
             for name in (*_FOLDERS, _LOCK):
-                _delete(self.root / name)
+                delete(self.root / name)
             if not keep_folder:
                 self.root.rmdir()
-
-    def _clear_unused(self, spent_notes: set[Path]) -> None:
-        manifest = self.manifest() or Manifest()
-        needed = manifest.all_files
-        for generation in (self.root / GENERATIONS).iterdir():
-            if generation.name == manifest.generation:
-                continue
-            lease = generation / MANIFEST
-            free = _try_lock(lease, "rb", portalocker.LockFlags.EXCLUSIVE)
-            if free:
-                free.close()
-            if free or not lease.exists():
-                _delete(generation)
-            else:
-                needed |= Manifest.from_bytes(lease.read_bytes()).all_files
-        # Notes go first, so that none ever names a deleted file. Those of another command, which
-        # was interrupted, wait a while for it to be run again.
-        for note in [*(self.root / FINISHED).iterdir(), *self.root.glob(".*.partial")]:
-            is_old = time.time() - note.stat().st_mtime > _SECONDS_NOTES_WAIT
-            if note in spent_notes or note.suffix == ".partial" or is_old:
-                note.unlink()
-            elif note.suffix == ".layer":
-                needed |= Layer.from_json(json.loads(note.read_bytes())).all_files
-        for entry in (self.root / OBJECTS).iterdir():
-            if entry.name not in needed:
-                entry.unlink()
-
-
-def _try_lock(path: Path, mode: str, kind: portalocker.LockFlags) -> IO[bytes] | None:
-    try:
-        file = path.open(mode)
-    except FileNotFoundError:
-        return None
-    try:
-        portalocker.lock(file, kind | portalocker.LockFlags.NON_BLOCKING)
-    except portalocker.LockException:
-        file.close()
-        return None
-    return file
-
-
-def _delete(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path)
-    else:
-        path.unlink()
 
 
 def _checked_base(iri: str) -> str:

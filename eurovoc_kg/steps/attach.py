@@ -34,6 +34,7 @@ def detach(draft: Draft, name: str) -> None:
     layer = PREFIX + name.removeprefix(PREFIX)
     if draft.layers.pop(layer, None) is None:
         raise not_one_of("attached layer", layer, _attached(draft))
+    draft.discard_store()  # A store keeps the strings of deleted triples.
 
 
 def refresh_attached(draft: Draft) -> None:

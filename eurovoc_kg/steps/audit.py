@@ -13,6 +13,7 @@ from eurovoc_kg.audit.findings import Findings, examine
 from eurovoc_kg.audit.material import CountedWorks, Material, count_works, prepare
 from eurovoc_kg.audit.practice import Proposal
 from eurovoc_kg.graph.namespaces import DQV, EKG, RDFS
+from eurovoc_kg.graph.pruning import is_pruned
 from eurovoc_kg.graph.terms import below, describe, owned, short_hash
 from eurovoc_kg.steps.step import Inputs, Output, Step
 
@@ -188,10 +189,18 @@ class _Writer:
             )
 
 
+def _learnt_from(inputs: Inputs, removed: set[tuple[str, str]]) -> bool:
+    """True unless the documents came after the audit, and so were not in it to be pruned."""
+    layer, before = inputs.state.layers["audit"], inputs.state.manifest.layers["documents"]
+    return is_pruned(layer) or layer.recipe.inputs["documents"] == before.digest
+
+
 AUDIT = Step(
     "audit",
     _audit,
     ("structure", "documents", "subjects"),
     ("seed", "level", "topic_model", "cleaning", "topics"),
     revision=2,
+    learnt_from=_learnt_from,
+    words_in_triples=True,
 )

@@ -1,12 +1,14 @@
 """The `evaluations` layer: every evaluation that was run, as DQV measurements."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import cast
 
 from pyoxigraph import NamedNode, Triple
 
 from eurovoc_kg.evaluation.report import Measurement
 from eurovoc_kg.evaluation.trials import Evaluation
-from eurovoc_kg.graph.manifest import Recipe
+from eurovoc_kg.graph.manifest import Digests, Recipe, Segment
 from eurovoc_kg.graph.namespaces import DQV, EKG, RDFS
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.terms import below, describe, short_hash
@@ -25,15 +27,38 @@ _METRICS = {
     "kappa": EKG.kappa,
     "calibration-error": EKG.calibrationError,
 }
+_LAYER = "evaluations"
+_REVISION = 2
 
 
-def put_evaluation(draft: Draft, evaluation: Evaluation, label: str) -> None:
+def put_evaluation(draft: Draft, evaluation: Evaluation, label: str, made_from: Digests) -> None:
     """Add to the earlier evaluations. One with the same label and figures is there only once."""
     node = draft.mint("evaluation", short_hash(label, evaluation))
     segment = draft.objects.put_triples(_triples(node, evaluation, label))
-    earlier = draft.layers["evaluations"].segments if "evaluations" in draft.layers else []
-    if segment not in earlier:
-        draft.put("evaluations", Recipe(1), [*earlier, segment])
+    held, recipe = draft.layers.get(_LAYER), Recipe(_REVISION, inputs=made_from)
+    earlier, files, parts = (held.segments, held.files, held.parts) if held else ([], {}, {})
+    if not (held and held.recipe == recipe and parts.get(segment.file) == made_from):
+        segments = dict.fromkeys([*earlier, segment])
+        draft.put(_LAYER, recipe, segments, files, {**parts, segment.file: made_from})
+
+
+def mark_stale_evaluations(draft: Draft) -> None:
+    """State of each evaluation what has changed since. The layer's own inputs are the newest's."""
+    if not (held := draft.layers.get(_LAYER)):
+        return
+    evaluations = [x for x in held.segments if x.file != held.files.get("marks")]
+
+    def mark(segment: Segment) -> Iterator[Triple]:
+        made_from = held.parts.get(segment.file)
+        changes = draft.changes_since(made_from) if made_from else ["made by an earlier release"]
+        node = next(draft.objects.quads(segment)).subject
+        return describe(cast(NamedNode, node), None, (EKG.stale, ", ".join(changes)))
+
+    marks = draft.objects.put_triples(triple for x in evaluations for triple in mark(x))
+    segments, files = evaluations, {}
+    if marks.triples:
+        segments, files = [*evaluations, marks], {"marks": marks.file}
+    draft.layers[_LAYER] = replace(held, segments=segments, files=files)
 
 
 def _triples(node: NamedNode, evaluation: Evaluation, label: str) -> Iterator[Triple]:

@@ -1,9 +1,7 @@
 """The `suggestions` layer: descriptors for every document, from a model that did not see it."""
 
-import logging
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,16 +11,14 @@ from eurovoc_kg import matrices as m
 from eurovoc_kg.document import Document
 from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.terms import below, owned
-from eurovoc_kg.graph.texts import Batch
+from eurovoc_kg.graph.texts import Batch, Entry
 from eurovoc_kg.indexing.associates import DESCRIPTORS_RETURNED
 from eurovoc_kg.indexing.model import HeldOut, Model
 from eurovoc_kg.indexing.selection import select
 from eurovoc_kg.matrices import Sparse
 from eurovoc_kg.settings import Method
 from eurovoc_kg.steps.step import Assigned, Inputs, Output, Step
-from eurovoc_kg.wording import counted
-
-logger = logging.getLogger(__name__)
+from eurovoc_kg.text.space import TermSpace
 
 # An assigned descriptor is doubted below this score, if the model knows it well enough to judge.
 _DOUBTFUL = 0.05
@@ -36,23 +32,26 @@ class _Given(NamedTuple):
 
 
 def _index(inputs: Inputs) -> Output:
-    model, unreadable = inputs.model, Counter[str]()
+    model = inputs.model
 
     def given(batch: Batch) -> _Given:
         held_out = model.training.held_out_for(batch.entries)
-        languages = (batch.entries[at].language for at in held_out.unseen)
-        unreadable.update(x for x in languages if not model.featurizer.space.can_read(x))
         return _Given(inputs.assigned(batch), held_out, inputs.texts.read(batch, held_out.unseen))
 
     about = partial(_suggestions, model.for_scoring())
-    output = inputs.batchwise(INDEX, ["structure", "model"], given, about)
-    if unreadable:
-        logger.warning(
-            "No suggestions for %s: the thesaurus has no labels in %s.",
-            counted(unreadable.total(), "document"),
-            ", ".join(sorted(unreadable)),
-        )
-    return output
+    return inputs.batchwise(INDEX, ["structure", "model"], given, about)
+
+
+def unreadable(inputs: Inputs) -> list[Entry]:
+    """The documents that get no suggestions, as the model cannot read their language."""
+    stored = inputs.objects.archive(inputs.state.layers["model"].files["model"])
+    can_read = cache(TermSpace(stored.under("space"), inputs.thesaurus).can_read)
+    entries = [entry for entry in inputs.texts.entries() if not can_read(entry.language)]
+    return (
+        [entries[at] for at in inputs.model.training.held_out_for(entries).unseen]
+        if entries
+        else []
+    )
 
 
 def _suggestions(model: Model, given: _Given) -> Iterator[Triple]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from eurovoc_kg.errors import not_one_of
-from eurovoc_kg.graph.manifest import Recipe
+from eurovoc_kg.graph.manifest import Digests, Recipe, common_inputs
 from eurovoc_kg.graph.namespaces import EKG, RDFS
 from eurovoc_kg.graph.state import Draft, State
 from eurovoc_kg.graph.terms import describe
@@ -26,6 +26,8 @@ class Linked:
     """As stated: either end may be ours."""
     vocabulary: Thesaurus | None = None
     is_to_be_aligned: bool = False
+    is_narrowed: bool = False
+    """Whether the source has more mappings than were read, which another thesaurus may need."""
 
 
 def name_of(other: str | Path, scheme: str | None = None) -> str:
@@ -57,28 +59,35 @@ def put_link(draft: Draft, name: str, linked: Linked) -> None:
     if linked.vocabulary:
         part = "vocabulary" if linked.is_to_be_aligned else "labels"
         files[part] = draft.objects.put_archive(linked.vocabulary.members())
-    if linked_sources(draft).get(name) != files:
-        _put(draft, linked_sources(draft) | {name: files})
+    parts = _parts(draft) | {name: draft.digests("structure") if linked.is_narrowed else {}}
+    if linked_sources(draft).get(name) != files or parts != _parts(draft):
+        _put(draft, linked_sources(draft) | {name: files}, parts)
 
 
 def start_links(draft: Draft) -> None:
     """People may decide on mappings before anything is linked."""
     if LAYER not in draft.layers:
-        _put(draft, {})
+        _put(draft, {}, {})
 
 
 def remove_link(draft: Draft, name: str) -> None:
     sources = linked_sources(draft)
     if sources.pop(name, None) is None:
         raise not_one_of("linked source", name, sources)
-    _put(draft, sources)
+    _put(draft, sources, {x: inputs for x, inputs in _parts(draft).items() if x != name})
+    draft.discard_store()  # A store keeps the strings of deleted triples.
 
 
-def _put(draft: Draft, sources: dict[str, dict[str, str]]) -> None:
+def _parts(state: State) -> dict[str, Digests]:
+    return state.layers[LAYER].parts if LAYER in state.layers else {}
+
+
+def _put(draft: Draft, sources: dict[str, dict[str, str]], parts: dict[str, Digests]) -> None:
     triples = (
         triple
         for name in sorted(sources)
         for triple in describe(draft.mint("source", name), EKG.LinkedSource, (RDFS.label, name))
     )
-    files = {f"{name}/{part}": x for name, parts in sources.items() for part, x in parts.items()}
-    draft.put(LAYER, Recipe(1), [draft.objects.put_triples(triples)], files)
+    files = {f"{name}/{kind}": x for name, own in sources.items() for kind, x in own.items()}
+    recipe = Recipe(1, inputs=common_inputs(parts.values()))
+    draft.put(LAYER, recipe, [draft.objects.put_triples(triples)], files, parts)

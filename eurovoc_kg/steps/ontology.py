@@ -2,13 +2,15 @@
 
 from pyoxigraph import parse
 
-from eurovoc_kg.graph.manifest import Recipe
+from eurovoc_kg.graph.manifest import digest_of
 from eurovoc_kg.graph.namespaces import ONTOLOGY_FILES
-from eurovoc_kg.graph.state import Draft
+from eurovoc_kg.steps.step import Inputs, Output, Step
 
 
-def put_ontology(draft: Draft) -> None:
+def _ontology(inputs: Inputs) -> Output:
     triples = (quad.triple for file in ONTOLOGY_FILES for quad in parse(path=file))
-    segments = [draft.objects.put_triples(triples)]
-    if "ontology" not in draft.layers or draft.layers["ontology"].segments != segments:
-        draft.put("ontology", Recipe(1), segments)
+    return Output([inputs.objects.put_triples(triples)])
+
+
+_CHECKSUM = digest_of([file.read_text("utf-8") for file in ONTOLOGY_FILES])
+ONTOLOGY = Step("ontology", _ontology, (), constants=(("checksum", _CHECKSUM),))

@@ -15,10 +15,11 @@ from eurovoc_kg.steps.audit import AUDIT
 from eurovoc_kg.steps.check import CHECKS
 from eurovoc_kg.steps.decisions import DECISIONS
 from eurovoc_kg.steps.duplicates import DUPLICATES
+from eurovoc_kg.steps.evaluate import mark_stale_evaluations
 from eurovoc_kg.steps.index import INDEX
 from eurovoc_kg.steps.mappings import MAPPINGS
 from eurovoc_kg.steps.maps import MAP
-from eurovoc_kg.steps.ontology import put_ontology
+from eurovoc_kg.steps.ontology import ONTOLOGY
 from eurovoc_kg.steps.relate import RELATE
 from eurovoc_kg.steps.reviews import REVIEWS
 from eurovoc_kg.steps.search import SEARCH
@@ -29,7 +30,7 @@ from eurovoc_kg.steps.train import TRAIN
 
 logger = logging.getLogger(__name__)
 
-FOUNDATION = (STRUCTURE, SUBJECTS, GROUPS)
+FOUNDATION = (ONTOLOGY, STRUCTURE, SUBJECTS, GROUPS)
 """Cheap, and so never left stale: they follow every change of thesaurus or documents."""
 RECORDED = (DECISIONS, REVIEWS)
 """The journal as layers. Every write brings them up to date."""
@@ -37,6 +38,14 @@ COMPUTED = (TRAIN, INDEX, RELATE, DUPLICATES, AUDIT)
 ON_REQUEST = (CHECKS, SEARCH, MAPPINGS)
 """Made by their own commands, and from then on kept as current as the foundation."""
 STEPS = {step.layer: step for step in (*FOUNDATION, *RECORDED, *COMPUTED, *ON_REQUEST, MAP)}
+REDONE_BY = {
+    "evaluations": "evaluate",
+    "links": "link",
+    "news": "monitor",
+    "profiles": "store-profiles",
+}
+"""The command for each derived layer that `build` cannot make, for lack of its arguments."""
+
 _PRUNED = (*(step.layer for step in COMPUTED), MAP.layer, "profiles")
 
 
@@ -44,7 +53,6 @@ def refresh(draft: Draft, steps: Iterable[Step]) -> None:
     """Run those of `steps` whose layer is missing or stale."""
     inputs = Inputs(draft)
     require_whole_journal(draft)
-    put_ontology(draft)
     requested = [step for step in ON_REQUEST if step.layer in draft.layers]
     for step in dict.fromkeys((*FOUNDATION, *RECORDED, *requested, *steps)):
         if step in RECORDED and not draft.journal.length(step.journal):
@@ -59,7 +67,11 @@ def refresh(draft: Draft, steps: Iterable[Step]) -> None:
         started = time.perf_counter()
         draft.put(step.layer, recipe, *step.compute(inputs))
         draft.keep_finished(step.layer)
-        logger.info("Wrote the %s layer in %.1f s.", step.layer, time.perf_counter() - started)
+        level = logging.DEBUG if step is ONTOLOGY else logging.INFO
+        logger.log(
+            level, "Wrote the %s layer in %.1f s.", step.layer, time.perf_counter() - started
+        )
+    mark_stale_evaluations(draft)
     refresh_attached(draft)
 
 
@@ -100,8 +112,17 @@ def changing_sources(draft: Draft) -> Iterator[None]:
 
 def staleness(state: State, name: str) -> str:
     """Why a layer is out of date; empty if it is not."""
+    if name in state.withheld:
+        return "withheld, as documents were removed"
     if name not in STEPS:
-        return ""
+        made = state.layers[name].recipe
+        # Revision 1 of these layers did not note its inputs.
+        is_unknown = name in ("evaluations", "profiles") and made.revision == 1
+        return (
+            "made by an earlier release"
+            if is_unknown
+            else ", ".join(state.changes_since(made.inputs))
+        )
     made, due = state.layers[name].recipe, STEPS[name].recipe(state)
     reasons = ["made by an earlier release"] if made.revision != due.revision else []
     reasons += [

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pyoxigraph import Literal, NamedNode, Triple
 
 from eurovoc_kg.batched import in_batches
-from eurovoc_kg.graph.manifest import Recipe, Segment
+from eurovoc_kg.graph.manifest import OUTDATED, Digests, Recipe, Segment, common_inputs
 from eurovoc_kg.graph.namespaces import EKG, RDFS, XSD
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.statements import terms_of
@@ -18,7 +18,7 @@ from eurovoc_kg.profile.profile import Profile, Summary
 Fact = tuple[NamedNode, Value]
 
 
-def put_profiles(draft: Draft, profiles: Iterable[Profile]) -> None:
+def put_profiles(draft: Draft, profiles: Iterable[Profile], made_from: Digests) -> None:
     scopes: set[str] = set()
 
     def triples(batch: list[Profile]) -> Iterator[Triple]:
@@ -29,10 +29,12 @@ def put_profiles(draft: Draft, profiles: Iterable[Profile]) -> None:
                 yield from _nodes(document, NamedNode(scope), _findings(profile))
 
     batches = in_batches(profiles, lambda profile: profile.words)
-    _replace(draft, [draft.objects.put_triples(triples(batch)) for batch in batches], scopes)
+    _replace(
+        draft, [draft.objects.put_triples(triples(batch)) for batch in batches], scopes, made_from
+    )
 
 
-def put_summary(draft: Draft, summary: Summary) -> None:
+def put_summary(draft: Draft, summary: Summary, made_from: Digests) -> None:
     document = draft.mint.document((summary.id, summary.language))
     scope = below(document, "summary", short_hash(summary.uri))
     sentences: Iterable[tuple[NamedNode, list[Fact]]] = (
@@ -42,23 +44,31 @@ def put_summary(draft: Draft, summary: Summary) -> None:
         )
         for x in summary.sentences
     )
-    _replace(draft, [draft.objects.put_triples(_nodes(document, scope, sentences))], {scope.value})
+    _replace(
+        draft,
+        [draft.objects.put_triples(_nodes(document, scope, sentences))],
+        {scope.value},
+        made_from,
+    )
 
 
-def _replace(draft: Draft, new: list[Segment], scopes: set[str]) -> None:
+def _replace(draft: Draft, new: list[Segment], scopes: set[str], made_from: Digests) -> None:
     """Put these segments in place of what the nodes under `scopes` said before."""
     objects, held = draft.objects, draft.layers.get("profiles")
 
     def is_kept(line: str) -> bool:
         return terms_of(line)[0][1:].rpartition("/")[0] not in scopes
 
-    segments = [
-        old
-        if all(map(is_kept, objects.lines(old.file)))
-        else objects.put_statements(filter(is_kept, objects.lines(old.file)))
-        for old in (held.segments if held else ())
-    ]
-    draft.put("profiles", Recipe(1), [*segments, *new])
+    segments, parts = [], {}
+    for old in held.segments if held else ():
+        is_whole = all(map(is_kept, objects.lines(old.file)))
+        kept = old if is_whole else objects.put_statements(filter(is_kept, objects.lines(old.file)))
+        if held and kept.triples:
+            segments.append(kept)
+            parts[kept.file] = held.parts.get(old.file, {"documents": OUTDATED})
+    parts |= {segment.file: made_from for segment in new if segment.triples}
+    recipe = Recipe(2, inputs=common_inputs(parts.values()))
+    draft.put("profiles", recipe, [*segments, *new], parts=parts)
 
 
 def _nodes(

@@ -17,8 +17,9 @@ from pyoxigraph import Triple
 from eurovoc_kg import matrices as m
 from eurovoc_kg import progress
 from eurovoc_kg.batched import BATCH_SIZE, BatchedDocuments
-from eurovoc_kg.graph.manifest import Segment
+from eurovoc_kg.graph.manifest import OUTDATED, Segment
 from eurovoc_kg.graph.namespaces import EKG
+from eurovoc_kg.graph.pruning import is_pruned
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.statements import terms_of
 from eurovoc_kg.graph.terms import below, owned, short_hash
@@ -91,7 +92,17 @@ def _relate(inputs: Inputs) -> Output:
     return Output(segments, files)
 
 
-RELATE = Step("similarity", _relate, ("structure", "documents"), ("neighbours",))
+def _learnt_from(inputs: Inputs, removed: set[Key]) -> bool:
+    layer = inputs.state.layers["similarity"]
+    blocks = (file for name, file in layer.files.items() if name.startswith("vectors/"))
+    placed = (record for file in blocks for record in inputs.objects.archive(file)["documents"])
+    # A pruned layer may have learnt from a text that was replaced since.
+    return is_pruned(layer) or any((work, language) in removed for work, language, _ in placed)
+
+
+RELATE = Step(
+    "similarity", _relate, ("structure", "documents"), ("neighbours",), learnt_from=_learnt_from
+)
 
 
 def place_new_documents(draft: Draft) -> bool:
@@ -101,8 +112,8 @@ def place_new_documents(draft: Draft) -> bool:
     """
     held, due, inputs = draft.layers.get("similarity"), RELATE.recipe(draft), Inputs(draft)
     total = sum(1 for _ in inputs.texts.entries())
-    partial = replace(due, inputs={**due.inputs, "documents": ""})
-    if not held or held.recipe == due or total <= REDONE_UP_TO:
+    partial = replace(due, inputs={**due.inputs, "documents": OUTDATED})
+    if not held or not held.files or held.recipe == due or total <= REDONE_UP_TO:
         return False
     made = held.recipe
     same_thesaurus = made.inputs.get("structure") == due.inputs.get("structure")

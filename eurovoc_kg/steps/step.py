@@ -69,6 +69,11 @@ class Inputs:
 
     def require(self, *layers: str) -> None:
         for name in layers:
+            if name in self.state.withheld:
+                raise InputError(
+                    f"The {name} layer is withheld, because it had learnt from documents that "
+                    "were removed. Run `eurovoc-kg build` to make it again."
+                )
             if name not in self.state.layers:
                 raise InputError(f"The workspace has {_REMEDIES[name]} first.")
 
@@ -180,8 +185,14 @@ class Step:
     """Layers that it reads if they are there."""
     libraries: tuple[str, ...] = ()
     """Those whose release its results depend on."""
+    constants: tuple[tuple[str, str], ...] = ()
+    """Names and values of whatever else its results depend on."""
     journal: str = ""
     """The area of the journal that the step reads, if any."""
+    learnt_from: Callable[[Inputs, set[tuple[str, str]]], bool] | None = None
+    """For a layer that keeps words of the texts: whether it may have some of these documents'."""
+    words_in_triples: bool = False
+    """Whether those words are in its triples, and not only in its files."""
 
     def recipe(self, state: State) -> Recipe:
         entries = state.journal.length(self.journal) if self.journal else 0
@@ -189,6 +200,7 @@ class Step:
             self.revision,
             {name: getattr(state.settings, name) for name in self.settings}
             | {name: version(name) for name in self.libraries}
+            | dict(self.constants)
             | ({"journal": entries} if entries else {}),
             {
                 name: state.layers[name].digest

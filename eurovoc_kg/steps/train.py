@@ -5,17 +5,29 @@ Reviewers' verdicts correct those descriptors first.
 
 from eurovoc_kg.indexing.model import WORD_LIBRARIES
 from eurovoc_kg.indexing.training import train_model
+from eurovoc_kg.matrices import Sparse
 from eurovoc_kg.steps import reviews
 from eurovoc_kg.steps.step import Inputs, Output, Step
 
 
+def training_subjects(inputs: Inputs) -> Sparse:
+    """Documents by concepts: what people assigned, as reviewers corrected it."""
+    return reviews.reviewed_subjects(inputs, inputs.subjects)
+
+
 def _train(inputs: Inputs) -> Output:
-    subjects = reviews.reviewed_subjects(inputs, inputs.subjects)
+    subjects = training_subjects(inputs)
     state = inputs.state
     model = train_model(
         inputs.texts.documents, subjects, inputs.thesaurus, state.settings, state.root
     )
     return Output([], {"model": inputs.objects.put_archive(model.members())})
+
+
+def _learnt_from(inputs: Inputs, removed: set[tuple[str, str]]) -> bool:
+    stored = inputs.objects.archive(inputs.state.layers["model"].files["model"])
+    seen = {work for work, _, _ in stored["training/keys"]}.union(stored["training/translated"])
+    return any(work in seen for work, _ in removed)
 
 
 TRAIN = Step(
@@ -25,4 +37,5 @@ TRAIN = Step(
     ("seed", "indexer", "formula"),
     libraries=WORD_LIBRARIES,
     journal=reviews.AREA,
+    learnt_from=_learnt_from,
 )

@@ -1,0 +1,125 @@
+"""What is removed is gone from every answer and every file."""
+
+import shutil
+
+import pytest
+
+from eurovoc_kg import Document, InputError, KnowledgeGraph
+from eurovoc_kg.graph.workspace import Workspace
+from eurovoc_kg.steps import pipeline
+from tests.support import stored_bytes, write_turtle
+
+SECRETS = (b"zbigniewa", b"quackenbush", b"complaint-")
+COMPLAINTS = [
+    Document(
+        f"complaint-{number}",
+        f"Zbigniewa Quackenbush was dismissed by the salmon farm. {more} Zbigniewa Quackenbush asks for her pay.",
+        "en",
+        "Zbigniewa Quackenbush",
+        subjects=("aquaculture", "pay"),
+    )
+    for number, more in enumerate(
+        ["The cages leaked.", "No notice came.", "Nights were unpaid.", "A union helps."]
+    )
+]
+IDS = [document.id for document in COMPLAINTS]
+PROBE = Document("probe", "A worker was dismissed by the salmon farm and asks for her pay.", "en")
+
+
+def secrets_in(folder):
+    content = stored_bytes(folder)
+    return [secret for secret in SECRETS if secret in content]
+
+
+def stale(graph):
+    return {layer.layer: layer.stale for layer in graph.status() if layer.stale}
+
+
+@pytest.fixture(scope="module")
+def everything(sample_folder, tmp_path_factory):
+    """The sample with the complaints, in every layer that can speak of documents."""
+    folder = shutil.copytree(sample_folder, tmp_path_factory.mktemp("everything") / "kg")
+    graph = KnowledgeGraph(folder)
+    graph.add(*COMPLAINTS)
+    graph.build()
+    graph.store_profiles(*IDS[:2])
+    graph.summary(IDS[0], "pay", store=True)
+    graph.document_map()
+    with Workspace(folder).write() as draft:
+        pipeline.refresh(draft, [pipeline.STEPS["search"]])
+    assert secrets_in(folder) == list(SECRETS)
+    return folder
+
+
+@pytest.fixture
+def folder(everything, tmp_path):
+    return shutil.copytree(everything, tmp_path / "kg")
+
+
+def test_no_file_and_no_output_speaks_of_removed_documents(folder, tmp_path):
+    graph, out = KnowledgeGraph(folder), tmp_path / "out"
+    graph.remove(*IDS)
+    assert secrets_in(folder) == []
+    assert {x for x, why in stale(graph).items() if why.startswith("withheld")} == {
+        "audit",
+        "model",
+        "similarity",
+    }
+    assert graph.query("similar-documents", id="demo-001")
+    out.mkdir()
+    graph.export(out / "all.nq")
+    graph.export_model(out / "model.zip")
+    (indexed,) = graph.suggest(PROBE, limit=3, explain=True)
+    assert any(x.explanation.similar_documents for x in indexed.suggestions)
+    (out / "answers").write_text(f"{indexed} {list(graph.similar(PROBE))}")
+    assert secrets_in(out) == secrets_in(folder) == []
+    graph.build()
+    assert stale(graph) == {}
+
+
+def test_what_never_saw_a_document_stays_when_it_is_removed(copy):
+    graph = KnowledgeGraph(copy)
+    graph.add(*COMPLAINTS)
+    graph.index()
+    graph.remove(*IDS)
+    assert (secrets_in(copy), Workspace(copy).require().withheld) == ([], [])
+    assert graph.query("proposals")
+
+
+def test_the_words_of_an_earlier_text_go_with_the_document(folder):
+    graph = KnowledgeGraph(folder)
+    graph.add(*(Document(id, "Blanked out.", "en", "Blank") for id in IDS))
+    graph.remove(*IDS)
+    assert secrets_in(folder) == []
+
+
+def test_the_work_of_an_interrupted_run_goes_too(folder):
+    with pytest.raises(KeyboardInterrupt), Workspace(folder).write() as draft:
+        draft.settings = draft.settings.changed({"neighbours": 2})
+        pipeline.refresh(draft, [pipeline.STEPS["similarity"]])
+        raise KeyboardInterrupt
+    KnowledgeGraph(folder).remove(*IDS)
+    assert secrets_in(folder) == []
+
+
+def test_the_state_that_a_reader_held_is_cleared_by_the_next_command(folder):
+    reader = Workspace(folder).read()
+    KnowledgeGraph(folder).remove(*IDS)
+    assert secrets_in(folder)
+    del reader
+    KnowledgeGraph(folder).status()
+    assert secrets_in(folder) == []
+
+
+def test_a_withheld_layer_is_never_read(folder):
+    KnowledgeGraph(folder).remove(*IDS)
+    with pytest.raises(InputError, match="model layer is withheld"):
+        _ = KnowledgeGraph(folder)._reading().model
+
+
+def test_a_detached_file_leaves_nothing_in_the_store(copy, tmp_path):
+    graph = KnowledgeGraph(copy)
+    graph.attach(write_turtle(tmp_path / "mine.ttl", ':a rdfs:label "Zbigniewa Quackenbush" .'))
+    assert secrets_in(copy)
+    graph.detach("mine")
+    assert secrets_in(copy) == []
