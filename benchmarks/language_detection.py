@@ -8,8 +8,9 @@ from collections import Counter
 
 from measure import DATA
 
-from eurovoc_kg import Corpus
-from eurovoc_kg.text.languages import detect_language
+from eurovoc_kg import Corpus, InputError
+from eurovoc_kg.sources.stated_language import check_language
+from eurovoc_kg.text.languages import EU_LANGUAGES, detect_language
 
 WORDS = 12
 SNIPPETS_A_DOCUMENT = 3
@@ -32,6 +33,21 @@ def score(name: str, cases: list[tuple[str, str]]) -> None:
         + ", ".join(f"{code} {right[code] / totals[code]:.1%}" for code in ("mt", worst))
         + " (the worst)"
     )
+    chance = random.Random(0)
+    wrong = [(chance.choice([x for x in EU_LANGUAGES if x != true]), text) for true, text in cases]
+    print(
+        f"  Refused: {refused(cases)} if rightly stated, {refused(wrong) / len(cases):.1%} if not"
+    )
+
+
+def refused(cases: list[tuple[str, str]]) -> int:
+    count = 0
+    for language, text in cases:
+        try:
+            check_language(text, language)
+        except InputError:
+            count += 1
+    return count
 
 
 def main() -> None:

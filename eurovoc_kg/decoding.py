@@ -11,6 +11,9 @@ from eurovoc_kg.errors import InputError
 
 MAX_TEXT = 50_000_000
 TOO_LONG = f"it is longer than the limit of {MAX_TEXT // 10**6} million characters"
+# libxml2 and Python's JSON parser give up a little beyond these depths.
+MARKUP_TOO_DEEP = "its markup is nested deeper than the limit of 2,000 levels"
+JSON_TOO_DEEP = "its JSON is nested deeper than the limit of 500 levels"
 
 UNDECODED = re.compile("[\udc80-\udcff\x00]")
 

@@ -282,7 +282,7 @@ def test_standard_input(tmp_path, content, options, expected):
         ("a.xml", b"<DOC><BIB.DOC/></DOC>", "give their folder"),
         ("a.html", b"<html><body><script>show()</script></body></html>", "no text"),
         ("a.html", b"", "no text"),
-        ("a.html", b"<div id='TexteOnly'>" + b"<font>word " * 3000, "nested too deeply"),
+        ("a.html", b"<div id='TexteOnly'>" + b"<font>word " * 3000, "limit of 2,000 levels"),
         ("a.csv", b"Inhalt;Jahr\nDer Dorsch;2020\nDer Hering;2021\n", "--column text"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -90,8 +90,8 @@ class Corpus:
         """
         self.left_out.clear()
         local = (o for o in self._origins if isinstance(o, Origin) and not o.is_public_corpus)
-        descriptions = Descriptions((file for o in local for file in o.files()), self._options)
-        self.left_out += descriptions.left_out
+        files = (file for origin in local for file in origin.files())
+        descriptions = Descriptions(files, self._options, self.left_out)
         met = set[tuple[str, str]]()
         intake = Intake(self._language, self._options.day_first, self.allow_empty, bool(held))
         acts = Acts()
@@ -113,8 +113,9 @@ class Corpus:
 
         def described() -> Iterator[tuple[str, Document]]:
             for location, document in read():
-                yield location, descriptions.applied(location, document)
+                document = descriptions.applied(location, document)
                 met.add(document.key)
+                yield location, document
             stored = (x for work in descriptions.ids for x in held(work)) if held else ()
             for version in (x for x in stored if x.key not in met):
                 location = f"Document {version.id!r}"

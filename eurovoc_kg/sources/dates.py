@@ -9,12 +9,21 @@ from eurovoc_kg.text.languages import EU_LANGUAGES
 
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.] ?(\d\d?)(?:[-/.] ?(\d\d?)(?:[T ;,+].*|Z|\.)?)?)?")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)")
+# A data frame writes whole numbers as 2020.0 if their column has a gap.
+_WHOLE_NUMBER = re.compile(r"(\d{4}|\d{8})[.,]0+")
+# A spreadsheet counts days, here from 1927 to 2091. Four digits are a year.
+_SERIAL = re.compile(r"([1-6]\d{4})(?:[.,]\d+)?")
+_DAY_ZERO = datetime.date(1899, 12, 30)
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)\.?(?:[ ;,].*)?")
 
 
 def iso_date(written: str, day_first: bool | None = None) -> str:
     if not written:
         return ""
+    if number := _WHOLE_NUMBER.fullmatch(written):
+        written = number[1]
+    if serial := _SERIAL.fullmatch(written):
+        return (_DAY_ZERO + datetime.timedelta(int(serial[1]))).isoformat()
     try:
         if parts := _YEAR_FIRST.fullmatch(written) or _COMPACT.fullmatch(written):
             numbers = [int(part) for part in parts.groups() if part]

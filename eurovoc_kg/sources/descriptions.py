@@ -11,6 +11,7 @@ from eurovoc_kg.sources.formats import kind_of, read_files, without_suffix
 from eurovoc_kg.sources.merging import merged
 from eurovoc_kg.sources.readers import tables
 from eurovoc_kg.sources.reading import Located, Options
+from eurovoc_kg.sources.stated_language import check_language
 from eurovoc_kg.sources.tidy import tidied
 from eurovoc_kg.text.languages import detect_language
 
@@ -20,10 +21,12 @@ _CANDIDATES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xml", ".key")
 class Descriptions:
     """Found in a first pass over the files, so that their order does not matter."""
 
-    def __init__(self, files: Iterable[File | LeftOut], options: Options) -> None:
+    def __init__(
+        self, files: Iterable[File | LeftOut], options: Options, left_out: list[LeftOut]
+    ) -> None:
         self.locations: set[str] = set()
         """The files that were used up here."""
-        self.left_out: list[LeftOut] = []
+        self._left_out = left_out
         self._titled: list[tuple[str, Document]] = []
         self._titles_used: set[tuple[str, str]] = set()
         self._options = options
@@ -60,6 +63,8 @@ class Descriptions:
         titles = (x.title for x in records if x.title and (is_file or _is_title_of(x, document)))
         title, date = next(titles, ""), next((x.date for x in records if x.date), "")
         self._titles_used.add((work, title))
+        if document.origin and "language" in document.guessed:
+            document = self._with_language(document, self._by_id.get(work, []))
         guessed = tuple(name for name in document.guessed if name == "language")
         given = Document(document.id, "", document.language, title, date, listed, guessed=guessed)
         return merged(document, self.with_subjects(given, work))
@@ -82,6 +87,19 @@ class Descriptions:
                 reason = f"it describes {work}, but there is no document with that id"
                 yield LeftOut(records[0][0], reason)
 
+    def _with_language(self, document: Document, rows: list[tuple[str, Document]]) -> Document:
+        """A file's document in the language that its row states, unless its text is not."""
+        for location, row in rows:
+            if row.language:
+                try:
+                    check_language(document.text, row.language)
+                except InputError as error:
+                    self._left_out.append(LeftOut(location, str(error)))
+                    break
+                guessed = tuple(name for name in document.guessed if name != "language")
+                return replace(document, language=row.language, guessed=guessed)
+        return document
+
     def _take(self, file: File, lists: dict[str, tuple[str, ...]]) -> None:
         try:
             subjects = self._subject_list(file) if file.suffix in (".key", ".tsv") else None
@@ -98,12 +116,12 @@ class Descriptions:
 
     def _keep(self, item: Located) -> None:
         if isinstance(item, LeftOut):
-            self.left_out.append(item)
+            self._left_out.append(item)
             return
         try:
             location, record = item[0], tidied(item[1])
         except InputError as error:
-            self.left_out.append(LeftOut(item[0], str(error).rstrip(".")))
+            self._left_out.append(LeftOut(item[0], str(error).rstrip(".")))
             return
         self._by_id.setdefault(record.id, []).append((location, record))
         if stem := without_suffix(record.id):

@@ -105,8 +105,8 @@ def read_file(file: File, options: Options) -> Iterator[Located | ActPart]:
         yield from _read(file, kind_of(file, options), options)
     except InputError as error:
         yield LeftOut(file.location, str(error))
-    except RecursionError:
-        yield LeftOut(file.location, "its markup is nested too deeply")
+    except RecursionError:  # In trafilatura.
+        yield LeftOut(file.location, "its lists are nested deeper than the limit of 400 levels")
 
 
 def _read(file: File, kind: str, options: Options) -> Iterable[Located | ActPart]:

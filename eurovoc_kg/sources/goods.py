@@ -11,6 +11,7 @@ from eurovoc_kg.errors import InputError
 from eurovoc_kg.profile.goods_list import Goods
 from eurovoc_kg.sources.files import File, LeftOut, files_in
 from eurovoc_kg.sources.rdf import read_rdf
+from eurovoc_kg.sources.readers.missing import MISSING
 from eurovoc_kg.sources.readers.rows import HEADER_WITHIN, sheets
 from eurovoc_kg.sources.tidy import one_line
 from eurovoc_kg.text.folding import folded
@@ -104,4 +105,5 @@ def _skos(path: Path) -> Iterator[Goods]:
 
 def _plain(description: str) -> str:
     """Without the dashes that show its depth."""
-    return one_line(description).lstrip("-–— ")
+    text = one_line(description).lstrip("-–— ")
+    return "" if text in MISSING else text

@@ -13,6 +13,7 @@ from eurovoc_kg.sources.files import File, LeftOut
 from eurovoc_kg.sources.formats import read_file
 from eurovoc_kg.sources.merging import stated_fields
 from eurovoc_kg.sources.reading import ActPart, Located, Options
+from eurovoc_kg.sources.stated_language import check_language, check_not_a_country
 from eurovoc_kg.sources.tidy import tidied
 from eurovoc_kg.text.languages import detect_language
 from eurovoc_kg.workers import spread
@@ -48,8 +49,8 @@ class Intake:
     """For documents that do not state theirs; empty to detect it."""
     day_first: bool | None
     allow_empty: bool
-    allow_descriptions: bool
-    """Whether a record with only a date or subjects is passed on."""
+    storing: bool
+    """Whether they go into a workspace, where a record may only describe a stored document."""
 
     def of_file(self, file: File, options: Options) -> Iterable[Piece]:
         """A small file goes to a worker whole. A large one is cut into records here."""
@@ -93,20 +94,30 @@ class Intake:
             document = tidied(item[1], self.day_first)
         except InputError as error:
             return LeftOut(location, str(error).rstrip("."))
-        describes = self.allow_descriptions and stated_fields(document)
+        describes = self.storing and stated_fields(document)
         if document.text or document.title or describes or self.allow_empty:
             return location, document
         return LeftOut(location, "it has no text")
 
     def _with_language(self, item: Item, usual: str) -> Item:
-        if isinstance(item, LeftOut | ActPart) or item[1].language:
+        if isinstance(item, LeftOut | ActPart):
             return item
         location, document = item
-        if self.language:
-            return location, replace(document, language=self.language)
+        if language := document.language or self.language:
+            try:
+                self._check_language(document.text or document.title, language)
+            except InputError as error:
+                return LeftOut(location, str(error))
+            return item if document.language else (location, replace(document, language=language))
         language = detect_language(document.full_text, usual)
         guessed = (*document.guessed, "language")
         return location, replace(document, language=language, guessed=guessed)
+
+    def _check_language(self, text: str, language: str) -> None:
+        if language != self.language:
+            check_language(text, language)
+        elif self.storing:
+            check_not_a_country(text, language)
 
 
 def _document(item: Item) -> Document | None:

@@ -9,6 +9,7 @@ from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.sources.dates import iso_date
 from eurovoc_kg.text.celex import celex_number
+from eurovoc_kg.text.invisible import without_invisible
 from eurovoc_kg.text.languages import language_code
 
 # Characters that XML, and so an RDF/XML export, cannot carry.
@@ -23,7 +24,7 @@ def tidied(document: Document, day_first: bool | None = None) -> Document:
     text = document.text
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    work, language = document_id(document.id), document.language.strip()
+    work, language = document_id(document.id), one_line(document.language)
     if not work:
         raise InputError("it has no id")
     subjects = document.subjects
@@ -50,6 +51,7 @@ def one_line(text: object) -> str:
 
 
 def _printable(text: str) -> str:
+    text = without_invisible(text)
     return unicodedata.normalize("NFC", text if _is_clean(text) else _UNPRINTABLE.sub(" ", text))
 
 

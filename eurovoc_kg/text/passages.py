@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 Span = tuple[int, int]
@@ -12,6 +13,7 @@ _END = re.compile(
 )
 _TITLES = {"Mr", "Mrs", "Ms", "Dr", "Prof", "St", "No", "Nos", "Nr", "Art", "Abs", "Mme", "Sr"}
 _LONG_SENTENCE = 300
+_LONGEST_PASSAGE = 800
 _WRAPPED_LINE = 45
 
 
@@ -25,6 +27,7 @@ class Passage:
 
     @classmethod
     def of(cls, text: str, start: int, end: int, marked: Iterable[Span] = ()) -> Self:
+        end = _end_of_piece(text, start, end)
         marks: list[Span] = []
         for first, last in sorted(marked):
             if start <= first and last <= end:
@@ -48,17 +51,36 @@ class Passage:
 
 
 def sentence_spans(text: str) -> list[Span]:
-    """Legal sentences run for pages, so a paragraph or a long clause counts as one too."""
+    """Legal sentences run for pages, so a paragraph or a long clause counts as one too.
+
+    What is still too long to quote, such as a text without punctuation, comes in pieces.
+    """
     cuts = [0]
     for end in _END.finditer(text):
         if _ends_sentence(text, end, end.start() - cuts[-1]):
-            cuts.append(end.end())
+            cuts += _ends_of_pieces(text, cuts[-1], end.end())
+    cuts += _ends_of_pieces(text, cuts[-1], len(text))
     spans = []
-    for start, stop in zip(cuts, [*cuts[1:], len(text)], strict=True):
+    for start, stop in pairwise(cuts):
         piece = text[start:stop]
         if piece.strip():
             spans.append((stop - len(piece.lstrip()), start + len(piece.rstrip())))
     return spans
+
+
+def _ends_of_pieces(text: str, start: int, end: int) -> Iterator[int]:
+    while start < end:
+        start = _end_of_piece(text, start, end)
+        yield start
+
+
+def _end_of_piece(text: str, start: int, end: int) -> int:
+    """`end`, or if that is too far, the last comma or space within reach."""
+    reach = start + _LONGEST_PASSAGE
+    if end <= reach:
+        return end
+    found = (text.rfind(mark, start + _LONGEST_PASSAGE // 2, reach) for mark in (", ", " "))
+    return next((at + 1 for at in found if at >= 0), reach)
 
 
 def _ends_sentence(text: str, end: re.Match[str], length: int) -> bool:

@@ -10,17 +10,19 @@ from itertools import chain, compress, count, pairwise
 import numpy as np
 
 from eurovoc_kg.matrices import Array, Sparse, from_cells
+from eurovoc_kg.text.invisible import INSIDE_WORDS, without_invisible
 
 BREAK = 0
 """Stands for punctuation, figures other than years, and a text's end. No term spans one."""
 
 # A word, the number of an act (1408/71), or one of the marks that end a phrase.
-_TOKEN = re.compile(r"[^\W\d_]+|\d+/\d+|\d+|[.,;:()\n]")
+_TOKEN = re.compile(rf"[^\W\d_]+(?:[{INSIDE_WORDS}]+[^\W\d_]+)*|\d+/\d+|\d+|[.,;:()\n]")
 
 
 def _word(token: str) -> str:
     is_year = len(token) == 4 and token.startswith(("19", "20"))
-    return token.lower() if token[0].isalpha() or "/" in token or is_year else ""
+    is_word = token[0].isalpha() or "/" in token or is_year
+    return without_invisible(token).lower() if is_word else ""
 
 
 def _numbering() -> defaultdict[str, int]:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from eurovoc_kg.errors import InputError
@@ -18,16 +18,12 @@ USUAL_NAMES = {
     "language": "language lang languagecode langue sprache idioma lingua taal",
     "date": "date dateofdocument documentdate datedocument publicationdate dateofpublication "
     "published datedudocument datumdesdokuments datum fecha year",
-    "subjects": "subjects subject subjecturis eurovocdescriptor eurovocdescriptors eurovoc "
-    "eurovocconcepts eurovocids eurovocid descriptors descriptor descriptorids descriptorid "
-    "concepts concept descripteureurovoc eurovocdeskriptor descriptoreurovoc labels keywords tags "
-    "subject1 descriptor1 eurovoc1 keyword1",
+    "subjects": "eurovocdescriptor eurovocdescriptors eurovoc eurovocconcepts eurovocids "
+    "eurovocid descripteureurovoc eurovocdeskriptor descriptoreurovoc eurovoc1 subjects "
+    "subjecturis descriptors descriptor descriptorids descriptorid descriptor1 concepts concept "
+    "subject subject1 labels keywords tags keyword1",
 }
-# An export's "Subject" is EUR-Lex's own list of subject matters, so EuroVoc columns go first.
-_NAMES = {
-    field: sorted(names.split(), key=lambda name: "eurovoc" not in name)
-    for field, names in USUAL_NAMES.items()
-}
+_NAMES = {field: names.split() for field, names in USUAL_NAMES.items()}
 _CODE = re.compile(r"<?\w+://\S+|\d+|c_[0-9a-f]+")
 # An id that a spreadsheet has dressed as a number: 1006.0, 1.006 or 1,006.
 _AS_NUMBER = re.compile(r"(\d+)\.00?|(\d{1,3})[.'](\d{3})|(\d)[, ](0\d\d)")
@@ -50,6 +46,24 @@ def match_fields(names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, i
         if field not in chosen and (name := next(free, None)):
             found[field] = plain.index(name)
     return found
+
+
+def subject_columns(names: Sequence[str]) -> list[str]:
+    """The names that may hold subjects, the likeliest first. Numbered ones count once."""
+    written = {plain_name(name): name.strip() for name in names if len(name) < 100}
+    usual = [name for name in _NAMES["subjects"] if name in written]
+    return [written[name] for name in usual if not (name.endswith("1") and name[:-1] in usual)]
+
+
+def check_subject_column(names: Sequence[str], values: Iterable[object]) -> None:
+    """The Subject of a letter is no concept, so beside Keywords only codes settle the choice."""
+    first, *others = subject_columns(names) or [""]
+    is_doubtful = others and plain_name(first) == "subject"
+    if is_doubtful and any(isinstance(x, str) and x.strip() and not codes_in(x) for x in values):
+        raise InputError(
+            f"its subjects may be in {first!r} or in {others[0]!r}. "
+            "Say which with --column subjects=NAME"
+        )
 
 
 def codes_in(cell: str) -> tuple[str, ...]:

@@ -6,12 +6,13 @@ from html.entities import html5
 
 from lxml import etree, html
 
-from eurovoc_kg.decoding import MAX_TEXT, TOO_LONG
+from eurovoc_kg.decoding import MARKUP_TOO_DEEP, MAX_TEXT, TOO_LONG
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.sources.files import File
 
 Element = etree._Element
 
+_EXCESSIVE_DEPTH = "Excessive depth"
 # A line that only numbers the next one: (a), 1., 2.1. or a dash.
 _NUMBERING = re.compile(r"^(\(?\w{1,4}\)|[\d.]{1,8}\.|[—–-])\n", re.MULTILINE)
 
@@ -36,6 +37,8 @@ def parse_xml(content: bytes) -> Element:
     try:
         root = etree.fromstring(content.lstrip(), parser)
     except etree.XMLSyntaxError as error:
+        if _EXCESSIVE_DEPTH in error.msg:
+            raise InputError(MARKUP_TOO_DEEP) from error
         raise InputError(f"it is not well-formed XML ({error.msg})") from error
     for element in root.iter():
         if isinstance(element, etree._Entity):
@@ -56,8 +59,8 @@ def parse_html(source: str) -> Element:
     except etree.ParserError as error:
         raise InputError("it has no text") from error
     # The parser stops there without a word, and the rest of the text would be missing.
-    if "Excessive depth" in str(parser.error_log):
-        raise InputError("its markup is nested too deeply")
+    if _EXCESSIVE_DEPTH in str(parser.error_log):
+        raise InputError(MARKUP_TOO_DEEP)
     return root
 
 
@@ -86,7 +89,7 @@ def lines_of(
             depth_in_notes -= tag in notes
             if element is not root:
                 (footnotes if depth_in_notes else text).append(element.tail or "")
-    blocks = "".join([*text, "\0", *footnotes]).replace("\xad", "").split("\0")
+    blocks = "".join([*text, "\0", *footnotes]).split("\0")
     lines = filter(None, (" ".join(block.split()) for block in blocks))
     return _NUMBERING.sub(r"\1 ", "\n".join(lines))
 

@@ -6,11 +6,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from eurovoc_kg.decoding import MAX_TEXT, TOO_LONG, check_decoded, read_lines, read_text
+from eurovoc_kg.decoding import (
+    JSON_TOO_DEEP,
+    MAX_TEXT,
+    TOO_LONG,
+    check_decoded,
+    read_lines,
+    read_text,
+)
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.sources.files import File, LeftOut
-from eurovoc_kg.sources.readers.fields import match_fields, split_subjects
+from eurovoc_kg.sources.readers.fields import check_subject_column, match_fields, split_subjects
 from eurovoc_kg.sources.reading import ContentIds, Located, Options, named
 from eurovoc_kg.text.celex import act_title
 
@@ -80,7 +87,9 @@ def _values(text: str) -> list[Any]:
         while (gap := space.match(text, position)) and gap.end() < len(text):
             value, position = decoder.raw_decode(text, gap.end())
             values.append(value)
-    except (ValueError, RecursionError) as error:
+    except RecursionError as error:
+        raise InputError(JSON_TOO_DEEP) from error
+    except ValueError as error:
         raise InputError(f"it is not valid JSON ({error})") from error
     return values or [None]
 
@@ -95,6 +104,8 @@ def _documents(record: Any, options: Options) -> list[Document]:
         fields = {**fields["metadata"], **fields}
     names = list(fields)
     found = {f: fields[names[at]] for f, at in match_fields(names, options.columns).items()}
+    if "subject" in fields and "subjects" not in options.columns:
+        check_subject_column(names, [found.get("subjects")])
     texts = found.get("text")
     document = Document(
         id=_scalar(found, "id"),

@@ -9,7 +9,15 @@ from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.sources.dates import is_day_first, iso_date
 from eurovoc_kg.sources.files import File, LeftOut
-from eurovoc_kg.sources.readers.fields import codes_in, match_fields, plain_name, split_subjects
+from eurovoc_kg.sources.readers.fields import (
+    check_subject_column,
+    codes_in,
+    match_fields,
+    plain_name,
+    split_subjects,
+    subject_columns,
+)
+from eurovoc_kg.sources.readers.missing import MISSING, without_missing
 from eurovoc_kg.sources.readers.rows import HEADER_WITHIN, Row, sheets
 from eurovoc_kg.sources.reading import ContentIds, Located, Options
 from eurovoc_kg.text.celex import celex_number
@@ -40,7 +48,13 @@ def read(file: File, options: Options) -> Iterator[Located]:
     for table in _tables(file, options):
         _note_unread_columns(file, table)
         found = [_document(row, table) for row in table.rows]
-        dates = (item[1].date for item in found if not isinstance(item, LeftOut))
+        emptied = without_missing([item[1] for item in found if not isinstance(item, LeftOut)])
+        found = [x if isinstance(x, LeftOut) else (x[0], emptied(x[1])) for x in found]
+        rows = [item[1] for item in found if not isinstance(item, LeftOut)]
+        if "subjects" not in options.columns:
+            check_subject_column(table.header, (x for row in rows for x in row.subjects))
+            _note_other_subjects(file, table)
+        dates = (row.date for row in rows)
         day_first = is_day_first(dates) if options.day_first is None else options.day_first
         for item in found:
             if isinstance(item, LeftOut):
@@ -55,9 +69,18 @@ def read(file: File, options: Options) -> Iterator[Located]:
             yield location, document if "id" in table.positions else content_ids(document)
 
 
+def _note_other_subjects(file: File, table: _Table) -> None:
+    names = subject_columns(table.header)
+    if len(names) > 1 and "subjects" in table.positions:
+        logger.info(
+            "%s: the subjects are read from %r, and not from %s. --column subjects=NAME chooses.",
+            *(file.location, names[0], first_few(list(map(repr, names[1:])))),
+        )
+
+
 def _note_unread_columns(file: File, table: _Table) -> None:
     """The text or the subjects may be there, under a name that we do not know."""
-    used = {*table.positions.values(), *_subject_columns(table, len(table.header))}
+    used = {*table.positions.values(), *_subject_positions(table, len(table.header))}
     unread = [repr(name) for at, name in enumerate(table.header) if name.strip() and at not in used]
     missing = [field for field in ("text", "subjects") if field not in table.positions]
     if unread and missing:
@@ -101,6 +124,7 @@ def _tables(file: File, options: Options) -> Iterator[_Table]:
 def _headless(top: list[Row]) -> dict[str, int]:
     """Annif's text and subjects, or a document's id and its descriptors."""
     pairs = [row.cells for row in top if len(row.cells) > 1 and row.cells[1].strip()]
+    pairs = [cells for cells in pairs if cells[1].strip() not in MISSING]
     coded = [cells for cells in pairs if codes_in(cells[1])]
     if pairs and all(celex_number(cells[0]) for cells in pairs):
         return {"id": 0, "subjects": 1} if all(len(c[1]) < 500 for c in pairs) else {}
@@ -140,7 +164,7 @@ def _document(row: Row, table: _Table) -> Located:
         return LeftOut(row.location, "it has no tab or other separator, and so only one cell")
     values = {field: cells[at] for field, at in table.positions.items() if at < len(cells)}
     try:
-        listed = [split_subjects(cells[at]) for at in _subject_columns(table, len(cells))]
+        listed = [split_subjects(cells[at]) for at in _subject_positions(table, len(cells))]
     except InputError as error:
         return LeftOut(row.location, str(error))
     document = Document(
@@ -155,7 +179,7 @@ def _document(row: Row, table: _Table) -> Located:
     return row.location, document
 
 
-def _subject_columns(table: _Table, width: int) -> list[int]:
+def _subject_positions(table: _Table, width: int) -> list[int]:
     """Subjects may spread over columns: Descriptor, Descriptor 2, Descriptor 3."""
     if "subjects" not in table.positions:
         return []

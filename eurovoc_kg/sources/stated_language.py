@@ -1,0 +1,100 @@
+"""Whether a text plainly contradicts the language that its source states."""
+
+import re
+from functools import cache
+from statistics import mean
+
+from eurovoc_kg.errors import InputError
+from eurovoc_kg.text.languages import EU_LANGUAGES, UNDETERMINED, _identifier, detect_language
+
+_WORD = re.compile(r"[^\W\d_]+")
+_PIECE, _SHORTEST_PIECE, _PIECES = 100, 40, 12
+# How far the stated language must trail the likeliest, as a share of its log-likelihood.
+# Neighbours such as Czech and Slovak are about 0.11 apart, and unrelated languages 0.35.
+_IN_EVERY_PIECE, _ON_AVERAGE = 0.08, 0.22
+_SAME_LANGUAGE = 10
+"""As langcodes measures distance: nb and no, or hr and bs."""
+# These clear most texts at once, and spare the second that the identifier takes to load.
+_COMMON_WORDS = {
+    "de": {"der", "und", "das", "für", "wird"},
+    "en": {"the", "and", "of"},
+    "es": {"el", "los", "las", "y"},
+    "fr": {"les", "une", "aux", "dans", "pour", "sur"},
+    "it": {"della", "che", "di"},
+    "nl": {"het", "een", "van"},
+}
+
+
+def check_language(text: str, language: str) -> None:
+    """Short, mixed and closely related texts pass."""
+    check_not_a_country(text, language)
+    if found := _plainly_other(text, language):
+        raise InputError(
+            f"its language is given as {_named(language)}, but its text is in {_named(found)}. "
+            f"Correct it, or insist with --language {language}"
+        )
+
+
+def check_not_a_country(text: str, language: str) -> None:
+    """UK, SE, SI and EE are also the codes of Ukrainian, Sami, Sinhala and Ewe."""
+    for meant in _languages_of_country(language):
+        scores = _scores(text[:1000])
+        is_likelier = scores[meant] > scores.get(language, min(scores.values()))
+        if is_likelier and detect_language(text, meant) == meant:
+            raise InputError(
+                f"its language is given as {_named(language)}, but its text is in "
+                f"{_named(meant)}. Write {meant}, and not the country's code"
+            )
+
+
+def _plainly_other(text: str, language: str) -> str:
+    """The text's language, if no part of it can be in `language`; otherwise empty."""
+    opening = text[:400].lower().split()
+    if 25 * sum(map(_COMMON_WORDS.get(language, set()).__contains__, opening)) >= len(opening):
+        return ""
+    step = max(len(text) // _PIECES, _PIECE // 2)
+    gaps = []
+    for start in range(0, len(text), step):
+        piece = " ".join(_WORD.findall(text[start : start + _PIECE].lower()))
+        if len(piece) < _SHORTEST_PIECE or not _known_as(language):
+            continue
+        scores = _scores(piece)
+        gaps.append(max(scores[x] for x in _known_as(language)) / max(scores.values()) - 1)
+        if gaps[-1] < _IN_EVERY_PIECE:
+            return ""
+    found = detect_language(text, language) if gaps and mean(gaps) >= _ON_AVERAGE else ""
+    return "" if found in _known_as(language) else found
+
+
+def _scores(text: str) -> dict[str, float]:
+    """The log-likelihood of each language; the best, for one that has two scripts."""
+    return dict(reversed(_identifier().rank(text)))
+
+
+@cache
+def _known_as(language: str) -> list[str]:
+    """The identifier's codes for a language; none if it does not know it."""
+    import langcodes
+
+    known = _identifier().nb_classes if language != UNDETERMINED else ()
+    if language in EU_LANGUAGES:
+        return [language]
+    return [x for x in known if langcodes.tag_distance(language, x) <= _SAME_LANGUAGE]
+
+
+@cache
+def _languages_of_country(code: str) -> list[str]:
+    """The EU languages of the country with this code, unless it is an EU language's own."""
+    if code in EU_LANGUAGES or len(code) != 2:
+        return []
+    from babel.languages import get_official_languages
+
+    official = get_official_languages("GB" if code == "uk" else code.upper(), de_facto=True)
+    return [language for language in official if language in EU_LANGUAGES]
+
+
+def _named(language: str) -> str:
+    from babel import Locale
+
+    name = Locale("en").languages.get(language)
+    return f"{language} ({name})" if name else language
