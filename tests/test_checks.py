@@ -39,6 +39,7 @@ FAULTS = [
         [("x", "y", ROOTLESS), ("y", "x", ROOTLESS)],
     ),
     ("redundant-broader", f"{X} ; skos:broader :b, :top .", [("x", "top", None)]),
+    ("missing-type", ':x skos:broader :top ; skos:prefLabel "x"@en .', [("x", None, None)]),
     ("related-to-itself", ":a skos:related :a .", [("a", None, None)]),
     ("related-siblings", ":c skos:related :a .", [("a", "c", None)]),
     ("orphan", f"{X} ; skos:topConceptOf :scheme .", [("x", None, None)]),

@@ -146,7 +146,7 @@ def test_removed_and_outdated_documents_are_never_found(tmp_path, monkeypatch, i
     assert ("search" in [layer.layer for layer in graph.status()]) == (not in_memory_up_to)
     writer = KnowledgeGraph(tmp_path / "kg")
     writer.remove("aid")
-    writer.add(Document("cod", "Herring only.", "en"), Document("new", "A quota.", "en"))
+    writer.add(Document("cod", "Herring only.", "en", "Herring"), Document("new", "A quota.", "en"))
     assert (ids(graph, "quota"), ids(graph, "herring")) == (["new"], ["cod"])
     writer.remove("cod", "new", "state", "mer", "lachs")
     with pytest.raises(InputError, match="no documents"):

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from eurovoc_kg.api.access import Access
-from eurovoc_kg.atomic import replacing
+from eurovoc_kg.atomic import check_content, check_ending, replacing
 from eurovoc_kg.errors import InputError, not_one_of
-from eurovoc_kg.graph.export import write_rdf
+from eurovoc_kg.graph.export import FORMATS, write_rdf
 from eurovoc_kg.graph.iris import checked_iri
 from eurovoc_kg.graph.state import State
 from eurovoc_kg.linking.mapping import Mapping, Origin, Relation
@@ -16,6 +16,8 @@ from eurovoc_kg.sources.reading import is_address
 from eurovoc_kg.steps import attach, links, mappings, pipeline
 from eurovoc_kg.thesaurus.lookup import Lookup
 from eurovoc_kg.wording import first_few
+
+_ENDINGS = (".tsv", *FORMATS, *(f"{ending}.gz" for ending in FORMATS))
 
 
 class Linking(Access):
@@ -37,12 +39,13 @@ class Linking(Access):
         """
         from eurovoc_kg.steps.link_reading import read_linked
 
+        target = _target(output)
         linked = read_linked(other, self._reading(), scheme, timeout, contact, refresh)
         name = name or links.name_of(other, scheme)
         with self._writing() as (draft, _):
             links.put_link(draft, name, linked)
             pipeline.refresh(draft, [mappings.MAPPINGS])
-            return _selected(draft, name, output)
+            return _selected(draft, name, target)
 
     def unlink(self, name: str) -> None:
         """Drop a source and its mappings. Those that people accepted stay."""
@@ -56,7 +59,7 @@ class Linking(Access):
         """The mappings that hold, for one source or all. `output` is an SSSOM .tsv, or RDF."""
         inputs = self._reading()
         mappings.warn_of_stranded_links(inputs)
-        return _selected(inputs.state, name, output)
+        return _selected(inputs.state, name, _target(output))
 
     def accept_link(
         self, concept: str, other: str, relation: str | None = None, *, who: str | None = None
@@ -100,12 +103,27 @@ class Linking(Access):
         return made
 
 
-def _selected(state: State, name: str | None, output: str | Path | None) -> list[Mapping]:
+def _target(output: str | Path | None) -> Path | None:
+    """The file to write. A name that cannot be written is refused before any work is done."""
+    if not output:
+        return None
+    target = Path(output).expanduser()
+    check_ending(target, *_ENDINGS)
+    if target.suffix.lower() == ".tsv":
+        check_content(target, "an SSSOM file", _is_sssom)
+    return target
+
+
+def _is_sssom(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b"subject_id" in next((line for line in file if not line.startswith(b"#")), b"")
+
+
+def _selected(state: State, name: str | None, target: Path | None) -> list[Mapping]:
     found = [each for each in mappings.stored_mappings(state) if each.holds]
     if name is not None:
         concepts = mappings.concepts_of(state, name)
         found = [each for each in found if each.other in concepts]
-    target = Path(output).expanduser() if output else None
     if target and target.suffix.lower() == ".tsv":
         set_iri = state.mint("source", name) if name else state.mint.layer(mappings.LAYER)
         with replacing(target) as file:

@@ -15,7 +15,6 @@ from eurovoc_kg.steps import pipeline
 from eurovoc_kg.steps.add import add_documents
 from eurovoc_kg.steps.step import Inputs
 from eurovoc_kg.thesaurus.lookup import Lookup
-from eurovoc_kg.thesaurus.thesaurus import Kind, Thesaurus
 from eurovoc_kg.wording import first_few
 
 
@@ -57,7 +56,8 @@ class Monitoring(Access):
             raise InputError("The least score must be 0 or more, and below 1.")
         with self._writing(creating=True) as (draft, outcome):
             inputs, watchlist = Inputs(draft), Watchlist(draft)
-            concepts = {c for written in several(about) for c in _meant(inputs.thesaurus, written)}
+            # Whoever follows "fisheries" also means the field "5641 fisheries".
+            concepts = {c for x in several(about) for c in Lookup(inputs.thesaurus).with_fields(x)}
             iris = sorted(inputs.thesaurus.iris[concept] for concept in concepts)
             for address in found:
                 held, feed = (
@@ -108,17 +108,6 @@ class Monitoring(Access):
         ]
         articles.sort(key=lambda article: (-article.score, article.id))
         return News(outcome.layers, outcome.documents, visit.left_out, articles, visit.pages_read)
-
-
-def _meant(thesaurus: Thesaurus, written: str) -> list[int]:
-    """Whoever follows "fisheries" means the field "5641 fisheries", if there is one."""
-    fields = [c for c, kind in enumerate(thesaurus.kinds) if kind >= Kind.MICROTHESAURUS]
-    name = written.strip().casefold()
-    for language in thesaurus.languages:
-        labels = {field: thesaurus.label(field, language).lstrip("0123456789 ") for field in fields}
-        if named := [field for field, label in labels.items() if label.casefold() == name]:
-            return [*named, *Lookup(thesaurus).candidates(written, language)]
-    return [Lookup(thesaurus).one(written)]
 
 
 def _addresses(arguments: Iterable[str | Path]) -> list[str]:

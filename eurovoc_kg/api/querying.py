@@ -16,6 +16,8 @@ from eurovoc_kg.graph.federation import within
 from eurovoc_kg.graph.iris import checked_iri
 from eurovoc_kg.graph.queries import Argument, Query, find_query
 from eurovoc_kg.graph.results import Result, constructed, run_query
+from eurovoc_kg.language_tags import closest
+from eurovoc_kg.text.languages import language_code
 from eurovoc_kg.thesaurus.lookup import Lookup
 
 _SERVICE_SECONDS = 60
@@ -100,10 +102,18 @@ class Querying(Access):
     def _bound(self, query: str | Path, parameters: Mapping[str, Argument]) -> Query:
         found, inputs = find_query(query), self._reading()
 
-        def find_concept(written: str) -> NamedNode:
-            return inputs.concept_nodes[Lookup(inputs.thesaurus).one(written)]
+        arguments = dict(parameters)
+        language = ""
+        if isinstance(asked := arguments.get("labelLanguage"), str) and found.name:
+            language = arguments["labelLanguage"] = self.label_language(asked)
+        if isinstance(asked := arguments.get("language"), str) and found.name:
+            held = {x.language for x in inputs.texts.entries() if x.id == str(arguments.get("id"))}
+            arguments["language"] = closest(language_code(asked), held) or asked
 
-        return found.bound(parameters, find_concept)
+        def find_concept(written: str) -> NamedNode:
+            return inputs.concept_nodes[Lookup(inputs.thesaurus).one(written, language or "en")]
+
+        return found.bound(arguments, find_concept)
 
 
 def _answer(

@@ -15,6 +15,7 @@ from eurovoc_kg.document import Document
 from eurovoc_kg.errors import BusyError, InputError
 from eurovoc_kg.graph.namespaces import DCT
 from eurovoc_kg.graph.state import Draft
+from eurovoc_kg.language_tags import closest
 from eurovoc_kg.matrices import Sparse
 from eurovoc_kg.search.concepts import ConceptFinder
 from eurovoc_kg.search.index import SearchIndex
@@ -24,7 +25,7 @@ from eurovoc_kg.steps import search
 from eurovoc_kg.steps.relate import StoredSimilarity
 from eurovoc_kg.steps.step import Inputs
 from eurovoc_kg.text.celex import celex_number
-from eurovoc_kg.text.languages import language_code
+from eurovoc_kg.text.languages import language_code, language_tag
 from eurovoc_kg.wording import counted
 
 if TYPE_CHECKING:
@@ -80,20 +81,18 @@ class Resources:
     def similarity(self) -> StoredSimilarity:
         return StoredSimilarity(self.inputs)
 
-    def concept(self, written: str) -> int:
-        """By IRI, id or label, the last also without its accents."""
-        lookup = self.concepts.lookup
-        named = [] if lookup.candidates(written) else self.concepts.named(written)
-        return named[0] if len(named) == 1 else lookup.one(written)
+    def concept(self, written: str, language: str = "en") -> int:
+        return self.concepts.lookup.one(written, language)
 
     def stored(self, id: str, language: str | None) -> Document:
         work = document_id(id)
         versions = sorted(self.versions.get(work, ()))
         if not versions:
             raise InputError(f"The workspace has no document {work}.")
-        chosen = language_code(language) if language else min(versions, key="en".__ne__)
-        if chosen not in versions:
-            raise InputError(f"{work} is not held in {chosen}, only in {', '.join(versions)}.")
+        wanted = language_code(language) if language else min(versions, key="en".__ne__)
+        chosen = closest(wanted, versions)
+        if chosen is None:
+            raise InputError(f"{work} is not held in {wanted}, only in {', '.join(versions)}.")
         if not search.unindexed_documents(self.inputs):
             return self.index.document(self.versions[work][chosen])
         return next(d for d in self.inputs.texts.with_ids({work}) if d.language == chosen)
@@ -106,6 +105,10 @@ class Resources:
 
 class Resourceful(Access):
     _kept: Resources | None = None
+
+    def label_language(self, written: str) -> str:
+        """The closest tag that the thesaurus has labels in."""
+        return self.thesaurus.label_language(language_tag(written))
 
     def document(self, id: str, *, language: str | None = None) -> Document:
         """A stored document with its text: in English, if there is a choice and none is made."""

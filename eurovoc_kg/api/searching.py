@@ -6,6 +6,7 @@ import numpy as np
 
 from eurovoc_kg.api.resources import Resourceful, Resources
 from eurovoc_kg.errors import InputError
+from eurovoc_kg.language_tags import matching, same_language
 from eurovoc_kg.matrices import Array
 from eurovoc_kg.profile.place_names import locations, place_named
 from eurovoc_kg.search.concepts import ConceptHit
@@ -14,6 +15,7 @@ from eurovoc_kg.search.ranking import parse
 from eurovoc_kg.sources.dates import iso_date
 from eurovoc_kg.sources.tidy import document_id
 from eurovoc_kg.text.languages import language_code
+from eurovoc_kg.thesaurus.thesaurus import UNTAGGED
 
 
 class Searching(Resourceful):
@@ -49,8 +51,9 @@ class Searching(Resourceful):
         allowed = _in_period(resources.index.dates, *period)
         if language:
             in_language = np.zeros_like(allowed)
-            for shelf in resources.index.in_language(language_code(language)):
-                in_language[shelf.rows] = True
+            for code in matching(language_code(language), resources.index.languages):
+                for shelf in resources.index.in_language(code):
+                    in_language[shelf.rows] = True
             allowed &= in_language
         if place:
             allowed &= _mentioning(resources, place)
@@ -86,8 +89,11 @@ class Searching(Resourceful):
         if limit < 1:
             raise InputError("The limit must be at least 1.")
         shown = label_language and self.label_language(label_language)
-        searched = [self.label_language(language), ""] if language else self.thesaurus.languages
-        ordered = sorted(searched, key=lambda x: x != (shown or "en"))
+        searched = self.thesaurus.languages
+        if language:
+            self.label_language(language)
+            searched = [*matching(language_code(language), searched), UNTAGGED]
+        ordered = sorted(searched, key=lambda x: not same_language(x, shown or "en"))
         return self._resources().concepts.find(text, ordered, shown, limit)
 
 

@@ -56,7 +56,7 @@ class Query:
     def bound(
         self,
         arguments: Mapping[str, Argument],
-        find_concept: Callable[[str], NamedNode] = NamedNode,
+        find_concept: Callable[[str], NamedNode] | None = None,
     ) -> Self:
         """This query with its parameters set. A value can only ever become one RDF term."""
         defaults = self.parameters
@@ -69,7 +69,8 @@ class Query:
             if name not in variables:
                 raise not_one_of("parameter", name, set(variables))
             if name == "concept" and isinstance(argument, str | int):
-                argument = find_concept(_expanded(str(argument)))
+                written = str(argument)
+                argument = find_concept(written) if find_concept else NamedNode(_expanded(written))
             elif name == "id" and isinstance(argument, str | int):
                 argument = Literal(str(argument))
             query = query._with(name, _term(name, argument, defaults.get(name, "")))
@@ -134,8 +135,13 @@ def _term(name: str, argument: Argument, default: str) -> NamedNode | Literal:
         return Literal(text, datatype=XSD.decimal) if "." in text else Literal(int(text))
     if _NUMBER.fullmatch(default):
         raise InputError(f"The parameter {name} takes a number such as {default}, not {text!r}.")
-    if quoted := re.fullmatch(r'"(.*)"(?:@([a-zA-Z]{2,3}))?', text, re.DOTALL):
-        return Literal(quoted[1], language=quoted[2])
+    if quoted := re.fullmatch(
+        r'"(.*)"(?:@([a-zA-Z]{2,3}(?:-[a-zA-Z0-9]{2,8})*))?', text, re.DOTALL
+    ):
+        try:
+            return Literal(quoted[1], language=quoted[2])
+        except ValueError as error:
+            raise InputError(f"The parameter {name} has a bad language tag: {error}.") from error
     if re.match(r"https?://|urn:", _expanded(text)):
         try:
             return NamedNode(_expanded(text))

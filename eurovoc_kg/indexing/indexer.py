@@ -19,7 +19,7 @@ from eurovoc_kg.indexing.model import DOCUMENTS_AT_ONCE, Model
 from eurovoc_kg.indexing.selection import padded, select
 from eurovoc_kg.matrices import Array
 from eurovoc_kg.settings import Method, Settings
-from eurovoc_kg.text.languages import UNDETERMINED, language_code
+from eurovoc_kg.text.languages import UNDETERMINED, language_tag
 from eurovoc_kg.thesaurus.lookup import Lookup
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 from eurovoc_kg.workers import spread
@@ -104,9 +104,9 @@ class Indexer:
         """
         if limit is not None and limit < 1:
             raise InputError("The limit must be at least 1.")
-        languages = list(map(language_code, label_languages))
+        languages = list(map(language_tag, label_languages))
         for language in languages:
-            self.model.thesaurus.require_language(language)
+            self.model.thesaurus.label_language(language)
         request = _Request(self._allowed(exclude, exclude_subtrees), limit or 0, languages, explain)
         model = self.model if explain else self.model.for_scoring()
         batches = in_batches(documents, characters, DOCUMENTS_AT_ONCE)

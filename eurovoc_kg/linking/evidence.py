@@ -98,7 +98,7 @@ class Evidence:
 
 def shared_languages(ours: Thesaurus, theirs: Thesaurus) -> list[str]:
     """English first, then the best covered. Untagged labels are in the language they fit best."""
-    shared = [tag for tag in theirs.languages if tag in ours.languages and tag != UNTAGGED]
+    shared = [tag for tag in theirs.languages if tag != UNTAGGED and ours.has_language(tag)]
     if shared:
         return sorted(shared, key=lambda tag: tag != "en")
     if UNTAGGED not in (*ours.languages, *theirs.languages):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from eurovoc_kg.linking.labels import Name
 
 _HEAD_FIRST = frozenset(("ca", "es", "fr", "ga", "it", "mt", "pt", "ro"))
-_COMPOUNDING = frozenset(("da", "de", "et", "fi", "hu", "nl", "no", "sv"))
+_COMPOUNDING = frozenset(("da", "de", "et", "fi", "hu", "nb", "nl", "nn", "no", "sv"))
 LANGUAGES = _HEAD_FIRST | _COMPOUNDING | {"en"}
 """Those whose word order shows the head."""
 

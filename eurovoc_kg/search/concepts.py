@@ -9,14 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from eurovoc_kg.matrices import Array
-from eurovoc_kg.text.folding import folded
-from eurovoc_kg.thesaurus.lookup import Lookup
-from eurovoc_kg.thesaurus.thesaurus import Kind, Label, Role, Thesaurus
+from eurovoc_kg.thesaurus.lookup import By, Lookup, name_keys
+from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Label, Thesaurus
 
-_IDENTIFIER = re.compile(r"<?\w+://\S+|\d+|c_[0-9a-f]+")
-_NOT_A_WORD = re.compile(r"[^\w\n]+")
 # What stands around the query in a label, the closest match first.
-_MATCHES = {"exact": "\n{}\n", "start": "\n{}", "word": " {}", "inside": "{}"}
+_MATCHES = {"start": "\n{}", "word": " {}", "inside": "{}"}
 
 
 @dataclass(frozen=True)
@@ -46,10 +43,6 @@ class _Labels(NamedTuple):
     starts: Array
 
 
-def _keys(lines: str) -> str:
-    return _NOT_A_WORD.sub(" ", folded(lines)).replace(" \n", "\n").replace("\n ", "\n")
-
-
 class ConceptFinder:
     def __init__(self, thesaurus: Thesaurus) -> None:
         self._thesaurus = thesaurus
@@ -62,8 +55,9 @@ class ConceptFinder:
         """Earlier `languages` win ties. An obsolete label leads to its successors."""
         query = unicodedata.normalize("NFC", " ".join(query.split()))
         hits: dict[int, ConceptHit] = {}
-        for concept in self.lookup.candidates(query) if _IDENTIFIER.fullmatch(query) else ():
-            hits[concept] = self._hit(concept, label_language or "en", "id", query, "")
+        for concept, match, matched, language in self._exact(query, languages):
+            shown = label_language or language or "en"
+            hits.setdefault(concept, self._hit(concept, shown, match, matched, language))
         order = {language: place for place, language in enumerate(languages)}
 
         def closeness(found: _Found) -> tuple[object, ...]:
@@ -93,46 +87,45 @@ class ConceptFinder:
 
     def named(self, query: str) -> list[int]:
         """The concepts that `query` is a label of, in the language that it fits best."""
-        found = list(self._search(query, "exact", self._thesaurus.languages))
+        matches = [x for x in self.lookup.matches(query, UNTAGGED) if x.by == By.LABEL]
+        return sorted({x for one in self.lookup.best(matches) for x in self._thesaurus.in_use(one)})
 
-        def fit(one: _Found) -> tuple[bool, int]:
-            return one.label.text.casefold() != query.strip().casefold(), one.label.role
-
-        best = min(map(fit, found), default=None)
-        return sorted({one.concept for one in found if fit(one) == best})
+    def _exact(self, query: str, languages: Sequence[str]) -> Iterator[tuple[int, str, str, str]]:
+        """All that has this very name, beginning with what any command would take it for."""
+        matches = self.lookup.matches(query, languages[0] if languages else UNTAGGED, languages)
+        meant = self.lookup.best(matches)
+        labelled = {x.concept for x in matches if x.by == By.LABEL}
+        for x in sorted(matches, key=lambda x: x.concept not in meant):
+            if x.by == By.LABEL:
+                heirs = self._thesaurus.in_use(x.concept)
+                yield from ((heir, "exact", x.text, x.language) for heir in heirs)
+            elif x.concept not in labelled:
+                yield x.concept, "exact" if x.by == By.LABEL_WITHOUT_CODE else "id", query, UNTAGGED
 
     def _search(self, query: str, match: str, languages: Sequence[str]) -> Iterator[_Found]:
-        key = _keys(" ".join(query.split())).strip()
+        [key] = name_keys([query])
         words = key.split()
         if not words or (match == "words" and len(words) < 2):
             return
         needle = max(words, key=len) if match == "words" else _MATCHES[match].format(key)
-        pattern, kinds = (
-            re.compile(f"{re.escape(needle[:-1])}(?={re.escape(needle[-1])})"),
-            self._thesaurus.kinds,
-        )
+        pattern = re.compile(f"{re.escape(needle[:-1])}(?={re.escape(needle[-1])})")
         for language in languages:
             labels, text, starts = self._labels(language)
-            ends = [found.end() - needle.endswith("\n") for found in pattern.finditer(text)]
+            ends = [found.end() for found in pattern.finditer(text)]
             for line in np.unique(np.searchsorted(starts, ends, side="right") - 1).tolist():
                 label = labels[line]
                 if match == "words" and not all(
                     x in text[starts[line] : starts[line + 1]] for x in words
                 ):
                     continue
-                is_obsolete = kinds[label.concept] == Kind.OBSOLETE
-                meant = (
-                    self._thesaurus.linked("successors", label.concept)
-                    if is_obsolete
-                    else [label.concept]
-                )
+                meant = self._thesaurus.in_use(label.concept)
                 yield from (_Found(concept, label, language) for concept in meant)
 
     def _labels(self, language: str) -> _Labels:
         if language not in self._languages:
-            labels = [x for x in self._thesaurus.texts(language) if x.role != Role.NOTE]
-            text = _keys("".join(f"\n{' '.join(label.text.split())}" for label in labels) + "\n")
-            starts = np.cumsum([len(line) + 1 for line in text.split("\n")[:-1]])
+            labels, keys, _ = self.lookup.labels(language)
+            text = "\n".join(["", *keys, ""])
+            starts = np.cumsum([1, *(len(key) + 1 for key in keys)])
             self._languages[language] = _Labels(labels, text, starts)
         return self._languages[language]
 

@@ -11,9 +11,9 @@ import numpy as np
 from eurovoc_kg import matrices as m
 from eurovoc_kg.archive import Archive, prefixed
 from eurovoc_kg.document import Document
+from eurovoc_kg.folding import folded
 from eurovoc_kg.matrices import Array, Sparse
 from eurovoc_kg.search.words import WORD, search_stemmer
-from eurovoc_kg.text.folding import folded
 
 Members = Archive | Mapping[str, Any]
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eurovoc_kg import matrices as m
+from eurovoc_kg.language_tags import matching, same_language
 from eurovoc_kg.matrices import Array, Sparse
 from eurovoc_kg.similarity.nearest import bounded_postings, nearest, telling_cells
 from eurovoc_kg.similarity.translations import Works, translation_scores
@@ -88,13 +89,15 @@ class Collection:
         else:
             own = self._translations_of(vector, language, order)
         if in_language:
-            order = order[self._languages[order] == in_language]
-            own = [other for other in own if self.keys[other][1] == in_language]
+            codes = matching(in_language, np.unique(self._languages).tolist())
+            order = order[np.isin(self._languages[order], codes)]
+            own = [other for other in own if self.keys[other][1] in codes]
         found = dict.fromkeys([*order[: self._candidates(limit)].tolist(), *own])
         matches = self._chosen([(x, float(scores[x])) for x in found], own, row, limit)
         # A new text's work may be held in the text's own language too: that is no translation.
         return [
-            x._replace(translation=False) if self.keys[x.row][1] == language else x for x in matches
+            x._replace(translation=False) if same_language(self.keys[x.row][1], language) else x
+            for x in matches
         ]
 
     def _translations_of(self, vector: Vectors, language: str, order: Array) -> list[int]:

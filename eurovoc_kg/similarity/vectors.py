@@ -115,7 +115,7 @@ class SimilaritySpace:
             return Analysis.of(some.sample(_SAMPLE, lambda entry: entry.fingerprint))
 
         sizes = Counter(entry.language for entry in documents.entries)
-        readable = sorted(sizes.keys() & thesaurus.languages or sizes)
+        readable = sorted([x for x in sizes if thesaurus.has_language(x)] or sizes)
         pivot = max(readable, key=lambda x: (sizes[x], x == "en"))
         rows = [row for row, entry in enumerate(documents.entries) if entry.language == pivot]
         analysis = sampled(documents.take(rows))

@@ -1,16 +1,17 @@
-"""RDF files in every common syntax."""
+"""RDF files in every common syntax, and Annif's vocabulary tables as SKOS."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from copy import deepcopy
 from pathlib import Path
 from typing import IO
 
 from lxml import etree
-from pyoxigraph import RdfFormat, Triple, parse
+from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Triple, parse, serialize
 
 from eurovoc_kg.decoding import check_decoded, decoded_chunks
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.sources.files import File, LeftOut, files_in
+from eurovoc_kg.sources.vocabulary_tables import TABLES, table_triples
 
 _FORMATS = {
     ".json": RdfFormat.JSON_LD,
@@ -25,7 +26,9 @@ _FORMATS = {
     ".ttl": RdfFormat.TURTLE,
     ".xml": RdfFormat.RDF_XML,
 }
+_LINES = RdfFormat.N_TRIPLES
 _RDF_ROOT = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}RDF"
+_LANG_STRING = NamedNode("http://www.w3.org/1999/02/22-rdf-syntax-ns#langString")
 _RESOURCES_AT_ONCE = 1000
 
 
@@ -35,23 +38,33 @@ def read_rdf(path: Path, base_iri: str) -> Iterator[list[Triple]]:
     A vocabulary with a part missing is a wrong vocabulary, so any fault refuses all of it.
     """
     sizes = []
-    for file in files_in(path):
-        if isinstance(file, LeftOut):
-            raise InputError(f"Cannot load {file}.")
-        if file.suffix in _FORMATS:
-            try:
-                triples = list(_triples(file, base_iri))
-            except InputError as error:
-                raise InputError(f"Cannot load {file.location}: {error}.") from error
+    # Tables that lie beside RDF files are no part of the vocabulary.
+    for suffixes in (_FORMATS, TABLES):
+        for triples in _read(path, suffixes, base_iri):
             sizes.append(len(triples))
             yield triples
-    if not sizes:
+        if sizes:
+            break
+    else:
         raise InputError(
-            f"{path} is not an RDF file and holds none. Expected {', '.join(_FORMATS)}, "
-            "which may be zipped or gzipped."
+            f"{path} is not an RDF file and holds none. Expected {', '.join(_FORMATS)}, or "
+            f"Annif's vocabulary as {' or '.join(TABLES)}. They may be zipped or gzipped."
         )
     if not any(sizes):
         raise InputError(f"{path} is empty: it holds no triples.")
+
+
+def _read(path: Path, suffixes: Container[str], base_iri: str) -> Iterator[list[Triple]]:
+    for file in files_in(path):
+        if isinstance(file, LeftOut):
+            raise InputError(f"Cannot load {file}.")
+        if file.suffix in suffixes:
+            read = table_triples(file) if file.suffix in TABLES else _triples(file, base_iri)
+            try:
+                triples = list(read)
+            except InputError as error:
+                raise InputError(f"Cannot load {file.location}: {error}.") from error
+            yield triples
 
 
 def _triples(file: File, base_iri: str) -> Iterator[Triple]:
@@ -59,10 +72,26 @@ def _triples(file: File, base_iri: str) -> Iterator[Triple]:
     try:
         with file.open() as stream:
             for part in _xml_parts(stream) if syntax == RdfFormat.RDF_XML else [_text(stream)]:
-                yield from (quad.triple for quad in parse(part, syntax, base_iri=base_iri))
+                yield from _parsed(part, syntax, base_iri)
     except SyntaxError as error:
         reason = str(error.msg).rstrip(".")
         raise InputError(f"it is empty, truncated or not {syntax.name} ({reason})") from error
+
+
+def _parsed(text: str, syntax: RdfFormat, base_iri: str) -> Iterator[Triple]:
+    """A text that is typed rdf:langString but has no tag is read as a plain one."""
+    if "langString" not in text:
+        return (quad.triple for quad in parse(text, syntax, base_iri=base_iri))
+    triples = map(_plain, parse(text, syntax, base_iri=base_iri, lenient=True))
+    # The lenient parser also lets bad IRIs and tags through, so they are checked again.
+    return (quad.triple for quad in parse(serialize(triples, format=_LINES) or b"", _LINES))
+
+
+def _plain(quad: Quad) -> Triple:
+    value = quad.object
+    if isinstance(value, Literal) and value.datatype == _LANG_STRING and not value.language:
+        return Triple(quad.subject, quad.predicate, Literal(value.value))
+    return quad.triple
 
 
 def _text(stream: IO[bytes]) -> str:

@@ -10,6 +10,7 @@ from eurovoc_kg.errors import InputError
 from eurovoc_kg.graph.namespaces import PREFIXES
 from eurovoc_kg.graph.terms import Minter
 from eurovoc_kg.indexing.indexer import Indexer
+from eurovoc_kg.language_tags import code_of, matching, same_language
 from eurovoc_kg.profile.citations import citations_in
 from eurovoc_kg.profile.dates import dates_in
 from eurovoc_kg.profile.goods import GoodsFinder, ProductGroup, headings
@@ -24,6 +25,7 @@ from eurovoc_kg.search.words import WORD, search_stemmer
 from eurovoc_kg.steps.goods import group_node
 from eurovoc_kg.steps.search import Gazetteers
 from eurovoc_kg.thesaurus.lookup import Lookup
+from eurovoc_kg.thesaurus.subjects import SubjectResolver
 
 _KEYWORDS = 12
 _DESCRIPTORS = 8
@@ -42,7 +44,7 @@ class GivenWords:
 
     def reference(self, language: str) -> Reference:
         if language not in self._made:
-            texts = [x.full_text for x in self._documents if x.language == language]
+            texts = [x.full_text for x in self._documents if same_language(x.language, language)]
             if not texts:
                 raise InputError(
                     f"The reference has no text in {language}, the document's language."
@@ -113,7 +115,7 @@ class Profiler:
             source=source
             or (PREFIXES["celex"] + quote(document.id, safe="") if document.is_celex else ""),
             language=language,
-            language_name=locale(shown).languages.get(language, language),
+            language_name=locale(code_of(shown)).languages.get(language, language),
             date=document.date or str(document.year or ""),
             words=len(text.split()),
             keywords=found[:_KEYWORDS],
@@ -122,7 +124,7 @@ class Profiler:
             or ([] if objection else self._suggested(document, shown)),
             people=names.people,
             organisations=names.organisations,
-            places=by_country(places, shown),
+            places=by_country(places, code_of(shown)),
             dates=tallied(dates_in(text, language)),
             citations=tallied(cited, PREFIXES["celex"]),
             goods=self._product_groups(document, shown),
@@ -153,8 +155,8 @@ class Profiler:
 
     def _assigned(self, document: Document, shown: str) -> list[Descriptor]:
         thesaurus = self._thesaurus
-        meant = (self._lookup.candidates(x, document.language) for x in document.subjects)
-        concepts = dict.fromkeys(found[0] for found in meant if len(found) == 1)
+        resolver = SubjectResolver(thesaurus, self._lookup)
+        concepts = resolver.resolve(document.subjects, document.language).descriptors
         return [Descriptor(thesaurus.iris[x], thesaurus.label(x, shown), None) for x in concepts]
 
     def _suggested(self, document: Document, shown: str) -> list[Descriptor]:
@@ -171,7 +173,7 @@ class Profiler:
             return []
         groups = []
         for code, uses in self._goods_finder(document.language).find(document.full_text).items():
-            heading = self._headings(shown)[code]
+            heading = self._headings(code_of(shown))[code]
             uri = group_node(heading, self._mint).value
             groups.append(
                 ProductGroup(code, heading.description, uri, uses.total(), dict(uses.most_common()))
@@ -181,6 +183,6 @@ class Profiler:
     def _goods_note(self, language: str) -> str:
         if not self._goods:
             return "For product groups, load a code list: eurovoc-kg load-goods FILE"
-        if language not in self._goods_languages:
+        if not matching(language, self._goods_languages):
             return f"The list of goods is not in {language}, so only codes are recognised."
         return ""

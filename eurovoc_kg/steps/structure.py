@@ -12,8 +12,9 @@ from eurovoc_kg.errors import InputError
 from eurovoc_kg.graph.inference import Inference
 from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.statements import line_of
+from eurovoc_kg.language_tags import matching
 from eurovoc_kg.steps.step import Inputs, Output, Step
-from eurovoc_kg.thesaurus.thesaurus import Kind, Role, Thesaurus
+from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Role, Thesaurus
 from eurovoc_kg.wording import counted, first_few
 
 logger = logging.getLogger(__name__)
@@ -107,6 +108,20 @@ def _triples(inference: Inference, thesaurus: Thesaurus) -> Iterator[Triple]:
             yield triple
     for number, iri in enumerate(thesaurus.iris):
         yield Triple(NamedNode(iri), EKG.name, Literal(thesaurus.label(number)))
+    yield from _closest_labels(inference, thesaurus)
+
+
+def _closest_labels(inference: Inference, thesaurus: Thesaurus) -> Iterator[Triple]:
+    """SPARQL cannot tell that en-GB is close to en, so queries find that worked out."""
+    stated: dict[str, set[NamedNode]] = {}
+    for concept, label in inference.ask("pipeline/concept-values").terms:
+        if isinstance(label, Literal) and label.language and concept.value in thesaurus.numbers:
+            stated.setdefault(label.language, set()).add(concept)
+    for tag in {*thesaurus.tags, *thesaurus.languages} - {UNTAGGED}:
+        labelled = {concept for close in matching(tag, stated) for concept in stated[close]}
+        for concept in labelled - stated.get(tag, set()):
+            text = thesaurus.label(thesaurus.numbers[concept.value], tag)
+            yield Triple(concept, EKG.closestLabel, Literal(text, language=tag))
 
 
 def _summarise(thesaurus: Thesaurus) -> None:
@@ -122,4 +137,4 @@ def _summarise(thesaurus: Thesaurus) -> None:
         )
 
 
-STRUCTURE = Step("structure", _infer, inputs=("thesaurus",))
+STRUCTURE = Step("structure", _infer, inputs=("thesaurus",), revision=2)

@@ -55,5 +55,5 @@ def _groups(statements: Statements) -> list[Triple]:
     return sorted(statements.ask("pipeline/groups").triples(), key=str)
 
 
-SUBJECTS = Step("subjects", _resolve, inputs=("structure", "documents"))
+SUBJECTS = Step("subjects", _resolve, inputs=("structure", "documents"), revision=2)
 GROUPS = Step("groups", _group, inputs=("structure", "subjects"))

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from eurovoc_kg.errors import InputError
+from eurovoc_kg.language_tags import code_of, same_language, standard_tag
 
 UNDETERMINED = "und"
 EU_LANGUAGES = (
@@ -25,14 +26,19 @@ _ASSUMED_ZIPF = 2.5
 _UNSPACED = ("ja", "ko", "zh")
 
 
-@cache
 def language_code(written: str) -> str:
     """The short code for any standard spelling: EN, en-GB, eng, ENG and English are all en."""
+    return code_of(language_tag(written))
+
+
+@cache
+def language_tag(written: str) -> str:
+    """As `language_code`, with the region or script that is given: en_GB is en-gb."""
     import langcodes
 
     tag = written.strip().rpartition("/authority/language/")[2].replace("_", "-")
     if langcodes.tag_is_valid(tag):
-        return langcodes.Language.get(tag).language or UNDETERMINED
+        return UNDETERMINED if tag.lower().startswith("x-") else standard_tag(tag)
     # An existing language with a region that does not exist, as in en-EN.
     first, dash, region = tag.partition("-")
     if dash and len(first) == len(region) == 2 and langcodes.tag_is_valid(first):
@@ -64,7 +70,7 @@ def detect_language(text: str, expected: str = "") -> str:
         return (
             score
             + _EU_PRIOR * (language in EU_LANGUAGES)
-            + _EXPECTED_PRIOR * (language == expected)
+            + _EXPECTED_PRIOR * same_language(language, expected)
         )
 
     # Tables of figures come out as zxx, "no language", and lists of learned words as Latin.

@@ -7,18 +7,28 @@ from importlib import import_module
 import simplemma
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-_DICTIONARY_NAMES = {"bs": "hbs", "hr": "hbs", "sr": "hbs", "no": "nb"}
+from eurovoc_kg.language_tags import closest
+
+_SERBO_CROATIAN = ("bs", "hr", "sr")
 _LONGEST_WORD = 40
+
+
+@cache
+def dictionary_for(language: str) -> str | None:
+    """The name of simplemma's dictionary for a language, if it has one."""
+    if language in SUPPORTED_LANGUAGES:
+        return language
+    return "hbs" if language in _SERBO_CROATIAN else closest(language, SUPPORTED_LANGUAGES)
 
 
 @cache
 def lemmatizer(language: str) -> Callable[[str], str]:
     """Lower-case word to lower-case lemma. A language without a dictionary keeps its words."""
-    dictionary = _DICTIONARY_NAMES.get(language, language)
+    dictionary = dictionary_for(language)
 
     @lru_cache(maxsize=1 << 19)
     def lemma(word: str) -> str:
-        if dictionary not in SUPPORTED_LANGUAGES or not word.isalpha() or len(word) > _LONGEST_WORD:
+        if not dictionary or not word.isalpha() or len(word) > _LONGEST_WORD:
             return word
         # In full, the Polish dictionary alone takes 450 MB. The English one is small.
         found = simplemma.lemmatize(word, dictionary, low_memory=dictionary != "en").lower()
@@ -29,8 +39,9 @@ def lemmatizer(language: str) -> Callable[[str], str]:
 
 @cache
 def general_stop_words(language: str) -> frozenset[str]:
+    listed = "nb" if language in ("nn", "no") else language  # That list has both standards.
     try:
-        words = import_module(f"spacy.lang.{language}.stop_words").STOP_WORDS
+        words = import_module(f"spacy.lang.{listed}.stop_words").STOP_WORDS
     except ModuleNotFoundError:
         return frozenset()
     return frozenset(words)

@@ -16,6 +16,7 @@ from eurovoc_kg import matrices as m
 from eurovoc_kg import progress
 from eurovoc_kg.archive import Archive, prefixed
 from eurovoc_kg.batched import BatchedDocuments
+from eurovoc_kg.language_tags import closest, matching
 from eurovoc_kg.matrices import Array, Sparse
 from eurovoc_kg.text.analysis import Analysis, Chunk
 from eurovoc_kg.text.label_matches import LabelMatcher, Matches, usable_labels
@@ -141,9 +142,8 @@ class TermSpace:
         return len(self.terms)
 
     def can_read(self, language: str) -> bool:
-        return language in (*self._native, *self._learnt, *self.thesaurus.languages) or (
-            UNTAGGED in self.thesaurus.languages
-        )
+        known = (*self._native, *self._learnt, *self.thesaurus.languages)
+        return UNTAGGED in known or bool(matching(language, known))
 
     def count(self, analysis: Analysis) -> Sparse:
         """Documents by terms. Other languages count only as translated."""
@@ -161,6 +161,8 @@ class TermSpace:
         self, chunk: Chunk, matches: Matches | None = None, own_words: bool = True
     ) -> Mentions:
         found: list[Mentions] = []
+        # A model that was trained on nb reads a text that is detected as no.
+        chunk = chunk._replace(language=closest(chunk.language, self._native) or chunk.language)
         if chunk.language == self.pivot or (own_words and chunk.language in self._native):
             found.append(self._own_terms(chunk.tokens, chunk.language, self._finder))
             headings, positions = chunk.headings()
@@ -202,7 +204,8 @@ class TermSpace:
 
     def _translated(self, chunk: Chunk, matches: Matches) -> Iterator[Mentions]:
         table = self._lexicon(chunk.language).translate(chunk.tokens.words, self._cognate)
-        positions = content_positions(chunk.tokens, set(self._stop_words.get(chunk.language, ())))
+        stop_words = self._stop_words.get(closest(chunk.language, self._stop_words) or "", ())
+        positions = content_positions(chunk.tokens, set(stop_words))
         words = table[chunk.tokens.numbers[positions]]
         places = positions[m.cell_rows(words)]
         yield Mentions(places, places, words.indices, words.data)
@@ -215,6 +218,7 @@ class TermSpace:
         yield Mentions(firsts, firsts + matches.lengths[match] - 1, phrases.indices, weights)
 
     def _lexicon(self, language: str) -> Lexicon:
+        language = closest(language, self._learnt) or language
         if language in self._learnt and language not in self._lexicons:
             stored = (self._members[f"{language}/{part}"] for part in ("stems", "translations"))
             self._lexicons[language] = Lexicon(language, *stored)
@@ -251,4 +255,5 @@ class TermSpace:
 def _pivot(sizes: Mapping[str, int], thesaurus: Thesaurus) -> str:
     """The commonest language that has labels to translate by; English wins a tie."""
     tagged = [language for language in thesaurus.languages if language != UNTAGGED]
+    tagged += [x for x in sorted(sizes) if x not in tagged and matching(x, tagged)]
     return max(tagged or sorted(sizes) or ["en"], key=lambda x: (sizes.get(x, 0), x == "en"))

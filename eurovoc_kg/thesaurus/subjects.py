@@ -20,9 +20,10 @@ class Resolved(NamedTuple):
 class SubjectResolver:
     """Remembers what it could not resolve, to say so once at the end."""
 
-    def __init__(self, thesaurus: Thesaurus) -> None:
+    def __init__(self, thesaurus: Thesaurus, lookup: Lookup | None = None) -> None:
         self._thesaurus = thesaurus
-        self._candidates = cache(Lookup(thesaurus).candidates)
+        self._lookup = lookup or Lookup(thesaurus)
+        self._candidates = cache(self._descriptors)
         self._unknown: Counter[str] = Counter()
         self._ambiguous: dict[str, list[int]] = {}
         self._any_known = False
@@ -33,7 +34,7 @@ class SubjectResolver:
         unknown = []
         for written in self._rejoined(list(subjects), language):
             found = self._candidates(written, language)
-            if len(found) == 1 and self._thesaurus.kinds[found[0]] <= Kind.OBSOLETE:
+            if len(found) == 1:
                 successors = self._thesaurus.linked("successors", found[0])
                 descriptors.update(successors or found)
                 replaced.update(found if successors else ())
@@ -45,6 +46,10 @@ class SubjectResolver:
                 self._unknown[written] += 1
         self._any_known |= bool(descriptors)
         return Resolved(sorted(descriptors), sorted(replaced), unknown)
+
+    def _descriptors(self, written: str, language: str) -> list[int]:
+        found = self._lookup.candidates(written, language)
+        return [concept for concept in found if self._thesaurus.kinds[concept] <= Kind.OBSOLETE]
 
     def _rejoined(self, subjects: list[str], language: str) -> Iterator[str]:
         """A list that was cut at its commas also cut "area of freedom, security and justice"."""

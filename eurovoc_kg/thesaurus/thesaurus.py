@@ -10,9 +10,11 @@ import numpy as np
 
 from eurovoc_kg.archive import Archive
 from eurovoc_kg.errors import InputError
+from eurovoc_kg.language_tags import closest, code_of, matching, standard_tag
 from eurovoc_kg.matrices import Array, Sparse, from_cells
 
 UNTAGGED = ""
+_ANY_LANGUAGE = ("und", "mul")
 LINKS = ("broader", "related", "ancestors", "successors", "top_terms", "microthesauri", "domains")
 
 
@@ -47,13 +49,17 @@ class Thesaurus:
 
     def __init__(self, members: Archive | Mapping[str, Any]) -> None:
         self._members = members
+        self._stored: dict[str, list[Label]] = {}
         self._texts: dict[str, list[Label]] = {}
-        self._preferred: dict[str, dict[int, str]] = {}
+        self._fallbacks: dict[str, list[list[str]]] = {}
+        self._preferred: dict[str, dict[int, Label]] = {}
         self._links: dict[str, Sparse] = {}
         self.iris: list[str] = members["iris"]
         self.kinds: Array = members["kinds"]
-        self.languages: list[str] = members["languages"]
-        """Those with labels, the best covered first."""
+        self.tags: list[str] = members["languages"]
+        """As `languages`, but en-gb and en-us are apart where a language has several variants."""
+        self.languages = list(dict.fromkeys(map(code_of, self.tags)))
+        """The codes of those with labels, the best covered first."""
 
     @classmethod
     def of(
@@ -75,21 +81,14 @@ class Thesaurus:
             pairs = {(number[a], number[b]) for a, b in links[name] if a in number and b in number}
             ends = np.array(sorted(pairs), dtype=np.int32).reshape(-1, 2)
             members[name] = from_cells(ends[:, 0], ends[:, 1], (len(iris), len(iris)))
-        by_language: dict[str, set[tuple[int, int, str]]] = {}
-        for iri, role, tag, text in texts:
-            if iri in number and text.strip():
-                by_language.setdefault(tag.split("-")[0], set()).add((number[iri], role, text))
-        coverage = {
-            language: len({concept for concept, role, _ in found if role != Role.NOTE})
-            for language, found in sorted(by_language.items())
-        }
-        members["languages"] = sorted(filter(coverage.get, coverage), key=lambda x: -coverage[x])
-        for language in members["languages"]:
-            members[f"texts/{language}"] = sorted(by_language[language])
-        return cls(members)
+        by_tag = _by_tag(
+            (tag, Label(number[x], role, text)) for x, role, tag, text in texts if x in number
+        )
+        members["languages"] = list(by_tag)
+        return cls(members | {f"texts/{tag}": found for tag, found in by_tag.items()})
 
     def members(self) -> dict[str, Any]:
-        texts = [f"texts/{language}" for language in self.languages]
+        texts = [f"texts/{tag}" for tag in self.tags]
         names = ["iris", "kinds", "codes", "languages", *LINKS, *texts]
         return {name: self._members[name] for name in names}
 
@@ -137,31 +136,78 @@ class Thesaurus:
         matrix = self.links(name)
         return list(matrix.indices[matrix.indptr[concept] : matrix.indptr[concept + 1]].tolist())
 
+    def in_use(self, concept: int) -> list[int]:
+        """The concept itself or, if it is obsolete, its successors."""
+        is_obsolete = self.kinds[concept] == Kind.OBSOLETE
+        return self.linked("successors", concept) if is_obsolete else [concept]
+
+    def has_language(self, language: str) -> bool:
+        """Whether some labels are tagged with this language or a variant of it."""
+        return bool(matching(language, self.languages))
+
     def texts(self, language: str) -> list[Label]:
-        """Labels and notes in exactly this language."""
-        if language not in self._texts:
-            stored = self._members[f"texts/{language}"] if language in self.languages else []
-            self._texts[language] = [Label(*entry) for entry in stored]
-        return self._texts[language]
+        """Labels and notes in the closest language that there is, in all its variants."""
+        code = language if language in self.languages else closest(language, self.languages)
+        if code is not None and code not in self._texts:
+            parts = [self.tagged(tag) for tag in self.tags if code_of(tag) == code]
+            self._texts[code] = parts[0] if len(parts) == 1 else sorted(set().union(*parts))
+        return [] if code is None else self._texts[code]
+
+    def tagged(self, tag: str) -> list[Label]:
+        """Labels and notes with exactly this one of `tags`."""
+        if tag not in self._stored:
+            self._stored[tag] = [Label(*entry) for entry in self._members[f"texts/{tag}"]]
+        return self._stored[tag]
 
     def labels(self, language: str) -> list[Label]:
         """The labels that may occur in a text of this language: its own and the untagged."""
-        texts = (self.texts(tag) for tag in dict.fromkeys((language, UNTAGGED)))
+        texts = map(self.texts, dict.fromkeys((*matching(language, self.languages), UNTAGGED)))
         return [label for found in texts for label in found if label.role != Role.NOTE]
 
     def label(self, concept: int, language: str = "en") -> str:
-        """A name to show: in `language`, untagged, in English, in any language, or the id."""
-        for tag in (language, UNTAGGED, "en", *self.languages):
-            if tag not in self._preferred:
-                shown = (x for x in reversed(self.texts(tag)) if x.role <= Role.ALTERNATIVE)
-                self._preferred[tag] = {label.concept: label.text for label in shown}
-            if concept in self._preferred[tag]:
-                return self._preferred[tag][concept]
+        """A name to show: the closest in `language`, untagged, English, any other, or the id."""
+        if language not in self._fallbacks:
+            order = language, UNTAGGED, "en", *self.languages
+            self._fallbacks[language] = [matching(each, self.tags) for each in order]
+        for tags in self._fallbacks[language]:
+            if found := [names[concept] for names in map(self._names, tags) if concept in names]:
+                return min(found, key=lambda label: label.role).text
         return local_name(self.iris[concept])
 
-    def require_language(self, language: str) -> None:
-        if self.languages and not {language, UNTAGGED} & set(self.languages):
+    def label_language(self, language: str) -> str:
+        """The closest tag to show labels in. A language without labels is an error."""
+        tag = closest(language, dict.fromkeys((*self.tags, *self.languages)))
+        if tag is None and self.languages and UNTAGGED not in self.languages:
             raise InputError(
                 f"The thesaurus has no labels in {language!r}. "
-                f"It has: {', '.join(sorted(self.languages))}."
+                f"It has: {', '.join(sorted(self.tags))}."
             )
+        return tag or code_of(language)
+
+    def require_language(self, language: str) -> None:
+        self.label_language(language)
+
+    def _names(self, tag: str) -> dict[int, Label]:
+        if tag not in self._preferred:
+            shown = (x for x in reversed(self.tagged(tag)) if x.role <= Role.ALTERNATIVE)
+            self._preferred[tag] = {label.concept: label for label in shown}
+        return self._preferred[tag]
+
+
+def _by_tag(texts: Iterable[tuple[str, Label]]) -> dict[str, list[Label]]:
+    """The best covered language first. A language with a single variant goes by its code."""
+    languages: dict[str, dict[str, set[Label]]] = {}
+    for written, label in texts:
+        tag = written and standard_tag(written)
+        tag = UNTAGGED if code_of(tag) in _ANY_LANGUAGE else tag
+        if label.text.strip():
+            languages.setdefault(code_of(tag), {}).setdefault(tag, set()).add(label)
+    coverage = {
+        code: len({x.concept for found in variants.values() for x in found if x.role != Role.NOTE})
+        for code, variants in sorted(languages.items())
+    }
+    return {
+        tag if len(languages[code]) > 1 else code: sorted(found)
+        for code in sorted(filter(coverage.get, coverage), key=lambda code: -coverage[code])
+        for tag, found in sorted(languages[code].items())
+    }

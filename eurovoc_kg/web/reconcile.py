@@ -1,14 +1,17 @@
 """/reconcile: the Reconciliation API 0.2. /reconcile/fr is the same service in French."""
 
+import re
 from importlib.metadata import version
 from typing import Annotated, Any
+from urllib.parse import quote
 
 import numpy as np
 from fastapi import APIRouter, Depends, Form, HTTPException, Query, Request, Response
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError, model_validator
 
 from eurovoc_kg.api.edition import Edition
 from eurovoc_kg.errors import InputError, not_one_of
+from eurovoc_kg.graph.namespaces import PREFIXES
 from eurovoc_kg.matrices import Array
 from eurovoc_kg.thesaurus.thesaurus import Kind, Role
 from eurovoc_kg.web.pages.visit import Visit
@@ -17,11 +20,13 @@ from eurovoc_kg.web.site import Current
 _LARGEST_BATCH = 100
 _MOST_EXTENDED = 1000
 _SUGGESTED = 10
+_CUTS_AN_ADDRESS = re.compile("[#&+]")
 _TYPES = {
     Kind.DESCRIPTOR: {"id": "descriptor", "name": "Descriptor"},
     Kind.MICROTHESAURUS: {"id": "microthesaurus", "name": "Microthesaurus"},
     Kind.DOMAIN: {"id": "domain", "name": "Domain"},
 }
+_ANY_CONCEPT = {"skos:Concept", "Concept", f"{PREFIXES['skos']}Concept"}
 _LINKS = {
     "broader": "broader",
     "related": "related",
@@ -44,6 +49,13 @@ class _Question(BaseModel):
     limit: int = Field(10, ge=1)
     properties: list[_Property] = []
 
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: Any) -> Any:
+        """Clients send null for what they leave open."""
+        is_object = isinstance(given, dict)
+        return {k: v for k, v in given.items() if v is not None} if is_object else given
+
 
 class _Wanted(BaseModel):
     id: str
@@ -62,6 +74,7 @@ Language = Annotated[str, Depends(_language)]
 _service = APIRouter(tags=["Reconciliation"])
 
 
+@_service.get("/", include_in_schema=False)
 @_service.get("", summary="The manifest, or the answers to `queries` or `extend`")
 def get_service(
     request: Request,
@@ -80,6 +93,7 @@ def get_service(
     return _manifest(request, graph, language)
 
 
+@_service.post("/", include_in_schema=False)
 @_service.post("", summary="The answers to `queries` or `extend`")
 def post_service(
     request: Request,
@@ -111,7 +125,7 @@ async def properties(graph: Current, prefix: str = "") -> dict[str, Any]:
 
 @_service.get("/preview", summary="A concept as a small page")
 def preview(request: Request, graph: Current, language: Language, id: str) -> Response:
-    concept, catalogue = graph.concept(id), graph.catalogue
+    concept, catalogue = graph.concept(id, language), graph.catalogue
     response = Visit(request).page(
         "preview",
         concept=catalogue.named(concept, language),
@@ -130,13 +144,13 @@ router.include_router(_service, prefix="/reconcile/{language}", include_in_schem
 
 
 def _manifest(request: Request, graph: Edition, language: str) -> dict[str, Any]:
-    here = str(request.url.replace(query=""))
+    here = str(request.url.replace(query="")).rstrip("/")
     return {
         "versions": ["0.2"],
         "name": f"eurovoc-kg ({language})",
         "serviceVersion": version("eurovoc-kg"),
         "identifierSpace": graph.identifier_space,
-        "schemaSpace": "http://www.w3.org/2004/02/skos/core#",
+        "schemaSpace": PREFIXES["skos"],
         "defaultTypes": list(_TYPES.values()),
         "batchSize": _LARGEST_BATCH,
         "view": {"url": f"{request.base_url}concept?iri={{{{id}}}}"},
@@ -171,7 +185,8 @@ def _matches(graph: Edition, question: _Question, language: str) -> list[dict[st
 def _allowed(graph: Edition, question: _Question, language: str) -> Array:
     """The concepts of the types asked for, under the concepts that the properties name."""
     thesaurus, types = graph.thesaurus, np.atleast_1d(question.type).tolist()
-    kinds = [kind for kind, x in _TYPES.items() if x["id"] in types or not any(types)]
+    is_open = not any(types) or not _ANY_CONCEPT.isdisjoint(types)
+    kinds = [kind for kind, x in _TYPES.items() if x["id"] in types or is_open]
     allowed = np.isin(thesaurus.kinds, kinds)
     for given in question.properties:
         if given.pid in _ABOVE:
@@ -184,10 +199,29 @@ def _allowed(graph: Edition, question: _Question, language: str) -> Array:
     return allowed
 
 
+def _id(graph: Edition, iri: str) -> str:
+    """The IRI, or a name for it that stays whole in an address.
+
+    OpenRefine fills in {{id}} with encodeURI, which leaves #, & and + as they are.
+    """
+    if not _CUTS_AN_ADDRESS.search(iri):
+        return iri
+    short = iri.removeprefix(graph.identifier_space)
+    if not _CUTS_AN_ADDRESS.search(short) and _named(graph, short) == [
+        graph.thesaurus.numbers[iri]
+    ]:
+        return short
+    return _CUTS_AN_ADDRESS.sub(lambda found: quote(found[0]), iri)
+
+
+def _named(graph: Edition, id: str) -> list[int]:
+    return graph.reconciler.lookup.candidates(id, graph.main_language)
+
+
 def _entity(graph: Edition, concept: int, language: str) -> dict[str, Any]:
     thesaurus = graph.thesaurus
     return {
-        "id": thesaurus.iris[concept],
+        "id": _id(graph, thesaurus.iris[concept]),
         "name": thesaurus.label(concept, language),
         "description": " › ".join(
             thesaurus.label(above, language) for above in graph.catalogue.path(concept)
@@ -204,25 +238,30 @@ def _property_names(graph: Edition) -> list[str]:
 def _extended(graph: Edition, extension: _Extension, language: str) -> dict[str, Any]:
     thesaurus, names = graph.thesaurus, [wanted.id for wanted in extension.properties]
     for name in names:
-        if name not in _property_names(graph):
+        kind, _, tag = name.partition("@")
+        is_translation = kind == "label" and thesaurus.has_language(tag)
+        if name not in _property_names(graph) and not is_translation:
             raise not_one_of("property", name, _property_names(graph))
 
-    def values(iri: str, name: str) -> list[dict[str, str]]:
-        concept, (kind, _, tag) = thesaurus.numbers.get(iri), name.partition("@")
-        if concept is None:
+    def values(id: str, name: str) -> list[dict[str, str]]:
+        found, (kind, _, tag) = _named(graph, id), name.partition("@")
+        if len(found) != 1:
             return []
+        concept, shown = found[0], tag or language
         if kind in _LINKS:
             linked = graph.catalogue.in_order(thesaurus.linked(_LINKS[kind], concept), language)
-            return [{"id": x.uri, "name": x.label} for x in linked]
-        if kind in _TEXTS:
-            return [
-                {"str": x} for x in graph.catalogue.texts(concept, tag or language, _TEXTS[kind])
-            ]
-        return [
-            {"str": x} for x in ([iri] if kind == "iri" else graph.catalogue.notations(concept))
-        ]
+            return [{"id": _id(graph, x.uri), "name": x.label} for x in linked]
+        if kind == "iri":
+            texts = [thesaurus.iris[concept]]
+        elif kind == "notation":
+            texts = graph.catalogue.notations(concept)
+        else:
+            texts = graph.catalogue.texts(concept, shown, _TEXTS[kind])
+        if kind == "label" and texts:
+            texts = [thesaurus.label(concept, shown)]
+        return [{"str": text} for text in texts]
 
     return {
         "meta": [{"id": name, "name": name} for name in names],
-        "rows": {iri: {name: values(iri, name) for name in names} for iri in extension.ids},
+        "rows": {id: {name: values(id, name) for name in names} for id in extension.ids},
     }

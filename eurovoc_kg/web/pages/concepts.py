@@ -29,7 +29,7 @@ def concept(visit: Visitor, iri: str) -> Response:
     graph, language = visit.graph, visit.language
     catalogue, thesaurus = graph.catalogue, graph.thesaurus
     try:
-        number = graph.concept(iri)
+        number = graph.concept(iri, language)
     except InputError as error:
         raise HTTPException(404, str(error)) from error
 
@@ -55,9 +55,9 @@ def concept(visit: Visitor, iri: str) -> Response:
         },
         children=[(x, named(catalogue.children(thesaurus.numbers[x.uri]))) for x in children],
         translations=[
-            (tag, label)
+            (tag, thesaurus.label(number, tag))
             for tag in sorted(graph.languages)
-            for label in catalogue.texts(number, tag, Role.PREFERRED)[:1]
+            if catalogue.texts(number, tag, Role.PREFERRED)
         ],
         mappings=catalogue.mappings(number),
         associates=catalogue.associates(number, graph.indexer().model),
