@@ -60,6 +60,11 @@ class Cellar:
             )
         )
 
+    def name(self, celex, turtle):
+        """Says more of a work. EXPRESSION stands for its English version."""
+        work = self._iri(celex)
+        self._load(f"<{work}> {turtle.replace('EXPRESSION', f'<{work}.eng>')} .")
+
     def _iri(self, celex):
         return f"{PO}/resource/cellar/{celex.encode().hex()}"
 
@@ -116,7 +121,8 @@ def handler_for(answer):
             status, headers, content = answer(self.path, self.headers, body)
             self.send_response(status)
             for name, value in {"Content-Length": len(content), **headers}.items():
-                self.send_header(name, str(value))
+                if value is not None:
+                    self.send_header(name, str(value))
             self.end_headers()
             self.wfile.write(content)
 

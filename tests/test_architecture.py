@@ -20,6 +20,7 @@ FLOORS = [
         "search",
         "similarity",
     },
+    {"net"},
     {"graph", "sources"},
     {"steps", "validation"},
     {"api"},
@@ -51,6 +52,14 @@ def test_imports_run_downwards_and_never_in_a_circle():
             uses.setdefault(part, set()).update({name.split(".")[1]} - {part})
     assert [(part, used) for part in uses for used in uses[part] if floor(used) > floor(part)] == []
     assert "steps" in TopologicalSorter(uses).static_order()
+
+
+def test_only_the_net_package_sends_requests():
+    senders = ("urllib.request", "http.client", "requests", "urllib3", "SPARQLWrapper")
+    assert {part for part, name in imports() if name.startswith(senders)} == {"net"}
+    sends = re.compile(r"httpx\.(Client|AsyncClient|request|stream|get|post|put)\(|urlopen")
+    sending = [file for file in PACKAGE.rglob("*.py") if sends.search(file.read_text("utf-8"))]
+    assert sending == [PACKAGE / "net" / "client.py"]
 
 
 def test_only_the_graph_package_opens_a_store_and_only_work_for_workers_is_pickled():

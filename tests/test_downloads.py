@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler
 import pytest
 
 from eurovoc_kg import EurovocKgError, InputError, KnowledgeGraph
+from eurovoc_kg.net import retry
 from eurovoc_kg.resources import SAMPLE_THESAURUS
 from eurovoc_kg.sources import downloads
 from tests.samples import read, zipped
@@ -71,6 +72,7 @@ def mirror(tmp_path, monkeypatch):
             self.end_headers()
             self.wfile.write(body[:100] if self.fault == "cut" else body)
 
+    monkeypatch.setattr(retry, "BACK_OFF", ())
     known = replace(downloads.EUROVOC, sha256=hashlib.sha256(THESAURUS).hexdigest())
     monkeypatch.setattr(downloads, "EUROVOC", known)
     monkeypatch.setenv("EUROVOC_KG_CACHE", str(tmp_path / "cache"))
@@ -91,7 +93,7 @@ def test_build_by_name_downloads_once(mirror, tmp_path):
     ("fault", "name", "message"),
     [
         ("down", "EUROVOC", "503"),
-        ("cut", "EURLEX57K", "complete"),
+        ("cut", "EURLEX57K", "cut off"),
         ("altered", "EUROVOC", "checksum"),
         ("page", "EURLEX57K", "not a zip"),
     ],
@@ -100,7 +102,8 @@ def test_a_failed_download_is_not_cached(mirror, tmp_path, fault, name, message)
     mirror.fault = fault
     with pytest.raises(EurovocKgError, match=message):
         downloads.fetch(getattr(downloads, name))
-    assert list((tmp_path / "cache").iterdir()) == []
+    kept = {file.name for file in (tmp_path / "cache").iterdir()}
+    assert kept == ({"eurlex57k.zip.part", "eurlex57k.zip.part.json"} if fault == "cut" else set())
     mirror.fault = None
     assert zipfile.is_zipfile(downloads.fetch(getattr(downloads, name)))
 

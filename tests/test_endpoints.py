@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from eurovoc_kg import EurovocKgError, InputError, KnowledgeGraph
-from eurovoc_kg.sources import patience, wikidata
+from eurovoc_kg.net import retry
+from eurovoc_kg.sources import wikidata
 from tests.endpoints import FAULTS, Handler, failing, oxigraph, passed_on, select
 from tests.support import SMALL_THESAURUS, ask, cli, files_of, json_lines, serving, write_turtle
 from tests.test_linking import COMPUTED, OUT, SEA, short
@@ -15,6 +16,9 @@ from tests.test_linking import COMPUTED, OUT, SEA, short
 WIKIDATA = """
 wd:Q1 wdt:P5437 "1" ; rdfs:label "cod"@en, "morue"@fr .
 wd:Q2 wdt:P5437 "c_2" .
+wd:Q4 wdt:P5437 "4" ; rdfs:label "Interreg"@mul, "INTERREG"@de .
+wd:Q5 wdt:P5437 "5" ; rdfs:label "Roma"@mul, "Rome"@en .
+wd:Q6 wdt:P5437 "6" ; rdfs:label "Kurzarbeit"@de .
 wd:Q3 wdt:P5437 "999" .
 """
 EUROVOC = 'ev:1 a skos:Concept ; skos:prefLabel "cod"@en . ev:c_2 a skos:Concept .'
@@ -31,7 +35,7 @@ MESSAGES = {
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch, tmp_path):
-    monkeypatch.setattr(patience, "BACK_OFF", (0.0,))
+    monkeypatch.setattr(retry, "BACK_OFF", (0.0,))
     monkeypatch.setenv("EUROVOC_KG_CACHE", str(tmp_path / "cache"))
 
 
@@ -47,6 +51,25 @@ def test_an_endpoint_gives_what_the_file_gives(loaded, server):
     graph = loaded(SMALL_THESAURUS)
     assert short(graph.link(f"{server}/query")) == COMPUTED
     assert short(graph.link(f"{server}/query", scheme=f"{OUT}few")) == {("cod", "exact", "cod")}
+
+
+def test_whatever_counts_in_a_file_counts_at_an_endpoint(loaded, tmp_path):
+    file = write_turtle(
+        tmp_path / "other.ttl",
+        """
+        <urn:o:1> a skos:Concept ; skos:prefLabel "G.1 Gadidae"@en ; rdfs:label "cod"@en .
+        <urn:o:2> skos:prefLabel "wheat"@en .
+        <urn:o:3> a skos:Concept ; skos:prefLabel "tillage"@en ;
+            skosxl:hiddenLabel [ skosxl:literalForm "farming"@en ] .
+        <urn:o:4> a skos:Collection ; skos:prefLabel "fish"@en .
+        :salmon skos:closeMatch <urn:o:5> .
+        """,
+    )
+    graph = loaded(SMALL_THESAURUS)
+    with oxigraph(file) as address:
+        remote = graph.link(f"{address}/query", name="other")
+    assert {x.other for x in remote} >= {"urn:o:1", "urn:o:2", "urn:o:5"}
+    assert remote == graph.link(file)
 
 
 def test_a_server_that_silently_caps_its_rows_loses_nothing(loaded, server):
@@ -73,7 +96,7 @@ def test_wikidata_is_asked_politely_in_batches_and_only_once(loaded, server, mon
 
     graph = loaded(EUROVOC)
     monkeypatch.setattr(wikidata, "BATCH", 1)
-    monkeypatch.setattr(patience.time, "sleep", waits.append)
+    monkeypatch.setattr(retry.time, "sleep", waits.append)
     with serving(Busy) as address:
         monkeypatch.setenv("EUROVOC_KG_WIKIDATA", address)
         found = graph.link("wikidata", contact="me@example.org")
@@ -84,6 +107,12 @@ def test_wikidata_is_asked_politely_in_batches_and_only_once(loaded, server, mon
     assert re.match(r"eurovoc-kg/\S+ \(me@example.org\)", agents[0])
     assert [x.other_label for x in found] == ["cod", ""]
     assert ask(graph, "ev:1 skos:exactMatch wd:Q1 . ev:c_2 skos:exactMatch wd:Q2")
+
+
+def test_a_wikidata_item_without_an_english_label_has_another(loaded, server, monkeypatch):
+    monkeypatch.setenv("EUROVOC_KG_WIKIDATA", f"{server}/query")
+    found = loaded(" ".join(f"ev:{n} a skos:Concept ." for n in (4, 5, 6))).link("wikidata")
+    assert sorted(x.other_label for x in found) == ["Interreg", "Kurzarbeit", "Rome"]
 
 
 def test_wikidata_needs_eurovoc(loaded, server, monkeypatch):
@@ -168,6 +197,21 @@ def test_a_push_replaces_its_own_graph_and_no_other(small, sample_folder, tmp_pa
         assert sizes(address) == {None: few, name: triples, "urn:a&b#c": few}
         with pytest.raises(EurovocKgError, match="refused the graph: 40"):
             small.push(f"{address}/query")
+
+
+def test_a_push_to_a_busy_store_is_sent_again_whole(small, monkeypatch):
+    received = []
+
+    class Busy(Handler):
+        def answer(self, body):
+            received.append((self.headers["Authorization"], body))
+            self.send(b"", 503 if len(received) == 1 else 201)
+
+    monkeypatch.setenv("EUROVOC_KG_STORE_LOGIN", "me:%41/@")
+    with serving(Busy) as address:
+        small.push(address, layers=["groups"])
+    assert received == [("Basic bWU6JTQxL0A=", received[0][1])] * 2
+    assert b"ekg:group" in received[0][1]
 
 
 @pytest.mark.parametrize("fault", ["down", "slow", "cut off"])

@@ -10,8 +10,8 @@ import pytest
 
 from eurovoc_kg import EurovocKgError, InputError, KnowledgeGraph
 from eurovoc_kg.graph.texts import Texts
-from eurovoc_kg.sources import patience
-from eurovoc_kg.sources.endpoint import rows_in
+from eurovoc_kg.net import retry
+from eurovoc_kg.net.sparql import rows_in
 from tests.cellar import PO, Cellar, handler_for
 from tests.samples import (
     FORMEX_ACT,
@@ -36,7 +36,7 @@ def waits(monkeypatch):
     clock = SimpleNamespace(
         time=time.time, monotonic=time.monotonic, sleep=lambda s: s and asked.append(s)
     )
-    monkeypatch.setattr(patience, "time", clock)
+    monkeypatch.setattr(retry, "time", clock)
     return asked
 
 
@@ -184,8 +184,8 @@ def test_a_busy_service_is_waited_for(cellar, graph, waits, where, fault, pauses
 
 
 def test_retry_after_as_a_date():
-    assert 50 < patience.retry_after(formatdate(time.time() + 60, usegmt=True)) <= 60
-    assert patience.retry_after("soon") == 0
+    assert 50 < retry.retry_after(formatdate(time.time() + 60, usegmt=True)) <= 60
+    assert retry.retry_after("soon") == 0
 
 
 def test_it_stops_when_the_service_stays_down_and_resumes(cellar, graph):
@@ -224,6 +224,13 @@ def test_nothing_but_cellar_is_followed(cellar, graph):
 def test_a_title_from_an_export_does_not_count_as_held(cellar, graph, tmp_path):
     graph.add(saved(tmp_path / "export.csv", f"Title,CELEX number\nOn cod,{COD}\n"), language="en")
     assert graph.harvest(COD).documents == {"replaced": 1}
+
+
+def test_an_act_without_descriptors_keeps_those_that_people_gave_it(cellar, graph, tmp_path):
+    record = {"id": TREATY, "language": "en", "text": "An excerpt", "subjects": ["cod"]}
+    graph.add(saved(tmp_path / "own.jsonl", json.dumps(record)))
+    graph.harvest(TREATY, refresh=True)
+    assert [(x.text, x.subjects) for x in held(graph).values()] == [("Article 1", ("cod",))]
 
 
 def test_recorded_replies(cellar, graph, data):

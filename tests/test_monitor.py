@@ -7,7 +7,7 @@ import pytest
 
 from eurovoc_kg import Document, InputError, KnowledgeGraph
 from eurovoc_kg.graph.texts import Texts
-from eurovoc_kg.sources import patience, web
+from eurovoc_kg.net import addresses, throttle
 from eurovoc_kg.text.relevance import Terms
 from tests.cellar import handler_for
 from tests.samples import journal_html, news_page, read, saved
@@ -56,7 +56,7 @@ def graph(loaded):
 def pauses(monkeypatch):
     asked = []
     clock = SimpleNamespace(time=time.time, monotonic=lambda: 0.0, sleep=asked.append)
-    monkeypatch.setattr(patience, "time", clock)
+    monkeypatch.setattr(throttle, "time", clock)
     return asked
 
 
@@ -64,7 +64,7 @@ def pauses(monkeypatch):
 def public(site, monkeypatch, pauses):
     """The site under a name that counts as public. Every name still leads to loopback."""
     monkeypatch.setattr(
-        web, "resolve", lambda name: web.Host(["127.0.0.1"], name == "news.example")
+        addresses, "resolve", lambda name: addresses.Host(["127.0.0.1"], name == "news.example")
     )
     return site.address.replace("127.0.0.1", "news.example")
 
@@ -212,11 +212,11 @@ def test_a_public_host_leads_to_no_private_one(site, public, graph):
     ],
 )
 def test_addresses_that_are_not_public(address):
-    assert not web.is_public(address)
+    assert not addresses.is_public(address)
 
 
 def test_addresses_that_are_public():
-    assert all(map(web.is_public, ["147.67.34.30", "2a01:7080::1", "64:ff9b::9343:221e"]))
+    assert all(map(addresses.is_public, ["147.67.34.30", "2a01:7080::1", "64:ff9b::9343:221e"]))
 
 
 def test_a_page_cannot_pass_itself_off_as_a_held_act(site, graph):

@@ -89,7 +89,7 @@ class Querying(Access):
 
         `graph` is an IRI or "default". Return the number of triples, and the graph's name.
         """
-        from eurovoc_kg.sources.graph_store import graph_address, put_graph
+        from eurovoc_kg.net.graph_store import graph_address, put_graph
 
         if graph not in (None, "default"):
             graph = checked_iri(str(graph)).value

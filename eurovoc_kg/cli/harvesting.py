@@ -17,12 +17,13 @@ commands = typer.Typer()
 def harvest(
     acts: Annotated[
         list[str] | None,
-        Argument(metavar="CELEX...", help="CELEX numbers, their IRIs, or a file that lists them."),
+        Argument(metavar="ACT...", help="CELEX numbers, ELIs, EUR-Lex addresses, or a list file."),
     ] = None,
     since: Annotated[str | None, Option(metavar="DATE", help="Acts of this date or later.")] = None,
     until: Annotated[str | None, Option(metavar="DATE", help="Of this date or earlier.")] = None,
     types: Annotated[
-        list[str] | None, Option("--type", metavar="CODE", help="REG, REG_IMPL, DIR, DEC, ...")
+        list[str] | None,
+        Option("--type", metavar="TYPE", help="regulation, directive, decision, ..., or one code."),
     ] = None,
     about: Annotated[
         list[str] | None, Option(metavar="DESCRIPTOR", help="Acts indexed with this descriptor.")

@@ -1,18 +1,22 @@
 """Public data sets by name, downloaded once into the user's cache."""
 
+import gzip
 import hashlib
 import os
 import tarfile
 import zipfile
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import Self
+from urllib.parse import urlencode
 
 from platformdirs import user_cache_path
 
-from eurovoc_kg import progress
-from eurovoc_kg.atomic import replacing
 from eurovoc_kg.errors import EurovocKgError
+
+_DISTRIBUTIONS = "publications.europa.eu/resource/distribution"
+_PORTAL = "https://op.europa.eu/o/opportal-service/euvoc-download-handler"
 
 
 @dataclass(frozen=True)
@@ -20,24 +24,37 @@ class Download:
     file_name: str
     url: str
     sha256: str | None = None
+    fallbacks: tuple[str, ...] = ()
+
+    @classmethod
+    def of_vocabulary(cls, file_name: str, path: str, sha256: str | None = None) -> Self:
+        """A distribution of the Publications Office, with its portal as the fallback."""
+        asked = {"cellarURI": f"http://{_DISTRIBUTIONS}/{path}", "fileName": path.split("/")[-1]}
+        portal = f"{_PORTAL}?{urlencode(asked)}"
+        return cls(file_name, f"https://{_DISTRIBUTIONS}/{path}", sha256, (portal,))
 
     @property
-    def address(self) -> str:
-        """On the user's mirror, if there is one."""
+    def addresses(self) -> list[str]:
+        """Only the user's mirror, if there is one."""
         mirror = os.environ.get("EUROVOC_KG_MIRROR")
-        return f"{mirror.rstrip('/')}/{self.file_name}" if mirror else self.url
+        return [f"{mirror.rstrip('/')}/{self.file_name}"] if mirror else [self.url, *self.fallbacks]
 
-    def failure(self, reason: str) -> EurovocKgError:
-        return EurovocKgError(
-            f"Could not download {self.address}: {reason}. Try again, or fetch the file another "
-            "way and give its path instead of the name."
-        )
+    def problem(self, file: Path) -> str | None:
+        """What is wrong with a downloaded file, if anything."""
+        if self.sha256:
+            with file.open("rb") as content:
+                if hashlib.file_digest(content, "sha256").hexdigest() != self.sha256:
+                    return "its checksum is not the published one"
+        elif self.file_name.endswith(".zip") and not _is_whole_zip(file):
+            return "what arrived is not a zip file, or a damaged one"
+        elif self.file_name.endswith((".tgz", ".tar.gz")) and not _is_whole_tar(file):
+            return "what arrived is not a tar file, or a damaged one"
+        return None
 
 
-EUROVOC = Download(
+EUROVOC = Download.of_vocabulary(
     "eurovoc-4.24-skos-core.zip",
-    "https://publications.europa.eu/resource/distribution/eurovoc/20260708-0"
-    "/zip/skos_core/eurovoc_in_skos_core_concepts.zip",
+    "eurovoc/20260708-0/zip/skos_core/eurovoc_in_skos_core_concepts.zip",
     "91bdb24e833ba431707f3980a19f475434ea8dcddb2b4d5e32e79e9fc1a0ca2f",
 )
 EURLEX57K = Download("eurlex57k.zip", "https://archive.org/download/EURLEX57K/dataset.zip")
@@ -55,39 +72,38 @@ def cache_folder() -> Path:
     return Path(os.environ.get("EUROVOC_KG_CACHE") or user_cache_path("eurovoc-kg"))
 
 
-def fetch(download: Download) -> Path:
-    """The cached archive. Only a complete, checked download ever enters the cache."""
-    target = cache_folder() / download.file_name
+def fetch(wanted: Download, folder: Path | None = None) -> Path:
+    """The whole, checked file in `folder` or the cache. It is downloaded if it is not there."""
+    target = (folder or cache_folder()) / wanted.file_name
     if not target.exists():
+        from eurovoc_kg.net.download import DownloadError, download
+
         target.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(target) as file:
-            if problem := _transfer(download, file):
-                raise download.failure(problem)
+        try:
+            download(wanted.addresses, target, wanted.problem)
+        except DownloadError as error:
+            raise EurovocKgError(
+                f"{error} Try again, or fetch the file another way and give its path instead of "
+                "the name."
+            ) from error
     return target
 
 
-def _transfer(download: Download, file: IO[bytes]) -> str | None:
-    """Copy it into `file`, and return what went wrong, if anything."""
-    import httpx
-
-    from eurovoc_kg.sources.web import AGENT
-
-    digest, url, headers = hashlib.sha256(), download.address, {"User-Agent": AGENT}
+def _is_whole_zip(file: Path) -> bool:
     try:
-        with httpx.stream("GET", url, headers=headers, follow_redirects=True, timeout=60) as reply:
-            if reply.status_code != httpx.codes.OK:
-                return f"the server answered {reply.status_code} {reply.reason_phrase}"
-            size = int(reply.headers.get("Content-Length", 0)) or None
-            with progress.task(f"Downloading {download.file_name}", size) as advance:
-                for chunk in reply.iter_bytes():
-                    file.write(chunk)
-                    digest.update(chunk)
-                    advance(len(chunk))
-    except httpx.HTTPError as error:
-        return str(error).rstrip(".") or type(error).__name__
-    file.flush()
-    if download.sha256 not in (None, digest.hexdigest()):
-        return "its checksum is not the published one"
-    if download.file_name.endswith(".zip"):
-        return None if zipfile.is_zipfile(file.name) else "what arrived is not a zip file"
-    return None if tarfile.is_tarfile(file.name) else "what arrived is not a tar file"
+        with zipfile.ZipFile(file) as archive:
+            return archive.testzip() is None
+    except (zipfile.BadZipFile, EOFError, OSError, zlib.error):
+        return False
+
+
+def _is_whole_tar(file: Path) -> bool:
+    try:
+        with file.open("rb") as content:
+            # A server that calls the compression a Content-Encoding leaves us the bare archive.
+            if content.read(2) == b"\x1f\x8b":
+                with gzip.open(file) as unpacked:
+                    unpacked.seek(0, os.SEEK_END)  # This checks the CRC.
+        return tarfile.is_tarfile(file)
+    except (EOFError, OSError, zlib.error):
+        return False

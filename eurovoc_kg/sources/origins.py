@@ -86,7 +86,8 @@ def _unpacked(get: Callable[[], File | LeftOut]) -> Files:
 
 
 def _downloaded(address: str, suffix: str | None) -> File | LeftOut:
-    from eurovoc_kg.sources.web import Web, without_credentials
+    from eurovoc_kg.net.addresses import without_credentials
+    from eurovoc_kg.sources.web import Web
 
     shown = without_credentials(address)
     try:

@@ -5,49 +5,65 @@ from collections.abc import Iterator, Sequence
 from pyoxigraph import Literal, NamedNode, Triple
 
 from eurovoc_kg import progress
-from eurovoc_kg.sources.endpoint import Endpoint
+from eurovoc_kg.net.sparql import Endpoint, Row
 
 _PAGE = 5000
 _BATCH = 200
 _PREFIXES = """PREFIX euvoc: <http://publications.europa.eu/ontology/euvoc#>
 PREFIX owl: <http://www.w3.org/2002/07/owl#>
+PREFIX rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#>
+PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#>
 PREFIX skos: <http://www.w3.org/2004/02/skos/core#>
 PREFIX skosxl: <http://www.w3.org/2008/05/skos-xl#>
 """
 # A cursor, since Virtuoso refuses to sort past an OFFSET of 10,000.
 _CONCEPTS = """SELECT DISTINCT ?concept WHERE {{
-  ?concept {membership} .
+  {membership}
   FILTER(isIRI(?concept) && STR(?concept) > {after})
 }} ORDER BY STR(?concept) LIMIT {page}"""
+# Whatever counts in a file: concepts with or without a type, and either end's statement of a link.
+_DESCRIBED = """{ ?concept a skos:Concept } UNION {
+    VALUES ?property {
+      skos:prefLabel skosxl:prefLabel
+      skos:exactMatch skos:closeMatch skos:broadMatch skos:narrowMatch skos:relatedMatch
+    }
+    ?concept ?property ?value
+  }"""
+_MEMBERS = "?concept skos:inScheme|skos:topConceptOf|^skos:hasTopConcept {scheme} ."
 _FACTS = """SELECT DISTINCT ?concept ?property ?value WHERE {{
   VALUES ?concept {{ {concepts} }}
   {{
     ?concept ?property ?value
-    FILTER(STRSTARTS(STR(?property), STR(skos:)) || ?property IN (owl:deprecated, euvoc:status))
+    FILTER(STRSTARTS(STR(?property), STR(skos:))
+      || ?property IN (rdf:type, rdfs:label, owl:deprecated, euvoc:status))
     FILTER(!isBlank(?value))
   }}
-  UNION {{ ?concept skosxl:prefLabel/skosxl:literalForm ?value BIND(skos:prefLabel AS ?property) }}
-  UNION {{ ?concept skosxl:altLabel/skosxl:literalForm ?value BIND(skos:altLabel AS ?property) }}
+  UNION {{
+    VALUES (?link ?property) {{
+      (skosxl:prefLabel skos:prefLabel) (skosxl:altLabel skos:altLabel)
+      (skosxl:hiddenLabel skos:hiddenLabel)
+    }}
+    ?concept ?link ?label . ?label skosxl:literalForm ?value
+  }}
 }}"""
 # Servers cap their rows without a word, so each row says how many there should be.
 _COUNTED = "SELECT * WHERE {{ {{ SELECT (COUNT(*) AS ?rows) WHERE {{ {facts} }} }} {{ {facts} }} }}"
-_TYPE = NamedNode("http://www.w3.org/1999/02/22-rdf-syntax-ns#type")
-_CONCEPT = NamedNode("http://www.w3.org/2004/02/skos/core#Concept")
+_ORDER = " ORDER BY ?property STR(?value) LANG(?value) OFFSET {offset}"
 
 
 def remote_triples(endpoint: Endpoint, scheme: NamedNode | None) -> list[Triple]:
-    """What the endpoint says in SKOS of its concepts, or of those in one scheme."""
+    """What the endpoint says of its concepts, or of those in one scheme, as a file would."""
     concepts = list(_concepts(endpoint, scheme))
     if not concepts:
         raise endpoint.failure(f"it holds no SKOS concept{f' in {scheme}' if scheme else ''}")
-    triples = [Triple(concept, _TYPE, _CONCEPT) for concept in concepts]
+    triples = []
     for start in progress.track(range(0, len(concepts), _BATCH), "Reading the vocabulary"):
         triples += _facts(endpoint, concepts[start : start + _BATCH])
     return triples
 
 
 def _concepts(endpoint: Endpoint, scheme: NamedNode | None) -> Iterator[NamedNode]:
-    membership = f"skos:inScheme|skos:topConceptOf {scheme}" if scheme else "a skos:Concept"
+    membership = _MEMBERS.format(scheme=scheme) if scheme else _DESCRIBED
     after = ""
     # Only an empty page is the last: the server may cap a page below what was asked.
     while rows := endpoint.select(
@@ -65,12 +81,23 @@ def _facts(endpoint: Endpoint, concepts: Sequence[NamedNode]) -> list[Triple]:
     rows = endpoint.select(_PREFIXES + _COUNTED.format(facts=facts))
     if not rows:
         raise endpoint.failure(f"it lists {concepts[0]} and then says nothing of it")
-    if len(rows) == int(rows[0]["rows"].value):
-        return [
-            Triple(NamedNode(row["concept"].value), NamedNode(row["property"].value), row["value"])
-            for row in rows
-        ]
-    if len(concepts) == 1:
-        raise endpoint.failure(f"it sends only {len(rows)} rows at a time")
-    half = len(concepts) // 2
-    return _facts(endpoint, concepts[:half]) + _facts(endpoint, concepts[half:])
+    count = int(rows[0]["rows"].value)
+    if len(rows) < count and len(concepts) > 1:
+        half = len(concepts) // 2
+        return _facts(endpoint, concepts[:half]) + _facts(endpoint, concepts[half:])
+    if len(rows) < count:
+        rows = _paged(endpoint, facts, count)
+    return [
+        Triple(NamedNode(row["concept"].value), NamedNode(row["property"].value), row["value"])
+        for row in rows
+    ]
+
+
+def _paged(endpoint: Endpoint, facts: str, count: int) -> list[Row]:
+    """The rows of one concept, when they are more than the server sends at once."""
+    rows: list[Row] = []
+    while len(rows) < count:
+        if not (page := endpoint.select(_PREFIXES + facts + _ORDER.format(offset=len(rows)))):
+            raise endpoint.failure(f"it sends only {len(rows)} of {count} rows")
+        rows += page
+    return rows

@@ -11,19 +11,21 @@ from pyoxigraph import Literal
 from eurovoc_kg import progress
 from eurovoc_kg.atomic import replacing
 from eurovoc_kg.errors import InputError
+from eurovoc_kg.net.client import AGENT, Client
+from eurovoc_kg.net.sparql import Endpoint, Row
 from eurovoc_kg.sources.downloads import cache_folder
-from eurovoc_kg.sources.endpoint import Endpoint
-from eurovoc_kg.sources.web import AGENT
 
 ADDRESS = "https://query.wikidata.org/sparql"
 BATCH = 500
 _CACHE_SECONDS = 7 * 24 * 3600
+# "mul" is the label for all languages. The second OPTIONAL acts only where the first found none.
 _ITEMS = """PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#>
 PREFIX wdt: <http://www.wikidata.org/prop/direct/>
 SELECT ?id ?item ?label WHERE {{
   VALUES ?id {{ {ids} }}
   ?item wdt:P5437 ?id .
-  OPTIONAL {{ ?item rdfs:label ?label FILTER(LANG(?label) = "en") }}
+  OPTIONAL {{ ?item rdfs:label ?label FILTER(LANG(?label) IN ("en", "mul")) }}
+  OPTIONAL {{ ?item rdfs:label ?label }}
 }}"""
 
 
@@ -33,12 +35,12 @@ class Item(NamedTuple):
     label: str
 
 
-def agent(contact: str | None) -> str:
+def client(contact: str | None) -> Client:
     """Wikimedia's policy asks for the program's name and a way to reach whoever runs it."""
     contact = " ".join((contact or "").split())
     if not contact.isascii():
         raise InputError("Write --contact in ASCII: it is sent in an HTTP header.")
-    return f"{AGENT} ({contact or 'https://w3id.org/eurovoc-kg'}) SPARQLWrapper"
+    return Client(agent=f"{AGENT} ({contact or 'https://w3id.org/eurovoc-kg'})")
 
 
 def items(endpoint: Endpoint, ids: Sequence[str], refresh: bool = False) -> list[Item]:
@@ -63,10 +65,19 @@ def _cached(endpoint: Endpoint, query: str, refresh: bool) -> list[Item]:
     rows = endpoint.select(query)
     if not all(row.keys() >= {"id", "item"} for row in rows):
         raise endpoint.failure("it sent rows that were not asked for")
-    found = [Item(x["id"].value, x["item"].value, x.get("label", Literal("")).value) for x in rows]
+    labels: dict[tuple[str, str], str] = {}
+    for row in sorted(rows, key=_preference):
+        labels.setdefault((row["id"].value, row["item"].value), row.get("label", Literal("")).value)
+    found = [Item(*key, label) for key, label in labels.items()]
     # An empty answer may be the service's fault, and costs little to ask again.
     if found:
         file.parent.mkdir(parents=True, exist_ok=True)
         with replacing(file) as cached:
             cached.write(json.dumps(found).encode())
     return found
+
+
+def _preference(row: Row) -> tuple[bool, str]:
+    """Sorts English labels and their variants first, and the others by language."""
+    language = getattr(row.get("label"), "language", None) or ""
+    return language.partition("-")[0] != "en", language

@@ -7,12 +7,14 @@ from pathlib import Path
 
 from eurovoc_kg import progress
 from eurovoc_kg.atomic import replacing
-from eurovoc_kg.graph.manifest import digest_of
-from eurovoc_kg.graph.state import FINISHED, Draft
+from eurovoc_kg.graph.manifest import FINISHED, digest_of
+from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.texts import Texts
 from eurovoc_kg.sources.cellar.harvest import Fate, Status, harvested
 from eurovoc_kg.sources.corpus import Corpus
 from eurovoc_kg.steps.add import Key, add_documents
+
+_FIELDS = ("id", "language", "title", "date", "text", "subjects")
 
 
 def harvest_documents(
@@ -26,14 +28,16 @@ def harvest_documents(
         for fate, document in harvested(missing):
             fates[fate.id, fate.language] = fate
             if document:
+                # What Cellar does not state must not clear what people entered.
+                record = {name: value for name in _FIELDS if (value := getattr(document, name))}
                 with replacing(_note(draft, document.key)) as file:
-                    file.write(json.dumps(vars(document), ensure_ascii=False).encode())
+                    file.write(json.dumps(record, ensure_ascii=False).encode())
             advance(1)
     notes = []
     for key in wanted:
         if key not in held and (note := _note(draft, key)).exists():
             notes.append(note)
-            fates[key] = Fate(*key, Status.FETCHED, json.loads(note.read_bytes())["title"])
+            fates[key] = Fate(*key, Status.FETCHED, json.loads(note.read_bytes()).get("title", ""))
     # Read as files, so that the texts are never all in memory.
     counts = add_documents(draft, Corpus(notes, input_format="json")) if notes else Counter()
     return [fates[key] for key in wanted], counts

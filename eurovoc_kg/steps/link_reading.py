@@ -5,18 +5,20 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from pyoxigraph import Triple
+from pyoxigraph import NamedNode, Quad, Store, Triple
 
 from eurovoc_kg.decoding import read_text
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.graph.iris import checked_iri
-from eurovoc_kg.graph.namespaces import PREFIXES
+from eurovoc_kg.graph.namespaces import EKG, PREFIXES, RDF
+from eurovoc_kg.graph.queries import named_queries
+from eurovoc_kg.graph.results import run_query
 from eurovoc_kg.linking.evidence import shared_languages
 from eurovoc_kg.linking.mapping import Mapping, Origin, Relation
 from eurovoc_kg.linking.skos import Statements
 from eurovoc_kg.linking.sssom import read_sssom
+from eurovoc_kg.net.sparql import Endpoint
 from eurovoc_kg.sources import alignments, wikidata
-from eurovoc_kg.sources.endpoint import Endpoint
 from eurovoc_kg.sources.files import LeftOut, existing, files_in
 from eurovoc_kg.sources.rdf import read_rdf
 from eurovoc_kg.sources.reading import is_address
@@ -31,6 +33,7 @@ logger = logging.getLogger(__name__)
 _TABLES = (".tsv", ".csv", ".txt")
 # A file that maps nearly all of its concepts is an alignment, and needs no guesses added.
 _ALIGNED_SHARE = 0.9
+_SCRATCH = NamedNode("urn:scratch")
 
 
 def read_linked(
@@ -50,7 +53,7 @@ def read_linked(
         raise InputError("--scheme chooses among the vocabularies of an endpoint, not a file.")
     if other == "wikidata":
         address = os.environ.get("EUROVOC_KG_WIKIDATA") or wikidata.ADDRESS
-        return _read_wikidata(Endpoint(address, timeout, wikidata.agent(contact)), ours, refresh)
+        return _read_wikidata(Endpoint(address, timeout, wikidata.client(contact)), ours, refresh)
     if other in alignments.OFFICIAL and not Path(other).is_file():
         with alignments.downloaded(str(other)) as downloaded:
             return _read_file(downloaded, ours, inputs.mint.base)
@@ -94,7 +97,7 @@ def _read_table(path: Path) -> list[Mapping]:
 
 
 def _from_triples(triples: Sequence[Triple], ours: Thesaurus, location: str) -> Linked:
-    statements = Statements(triples)
+    statements = Statements([*triples, *_obsolete(triples)])
     vocabulary = statements.vocabulary(without=ours.numbers)
     published = [each for each in statements.mappings() if touches(each, ours)]
     mapped = {iri for each in published for iri in (each.concept, each.other)}
@@ -103,6 +106,17 @@ def _from_triples(triples: Sequence[Triple], ours: Thesaurus, location: str) -> 
     if is_to_be_aligned and not published:
         shared_languages(ours, vocabulary)
     return _checked(Linked(published, vocabulary, is_to_be_aligned), ours, location)
+
+
+def _obsolete(triples: Sequence[Triple]) -> list[Triple]:
+    """The status that `load` would give to EuroVoc's concepts, which SKOS Core leaves unmarked."""
+    store = Store()
+    for subject, predicate, value in triples:
+        if subject.value.startswith(PREFIXES["ev"]) and not predicate.value.endswith("Label"):
+            store.add(Quad(subject, predicate, value, _SCRATCH))
+            store.add(Quad(subject, RDF.type, EKG.Descriptor, _SCRATCH))
+    rule = named_queries()["pipeline/obsolete"]
+    return [Triple(*terms) for terms in run_query(store, rule, [_SCRATCH]).terms]
 
 
 def _checked(linked: Linked, ours: Thesaurus, location: str) -> Linked:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from eurovoc_kg import progress
 from eurovoc_kg.document import Document
 from eurovoc_kg.graph.watchlist import Feed, Match, Watchlist
+from eurovoc_kg.net.client import Client, Reply
+from eurovoc_kg.net.errors import Refused, Unavailable
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.sources.news.crawler import Crawler, Link, article, links_in, page_id
-from eurovoc_kg.sources.patience import Unavailable
-from eurovoc_kg.sources.web import Refused, Reply, Web
 from eurovoc_kg.steps.step import Inputs
 from eurovoc_kg.text.relevance import Relevance, Terms
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
@@ -37,13 +37,12 @@ class Round:
         return len({document.id for document in self._pages.values()})
 
     def run(self) -> None:
-        with Web(_SECONDS_BETWEEN) as web:
-            crawler = Crawler(web)
-            for feed in progress.track(self._watchlist.feeds.values(), "Reading feeds"):
-                try:
-                    self._visit(crawler, feed)
-                except (Unavailable, Refused) as error:
-                    self.left_out.append(LeftOut(page_id(feed.address), str(error)))
+        crawler = Crawler(Client(_SECONDS_BETWEEN))
+        for feed in progress.track(self._watchlist.feeds.values(), "Reading feeds"):
+            try:
+                self._visit(crawler, feed)
+            except (Unavailable, Refused) as error:
+                self.left_out.append(LeftOut(page_id(feed.address), str(error)))
 
     def _visit(self, crawler: Crawler, feed: Feed) -> None:
         if not self._is_new(feed, feed.address):

@@ -8,7 +8,7 @@ from eurovoc_kg.text.languages import EU_LANGUAGES
 
 _PREFIXED = re.compile(
     r"(?:https?://publications\.europa\.eu/resource/celex/"
-    r"|https?://eur-lex\.europa\.eu/\S*[?&]uri=celex(?::|%3A)|celex: ?)([^&#:]+).*",
+    r"|https?://(?:\w+\.)?eur-lex\.europa\.eu/\S*[?&;]uri=celex(?::|%3A)|celex: ?)([^&#:?]+).*",
     re.IGNORECASE,
 )
 _IN_NAME = re.compile(

@@ -7,17 +7,20 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from eurovoc_kg.net.client import Client
+from eurovoc_kg.net.errors import Refused, Unavailable
+from eurovoc_kg.net.retry import with_retries
+from eurovoc_kg.net.sparql import Endpoint
 from eurovoc_kg.sources.cellar import IRI_BASE, SECONDS_BETWEEN, service
+from eurovoc_kg.sources.cellar.references import Reference
 from eurovoc_kg.sources.cellar.selection import Selection
-from eurovoc_kg.sources.endpoint import Endpoint, NoResult, Row
 from eurovoc_kg.sources.identifiers import language_iri
-from eurovoc_kg.sources.patience import Pace, Unavailable, patiently
-from eurovoc_kg.sources.web import Refused
 
 _PAGE = 2000
 _SECONDS_A_QUERY = 180
 _AUTHORITY = f"{IRI_BASE}/resource/authority"
 _PREFIXES = f"""PREFIX cdm: <{IRI_BASE}/ontology/cdm#>
+PREFIX owl: <http://www.w3.org/2002/07/owl#>
 PREFIX xsd: <http://www.w3.org/2001/XMLSchema#>
 """
 # A cursor, since Virtuoso refuses to sort past an OFFSET of 10,000.
@@ -38,6 +41,7 @@ _RECORDS = """SELECT DISTINCT ?celex ?date ?concept ?language ?title WHERE {{
                 cdm:expression_title ?title .
   }}
 }}"""
+_NUMBER_OF = "SELECT DISTINCT ?celex WHERE {{ {work} ?work cdm:resource_legal_id_celex ?celex }}"
 _ITEMS = """SELECT DISTINCT ?format ?item WHERE {{
   ?work cdm:resource_legal_id_celex {number} .
   ?expression cdm:expression_belongs_to_work ?work ; cdm:expression_uses_language <{language}> .
@@ -57,8 +61,8 @@ class Record:
 
 class Catalogue:
     def __init__(self) -> None:
-        self._endpoint = Endpoint(f"{service()}/webapi/rdf/sparql", _SECONDS_A_QUERY)
-        self._pace = Pace()
+        self.client = Client(SECONDS_BETWEEN)
+        self._endpoint = Endpoint(f"{service()}/webapi/rdf/sparql", _SECONDS_A_QUERY, self.client)
 
     def numbers(self, selection: Selection) -> Iterator[str]:
         """The CELEX numbers of a selection, in order."""
@@ -72,6 +76,15 @@ class Catalogue:
                 raise Refused("Cellar's SPARQL endpoint sent the same page twice")
             yield from found
             after = found[-1]
+
+    def number(self, reference: Reference) -> str | None:
+        """The CELEX number of the one act that a reference names, if Cellar knows it."""
+        for pattern in _patterns(reference):
+            found = sorted(row["celex"] for row in self._select(_NUMBER_OF.format(work=pattern)))
+            if found:  # A work may have several numbers.
+                return found[0]
+        known = self.records(reference.guesses) if reference.guesses else {}
+        return next(iter(known)) if len(known) == 1 else None
 
     def records(self, numbers: Iterable[str]) -> dict[str, Record]:
         found: dict[str, Record] = {}
@@ -94,18 +107,14 @@ class Catalogue:
         return found
 
     def _select(self, query: str) -> list[dict[str, str]]:
-        rows = patiently(lambda: self._ask(_PREFIXES + query))
-        return [{name: term.value for name, term in row.items()} for row in rows]
-
-    def _ask(self, query: str) -> list[Row]:
-        self._pace.wait("", SECONDS_BETWEEN if self._endpoint.address.startswith("https") else 0.0)
+        fault, ask = "Cellar's SPARQL endpoint failed", self._endpoint.select_once
         try:
-            return self._endpoint.select_once(query)
-        except (Unavailable, Refused) as error:
-            fault = f"Cellar's SPARQL endpoint failed: {error}"
-            if isinstance(error, Unavailable | NoResult):
-                raise Unavailable(fault, getattr(error, "wait", 0.0)) from error
-            raise Refused(fault) from error
+            rows = with_retries(lambda: ask(_PREFIXES + query), known_host=True)
+        except Unavailable as error:
+            raise Unavailable(f"{fault}: {error}", error.wait) from error
+        except Refused as error:
+            raise Refused(f"{fault}: {error}") from error
+        return [{name: term.value for name, term in row.items()} for row in rows]
 
 
 def _string(text: str) -> str:
@@ -114,6 +123,24 @@ def _string(text: str) -> str:
 
 def _one_of(variable: str, iris: Sequence[str]) -> str:
     return f"VALUES ?{variable} {{ {' '.join(f'<{iri}>' for iri in iris)} }}"
+
+
+def _patterns(reference: Reference) -> Iterator[str]:
+    """Ways to find the work, the surest first."""
+    for name in reference.names:
+        iri = f"<{IRI_BASE}/resource/{name}>"
+        system, _, identifier = name.partition("/")
+        if system == "cellar":
+            yield _one_of("work", [iri[1:-1]])
+        elif system == "uriserv":
+            yield f"?expression owl:sameAs {iri} ; cdm:expression_belongs_to_work ?work ."
+        elif system == "ecli":
+            yield f"?work cdm:case-law_ecli {_string(identifier)} ."
+        elif system == "eli":
+            eli = f'"http://data.europa.eu/{name}"^^xsd:anyURI'
+            yield f"{{ ?work cdm:resource_legal_eli {eli} }} UNION {{ ?work owl:sameAs {iri} }}"
+        else:
+            yield f"?work owl:sameAs {iri} ."
 
 
 def _conditions(selection: Selection) -> Iterator[str]:

@@ -3,23 +3,27 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import StrEnum
+from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError, not_one_of
-from eurovoc_kg.sources.cellar import SECONDS_BETWEEN
+from eurovoc_kg.net.errors import Refused, Unavailable
+from eurovoc_kg.net.retry import LONGEST_WAIT
 from eurovoc_kg.sources.cellar.catalogue import Catalogue, Record
+from eurovoc_kg.sources.cellar.references import reference_in
 from eurovoc_kg.sources.cellar.texts import NoText, Texts, UnknownAct
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.sources.identifiers import three_letters
-from eurovoc_kg.sources.patience import LONGEST_WAIT, Unavailable
 from eurovoc_kg.sources.reading import Located
 from eurovoc_kg.sources.tidy import tidied
-from eurovoc_kg.sources.web import Refused, Web
+from eurovoc_kg.text.celex import celex_number
 from eurovoc_kg.text.languages import EU_LANGUAGES, language_code
 
 _ACTS_A_QUERY = 50
 _FAILURES_IN_A_ROW = 3
+_NOT_ANSWERING = "Cellar is not answering"
 
 
 class Status(StrEnum):
@@ -46,36 +50,57 @@ def cellar_language(written: str) -> str:
     return language
 
 
+def numbered(wanted: Sequence[tuple[str, str]]) -> tuple[list[tuple[str, str]], list[Fate]]:
+    """These acts and languages with a CELEX number for each address, and those that got none."""
+    number_of, is_down = cache(Catalogue().number), False
+    found, missed = [], []
+    for written, language in wanted:
+        celex, reference = celex_number(written), reference_in(written)
+        status, detail = Status.UNKNOWN, "Cellar knows no single act at this address"
+        if not celex and is_down:
+            status, detail = Status.NOT_TRIED, _NOT_ANSWERING
+        elif not celex and reference:
+            try:
+                celex = number_of(reference)
+            except (Unavailable, Refused) as error:
+                status, detail, is_down = Status.FAILED, str(error), isinstance(error, Unavailable)
+        if celex:
+            found.append((celex, language))
+        else:
+            missed.append(Fate(written, language, status, detail))
+    return list(dict.fromkeys(found)), missed
+
+
 def harvested(wanted: Sequence[tuple[str, str]]) -> Iterator[tuple[Fate, Document | None]]:
     """Each CELEX number and language in turn. It gives up on a service that stays down."""
     catalogue, records = Catalogue(), dict[str, Record]()
     failures = 0
-    with Web(SECONDS_BETWEEN) as web:
-        texts = Texts(web, catalogue)
-        for at, (celex, language) in enumerate(wanted):
-            if failures >= _FAILURES_IN_A_ROW:
-                yield Fate(celex, language, Status.NOT_TRIED, "Cellar is not answering"), None
-                continue
-            try:
-                if celex not in records:
-                    numbers = dict.fromkeys(number for number, _ in wanted[at : at + _ACTS_A_QUERY])
-                    records = dict.fromkeys(numbers, Record()) | catalogue.records(numbers)
-                document = _described(texts.document(celex, language), celex, language, records)
-            except Unavailable as error:
-                failures += _FAILURES_IN_A_ROW if error.wait > LONGEST_WAIT else 1
-                yield Fate(celex, language, Status.FAILED, str(error)), None
-            except (Refused, InputError) as error:
-                failures = 0
-                known: dict[type, Status] = {UnknownAct: Status.UNKNOWN, NoText: Status.NO_TEXT}
-                yield Fate(celex, language, known.get(type(error), Status.FAILED), str(error)), None
-            else:
-                failures = 0
-                yield Fate(celex, language, Status.FETCHED, document.title), document
+    texts = Texts(catalogue.client, catalogue)
+    for at, (celex, language) in enumerate(wanted):
+        if failures >= _FAILURES_IN_A_ROW:
+            yield Fate(celex, language, Status.NOT_TRIED, _NOT_ANSWERING), None
+            continue
+        try:
+            if celex not in records:
+                numbers = dict.fromkeys(number for number, _ in wanted[at : at + _ACTS_A_QUERY])
+                records = dict.fromkeys(numbers, Record()) | catalogue.records(numbers)
+            document = _described(texts.document(celex, language), celex, language, records)
+        except Unavailable as error:
+            failures += _FAILURES_IN_A_ROW if error.wait > LONGEST_WAIT else 1
+            yield Fate(celex, language, Status.FAILED, str(error)), None
+        except (Refused, InputError) as error:
+            failures = 0
+            known: dict[type, Status] = {UnknownAct: Status.UNKNOWN, NoText: Status.NO_TEXT}
+            yield Fate(celex, language, known.get(type(error), Status.FAILED), str(error)), None
+        else:
+            failures = 0
+            yield Fate(celex, language, Status.FETCHED, document.title), document
 
 
 def fetched_acts(wanted: Sequence[tuple[str, str]]) -> Iterator[Located]:
-    """For a corpus that names acts by their CELEX numbers."""
-    for fate, document in harvested([(celex, cellar_language(code)) for celex, code in wanted]):
+    """For a corpus that names acts by their CELEX numbers or addresses."""
+    keys, missed = numbered([(act, cellar_language(code)) for act, code in wanted])
+    for fate, document in chain(harvested(keys), ((fate, None) for fate in missed)):
         location = f"{fate.id} ({fate.language})"
         yield (location, document) if document else LeftOut(location, fate.detail)
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Self
 
 from eurovoc_kg.errors import InputError
+from eurovoc_kg.sources.cellar.resource_types import type_codes
 from eurovoc_kg.sources.dates import iso_date
 
-_TYPE_NAMES = {"REGULATION": "REG", "DIRECTIVE": "DIR", "DECISION": "DEC", "RECOMMENDATION": "RECO"}
 _EUROVOC = re.compile(r"(?:https?://eurovoc\.europa\.eu/)?(\d+|c_[0-9a-f]+)")
 
 
@@ -27,7 +27,8 @@ class Selection:
         first, last = _day(since, "first"), _day(until, "last")
         if first and last and first > last:
             raise InputError(f"The period ends on {last}, before it begins on {first}.")
-        return cls(first, last, tuple(map(_type_code, types)), tuple(descriptors))
+        codes = dict.fromkeys(code for written in types for code in type_codes(written))
+        return cls(first, last, tuple(codes), tuple(descriptors))
 
 
 def eurovoc_iri(written: str) -> str | None:
@@ -50,10 +51,3 @@ def _day(written: str | None, which: str) -> str:
         day = 1 if which == "first" else calendar.monthrange(int(date[:4]), int(date[5:]))[1]
         date += f"-{day:02}"
     return date
-
-
-def _type_code(written: str) -> str:
-    code = written.strip().upper()
-    if not re.fullmatch("[A-Z][A-Z0-9_]*", code):
-        raise InputError(f"{written!r} is not a type of act such as REG, REG_IMPL, DIR or DEC.")
-    return _TYPE_NAMES.get(code.removesuffix("S"), code)

@@ -6,15 +6,18 @@ from dataclasses import replace
 from urllib.parse import quote
 
 from eurovoc_kg.document import Document
+from eurovoc_kg.net.addresses import joined
+from eurovoc_kg.net.client import Client, Reply
+from eurovoc_kg.net.errors import Refused, Unavailable
+from eurovoc_kg.net.retry import with_retries
 from eurovoc_kg.sources.cellar import IRI_BASE, service
 from eurovoc_kg.sources.cellar.catalogue import Catalogue
 from eurovoc_kg.sources.files import File, LeftOut, unwrapped
 from eurovoc_kg.sources.formats import kind_of, read_files
 from eurovoc_kg.sources.identifiers import three_letters
-from eurovoc_kg.sources.patience import Unavailable, patiently
 from eurovoc_kg.sources.readers.markup import elements, first, parse_html
 from eurovoc_kg.sources.reading import Options
-from eurovoc_kg.sources.web import Refused, Reply, Web, joined
+from eurovoc_kg.sources.web import as_file
 
 _NEGOTIATED = (
     "application/xhtml+xml, text/html;q=0.9",
@@ -41,8 +44,8 @@ class NoText(Refused):
 
 
 class Texts:
-    def __init__(self, web: Web, catalogue: Catalogue) -> None:
-        self._web = web
+    def __init__(self, client: Client, catalogue: Catalogue) -> None:
+        self._client = client
         self._catalogue = catalogue
 
     def document(self, celex: str, language: str) -> Document:
@@ -85,7 +88,7 @@ class Texts:
         headers = {"Accept": accept, "Accept-Language": three_letters(language)}
 
         def ask() -> Reply:
-            reply = self._web.get(address, headers, before=_at_service)
+            reply = self._client.get(address, headers, before=_at_service)
             if reply.status in (300, 404, 406):
                 return reply
             if reply.status == 400:
@@ -94,7 +97,7 @@ class Texts:
                 raise Unavailable("Cellar sent an error page instead of the text")
             return reply
 
-        return patiently(ask)
+        return with_retries(ask, known_host=True)
 
 
 def _at_service(address: str, public_only: bool) -> str:
@@ -113,7 +116,7 @@ def _listed_items(reply: Reply) -> list[str]:
 
 
 def _read(replies: list[Reply]) -> Iterator[Document | LeftOut]:
-    found = (file for reply in replies for file in unwrapped(reply.as_file()))
+    found = (file for reply in replies for file in unwrapped(as_file(reply)))
     texts = (file for file in found if isinstance(file, LeftOut) or _is_text(file))
     return (x if isinstance(x, LeftOut) else x[1] for x in read_files(texts, _OPTIONS))
 

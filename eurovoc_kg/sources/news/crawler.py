@@ -12,12 +12,14 @@ from protego import Protego
 
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
+from eurovoc_kg.net.addresses import joined, without_credentials
+from eurovoc_kg.net.client import Client, Reply
+from eurovoc_kg.net.errors import Refused, Unavailable
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.sources.formats import kind_of, read_files
-from eurovoc_kg.sources.patience import Unavailable
 from eurovoc_kg.sources.reading import Options, is_address
 from eurovoc_kg.sources.tidy import tidied
-from eurovoc_kg.sources.web import Refused, Reply, Web, joined, without_credentials
+from eurovoc_kg.sources.web import as_file
 from eurovoc_kg.text.languages import detect_language
 
 _ROBOT = "eurovoc-kg"
@@ -76,7 +78,7 @@ def _entries(reply: Reply) -> list[Link]:
 
 def article(reply: Reply, link: Link) -> Document:
     """The page, cleaned, under the address at which it was found."""
-    file = reply.as_file()
+    file = as_file(reply)
     try:
         if kind_of(file, Options()) not in ("html", "pdf", "text", "docx"):
             raise Refused("it is neither a feed nor a page")
@@ -93,12 +95,12 @@ def article(reply: Reply, link: Link) -> Document:
 
 
 class Crawler:
-    def __init__(self, web: Web) -> None:
-        self._web = web
+    def __init__(self, client: Client) -> None:
+        self._client = client
         self._rules: dict[str, Protego | Unavailable] = {}
 
     def get(self, link: Link, headers: Mapping[str, str] | None = None) -> Reply:
-        reply = self._web.get(
+        reply = self._client.get(
             link.address, headers, public_only=link.public_only, before=self._allowed
         )
         try:
@@ -124,7 +126,7 @@ class Crawler:
 
     def _robots(self, site: str, public_only: bool) -> Protego:
         """As RFC 9309 has it: a missing file allows everything, and a failing one nothing."""
-        reply = self._web.get(f"{site}/robots.txt", public_only=public_only)
+        reply = self._client.get(f"{site}/robots.txt", public_only=public_only)
         if reply.status == 429 or reply.status >= 500:
             raise Unavailable(f"the site's robots.txt answered {reply.status}")
         text = reply.content[:500_000].decode("utf-8-sig", errors="replace")
@@ -132,7 +134,7 @@ class Crawler:
         delay = rules.crawl_delay(_ROBOT) or 0.0
         if delay > _LONGEST_DELAY:
             raise Unavailable(f"the site's robots.txt asks for {delay:.0f} s between requests")
-        self._web.pace.asked_for[urlsplit(site).hostname or ""] = delay
+        self._client.throttle.asked_for[urlsplit(site).hostname or ""] = delay
         return rules
 
 
