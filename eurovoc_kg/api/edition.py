@@ -14,6 +14,7 @@ from eurovoc_kg.api.browsing import Catalogue, Listed, Named
 from eurovoc_kg.api.reconciling import Reconciler
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import BusyError, InputError
+from eurovoc_kg.evaluation.reviews import Change, Review
 from eurovoc_kg.graph.manifest import Manifest
 from eurovoc_kg.graph.terms import short_hash
 from eurovoc_kg.indexing.explanation import Explainer, Explanation
@@ -25,6 +26,7 @@ from eurovoc_kg.steps import pipeline
 from eurovoc_kg.steps.attach import PREFIX
 from eurovoc_kg.steps.decisions import DECISIONS
 from eurovoc_kg.steps.maps import is_map_current
+from eurovoc_kg.steps.review_entries import AREA, Ties
 from eurovoc_kg.steps.reviews import REVIEWS
 from eurovoc_kg.steps.step import Inputs
 from eurovoc_kg.thesaurus.thesaurus import local_name
@@ -100,6 +102,17 @@ class Edition(KnowledgeGraph):
         newest = self._workspace.manifest()
         return newest is not None and rest(newest) != rest(self._pinned.state.manifest)
 
+    @property
+    def has_withdrawn_documents(self) -> bool:
+        """Whether it may show a text that the workspace no longer has. Additions do not count."""
+
+        def files(manifest: Manifest) -> set[str]:
+            layer = manifest.layers.get("documents")
+            return set(layer.files.values()) if layer else set()
+
+        newest = self._workspace.manifest()
+        return newest is not None and not files(self._pinned.state.manifest) <= files(newest)
+
     def publish_journal(self) -> None:
         """Put verdicts and decisions in the graph, unless they are there or a writer is at work."""
         journal, newest = self._pinned.state.journal, self._workspace.manifest() or Manifest()
@@ -161,6 +174,34 @@ class Edition(KnowledgeGraph):
         model, numbers = self._indexer.model, self.thesaurus.numbers
         explainer = Explainer(model, document, model.featurizer.features([document]))
         return [explainer.explain(numbers[x.concept.uri]) for x in descriptors]
+
+    def sheet(self, document: Document, who: str) -> Review:
+        """Someone's review as far as it has got, or a new one. `who` may be empty."""
+        return self._begun(document.key, who) or self._new_review(document, who)
+
+    def next_moment(self, shown: Review) -> int:
+        """A time that is later than every stored change of this review."""
+        return (self._begun((shown.id, shown.language), shown.who) or shown).next_moment()
+
+    def is_of_held_text(self, shown: Review) -> bool:
+        """Whether the document still has this sheet's text, or a correction of it."""
+        key, journal = (shown.id, shown.language), self._pinned.state.journal
+        held = self._held_texts()[key]
+        return shown.text == held or Ties(journal.entries(AREA)).is_same(key, shown.text, held)
+
+    def save_sheet(self, shown: Review, changes: Iterable[Change], blind: bool) -> list[Change]:
+        """Record changes made on a sheet. Returns the later changes that overrule some of them."""
+        review = self._begun((shown.id, shown.language), shown.who) or shown
+        new, overruling = [], []
+        for given in changes:
+            change = self._checked(shown if given.concept in shown.concepts else review, given)
+            stored = review.changes.get((change.concept, change.part))
+            if not stored or (stored.at <= change.at and stored != change):
+                new.append(change)
+            elif stored.value != change.value:
+                overruling.append(stored)
+        self._save(review, new, blind)
+        return overruling
 
     def next_to_review(self, who: str, language: str, after: str = "") -> Listed | None:
         """Everyone gets the works in the same shuffled order: a fair sample, and a shared one."""

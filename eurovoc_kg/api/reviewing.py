@@ -1,6 +1,5 @@
 """People's verdicts on the descriptors of stored documents."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -52,7 +51,7 @@ class Reviewing(Indexing, Resourceful):
         review = self.review(id, language=language, who=who)
         given = [("verdict", *item) for item in verdicts.items()]
         given += [("comment", *item) for item in (comments or {}).items()]
-        at = self._next_moment(review)
+        at = review.next_moment()
         changes = (self._checked(review, Change(x, part, value, at)) for part, x, value in given)
         self._save(review, [x for x in changes if x.value != review.value(*x[:2])], blind)
         return self.review(review.id, language=review.language, who=review.who)
@@ -95,11 +94,6 @@ class Reviewing(Indexing, Resourceful):
         sheet = replace(review, blind=is_blind, saw_ranks=saw_ranks)
         entries = [sheet_entry(sheet)] if sheet != review or not review.judgements else []
         self._record(AREA, [*entries, *(change_entry(review, x) for x in changes)], review.who)
-
-    @staticmethod
-    def _next_moment(review: Review) -> int:
-        """Now in milliseconds, or later if a clock that runs fast has stamped a change."""
-        return max([time.time_ns() // 10**6, *(x.at + 1 for x in review.changes.values())])
 
     def _documents_digest(self) -> str:
         layer = self._reading().state.layers.get("documents")

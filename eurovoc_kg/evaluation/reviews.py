@@ -6,11 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import combinations
+from time import time_ns
 from typing import NamedTuple
 
 from eurovoc_kg.evaluation.metrics import f1
 
 RANKS = (1, 3, 5, 8, 10)
+PARTS = ("verdict", "comment")
 
 
 class Verdict(StrEnum):
@@ -96,14 +98,16 @@ class Review:
     def changed_at(self, concept: str, part: str) -> int:
         return self.changes[concept, part].at if (concept, part) in self.changes else 0
 
+    def next_moment(self) -> int:
+        """Now in milliseconds, or later if a clock that runs fast has stamped a change."""
+        return max([time_ns() // 10**6, *(x.at + 1 for x in self.changes.values())])
+
     def apply(self, change: Change, time: str) -> None:
         """Take a change, unless a later one is here already."""
         concept, part, value, at = change
         if at >= self.changed_at(concept, part):
             self.changes[concept, part] = change
-            verdict, comment = (
-                value if x == part else self.value(concept, x) for x in ("verdict", "comment")
-            )
+            verdict, comment = (value if x == part else self.value(concept, x) for x in PARTS)
             self.judgements[concept] = Judgement(
                 Verdict(verdict) if verdict else None, comment, time
             )

@@ -18,7 +18,7 @@ from copy import copy
 from rapidfuzz import fuzz
 
 from eurovoc_kg.document import Document
-from eurovoc_kg.evaluation.reviews import Change, Review, person
+from eurovoc_kg.evaluation.reviews import PARTS, Change, Review, person
 from eurovoc_kg.graph.journal import JournalEntry
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.texts import Texts
@@ -86,7 +86,7 @@ def recorded_reviews(entries: list[JournalEntry], held: Mapping[Key, str]) -> li
                 review.suggested, review.assigned = content["suggested"], content["assigned"]
             review.blind &= content["blind"]
             review.saw_ranks |= content.get("saw_ranks", not content["blind"])
-        for part in ("verdict", "comment"):
+        for part in PARTS:
             if content.get(part) is not None:
                 review.apply(Change(rest[1], part, content[part], content.get("at", 0)), entry.time)
     return list(reviews.values())

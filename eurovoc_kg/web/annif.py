@@ -1,6 +1,7 @@
 """/v1: Annif's REST API. One project detects a text's language; the others are each for one."""
 
 from importlib.metadata import version
+from itertools import compress
 from typing import Annotated, Any
 
 import simplemma
@@ -22,7 +23,7 @@ _LANGUAGE_SAMPLE = 10_000
 
 
 class Choices(BaseModel):
-    limit: int = Field(10, ge=1, le=1000)
+    limit: int = Field(10, ge=0)
     threshold: float = Field(0, ge=0, le=1)
     language: str | None = Field(None, description="Of the labels.")
 
@@ -106,6 +107,11 @@ def suggest(
 ) -> Results:
     """Up to `limit` descriptors for a text, the best first."""
     document = texts.from_text(form.text, language, form.metadata_title)
+    if graph.indexer().objection(document):
+        raise InputError(
+            f"The text seems to be in {document.language!r}, which the thesaurus lacks. "
+            f"If it is not, use its language's project, such as {PROJECT}-{graph.main_language}."
+        )
     return Results(results=_subjects(request, graph, [document], language, form)[0])
 
 
@@ -149,14 +155,13 @@ def detect_language(question: LanguageQuestion) -> dict[str, Any]:
 def _subjects(
     request: Request, graph: Edition, documents: list[Document], language: str, choices: Choices
 ) -> list[list[Subject]]:
+    """A list for each document; empty if the thesaurus lacks its language."""
     indexer, numbers = graph.indexer(), graph.thesaurus.numbers
     shown = graph.label_language(choices.language or language or graph.main_language)
-    for number, document in enumerate(documents, start=1):
-        if indexer.objection(document):
-            raise InputError(
-                f"Text {number} seems to be in {document.language!r}, which the thesaurus lacks. "
-                f"If it is not, use its language's project, such as {PROJECT}-{shown}."
-            )
+    limit = min(choices.limit, len(graph.thesaurus))
+    is_read = [limit > 0 and not indexer.objection(document) for document in documents]
+    read = list(compress(documents, is_read))
+    found = iter(site_of(request).batcher.suggest(indexer, read, limit, shown))
     return [
         [
             Subject(
@@ -165,10 +170,10 @@ def _subjects(
                 notation=next(iter(graph.catalogue.notations(numbers[x.uri])), None),
                 score=x.score,
             )
-            for x in indexed.suggestions
+            for x in (next(found).suggestions if has_result else ())
             if x.score > 0 and x.score >= choices.threshold
         ]
-        for indexed in site_of(request).batcher.suggest(indexer, documents, choices.limit, shown)
+        for has_result in is_read
     ]
 
 

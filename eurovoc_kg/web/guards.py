@@ -11,7 +11,8 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from eurovoc_kg.web.options import ServerOptions, ip_address
+from eurovoc_kg.graph.journal import READ_ONLY
+from eurovoc_kg.web.options import LARGEST_BODY, TOO_LARGE, ServerOptions, ip_address
 from eurovoc_kg.web.site import site_of
 
 TOKEN_COOKIE = "eurovoc_kg_access"
@@ -24,7 +25,7 @@ WITH_INLINE_CODE = OWN_FILES_ONLY.replace("'self'", "'self' 'unsafe-inline'", 1)
 
 
 class Guard:
-    """Checks the Host, opens the APIs to other sites' scripts, and keeps the rest from them."""
+    """Checks the Host and a body's size, and opens only the APIs to other sites' scripts."""
 
     def __init__(self, app: ASGIApp, options: ServerOptions) -> None:
         self._app = app
@@ -51,12 +52,27 @@ class Guard:
         app = self._shared.get(scope["path"].lstrip("/").partition("/")[0], self._app)
         if not self._is_ours(Headers(scope=scope).get("host", "")):
             app = PlainTextResponse("Unknown host. Name it with `serve --allow-host`.", 400)
-        return await app(scope, receive, send_guarded)
+        return await app(scope, _limited(receive), send_guarded)
 
     def _is_ours(self, host: str) -> bool:
         """Another site can point its own name at this machine, but cannot own a bare address."""
         name = host if host.endswith("]") else host.rpartition(":")[0] or host
         return name.lower() in self._names or ip_address(name) is not None
+
+
+def _limited(receive: Receive) -> Receive:
+    """Starlette's own limit answers with a bare status, whatever the application says."""
+    size = 0
+
+    async def receive_limited() -> Message:
+        nonlocal size
+        message = await receive()
+        size += len(message.get("body", b""))
+        if size > LARGEST_BODY:
+            raise HTTPException(413, TOO_LARGE)
+        return message
+
+    return receive_limited
 
 
 def token_cookie(token: str) -> str:
@@ -70,19 +86,29 @@ def is_token(request: Request, cookie: str) -> bool:
     )
 
 
+def is_admitted(request: Request) -> bool:
+    """Whether the visitor has the token or, if there is none, is at the server's own machine."""
+    options = site_of(request).options
+    if options.token is not None:
+        return is_token(request, request.cookies.get(TOKEN_COOKIE, ""))
+    is_relayed = "forwarded" in request.headers or "x-forwarded-for" in request.headers
+    return options.is_private and not is_relayed
+
+
 def write_refusal(request: Request) -> str:
     """Why this visitor may not write; empty if they may."""
     options = site_of(request).options
     if options.read_only:
         return "This server is read-only."
+    if not options.is_writable:
+        return READ_ONLY
+    if is_admitted(request):
+        return ""
     if options.token is not None:
-        return "" if is_token(request, request.cookies.get(TOKEN_COOKIE, "")) else SIGN_IN
-    is_relayed = "forwarded" in request.headers or "x-forwarded-for" in request.headers
-    if is_relayed or not options.is_private:
-        return "Other machines can reach this server, so it is read-only until it has a token."
-    return ""
+        return SIGN_IN
+    return "Other machines can reach this server, so it is read-only until it has a token."
 
 
-async def same_origin(request: Request) -> None:
+def same_origin(request: Request) -> None:
     if urlsplit(request.headers.get("origin", "")).netloc != request.headers["host"]:
         raise HTTPException(403, "Changes are taken only from this server's own pages.")

@@ -4,6 +4,7 @@ import gc
 import logging
 import threading
 import time
+import weakref
 from collections.abc import Callable
 from pathlib import Path
 
@@ -23,6 +24,7 @@ class Keeper:
         self._may_write = may_write
         self._stopping = threading.Event()
         self._loading = threading.Lock()
+        self._retired: list[weakref.ref[Edition]] = []
         self.edition = self._load()
 
     def start(self) -> None:
@@ -33,17 +35,29 @@ class Keeper:
         self._stopping.set()
 
     def catch_up(self) -> None:
-        """Requests go to the old edition until the new one is wholly ready."""
+        """Load the newest state. The old edition stays in place until the new one is ready."""
         with self._loading:
             if self.edition.is_superseded:
+                self._retired.append(weakref.ref(self.edition))
                 self.edition = self._load()
                 logger.info("Now serving the workspace's new state.")
 
-    def _follow(self) -> None:
-        if self.edition.is_superseded:
+    def forget_withdrawn(self) -> None:
+        """Return once the edition has no text that was removed or replaced."""
+        while self.edition.has_withdrawn_documents:
             self.catch_up()
+
+    def _follow(self) -> None:
+        self.catch_up()
+        if self._retired:
             self._stopping.wait(_SECONDS_FOR_LAST_REQUESTS)
-            gc.collect()  # Until then, the old edition holds its memory and its files.
+            self._release()
+
+    def _release(self) -> None:
+        """Let go of the memory and the files of old editions that no request uses any more."""
+        with self._loading:
+            gc.collect()
+            self._retired = [x for x in self._retired if x() not in (None, self.edition)]
 
     def _publish(self) -> None:
         started = time.monotonic()

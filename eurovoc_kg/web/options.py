@@ -1,6 +1,7 @@
 """What the operator of a server chooses, and the limits that are fixed."""
 
 import ipaddress
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from pathlib import Path
 from eurovoc_kg.errors import InputError
 
 LARGEST_BODY = 10_000_000
+TOO_LARGE = f"The server takes {LARGEST_BODY // 10**6} MB at most in one upload or request."
 LONGEST_TEXT = 1_000_000
 LONGEST_QUERY = 100_000
 LARGEST_RESULT = 250_000_000
@@ -53,6 +55,11 @@ class ServerOptions:
         """Whether only this machine can reach the server."""
         address = ip_address(self.host)
         return not self.names and (address.is_loopback if address else self.host == "localhost")
+
+    @property
+    def is_writable(self) -> bool:
+        """Whether the file system lets the server write to the workspace."""
+        return os.access(self.workspace, os.W_OK)
 
     @property
     def takes_writes(self) -> bool:

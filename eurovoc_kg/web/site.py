@@ -1,11 +1,13 @@
 """What the routes of one server share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from fastapi import Depends, Request
+from fastapi.concurrency import run_in_threadpool
 
 from eurovoc_kg.api.edition import Edition
+from eurovoc_kg.evaluation.reviews import Change
 from eurovoc_kg.web.batching import Batcher
 from eurovoc_kg.web.keeper import Keeper
 from eurovoc_kg.web.options import ServerOptions
@@ -18,10 +20,21 @@ class Site:
     keeper: Keeper
     queries: QueryPool
     batcher: Batcher
+    ranks_seen: set[tuple[str, str]] = field(default_factory=set)
+    """Each reviewer with the works whose ranks a page has shown them."""
+    changes_sent: dict[tuple[str, str], Change] = field(default_factory=dict)
+    """The last change that a sheet without JavaScript sent, by page and field."""
 
 
 def site_of(request: Request) -> Site:
     return request.app.state.site
+
+
+async def without_withdrawn(request: Request) -> None:
+    """A dependency. After a removal, a request waits for the new edition."""
+    keeper = site_of(request).keeper
+    if keeper.edition.has_withdrawn_documents:
+        await run_in_threadpool(keeper.forget_withdrawn)
 
 
 async def _edition(request: Request) -> Edition:

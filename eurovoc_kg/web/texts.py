@@ -35,7 +35,7 @@ def from_file(name: str, content: bytes, language: str = "") -> Document:
         except InputError as error:
             raise InputError(str(error).replace(str(file), name)) from error
     if len(found) > 1:
-        raise InputError(f"{name} holds several documents. Give one, or use `eurovoc-kg suggest`.")
+        raise InputError(f"{name} holds several documents. Give each as a file of its own.")
     return from_text(found[0].text, found[0].language, found[0].title)
 
 

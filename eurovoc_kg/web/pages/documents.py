@@ -1,10 +1,12 @@
 """A pasted or stored document with all that is known of it, and finding documents."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import pairwise, zip_longest
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Form, HTTPException, Query, Response, UploadFile
+from pydantic import BaseModel
 
 from eurovoc_kg.api.edition import Descriptor
 from eurovoc_kg.document import Document
@@ -12,7 +14,9 @@ from eurovoc_kg.errors import InputError
 from eurovoc_kg.indexing.explanation import Explanation
 from eurovoc_kg.profile.profile import Summary
 from eurovoc_kg.web import texts
+from eurovoc_kg.web.options import LARGEST_BODY, TOO_LARGE
 from eurovoc_kg.web.pages.visit import Visit, Visitor
+from eurovoc_kg.web.problems import described
 
 router = APIRouter()
 
@@ -21,6 +25,34 @@ _SENTENCES = 2
 _OTHER_LANGUAGES = 4
 _HITS = 10
 _CONCEPTS = 6
+_MOST_TEXTS = 10
+_PASTED = "Your text"
+
+
+class Given(BaseModel):
+    """The form's text and files, or the texts that a result page sends again with their names."""
+
+    text: list[str] = []
+    title: list[str] = []
+    language: list[str] = []
+    name: list[str] = []
+    file: list[UploadFile | str] = []
+    labels: str = ""
+    relabel: str = ""
+
+    @property
+    def files(self) -> list[UploadFile]:
+        return [x for x in self.file if not isinstance(x, str) and x.filename]
+
+    def readers(self) -> Iterator[tuple[str, Callable[[], Document]]]:
+        """Each name with a function that reads its document."""
+        sent = zip_longest(self.name, self.text, self.language, self.title, fillvalue="")
+        for name, text, language, title in sent:
+            if (title + text).strip():
+                yield name or _PASTED, partial(texts.from_text, text, language, title)
+        for file in self.files:
+            name, language = str(file.filename), next(iter(self.language), "")
+            yield name, partial(texts.from_file, name, file.file.read(), language)
 
 
 @router.get("/")
@@ -29,38 +61,48 @@ async def home(visit: Visitor) -> Response:
 
 
 @router.post("/")
-def analyse(
-    visit: Visitor,
-    text: Annotated[str, Form()] = "",
-    title: Annotated[str, Form()] = "",
-    language: Annotated[str, Form()] = "",
-    labels: Annotated[str, Form()] = "",
-    file: UploadFile | None = None,
-) -> Response:
-    visit.choose_language(labels)
-    try:
-        if file and file.filename:
-            document = texts.from_file(file.filename, file.file.read(), language)
-        else:
-            document = texts.from_text(text, language, title)
-        if not document.full_text:
-            raise InputError("Paste a text or choose a file.")
-        if visit.graph.indexer().objection(document):
-            raise InputError(
-                f"The text seems to be in {document.language!r}, which the thesaurus lacks. "
-                "If it is not, choose its language."
-            )
-    except (InputError, HTTPException) as error:
-        return _form(visit, text, language, getattr(error, "detail", str(error)))
+def analyse(visit: Visitor, form: Annotated[Given, Form()]) -> Response:
+    """Every text and file that was given, each under its name."""
+    visit.choose_language(form.labels)
+    typed, language = next(iter(form.text), ""), next(iter(form.language), "")
+    readers = list(form.readers())
+    if form.relabel and not form.name and not form.files:
+        return _form(visit, typed, language)
+    if not 0 < len(readers) <= _MOST_TEXTS:
+        wanted = (
+            f"Give {_MOST_TEXTS} files at most." if readers else "Paste a text or choose a file."
+        )
+        return _form(visit, typed, language, [wanted])
+    analyses, problems = [], []
+    for name, read in readers:
+        try:
+            analyses.append(_analysis(visit, name, read()))
+        except (InputError, HTTPException) as error:
+            problem = described(error)[1]
+            problems.append(problem if name in problem else f"{name}: {problem}")
+            if name == _PASTED and not form.name:  # Only the form can give the text back.
+                return _form(visit, typed, language, problems)
+    if not analyses:
+        return _form(visit, typed, language, problems)
+    return visit.page("document", view="", analyses=analyses, problems=problems)
+
+
+def _analysis(visit: Visit, name: str, document: Document) -> dict[str, Any]:
+    if not document.full_text:
+        raise InputError("It has no text.")
+    if visit.graph.indexer().objection(document):
+        raise InputError(
+            f"It seems to be in {document.language!r}, which the thesaurus lacks. "
+            "If it is not, choose its language."
+        )
     descriptors = visit.graph.descriptors(document, visit.language, stored=False)
-    return visit.page(
-        "document",
-        document=document,
-        view="",
+    return {
+        "name": name,
+        "document": document,
+        "summaries": _summaries(visit, document, descriptors),
         **_evidence(visit, document, descriptors),
-        summaries=_summaries(visit, document, descriptors),
         **_profile(visit, document),
-    )
+    }
 
 
 @router.get("/document")
@@ -76,11 +118,13 @@ def stored(
         content = _profile(visit, document)
     else:
         descriptors = graph.descriptors(document, visit.language, stored=True)
+        visit.note_ranks_seen(document.id)
         if view == "summaries":
             content = {"summaries": _summaries(visit, document, descriptors)}
         else:
             content = _evidence(visit, document, descriptors)
-    return visit.page("document", document=document, view=view, **content)
+    analysis = {"name": document.id, "document": document, **content}
+    return visit.page("document", view=view, analyses=[analysis])
 
 
 @router.get("/search")
@@ -104,7 +148,7 @@ def search(
                 q, concepts=required, limit=_HITS, offset=offset, label_language=shown, **filters
             )
     except InputError as error:
-        problem = str(error).removeprefix("--")
+        problem = str(error)
     return visit.page(
         "search",
         400 if problem else 200,
@@ -126,11 +170,12 @@ def held_document(visit: Visit, id: str, language: str | None) -> Document:
         raise HTTPException(404, str(error)) from error
 
 
-def _form(visit: Visit, text: str = "", language: str = "", problem: str = "") -> Response:
-    status, suffixes = 400 if problem else 200, texts.SUFFIXES
-    return visit.page(
-        "home", status, text=text, language=language, problem=problem, suffixes=suffixes
-    )
+def _form(
+    visit: Visit, text: str = "", language: str = "", problems: Sequence[str] = ()
+) -> Response:
+    limits = {"suffixes": texts.SUFFIXES, "largest": LARGEST_BODY, "too_large": TOO_LARGE}
+    status = 400 if problems else 200
+    return visit.page("home", status, text=text, language=language, problems=problems, **limits)
 
 
 def _evidence(visit: Visit, document: Document, descriptors: list[Descriptor]) -> dict[str, Any]:

@@ -1,21 +1,27 @@
 """Reviewing a document's descriptors, and what the reviews add up to."""
 
 from functools import partial
-from typing import Annotated
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, HTTPException, Response
+from fastapi.responses import JSONResponse
 
 from eurovoc_kg.api.reviewing import LONGEST_COMMENT
-from eurovoc_kg.errors import InputError
-from eurovoc_kg.evaluation.reviews import Verdict
+from eurovoc_kg.document import Document
+from eurovoc_kg.errors import EurovocKgError, InputError
+from eurovoc_kg.evaluation.reviews import Change, Review, Verdict, person
 from eurovoc_kg.text.folding import folded
+from eurovoc_kg.web.guards import same_origin
 from eurovoc_kg.web.pages.documents import held_document
-from eurovoc_kg.web.pages.sign_in import Writer, back_to
-from eurovoc_kg.web.pages.visit import Visit, Visitor, link, wants_html
+from eurovoc_kg.web.pages.sheets import Shown, field_values, judgement_fields
+from eurovoc_kg.web.pages.sign_in import back_to, require_writer
+from eurovoc_kg.web.pages.visit import Fields, Visit, Visitor, link, wants_html
+from eurovoc_kg.web.problems import described
+from eurovoc_kg.web.site import site_of
 
 router = APIRouter()
 
 _LISTED = 50
+_TEXT_CHANGED = "The text has changed since this sheet was opened. Check your verdicts, and save."
 _CHOICES = {
     Verdict.GOOD: ("Good", "The descriptor is right"),
     Verdict.BROADER: ("BT", "Too broad: a narrower term would be right"),
@@ -47,67 +53,115 @@ def export(visit: Visitor) -> Response:
 def next_sheet(visit: Visitor, blind: bool = False, after: str = "") -> Response:
     found = visit.graph.next_to_review(visit.who, visit.language, after)
     if not found:
-        return back_to("/reviews")
-    return back_to(link("/review", id=found.id, language=found.language, blind=blind))
+        return visit.keeping_language(back_to("/reviews"))
+    address = link("/review", id=found.id, language=found.language, blind=blind)
+    return visit.keeping_language(back_to(address))
 
 
 @router.get("/review")
-def sheet(visit: Visitor, id: str, language: str | None = None, blind: bool = False) -> Response:
-    return _sheet(visit, id, language, blind)
-
-
-async def _fields(request: Request) -> dict[str, str]:
-    async with request.form() as form:
-        return {name: str(value) for name, value in form.items()}
-
-
-@router.post("/review")
-def save(
-    visit: Writer,
-    fields: Annotated[dict[str, str], Depends(_fields)],
-    id: str,
-    language: str | None = None,
-    blind: bool = False,
+def sheet(
+    visit: Visitor, id: str, language: str | None = None, blind: bool = False, missing: str = ""
 ) -> Response:
-    """The fields are `verdict IRI` and `comment IRI`, and `missing` for a descriptor to add."""
+    document = held_document(visit, id, language)
+    return _sheet(visit, document, visit.graph.sheet(document, visit.who), blind, missing=missing)
 
-    def named(kind: str) -> dict[str, str]:
-        return {x.removeprefix(kind): value for x, value in fields.items() if x.startswith(kind)}
 
-    graph, missing = visit.graph, fields.get("missing", "").strip()
-    judge = partial(graph.judge, id, language=language, who=visit.who, blind=blind)
-    judge(named("verdict "), comments=named("comment "))
+@router.post("/review", dependencies=[Depends(same_origin)])
+def save(
+    visit: Visitor, fields: Fields, id: str, language: str | None = None, blind: bool = False
+) -> Response:
+    """The fields are `sheet`, `verdict IRI`, `comment IRI`, and `missing` for a descriptor to add.
+
+    A page that cannot be saved comes back with all that was entered.
+    """
+    graph, is_page = visit.graph, wants_html(visit.request)
+    visit.choose_language(fields.get("labels", ""))
+    if "sheet" not in fields:
+        require_writer(visit)
+    document, missing = held_document(visit, id, language), fields.get("missing", "").strip()
+    packed = fields.get("sheet")
+    shown = Shown.unpacked(packed) if packed else Shown.of(graph.sheet(document, visit.who))
+    review = shown.review(document)
+    again = partial(_sheet, visit, document, blind=blind, missing=missing)
+    is_blind = blind and not _saw_ranks(visit, review)
     try:
-        if missing:
-            judge({graph.thesaurus.iris[graph.concept(missing, visit.language)]: Verdict.GOOD})
-    except InputError as error:
-        if not wants_html(visit.request):
+        require_writer(visit)
+        if not graph.is_of_held_text(review):
+            raise HTTPException(409, _TEXT_CHANGED)
+        changes = shown.changes(fields, site_of(visit.request), graph.next_moment(review))
+        overruling = graph.save_sheet(review, changes, is_blind)
+    except (EurovocKgError, HTTPException) as error:
+        if not is_page:
             raise
-        return _sheet(visit, id, language, blind, missing, f"{error} Your verdicts are saved.")
-    if not wants_html(visit.request):
-        return Response(status_code=204)
-    if "next" in fields:
-        return back_to(link("/reviews/next", after=id, blind=blind))
-    return back_to(f"{visit.here()}#missing")
+        status, problem = described(error)
+        unsaved = shown.changed(fields)
+        if problem == _TEXT_CHANGED:
+            review = graph.sheet(document, review.who)
+            return again(review, status=status, problem=problem, unsaved=unsaved)
+        values = judgement_fields(fields)
+        return again(review, status=status, problem=problem, unsaved=unsaved, sent=(shown, values))
+    try:
+        if missing and "relabel" not in fields:
+            concept = graph.thesaurus.iris[graph.concept(missing, visit.language)]
+            added = Change(concept, "verdict", Verdict.GOOD, graph.next_moment(review))
+            graph.save_sheet(review, [added], is_blind)
+    except InputError as error:
+        if not is_page:
+            raise
+        problem = f"{error} Your verdicts are saved."
+        return again(graph.sheet(document, review.who), status=400, problem=problem)
+    if not is_page:
+        newer = {f"{x.part} {x.concept}": x.value for x in overruling}
+        return JSONResponse(newer) if newer else Response(status_code=204)
+    if "relabel" in fields:
+        address = visit.here(missing=missing)
+    elif "next" in fields:
+        address = link("/reviews/next", after=id, blind=blind)
+    else:
+        address = f"{visit.here(missing='')}#missing"
+    return visit.keeping_language(back_to(address))
+
+
+def _saw_ranks(visit: Visit, review: Review) -> bool:
+    return review.saw_ranks or (person(review.who), review.id) in site_of(visit.request).ranks_seen
 
 
 def _sheet(
-    visit: Visit, id: str, language: str | None, blind: bool, missing: str = "", problem: str = ""
+    visit: Visit,
+    document: Document,
+    review: Review,
+    blind: bool,
+    *,
+    status: int = 200,
+    problem: str = "",
+    missing: str = "",
+    unsaved: dict[str, str] | None = None,
+    sent: tuple[Shown, dict[str, str]] | None = None,
 ) -> Response:
-    graph, document = visit.graph, held_document(visit, id, language)
-    review = graph.review(id, language=language, who=visit.who or "a visitor")
-    concepts = [graph.catalogue.by_iri(iri, visit.language) for iri in review.concepts]
+    """`sent` is a sheet and its fields, to be shown again as they were."""
+    shown, values = sent or (Shown.of(review), field_values(review) | (unsaved or {}))
+    iris = dict.fromkeys([*review.concepts, *(name.partition(" ")[2] for name in values)])
+    concepts = [visit.graph.catalogue.by_iri(iri, visit.language) for iri in iris]
     if blind:
         concepts.sort(key=lambda concept: folded(concept.label))
-    return visit.page(
+    else:
+        visit.note_ranks_seen(document.id)
+    response = visit.page(
         "review",
-        400 if problem else 200,
+        status,
         document=document,
         review=review,
+        shown=shown,
+        values=values,
+        unsaved=unsaved or {},
         concepts=concepts,
         blind=blind,
+        saw_ranks=_saw_ranks(visit, review),
+        is_locked=bool(visit.refusal) and not sent,
         choices=_CHOICES,
         missing=missing,
         problem=problem,
         longest_comment=LONGEST_COMMENT,
     )
+    response.headers["Cache-Control"] = "no-store"  # Back must show the verdicts as they are now.
+    return response

@@ -6,22 +6,27 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, HTTPException, Response
 from fastapi.responses import RedirectResponse
 
-from eurovoc_kg.sources.tidy import one_line
+from eurovoc_kg.errors import InputError
+from eurovoc_kg.graph.journal import reviewer_name
 from eurovoc_kg.web import guards
 from eurovoc_kg.web.pages.visit import NAME_COOKIE, Visit, Visitor, remember
 
 router = APIRouter()
 
 
-async def _writer(visit: Visitor) -> Visit:
-    await guards.same_origin(visit.request)
+def require_writer(visit: Visit) -> None:
+    guards.same_origin(visit.request)
     if visit.refusal:
         raise HTTPException(403, visit.refusal)
+
+
+async def _writer(visit: Visitor) -> Visit:
+    require_writer(visit)
     return visit
 
 
 Writer = Annotated[Visit, Depends(_writer)]
-"""Every route that changes anything takes one."""
+"""Every route that changes anything takes one, or calls `require_writer`."""
 
 
 def back_to(path: str) -> RedirectResponse:
@@ -37,10 +42,14 @@ async def form(visit: Visitor, back: str = "/") -> Response:
 @router.post("/sign-in", dependencies=[Depends(guards.same_origin)])
 async def sign_in(
     visit: Visitor,
-    name: Annotated[str, Form(max_length=100)],
+    name: Annotated[str, Form(max_length=100)] = "",
     token: Annotated[str, Form()] = "",
     back: Annotated[str, Form()] = "/",
 ) -> Response:
+    try:
+        name = reviewer_name(name)
+    except InputError as error:
+        return visit.page("sign_in", 400, back=back, name=name, problem=str(error))
     response, cookie = back_to(back), guards.token_cookie(token)
     if visit.options.token is not None:
         if not guards.is_token(visit.request, cookie):
@@ -49,5 +58,13 @@ async def sign_in(
         response.set_cookie(
             guards.TOKEN_COOKIE, cookie, httponly=True, samesite="strict", secure=is_secure
         )
-    remember(response, NAME_COOKIE, one_line(name))
+    remember(response, NAME_COOKIE, name)
+    return response
+
+
+@router.post("/sign-out", dependencies=[Depends(guards.same_origin)])
+async def sign_out() -> Response:
+    response = back_to("/")
+    for cookie in (guards.TOKEN_COOKIE, NAME_COOKIE):
+        response.delete_cookie(cookie)
     return response

@@ -1,6 +1,7 @@
 """One request for a page: who asks, in which language, and the reply from a template."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any
 from urllib.parse import quote, unquote, urlencode
@@ -10,9 +11,12 @@ from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from eurovoc_kg.errors import InputError
+from eurovoc_kg.evaluation.reviews import person
 from eurovoc_kg.graph.journal import reviewer_name
 from eurovoc_kg.graph.namespaces import abbreviated
-from eurovoc_kg.web.guards import SIGN_IN, write_refusal
+from eurovoc_kg.web.guards import SIGN_IN, is_admitted, write_refusal
+from eurovoc_kg.web.problems import without_options
 from eurovoc_kg.web.site import site_of
 from eurovoc_kg.web.sparql.formats import GRAPHS, best_type
 from eurovoc_kg.wording import counted
@@ -63,6 +67,7 @@ _HELPERS: list[Callable[..., str]] = [
     language_name,
     abbreviated,
     counted,
+    without_options,
 ]
 _TEMPLATES.globals |= {helper.__name__: helper for helper in _HELPERS}
 _TEMPLATES.filters |= {"number": "{:,}".format, "score": "{:.2f}".format, "share": "{:.0%}".format}
@@ -89,9 +94,27 @@ class Visit:
 
     @property
     def who(self) -> str:
-        """Only on a private server is the visitor known to be whoever started it."""
-        name = unquote(self.request.cookies.get(NAME_COOKIE, "")).strip()
-        return reviewer_name(name) if name or self.options.is_private else ""
+        """Empty before sign-in. Without a token, a local visitor is whoever started the server."""
+        if not is_admitted(self.request):
+            return ""
+        if self.is_signed_in or self.options.token is None:
+            with suppress(InputError):
+                name = self.request.cookies.get(NAME_COOKIE)
+                return reviewer_name(unquote(name) if name else None)
+        return ""
+
+    @property
+    def is_signed_in(self) -> bool:
+        return is_admitted(self.request) and bool(self.request.cookies.get(NAME_COOKIE))
+
+    @property
+    def must_sign_in(self) -> bool:
+        return self.refusal == SIGN_IN
+
+    def note_ranks_seen(self, id: str) -> None:
+        """From now on, this visitor's verdicts on the work are not blind."""
+        if self.who:
+            site_of(self.request).ranks_seen.add((person(self.who), id))
 
     def here(self, **changes: Any) -> str:
         given = self.request.query_params
@@ -100,7 +123,10 @@ class Visit:
 
     def page(self, template: str, status: int = 200, /, **content: Any) -> Response:
         html = _TEMPLATES.get_template(f"{template}.html").render(visit=self, **content)
-        response = HTMLResponse(html, status, {"Cache-Control": "no-cache"})
+        return self.keeping_language(HTMLResponse(html, status, {"Cache-Control": "no-cache"}))
+
+    def keeping_language(self, response: Response) -> Response:
+        """The response, which makes the browser remember a new choice of label language."""
         if self.language != self._kept:
             remember(response, LANGUAGE_COOKIE, self.language)
         return response
@@ -110,4 +136,11 @@ async def _visit(request: Request) -> Visit:
     return Visit(request)
 
 
+async def _fields(request: Request) -> dict[str, str]:
+    async with request.form() as form:
+        return {name: str(value) for name, value in form.items()}
+
+
 Visitor = Annotated[Visit, Depends(_visit)]
+Fields = Annotated[dict[str, str], Depends(_fields)]
+"""A form whose names are not known beforehand."""

@@ -8,11 +8,12 @@ from fastapi.responses import RedirectResponse
 from eurovoc_kg.errors import InputError, not_one_of
 from eurovoc_kg.web.pages.visit import wants_html
 from eurovoc_kg.web.site import site_of
+from eurovoc_kg.web.sparql.formats import SPREADSHEET
 
 router = APIRouter(tags=["SPARQL"])
 
 DOWNLOADS = {
-    "csv": "text/csv",
+    "csv": SPREADSHEET,
     "json": "application/sparql-results+json",
     "xml": "application/sparql-results+xml",
     "ttl": "text/turtle",

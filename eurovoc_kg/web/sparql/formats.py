@@ -43,6 +43,8 @@ GRAPHS = {
 PREVIEW = "preview"
 """In place of an Accept header: the first rows, as the workbench shows them."""
 ROWS_PREVIEWED = 500
+SPREADSHEET = "text/csv;for=spreadsheet"
+"""As an Accept header: CSV in which no text can run as a formula."""
 
 
 class RefusedError(Exception):
@@ -74,13 +76,14 @@ def written(answer: Answer, accept: str) -> tuple[str, bytes]:
     if accept == PREVIEW:
         return "application/json", json.dumps(_preview(answer)).encode()
     offered = list(GRAPHS if isinstance(answer, QueryTriples) else RESULTS)
-    media_type, output = best_type(offered, accept), _Bounded()
+    media_type = best_type(offered, "text/csv" if accept == SPREADSHEET else accept)
+    output = _Bounded()
     if not media_type:
         raise RefusedError(406, f"This result can be had as {', '.join(offered)}.")
     if isinstance(answer, QueryTriples):
         serialize(answer, output, GRAPHS[media_type], prefixes=WRITTEN_PREFIXES)
     elif isinstance(answer, QuerySolutions) and media_type == "text/csv":
-        _write_csv(answer, output)
+        _write_csv(answer, output, accept == SPREADSHEET)
     else:
         answer.serialize(output, RESULTS[media_type])
     body = output.getvalue()
@@ -88,11 +91,12 @@ def written(answer: Answer, accept: str) -> tuple[str, bytes]:
     return media_type, body.replace(b"\r", b"&#13;") if media_type.endswith("xml") else body
 
 
-def _write_csv(answer: QuerySolutions, output: io.BytesIO) -> None:
+def _write_csv(answer: QuerySolutions, output: io.BytesIO, for_spreadsheet: bool) -> None:
     def cell(term: Any) -> str:
         if not isinstance(term, Literal):
             return python_value(term) or ""
-        return spreadsheet_text(term.value) if isinstance(python_value(term), str) else term.value
+        is_guarded = for_spreadsheet and isinstance(python_value(term), str)
+        return spreadsheet_text(term.value) if is_guarded else term.value
 
     text = io.TextIOWrapper(output, "utf-8", newline="")
     table = csv.writer(text)

@@ -57,7 +57,7 @@ class Worker:
             raise RefusedError(
                 403,
                 "SERVICE is refused. It may call only an address that is written out in full, "
-                "at a host named by `serve --allow-service`.",
+                "at an allowed host. Allow one with `serve --allow-service`.",
             )
         scope: dict[str, Any] = {"use_default_graph_as_union": not query.names_its_dataset}
         if job["default_graphs"] or job["named_graphs"]:

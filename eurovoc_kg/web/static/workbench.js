@@ -4,7 +4,7 @@ const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 
 function submitOnControlEnter(area) {
   area.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) area.form.requestSubmit();
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) area.form.requestSubmit(one(".primary", area.form));
   });
 }
 
@@ -20,17 +20,49 @@ function takeDroppedFiles(form) {
     if (!hasFiles(event)) return;
     event.preventDefault();
     form.elements.file.files = event.dataTransfer.files;
+    form.elements.file.dispatchEvent(new Event("change"));
     form.requestSubmit();
   });
 }
 
-function markEvidenceOfOpenDescriptor() {
-  const open = one(".descriptor[open]")?.dataset.number;
-  for (const mark of all("mark[data-for]")) {
-    mark.classList.toggle("quiet", !mark.dataset.for.split(" ").includes(open));
+// After Back, the form still has what was indexed before. Something new takes its place.
+function sendWhatWasGivenLast(form) {
+  const { text, file } = form.elements;
+  let hasOldFiles = false;
+  window.addEventListener("pageshow", () => (hasOldFiles = Boolean(history.state)));
+  file.addEventListener("change", () => (hasOldFiles = false));
+  text.addEventListener("input", () => hasOldFiles && (file.value = ""));
+  form.addEventListener("formdata", ({ formData }) => {
+    if (file.files.length && !hasOldFiles && text.value === history.state?.text) formData.delete("text");
+    history.replaceState({ text: text.value }, "");
+  });
+}
+
+// The server would refuse it too, but could not give the typed text back.
+function refuseLargeUploads(form) {
+  const { text, file } = form.elements;
+  const problem = Object.assign(document.createElement("p"), { className: "problem", role: "alert" });
+  form.addEventListener("submit", (event) => {
+    if (new Blob([text.value, ...file.files]).size <= Number(form.dataset.largest)) return;
+    event.preventDefault();
+    problem.textContent = `${[...file.files].map((x) => x.name).join(", ") || "Your text"}: ${form.dataset.tooLarge}`;
+    file.value = "";
+    form.classList.remove("dropping");
+    form.before(problem);
+  });
+}
+
+function markEvidenceOfOpenDescriptor(analysis) {
+  function mark() {
+    const open = one(".descriptor[open]", analysis)?.dataset.number;
+    for (const piece of all("mark[data-for]", analysis)) {
+      piece.classList.toggle("quiet", !piece.dataset.for.split(" ").includes(open));
+    }
+    const first = one(".text mark:not(.quiet)", analysis);
+    if (first) one(".text", analysis).scrollTop = first.offsetTop - 120;
   }
-  const first = one(".text mark:not(.quiet)");
-  if (first) one(".text").scrollTop = first.offsetTop - 120;
+  for (const descriptor of all(".descriptor", analysis)) descriptor.addEventListener("toggle", mark);
+  mark();
 }
 
 function completeConceptNames(input) {
@@ -42,50 +74,6 @@ function completeConceptNames(input) {
     // The browser hides an option that does not contain what was typed, as a synonym would not.
     const option = ({ name }) => new Option(name.includes(prefix) ? "" : prefix, name);
     if (input.value === prefix) input.list.replaceChildren(...result.map(option));
-  });
-}
-
-// Changes are sent in order. One that fails stays, and goes with the next.
-function saveAsOneGoes(form) {
-  const status = one("#saved");
-  const unsaved = new Map();
-  let sending = Promise.resolve();
-
-  async function send() {
-    const sent = [...unsaved];
-    if (!sent.length) return;
-    try {
-      const body = new URLSearchParams(sent);
-      const reply = await fetch(form.action, { method: "POST", body, keepalive: true });
-      if (!reply.ok) throw new Error((await reply.json()).detail);
-      for (const [name, value] of sent) if (unsaved.get(name) === value) unsaved.delete(name);
-      if (!unsaved.size) Object.assign(status, { className: "", textContent: "Saved." });
-    } catch (error) {
-      Object.assign(status, { className: "problem", textContent: `Not saved. ${error.message}` });
-    }
-  }
-
-  form.addEventListener("change", ({ target }) => {
-    if (!target.closest(".judgement")) return;
-    unsaved.set(target.name, target.value);
-    status.textContent = "Saving…";
-    sending = sending.then(send);
-  });
-  form.addEventListener("submit", () => unsaved.clear());
-  window.addEventListener("beforeunload", (event) => unsaved.size && event.preventDefault());
-}
-
-function judgeByNumberKeys(form) {
-  const groups = all(".verdicts", form);
-  document.addEventListener("keydown", (event) => {
-    const isTyping = event.target.matches("input:not([type=radio]), select");
-    if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !/^[1-6]$/.test(event.key)) return;
-    const group = event.target.closest(".verdicts") ?? groups.find((x) => !one(":checked", x));
-    if (!group) return;
-    event.preventDefault();
-    all("input", group)[event.key - 1].click();
-    const next = groups[groups.indexOf(group) + 1];
-    (next ? one(":checked", next) ?? one("input", next) : one("[name=next]", form)).focus();
   });
 }
 
@@ -113,9 +101,8 @@ function linkDocumentsOnMap(frame) {
 
 all("[data-submits]").forEach(submitOnControlEnter);
 all("#paste").forEach(takeDroppedFiles);
+all("#paste").forEach(sendWhatWasGivenLast);
+all("#paste").forEach(refuseLargeUploads);
 all("[list=concept-names]").forEach(completeConceptNames);
-all("#sheet").forEach(saveAsOneGoes);
-all("#sheet").forEach(judgeByNumberKeys);
 all("#map").forEach(linkDocumentsOnMap);
-for (const descriptor of all(".descriptor")) descriptor.addEventListener("toggle", markEvidenceOfOpenDescriptor);
-markEvidenceOfOpenDescriptor();
+all(".analysis").forEach(markEvidenceOfOpenDescriptor);

@@ -1,0 +1,92 @@
+"""A review sheet as a form: what it showed, and what a reviewer changed in it."""
+
+import base64
+import secrets
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BaseModel, Field
+from pyoxigraph import NamedNode
+
+from eurovoc_kg.document import Document
+from eurovoc_kg.errors import InputError
+from eurovoc_kg.evaluation.reviews import PARTS, Change, Review
+from eurovoc_kg.graph.journal import reviewer_name
+from eurovoc_kg.graph.terms import short_hash
+from eurovoc_kg.web.site import Site
+
+_Iri = Annotated[str, AfterValidator(lambda iri: NamedNode(iri).value)]
+_DAMAGED = "The sheet that was sent is damaged. Open it again."
+
+
+def field_values(review: Review) -> dict[str, str]:
+    """The value of each field, by its name: `verdict IRI` or `comment IRI`."""
+    return {f"{part} {x}": review.value(x, part) for x in review.judgements for part in PARTS}
+
+
+def judgement_fields(fields: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in fields.items() if name.partition(" ")[0] in PARTS}
+
+
+class Shown(BaseModel):
+    """What a sheet showed. It is sent back with every change."""
+
+    who: str
+    text: str
+    suggested: list[_Iri]
+    assigned: list[_Iri]
+    hashes: dict[str, str]
+    """Of the fields that had a value."""
+    at: int
+    """No change made on this page is older."""
+    page: str = Field(default_factory=lambda: secrets.token_hex(8))
+
+    @classmethod
+    def of(cls, review: Review) -> Self:
+        hashes = {name: short_hash(x) for name, x in field_values(review).items() if x}
+        kept = {name: getattr(review, name) for name in ("who", "text", "suggested", "assigned")}
+        return cls(**kept, hashes=hashes, at=review.next_moment())
+
+    @classmethod
+    def unpacked(cls, packed: str) -> Self:
+        try:
+            return cls.model_validate_json(base64.b64decode(packed))
+        except ValueError as error:
+            raise InputError(_DAMAGED) from error
+
+    @property
+    def packed(self) -> str:
+        """Not readable at a glance, as it has the ranks that a blind sheet hides."""
+        return base64.b64encode(self.model_dump_json().encode()).decode()
+
+    @property
+    def rows(self) -> str:
+        """The same for sheets that rank the same descriptors alike."""
+        return short_hash(*self.suggested, "", *self.assigned)
+
+    def review(self, document: Document) -> Review:
+        """The sheet without verdicts."""
+        who = reviewer_name(self.who)
+        return Review(*document.key, who, self.suggested, self.assigned, True, text=self.text)
+
+    def changed(self, fields: Mapping[str, str]) -> dict[str, str]:
+        """The fields that differ from what was shown, or that say `at` what time they changed."""
+        return {
+            name: value
+            for name, value in judgement_fields(fields).items()
+            if f"at {name}" in fields or (value and short_hash(value)) != self.hashes.get(name, "")
+        }
+
+    def changes(self, fields: Mapping[str, str], site: Site, now: int) -> Iterator[Change]:
+        """A value that this page sends a second time, as after Back, keeps its first time."""
+        for name, value in self.changed(fields).items():
+            part, _, concept = name.partition(" ")
+            if (stated := fields.get(f"at {name}")) is not None:
+                if not (stated.isdecimal() and len(stated) < 16):
+                    raise InputError(_DAMAGED)
+                yield Change(concept, part, value, int(stated))
+                continue
+            earlier = site.changes_sent.get((self.page, name))
+            if not earlier or earlier.value != value:
+                earlier = site.changes_sent[self.page, name] = Change(concept, part, value, now)
+            yield earlier

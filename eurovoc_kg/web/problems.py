@@ -1,0 +1,37 @@
+"""What a client is told of an error."""
+
+import errno
+import logging
+import re
+
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from eurovoc_kg.errors import BusyError, EurovocKgError, InputError
+from eurovoc_kg.graph.journal import READ_ONLY
+
+logger = logging.getLogger(__name__)
+
+_OPTION = re.compile(r"(?<![^\s`])--(?=[a-z])")
+_SENTENCE_END = re.compile(r"(?<=\.) ")
+
+
+def described(error: Exception) -> tuple[int, str]:
+    """The HTTP status and the message."""
+    if isinstance(error, HTTPException):
+        return error.status_code, error.detail
+    if isinstance(error, RequestValidationError):
+        faults = (f"{'.'.join(map(str, x['loc']))}: {x['msg']}." for x in error.errors()[:5])
+        return 400, " ".join(faults)
+    if isinstance(error, EurovocKgError):
+        return {InputError: 400, BusyError: 409}.get(type(error), 503), str(error)
+    if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EROFS):
+        return 503, READ_ONLY
+    logger.error("A request failed with %s: %s", type(error).__name__, error)
+    return 500, "The server failed. Its terminal says why."
+
+
+def without_options(message: str) -> str:
+    """A message for a page: the cause, without advice that only a shell can follow."""
+    cause, *advice = _SENTENCE_END.split(message)
+    return " ".join([_OPTION.sub("", cause), *(x for x in advice if not _OPTION.search(x))])
