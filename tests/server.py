@@ -1,13 +1,19 @@
-"""A real `serve` process on loopback."""
+"""A real server on loopback."""
 
+import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 from typing import NamedTuple
 
 import httpx
 import pytest
+import uvicorn
+
+from eurovoc_kg.web.app import create_app
+from eurovoc_kg.web.options import ServerOptions
 
 HTML = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
 FISHING = (
@@ -19,7 +25,7 @@ FISHING = (
 class Server(NamedTuple):
     address: str
     http: httpx.Client
-    process: subprocess.Popen
+    process: subprocess.Popen | None = None
 
     def select(self, query):
         reply = self.http.post("/sparql", data={"query": query})
@@ -54,6 +60,23 @@ def served(workspace, *options):
                 yield Server(address, http, process)
         finally:
             process.terminate()
+
+
+@contextmanager
+def hosted(workspace, port=0, **options):
+    """The same server in a thread, which starts sooner."""
+    app = create_app(ServerOptions(workspace, **options))
+    running = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1))
+    with socket.create_server(("127.0.0.1", port)) as listener:
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread = threading.Thread(target=running.run, args=[[listener]])
+        thread.start()
+        try:
+            with httpx.Client(base_url=address, timeout=60, trust_env=False) as http:
+                yield Server(address, http)
+        finally:
+            running.should_exit = True
+            thread.join()
 
 
 def eventually(condition, seconds=180):

@@ -88,11 +88,12 @@ def test_a_request_names_its_dataset(server):
 
 def test_text_stays_text(server):
     query = r'SELECT * { VALUES (?a ?b ?c) { ("=1+1" -5 "x,\"y\"\rz") } }'
-    table = ask(server, query, "text/csv").content.decode()
-    assert list(csv.reader(io.StringIO(table, newline=""))) == [
-        ["a", "b", "c"],
-        ["'=1+1", "-5", 'x,"y"\rz'],
-    ]
+    for asked, first in (({}, "=1+1"), ({"download": "csv"}, "'=1+1")):
+        table = ask(server, query, "text/csv", **asked).content.decode()
+        assert list(csv.reader(io.StringIO(table, newline=""))) == [
+            ["a", "b", "c"],
+            [first, "-5", 'x,"y"\rz'],
+        ]
     parsed = rdflib.query.Result.parse(
         io.BytesIO(ask(server, query, "application/xml").content), "xml"
     )

@@ -1,5 +1,6 @@
 """Who may write, and what holds while the workspace changes under a server."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from lxml import html
 from eurovoc_kg import Document, InputError, KnowledgeGraph
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.web.options import ServerOptions
-from tests.server import FISHING, HTML, eventually, served
+from tests.server import FISHING, HTML, eventually, hosted, served
 from tests.support import EX, SAMPLE, cli, rows, write_jsonl
 
 VERDICT = {f"verdict {SAMPLE}1002": "good"}
@@ -48,7 +49,10 @@ def test_the_host_is_checked(server, host, status):
 def test_a_body_past_the_limit_is_refused(server):
     headers = {"Content-Type": "application/sparql-query"}
     chunks = (b" " * 1_000_000 for _ in range(11))
-    assert server.http.post("/sparql", content=chunks, headers=headers).text.count("Too Large")
+    streamed = server.http.post("/sparql", content=chunks, headers=headers)
+    upload = server.http.post("/", files={"file": ("a.txt", b"x" * 11_000_000)}, headers=HTML)
+    for reply in (streamed, upload):
+        assert reply.status_code == 413 and "takes 10 MB at most" in reply.text
 
 
 @pytest.mark.parametrize(
@@ -96,6 +100,59 @@ def test_a_token_and_a_name_are_needed_behind_a_proxy(loaded, tmp_path):
         assert signed.headers["location"] == "/"
         assert server.write("/review", verdict, id="a").status_code == 204
     assert [review.who for review in graph.reviews()] == ["é; one"]
+
+
+def test_nobody_is_anybody_before_signing_in_or_after_signing_out(loaded, tmp_path):
+    graph = loaded(ODD_THESAURUS)
+    graph.add(Document("a", "hen", "en"))
+    graph.judge("a", {}, comments={"hen": "a note of the owner"})
+    owner, verdict = graph.reviews()[0].who, {f"verdict {EX}a": "good"}
+    with hosted(tmp_path / "kg", token=TOKEN) as server:
+
+        def is_nobody():
+            shown = server.http.get("/review?id=a").text
+            is_refused = server.write("/review", verdict, id="a").status_code == 403
+            return is_refused and "a note" not in shown and f"by {owner}" not in shown
+
+        assert is_nobody()
+        blank = server.write("/sign-in", {"name": "   ", "token": TOKEN})
+        assert blank.status_code == 400 and "A name needs" in blank.text and is_nobody()
+        server.write("/sign-in", {"name": owner.upper(), "token": TOKEN})
+        assert "a note" in server.http.get("/review?id=a").text
+        assert server.write("/sign-out", {}).status_code == 303 and is_nobody()
+
+
+def test_a_workspace_that_cannot_be_written_to_says_so(loaded, tmp_path):
+    loaded(ODD_THESAURUS).add(Document("a", "hen", "en"))
+    (tmp_path / "kg").chmod(0o555)
+    with hosted(tmp_path / "kg") as server:
+        if os.access(
+            tmp_path / "kg", os.W_OK
+        ):  # Root may write anywhere, but not into a missing folder.
+            (tmp_path / "kg" / "journal.sqlite").symlink_to(tmp_path / "none" / "journal")
+        reply = server.write("/review", {f"verdict {EX}a": "good"}, id="a")
+    assert reply.json()["detail"].startswith("The workspace's folder is read-only")
+
+
+def test_a_removed_document_is_gone_at_once(copy):
+    graph = KnowledgeGraph(copy)
+    title = graph.document("demo-001").title
+    with hosted(copy) as server:
+        old = copy / "generations" / Workspace(copy).manifest().generation
+        asked = "SELECT * { ?d dct:identifier 'demo-001' }"
+        assert (
+            server.select(asked) and title in server.http.get("/search", params={"q": title}).text
+        )
+        graph.remove("demo-001")
+        assert server.http.get("/document?id=demo-001").status_code == 404
+        assert not server.select(asked)
+        assert "demo-001" not in server.http.get("/search", params={"q": title}).text
+        for path in ("/", "/audit", "/maps", "/reviews", "/concept?iri=1002", "/v1/projects"):
+            assert server.http.get(path).is_success
+        for path in ("/document?view=profile&id=demo-002", "/review?id=demo-002"):
+            reply = server.http.get(path)
+            assert reply.is_success and "demo-001" not in reply.text
+        eventually(lambda: not old.exists(), 30)
 
 
 def test_a_growing_workspace_with_odd_content(loaded, tmp_path):

@@ -69,6 +69,21 @@ def test_annif_batch(annif):
     ]
 
 
+def test_annif_batch_leaves_empty_a_text_in_a_language_that_the_thesaurus_lacks(annif):
+    texts = [{"text": "Kalastuskiintiöt ovat täynnä tänä vuonna."}, {"text": FISHING}]
+    found = annif.suggest_batch("eurovoc", texts, limit=3)
+    assert [x["results"] for x in found] == [[], annif.suggest("eurovoc", FISHING, limit=3)]
+
+
+def test_annif_takes_any_limit(server):
+    def found(limit):
+        form = {"text": FISHING, "limit": limit}
+        return server.http.post("/v1/projects/eurovoc/suggest", data=form).json()["results"]
+
+    assert found(0) == []
+    assert found(2000) == found(1000) != []
+
+
 def test_callers_who_share_a_batch_get_their_own_answers(annif, sample):
     jobs = [(sample.document(f"demo-{n:03}").text, 3 + n % 2) for n in range(1, 17)]
     alone = [annif.suggest("eurovoc", *job) for job in jobs]
@@ -86,7 +101,7 @@ def test_annif_detects_languages(annif):
     ("path", "request_", "status"),
     [
         ("projects/eurovoc/suggest", {"data": {"limit": 1}}, 400),
-        ("projects/eurovoc/suggest", {"data": {"text": "x", "limit": 0}}, 400),
+        ("projects/eurovoc/suggest", {"data": {"text": "x", "limit": -1}}, 400),
         ("projects/eurovoc/suggest", {"data": {"text": "x", "threshold": 2}}, 400),
         ("projects/eurovoc/suggest", {"data": {"text": "x", "language": "fi"}}, 400),
         (

@@ -6,6 +6,7 @@ import pytest
 import rdflib
 from playwright.sync_api import expect
 
+from tests.browser import drop, follow, press
 from tests.server import FISHING, HTML, eventually, served
 
 expect.set_options(timeout=30_000)
@@ -33,14 +34,6 @@ def page(browser, workbench):
     assert not faults
 
 
-def follow(page, name):
-    page.get_by_role("link", name=name, exact=True).first.click()
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).first.click()
-
-
 def test_a_pasted_or_dropped_text(page):
     page.get_by_label("Text", exact=True).fill(FISHING)
     page.keyboard.press("Control+Enter")
@@ -56,16 +49,9 @@ def test_a_pasted_or_dropped_text(page):
     expect(page.locator(".descriptor summary", has_text="Espagne")).to_be_visible()
 
     follow(page, "Another text")
-    drop = """([name, text]) => {
-        const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File([text], name));
-        document.dispatchEvent(new DragEvent("drop", { dataTransfer }));
-    }"""
-    page.wait_for_load_state()
-    page.evaluate(drop, ["broken.pdf", "no PDF"])
+    drop(page, {"broken.pdf": "no PDF"})
     expect(page.get_by_role("alert")).to_contain_text("broken.pdf")
-    page.wait_for_load_state()
-    page.evaluate(drop, ["act.html", f"<html><body><p>{FISHING}</p></body></html>"])
+    drop(page, {"act.html": f"<html><body><p>{FISHING}</p></body></html>"})
     expect(page.locator(".text")).to_have_text(FISHING)
 
 

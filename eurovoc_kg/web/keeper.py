@@ -9,12 +9,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from eurovoc_kg.api.edition import Edition
+from eurovoc_kg.graph.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_LOOKS = 0.25
 _SECONDS_AFTER_FAILURE = 10
-_SECONDS_FOR_LAST_REQUESTS = 1
+# Longer than an idle query process holds an old state.
+_SECONDS_FOR_LAST_REQUESTS = 1.5
 _REST_FOR_EACH_SECOND = 10
 
 
@@ -25,6 +27,7 @@ class Keeper:
         self._stopping = threading.Event()
         self._loading = threading.Lock()
         self._retired: list[weakref.ref[Edition]] = []
+        self._release_time = 0.0
         self.edition = self._load()
 
     def start(self) -> None:
@@ -38,8 +41,9 @@ class Keeper:
         """Load the newest state. The old edition stays in place until the new one is ready."""
         with self._loading:
             if self.edition.is_superseded:
-                self._retired.append(weakref.ref(self.edition))
-                self.edition = self._load()
+                old, self.edition = self.edition, self._load()
+                self._retired.append(weakref.ref(old))
+                self._release_time = time.monotonic() + _SECONDS_FOR_LAST_REQUESTS
                 logger.info("Now serving the workspace's new state.")
 
     def forget_withdrawn(self) -> None:
@@ -49,15 +53,16 @@ class Keeper:
 
     def _follow(self) -> None:
         self.catch_up()
-        if self._retired:
-            self._stopping.wait(_SECONDS_FOR_LAST_REQUESTS)
+        if self._retired and time.monotonic() > self._release_time:
             self._release()
 
     def _release(self) -> None:
-        """Let go of the memory and the files of old editions that no request uses any more."""
+        """Free the memory and delete the files of old editions that no request uses any more."""
         with self._loading:
             gc.collect()
-            self._retired = [x for x in self._retired if x() not in (None, self.edition)]
+            self._retired = [x for x in self._retired if x() is not None]
+            self._release_time = time.monotonic() + _SECONDS_FOR_LAST_REQUESTS
+        Workspace(self._workspace).clear_unused()
 
     def _publish(self) -> None:
         started = time.monotonic()
@@ -72,6 +77,6 @@ class Keeper:
         while not self._stopping.wait(_SECONDS_BETWEEN_LOOKS):
             try:
                 chore()
-            except Exception as error:  # The edition at hand still answers.
+            except Exception as error:  # The edition at hand answers if it may.
                 logger.warning("Cannot follow the workspace, and will try again: %s", error)
                 self._stopping.wait(_SECONDS_AFTER_FAILURE)

@@ -23,7 +23,7 @@ from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.web.sparql.formats import RefusedError, written
 from eurovoc_kg.web.sparql.service import calls_other_hosts
 
-_SECONDS_IDLE = 2
+_SECONDS_IDLE = 0.5
 _NICENESS = 10
 
 
