@@ -143,9 +143,7 @@ class Edition(KnowledgeGraph):
 
     def concept(self, written: str, language: str = "en") -> int:
         """The number of a concept, by IRI, id or label. A label in `language` comes first."""
-        resources = self._resources()
-        found = resources.concepts.lookup.candidates(written, language)
-        return found[0] if len(found) == 1 else resources.concept(written)
+        return self._resources().concept(written, language)
 
     def versions(self, id: str) -> list[str]:
         return sorted(self._resources().versions.get(id, ()))
@@ -244,6 +242,9 @@ class Edition(KnowledgeGraph):
 
     def _reading(self) -> Inputs:
         return self._pinned
+
+    def _restore(self, *_: str) -> None:
+        """It answers without the layers that a removal withheld, until a command redoes them."""
 
     def _record(self, area: str, entries: Iterable[tuple[str, Any]], who: str | None) -> None:
         pipeline.require_whole_journal(self._pinned.state)
