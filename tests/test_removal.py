@@ -44,6 +44,7 @@ def everything(sample_folder, tmp_path_factory):
     graph.build()
     graph.store_profiles(*IDS[:2])
     graph.summary(IDS[0], "pay", store=True)
+    graph.judge(IDS[0], {"pay": "good"}, comments={"pay": "Ms Quackenbush says so."}, who="eva")
     graph.document_map()
     with Workspace(folder).write() as draft:
         pipeline.refresh(draft, [pipeline.STEPS["search"]])
@@ -75,6 +76,16 @@ def test_no_file_and_no_output_speaks_of_removed_documents(folder, tmp_path):
     assert secrets_in(out) == secrets_in(folder) == []
     graph.build()
     assert stale(graph) == {}
+
+
+def test_reviews_return_with_the_same_text(folder):
+    graph = KnowledgeGraph(folder)
+    before = graph.reviews()
+    graph.remove(IDS[0])
+    assert (graph.reviews(), b"says so" in stored_bytes(folder)) == ([], False)
+    graph.add(COMPLAINTS[0])
+    assert graph.reviews() == before
+    assert "Ms Quackenbush says so." in str(list(graph.query("verdicts")))
 
 
 def test_what_never_saw_a_document_stays_when_it_is_removed(copy):

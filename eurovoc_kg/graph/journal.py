@@ -1,12 +1,12 @@
 """What people decided. It is written at once, without waiting for the workspace's lock.
 
-The journal only grows. Steps turn it into layers, so no rerun can lose an entry.
+No entry is ever deleted. Steps turn the journal into layers, so no rerun can lose one.
 """
 
 import getpass
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -17,8 +17,11 @@ from eurovoc_kg.graph.manifest import FORMAT_VERSION
 from eurovoc_kg.sources.tidy import one_line
 
 READ_ONLY = "The workspace's folder is read-only, so nothing can be saved in it."
+SEALED = "sealed"
+"""The key of an entry whose own key and content are encrypted."""
 _SCHEMA = """CREATE TABLE IF NOT EXISTS entries (
     number INTEGER PRIMARY KEY, area TEXT, key TEXT, content TEXT, who TEXT, time TEXT)"""
+_ENTRIES = "SELECT key, content, who, time, number FROM entries WHERE area = ? ORDER BY number"
 _SECONDS_TO_WAIT = 30
 
 
@@ -28,6 +31,11 @@ class JournalEntry(NamedTuple):
     who: str
     time: str
     """An xsd:dateTime."""
+
+
+def _entry(row: Any) -> JournalEntry:
+    key, content, who, time, _ = row
+    return JournalEntry(key, json.loads(content), who, time)
 
 
 def reviewer_name(who: str | None) -> str:
@@ -50,12 +58,36 @@ class Journal:
         with self._connection() as database:
             database.executemany("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?)", rows)
 
-    def entries(self, area: str) -> list[JournalEntry]:
-        """Every entry, the oldest first."""
-        rows = self._select(
-            "SELECT key, content, who, time FROM entries WHERE area = ? ORDER BY number", area
+    def rewrite(
+        self, area: str, change: Callable[[list[JournalEntry]], Iterable[JournalEntry]]
+    ) -> None:
+        """Change entries in place, one for one. The file keeps nothing of what they said."""
+        if not self._file.exists():
+            return
+        with self._connection() as database:
+            database.execute("BEGIN IMMEDIATE")
+            rows = database.execute(_ENTRIES, (area,)).fetchall()
+            old = list(map(_entry, rows))
+            changed = [
+                (new.key, json.dumps(new.content), row[-1])
+                for row, entry, new in zip(rows, old, change(old), strict=True)
+                if new != entry
+            ]
+            database.executemany(
+                "UPDATE entries SET key = ?, content = ? WHERE number = ?", changed
+            )
+            database.commit()
+            if changed:
+                database.execute("VACUUM")
+
+    def has_sealed(self, area: str) -> bool:
+        return bool(
+            self._select(f"SELECT 1 FROM entries WHERE area = ? AND key = '{SEALED}'", area)
         )
-        return [JournalEntry(key, json.loads(text), who, time) for key, text, who, time in rows]
+
+    def entries(self, area: str) -> list[JournalEntry]:
+        """Every entry that is not sealed, the oldest first."""
+        return [_entry(row) for row in self._select(_ENTRIES, area) if row[0] != SEALED]
 
     def latest(self, area: str) -> list[JournalEntry]:
         """The newest entry for each key, in the order they were made."""
@@ -64,7 +96,7 @@ class Journal:
             "GROUP BY key ORDER BY MAX(number)",
             area,
         )
-        return [JournalEntry(key, json.loads(text), who, time) for key, text, who, time, _ in rows]
+        return list(map(_entry, rows))
 
     def length(self, area: str) -> int:
         """How many entries there are, which tells whether a layer has them all."""

@@ -120,6 +120,8 @@ class Draft(State):
         self.generation = secrets.token_hex(6)
         self.spent_notes: set[Path] = set()
         """Notes of finished work that publishing this draft makes needless."""
+        self.afterwards: list[Callable[[State], None]] = []
+        """Work that is right only once this draft is published. It is done under the same lock."""
         self._needs_new_store = False
         self._next = NextGeneration(
             self._store_folder(self.generation),

@@ -112,6 +112,8 @@ class Workspace:
                 draft.close()
                 if (self.manifest() or Manifest()).generation != draft.generation:
                     shutil.rmtree(self.root / GENERATIONS / draft.generation, ignore_errors=True)
+            for work in draft.afterwards:
+                work(draft)
             clear_unused(self.root, self.manifest() or Manifest(), draft.spent_notes)
 
     def _starting_manifest(self) -> Manifest:

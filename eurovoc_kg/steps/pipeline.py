@@ -22,6 +22,7 @@ from eurovoc_kg.steps.maps import MAP
 from eurovoc_kg.steps.ontology import ONTOLOGY
 from eurovoc_kg.steps.relate import RELATE
 from eurovoc_kg.steps.reviews import REVIEWS
+from eurovoc_kg.steps.sealing import seal_reviews
 from eurovoc_kg.steps.search import SEARCH
 from eurovoc_kg.steps.step import Inputs, Step
 from eurovoc_kg.steps.structure import STRUCTURE
@@ -105,6 +106,7 @@ def changing_sources(draft: Draft) -> Iterator[None]:
     before = _existing(draft) if computed else set()
     yield
     refresh(draft, ())
+    draft.afterwards.append(seal_reviews)
     gone = {node for node, _ in before - _existing(draft)} if computed else set()
     for name in computed if gone else ():
         prune(draft, name, gone)

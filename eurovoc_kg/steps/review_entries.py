@@ -56,12 +56,17 @@ class Ties:
         self._groups: dict[Key, dict[str, set[str]]] = defaultdict(dict)
         for entry in entries:
             if "same" in entry.content:
-                groups = self._groups[_document(entry)]
+                groups = self._groups[document_of(entry)]
                 joined = {x for text in entry.content["same"] for x in groups.get(text, [text])}
                 groups.update(dict.fromkeys(joined, joined))
 
     def is_tied(self, key: Key, text: str) -> bool:
         return text in self._groups[key]
+
+    def texts_of(self, entry: JournalEntry) -> set[str]:
+        """The fingerprints of the texts that an entry belongs to."""
+        text = entry.content.get("same", [_text(entry)])[0]
+        return self._groups[document_of(entry)].get(text, {text}) - {_UNSTATED} or {_UNKNOWN}
 
     def is_same(self, key: Key, text: str, held: str) -> bool:
         if self.is_tied(key, text):
@@ -109,10 +114,10 @@ def _new_ties(
     entries: list[JournalEntry], before: Texts, after: Texts
 ) -> Iterator[tuple[Key, str, str]]:
     ties, old, new = Ties(entries), held_texts(before), held_texts(after)
-    for key in {_document(x) for x in entries if "same" not in x.content and not _text(x)}:
+    for key in {document_of(x) for x in entries if "same" not in x.content and not _text(x)}:
         if not ties.is_tied(key, _UNSTATED):
             yield key, _UNSTATED, old.get(key, _UNKNOWN)
-    reviewed = set(map(_document, entries)) & old.keys() & new.keys()
+    reviewed = set(map(document_of, entries)) & old.keys() & new.keys()
     replaced = {key for key in reviewed if not ties.is_same(key, old[key], new[key])}
     ids = {id for id, _ in replaced}
     for_key = {document.key: document for document in before.with_ids(ids)}
@@ -129,7 +134,7 @@ def _is_corrected(old: Document, new: Document) -> bool:
     return fuzz.ratio(*openings) >= _LEAST_LIKENESS
 
 
-def _document(entry: JournalEntry) -> Key:
+def document_of(entry: JournalEntry) -> Key:
     id, language, *_ = json.loads(entry.key)
     return id, language
 

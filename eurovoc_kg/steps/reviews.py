@@ -13,6 +13,7 @@ from eurovoc_kg.graph.state import Draft, State
 from eurovoc_kg.graph.terms import Minter, below, describe, short_hash
 from eurovoc_kg.matrices import Sparse
 from eurovoc_kg.steps import review_entries
+from eurovoc_kg.steps.sealing import unseal_reviews
 from eurovoc_kg.steps.step import Inputs, Output, Step
 
 AREA = review_entries.AREA
@@ -76,6 +77,7 @@ def _of_held_documents(inputs: Inputs) -> list[Review]:
 
 def _reviews(inputs: Inputs) -> Output:
     if isinstance(inputs.state, Draft):
+        unseal_reviews(inputs.state.journal, inputs.texts)
         review_entries.tie_to_texts(inputs.state, inputs.texts)
     triples = review_triples(_of_held_documents(inputs), inputs.mint)
     return Output([inputs.objects.put_triples(triples)])
