@@ -11,7 +11,7 @@ VARIANTS = """
 :mail a skos:Concept ; skos:prefLabel "post"@en, "courriel"@fr-CA, "correio"@pt-BR .
 """
 NORWEGIAN = """
-:boat a skos:Concept ; skos:prefLabel "fiskebåt"@nb-NO, "fishing boat"@en .
+:boat a skos:Concept ; skos:prefLabel "fiskebåt"@nb-NO .
 :school a skos:Concept ; skos:prefLabel "skole"@nb-NO, "school"@en .
 """
 BOATS = "Fiskebåtene ligger ved kaia fordi det blåser for mye, og ingen vet når de kan gå ut igjen."

@@ -63,7 +63,9 @@ def _read(path: Path, suffixes: Container[str], base_iri: str) -> Iterator[list[
             try:
                 triples = list(read)
             except InputError as error:
-                raise InputError(f"Cannot load {file.location}: {error}.") from error
+                # Only documents can be given an --encoding.
+                reason = str(error).partition(", or name its encoding")[0]
+                raise InputError(f"Cannot load {file.location}: {reason}.") from error
             yield triples
 
 

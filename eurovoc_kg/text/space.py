@@ -253,7 +253,12 @@ class TermSpace:
 
 
 def _pivot(sizes: Mapping[str, int], thesaurus: Thesaurus) -> str:
-    """The commonest language that has labels to translate by; English wins a tie."""
+    """The commonest language that has labels to translate by.
+
+    English wins a tie, unless it names at most half as many concepts as the best language.
+    """
     tagged = [language for language in thesaurus.languages if language != UNTAGGED]
+    named = [len({x.concept for x in thesaurus.texts(tag)}) for tag in ("en", *tagged[:1])]
+    favoured = "en" if 2 * named[0] > named[-1] or not tagged else tagged[0]
     tagged += [x for x in sorted(sizes) if x not in tagged and matching(x, tagged)]
-    return max(tagged or sorted(sizes) or ["en"], key=lambda x: (sizes.get(x, 0), x == "en"))
+    return max(tagged or sorted(sizes) or ["en"], key=lambda x: (sizes.get(x, 0), x == favoured))
