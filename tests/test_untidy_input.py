@@ -126,6 +126,18 @@ def test_an_export_from_r(tmp_path):
     assert [record.reason for record in corpus.left_out] == ["it has no id"]
 
 
+def test_ids_that_a_data_frame_made_floats(table):
+    assert [d.id for d in table("id,text\n101.0,Cod\n102.0,Hake\n")] == ["101", "102"]
+    assert [d.id for d in table("id,text\n1.0,Cod\n1.1,Hake\n")] == ["1.0", "1.1"]
+
+
+def test_text_copied_from_a_terminal():
+    text = "Fishing boats must land all their \x1b[32mcatches\x1b[0m in designated \nharbours."
+    [document] = read(Document("a", text, "en"))
+    assert "their catches in" in document.text
+    assert sentence_spans(document.text) == [(0, len(document.text))]
+
+
 def test_namibia_is_not_missing(table):
     found = table("id,text,subjects\nZA,Cape,ZA;BW\nNA,Windhoek,NA\n")
     assert (found[1].id, found[1].subjects) == ("NA", ("NA",))

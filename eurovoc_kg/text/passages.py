@@ -85,7 +85,8 @@ def _end_of_piece(text: str, start: int, end: int) -> int:
 
 def _ends_sentence(text: str, end: re.Match[str], length: int) -> bool:
     if not end["mark"]:
-        before, after = text[end.start() - 1 : end.start()], text[end.end() : end.end() + 1]
+        before = text[max(end.start() - 20, 0) : end.start()].rstrip(" \t")[-1:]
+        after = text[end.end() : end.end() + 1]
         return not (length > _WRAPPED_LINE and before.isalnum() and after.islower())
     if end["mark"] == ";":
         return length > _LONG_SENTENCE or end["next"].isupper()
