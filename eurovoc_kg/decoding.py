@@ -28,8 +28,9 @@ def decoded_chunks(file: IO[bytes], encoding: str = "utf-8") -> Iterator[str]:
 def check_decoded(text: str) -> str:
     # Both tests are many times faster than the search.
     if "\x00" in text or not _is_encodable(text):
+        cause = "holds a zero byte, so it is" if "\x00" in text else "is"
         raise InputError(
-            "it is not UTF-8 text. Save it as UTF-8, or name its encoding" + _readings(text)
+            f"it {cause} not UTF-8 text. Save it as UTF-8, or name its encoding" + _readings(text)
         )
     return text
 

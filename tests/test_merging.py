@@ -155,6 +155,15 @@ def test_another_file_of_the_name_is_given_a_new_id_that_is_named(
     assert f"new ids: {second} (" in caplog.text
 
 
+def test_a_row_describes_the_file_that_came_with_it(tmp_path, graph, stored):
+    for folder, text in {"cod": TEXT, "wheat": "Die Ernte füllt in diesem Jahr die Silos."}.items():
+        (tmp_path / folder).mkdir()
+        saved(tmp_path / folder / "a.txt", text)
+        saved(tmp_path / folder / "m.csv", f"file,subjects\na.txt,{folder}\n")
+        graph.add(tmp_path / folder)
+    assert [fields[3] for fields in stored().values()] == [("cod",), ("wheat",)]
+
+
 def test_a_mended_text_stays_one_document_whatever_language_is_detected(graph, stored, records):
     graph.add(records({"id": "a", "text": "Solar energie", "subjects": ["sun"]}))
     assert ("a", "en") not in stored()

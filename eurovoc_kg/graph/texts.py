@@ -80,7 +80,8 @@ def _record(document: Document) -> dict[str, object]:
 def _document(record: dict[str, Any]) -> Document:
     # Older records do not list their guesses. The title and date of a file always were.
     guessed = record.get("guessed", ("title", "date", "language") if record.get("origin") else ())
-    return Document(**record | {"subjects": tuple(record["subjects"]), "guessed": tuple(guessed)})
+    record.update(subjects=tuple(record["subjects"]), guessed=tuple(guessed))
+    return Document(**record)
 
 
 class Texts:

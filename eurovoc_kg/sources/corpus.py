@@ -92,7 +92,6 @@ class Corpus:
         local = (o for o in self._origins if isinstance(o, Origin) and not o.is_public_corpus)
         files = (file for origin in local for file in origin.files())
         descriptions = Descriptions(files, self._options, self.left_out)
-        met = set[tuple[str, str]]()
         intake = Intake(self._language, self._options.day_first, self.allow_empty, bool(held))
         acts = Acts()
 
@@ -112,11 +111,15 @@ class Corpus:
                 yield from sound(intake.of_records(fetched_acts(wanted)))
 
         def described() -> Iterator[tuple[str, Document]]:
+            met, file_names = set[tuple[str, str]](), set[str]()
             for location, document in read():
                 document = descriptions.applied(location, document)
                 met.add(document.key)
+                file_names.update([document.id] if document.origin else [])
                 yield location, document
-            stored = (x for work in descriptions.ids for x in held(work)) if held else ()
+            # A row means the file that came with it, and not an earlier file of that name.
+            works = (work for work in descriptions.ids if work not in file_names)
+            stored = (x for work in works for x in held(work)) if held else ()
             for version in (x for x in stored if x.key not in met):
                 location = f"Document {version.id!r}"
                 if stated_fields(record := descriptions.applied(location, version)):
