@@ -1,14 +1,15 @@
 import csv
+import re
 from collections import Counter
 
 import pytest
 from pyoxigraph import RdfFormat, parse
 
 from eurovoc_kg import InputError, KnowledgeGraph
-from eurovoc_kg.audit.revision import Change, Revision, ancestors
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.resources import SAMPLE_THESAURUS
-from tests.support import EX, SAMPLE, ask, cli, column, rows
+from tests.proposals import errors_in
+from tests.support import SAMPLE, ask, cli, column, rows
 
 
 def code_of(graph, kind):
@@ -50,13 +51,6 @@ def test_one_unknown_code_records_nothing(copy):
         graph.export_revised(copy / "out.ttl")
 
 
-def problems(graph):
-    graph.check()
-    return graph.query(
-        'SELECT ?check ?c { ?f ekg:check ?check ; ekg:concept ?c . ?check ekg:severity "error" }'
-    ).terms
-
-
 def test_the_revised_thesaurus(copy, tmp_path):
     graph = KnowledgeGraph(copy)
     (old, new), (stray, parent) = (
@@ -66,9 +60,8 @@ def test_the_revised_thesaurus(copy, tmp_path):
     assert not ask(graph, f"<{SAMPLE}{old}> owl:deprecated true")
     graph.audit(topics=3, level="domain")
     mapping = graph.export_revised(tmp_path / "revised.ttl")
-    revised = KnowledgeGraph(tmp_path / "revised")
-    revised.load(tmp_path / "revised.ttl")
-    assert problems(revised) == []
+    assert errors_in(tmp_path / "revised.ttl") == []
+    revised = KnowledgeGraph(tmp_path / "revised.kg")
     assert ask(
         revised,
         f"<{SAMPLE}{old}> ekg:successor <{SAMPLE}{new}> ; skos:prefLabel ?l . <{SAMPLE}{new}> skos:altLabel ?l",
@@ -89,44 +82,19 @@ def test_the_revised_thesaurus(copy, tmp_path):
     assert min(moved[part] for part in parts) >= 7
 
 
-def test_accepting_everything_gives_valid_skos_and_loses_no_label(copy, tmp_path):
+def test_accepting_all_that_agree_gives_valid_skos_and_loses_no_label(copy, tmp_path):
     graph = KnowledgeGraph(copy)
-    graph.accept(*column(graph.query("proposal-queue"), "code"))
+    codes = column(graph.query("proposal-queue"), "code")
+    with pytest.raises(InputError, match="conflicts with") as refusal:
+        graph.accept(*codes)
+    left_out = re.search(r"leave out (.*)\.$", str(refusal.value))[1].split()
+    graph.accept(*(code for code in codes if code not in left_out))
     assert cli("export", tmp_path / "revised.nt", "--revised", "-w", copy).returncode == 0
-    revised = KnowledgeGraph(tmp_path / "revised")
-    revised.load(tmp_path / "revised.nt")
-    assert problems(revised) == []
+    assert errors_in(tmp_path / "revised.nt") == []
     labels = {
         quad for quad in parse(path=SAMPLE_THESAURUS) if quad.predicate.value.endswith("Label")
     }
     assert labels <= set(parse(path=tmp_path / "revised.nt", format=RdfFormat.N_TRIPLES))
-
-
-def revise(graph, *changes):
-    accepted = [
-        Change(str(n), kind, concept and EX + concept, EX + other, *rest)
-        for n, (kind, concept, other, *rest) in enumerate(changes)
-    ]
-    return Revision(graph.thesaurus, accepted, lambda name: EX + "new" + name)
-
-
-def test_changes_that_meet(small, caplog):
-    revision = revise(
-        small,
-        ("move", "fisheries", "cod"),
-        ("merge", "fish", "cod"),
-        ("merge", "cod", "wheat"),
-        ("related", "fish", "farming"),
-        ("new-concept", None, "fish", ["herring"], [["a"]]),
-    )
-    assert "move 0 is not applied: it would make a cycle" in caplog.text
-    assert revision.related == set()
-    assert revision.relabelled("a", [EX + "fish"]) == [
-        (EX + "fish", EX + "wheat"),
-        (None, EX + "new4-1"),
-    ]
-    assert ancestors(EX + "salmon", revision.parents()) == {EX + "wheat", EX + "farming"}
-    assert (EX + "new4-1", EX + "wheat") in revision.broader
 
 
 def test_a_split_is_not_accepted_from_an_audit_that_lost_its_documents(copy):

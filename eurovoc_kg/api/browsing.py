@@ -155,12 +155,9 @@ class Catalogue:
     def proposals(self) -> list[dict[str, Any]]:
         return list(self._inputs.ask("workbench/proposals", ["audit"]))
 
-    def decisions(self) -> dict[str, dict[str, Any]]:
+    def decisions(self) -> dict[str, decisions.Decision]:
         """By code, from the journal, which is ahead of the graph."""
-        return {
-            code: {"accepted": content["accepted"], "who": who, "time": time}
-            for code, content, who, time in self._inputs.state.journal.latest(decisions.AREA)
-        }
+        return decisions.standing(self._inputs.state.journal)
 
     def evidence(self, code: str) -> dict[str, list[Any]]:
         """A proposal's documents, words and topics, and the parts that it would create."""

@@ -8,7 +8,7 @@ import typer
 from eurovoc_kg.cli import options as o
 from eurovoc_kg.cli import terminal
 from eurovoc_kg.cli.tables import print_rows
-from eurovoc_kg.wording import counted
+from eurovoc_kg.wording import counted, first_few
 
 commands = typer.Typer()
 _Codes = Annotated[
@@ -40,7 +40,7 @@ def audit(
 
 @commands.command()
 def report(
-    file: Annotated[Path, typer.Argument()] = Path("report.html"),
+    file: Annotated[Path, typer.Argument(help="It must end in .html.")] = Path("report.html"),
     workspace: o.Workspace = o.DEFAULT_WORKSPACE,
 ) -> None:
     """Write the audit as one HTML file."""
@@ -51,17 +51,29 @@ def report(
 @commands.command()
 def accept(codes: _Codes, workspace: o.Workspace = o.DEFAULT_WORKSPACE, who: _Who = None) -> None:
     """Accept proposals of the audit."""
-    o.open_graph(workspace).accept(*codes, who=who)
-    terminal.note(
-        f"Accepted {counted(len(codes), 'proposal')}. `export FILE --revised` applies them."
-    )
+    changes = o.open_graph(workspace).accept(*codes, who=who)
+    _note("Accepted", "proposal", changes)
+    terminal.note("`export FILE --revised` writes the revised thesaurus.")
 
 
 @commands.command()
 def reject(codes: _Codes, workspace: o.Workspace = o.DEFAULT_WORKSPACE, who: _Who = None) -> None:
     """Reject proposals of the audit."""
-    o.open_graph(workspace).reject(*codes, who=who)
-    terminal.note(f"Rejected {counted(len(codes), 'proposal')}.")
+    _note("Rejected", "proposal", o.open_graph(workspace).reject(*codes, who=who))
+
+
+@commands.command()
+def withdraw(
+    codes: Annotated[list[str], typer.Argument(metavar="CODE...", help="From `query decisions`.")],
+    workspace: o.Workspace = o.DEFAULT_WORKSPACE,
+    who: _Who = None,
+) -> None:
+    """Take back decisions on proposals."""
+    _note("Withdrew", "decision", o.open_graph(workspace).withdraw(*codes, who=who))
+
+
+def _note(verb: str, noun: str, changes: list[str]) -> None:
+    terminal.note(f"{verb} {counted(len(changes), noun)}: {first_few(changes)}.")
 
 
 @commands.command()

@@ -1,104 +1,95 @@
-"""The `decisions` layer, and the revision of the thesaurus that the accepted ones make."""
+"""Decisions on proposals as the journal keeps them, and the `decisions` layer.
 
-from collections.abc import Iterator
-from dataclasses import asdict
+Of what comes from documents, an entry holds only the labels and work ids of an accepted change.
+"""
+
+from collections.abc import Collection, Iterator
+from dataclasses import asdict, replace
+from typing import Any, NamedTuple
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.audit.revision import Change, Revision
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.audit.changes import Change
+from eurovoc_kg.graph.journal import Journal
 from eurovoc_kg.graph.namespaces import DCT, EKG, PROV, XSD
-from eurovoc_kg.graph.pruning import is_pruned
-from eurovoc_kg.graph.terms import describe
-from eurovoc_kg.matrices import Sparse
+from eurovoc_kg.graph.terms import describe, short_hash
 from eurovoc_kg.steps.step import Inputs, Output, Step
 
 AREA = "proposals"
 
 
-def decision_on(inputs: Inputs, code: str, accepted: bool) -> dict[str, object]:
-    """What the journal keeps: all that is needed to apply the proposal once its audit is gone."""
-    earlier = {entry.key: entry.content for entry in inputs.state.journal.latest(AREA)}
-    found = inputs.ask("pipeline/proposal", ["audit", "documents"], code=code)
-    if not found and code not in earlier:
-        raise InputError(
-            f"There is no proposal {code!r}. `eurovoc-kg query proposal-queue` lists them."
-        )
-    if not found:
-        return {**earlier[code], "accepted": accepted}
-    parts: dict[Literal, list[str]] = {}
-    for *_, label, work in found.terms:
-        if label is not None and work is not None:
-            parts.setdefault(label, []).append(work.value)
-    first = next(iter(found))
-    if (
-        accepted
-        and first["kind"] in ("split", "new-concept")
-        and is_pruned(inputs.state.layers["audit"])
-    ):
-        raise InputError(f"Documents behind {code} may have changed. Run `eurovoc-kg audit` first.")
-    language = next((label.language for label in parts), None) or "en"
-    change = Change(
-        code,
-        first["kind"],
-        first["concept"],
-        first["other"],
-        [x.value for x in parts],
-        list(parts.values()),
-        language,
-    )
-    return {"accepted": accepted, "reason": first["reason"], "change": asdict(change)}
+class Decision(NamedTuple):
+    change: Change
+    accepted: bool
+    who: str = ""
+    time: str = ""
+    reason: str = ""
+    """The proposal's own, which only entries of earlier releases have."""
+
+    @property
+    def status(self) -> str:
+        return "accepted" if self.accepted else "rejected"
+
+    @property
+    def version(self) -> str:
+        """Tells it from another decision on the same proposal."""
+        change = self.change
+        return short_hash(self.accepted, self.who, self.time, change.named, change.labels)
 
 
-def revision(inputs: Inputs) -> Revision:
-    entries = inputs.state.journal.latest(AREA)
-    changes = [Change(**entry.content["change"]) for entry in entries if entry.content["accepted"]]
-    return Revision(inputs.thesaurus, changes, lambda name: inputs.mint("concept", name).value)
+def standing(journal: Journal) -> dict[str, Decision]:
+    """By code, the latest decisions that were not withdrawn, the oldest first."""
+    found = {}
+    for code, content, who, time in journal.latest(AREA):
+        if stored := content.get("change"):
+            change = Change(**stored | {end: stored[end] or "" for end in ("concept", "other")})
+            kept = change if content["accepted"] else bare(change)
+            found[code] = Decision(kept, content["accepted"], who, time, content.get("reason", ""))
+    return found
 
 
-def relabelling(inputs: Inputs, revised: Revision) -> list[tuple[str, str | None, str]]:
-    """Each work's id with an old descriptor and its new one."""
-    subjects, iris = inputs.subjects, inputs.thesaurus.iris
-    changes = (
-        (entry.id, old, new)
-        for row, entry in enumerate(inputs.texts.entries())
-        for old, new in revised.relabelled(
-            entry.id, (iris[c] for c, _ in m.ranked_row(subjects, row))
-        )
-    )
-    return list(dict.fromkeys(changes))
+def bare(change: Change) -> Change:
+    """The change without anything that comes from documents."""
+    return replace(change, labels=[], works=[])
 
 
-def revised_subjects(
-    inputs: Inputs, revised: Revision, works: list[str], subjects: Sparse
-) -> Sparse:
-    """`subjects`, which has a row for each of `works`, with new concepts as further columns."""
-    iris = inputs.thesaurus.iris
-    numbers = {iri: number for number, iri in enumerate([*iris, *revised.created])}
-    rows = []
-    for row, work in enumerate(works):
-        before = [iris[concept] for concept, _ in m.ranked_row(subjects, row)]
-        after = [iri for iri in before if iri not in revised.successors]
-        rows.append(
-            [numbers[iri] for iri in after + [new for _, new in revised.relabelled(work, before)]]
-        )
-    return m.from_rows(rows, len(numbers))
+def journal_entry(decision: Decision | None) -> dict[str, Any]:
+    """The content to record. None withdraws a decision."""
+    if decision is None:
+        return {"withdrawn": True}
+    return {"accepted": decision.accepted, "change": asdict(decision.change)}
+
+
+def without_works(
+    content: dict[str, Any], removed_ids: Collection[str], is_latest: bool = True
+) -> dict[str, Any]:
+    """An entry's content without these works' ids, and without words taken from any work.
+
+    The labels of an accepted change stay, unless a later entry has replaced this one.
+    """
+    if "change" not in content:
+        return content
+    change = content["change"]
+    works = [[id for id in ids if id not in removed_ids] for ids in change["works"]]
+    kept = {"works": works} if content["accepted"] and is_latest else {"labels": [], "works": []}
+    return {"accepted": content["accepted"], "change": change | kept}
 
 
 def _decisions(inputs: Inputs) -> Output:
+    thesaurus = inputs.thesaurus if "structure" in inputs.state.layers else None
+
     def triples() -> Iterator[Triple]:
-        for code, content, who, time in inputs.state.journal.latest(AREA):
-            change = content["change"]
+        for code, (change, accepted, who, time, reason) in standing(inputs.state.journal).items():
+            words = change.in_words(thesaurus)
             yield from describe(
                 inputs.mint("decision", code),
                 EKG.Decision,
                 (EKG.proposal, inputs.mint("proposal", code)),
-                (EKG.accepted, content["accepted"]),
-                (EKG.kind, change["kind"]),
-                (EKG.concept, change["concept"] and NamedNode(change["concept"])),
-                (EKG.other, change["other"] and NamedNode(change["other"])),
-                (EKG.reason, content["reason"]),
+                (EKG.accepted, accepted),
+                (EKG.kind, change.kind),
+                (EKG.concept, NamedNode(change.concept) if change.concept else None),
+                (EKG.other, NamedNode(change.other) if change.other else None),
+                (EKG.reason, reason or f"{words[0].upper()}{words[1:]}."),
                 (DCT.creator, who),
                 (PROV.generatedAtTime, Literal(time, datatype=XSD.dateTime)),
             )
@@ -106,4 +97,4 @@ def _decisions(inputs: Inputs) -> Output:
     return Output([inputs.objects.put_triples(triples())])
 
 
-DECISIONS = Step("decisions", _decisions, (), journal=AREA)
+DECISIONS = Step("decisions", _decisions, (), revision=2, optional=("structure",), journal=AREA)

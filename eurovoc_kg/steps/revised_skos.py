@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from eurovoc_kg.audit.revision import Revision, ancestors
+from eurovoc_kg.audit.hierarchy import ancestors
+from eurovoc_kg.audit.revision import Revision
 from eurovoc_kg.graph.namespaces import DCT, PREFIXES, RDF, Namespace
 from eurovoc_kg.steps.step import Inputs
 
@@ -108,7 +109,7 @@ def _relink(graph: _Graph, revision: Revision) -> None:
 
 def _refile(graph: _Graph, revision: Revision) -> None:
     """What got a new place takes the schemes of that place, and so does all that is under it."""
-    parents = revision.parents()
+    parents = revision.parents
     children: dict[str, list[str]] = defaultdict(list)
     for child, parent in sorted(revision.broader):
         children[parent].append(child)

@@ -1,0 +1,136 @@
+"""The hierarchy under any choice among some changes: each link knows what it depends on."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from eurovoc_kg.audit.changes import Change
+from eurovoc_kg.thesaurus.thesaurus import Thesaurus
+
+Pair = tuple[str, str]
+Codes = frozenset[str]
+Mint = Callable[[str], str]
+
+
+class Link(NamedTuple):
+    """A way up to a concept. It exists with all changes in `needs` and none in `unless`."""
+
+    to: str
+    needs: Codes = frozenset()
+    unless: Codes = frozenset()
+
+    def then(self, link: "Link") -> "Link":
+        return Link(link.to, self.needs | link.needs, self.unless | link.unless)
+
+    @property
+    def is_possible(self) -> bool:
+        return self.needs.isdisjoint(self.unless)
+
+
+def pairs(thesaurus: Thesaurus, link: str) -> set[Pair]:
+    iris = thesaurus.iris
+    return {(iris[a], iris[b]) for a, b in zip(*thesaurus.links(link).nonzero(), strict=True)}
+
+
+def parents_in(broader: set[Pair]) -> defaultdict[str, list[str]]:
+    found = defaultdict(list)
+    for child, parent in sorted(broader):
+        found[child].append(parent)
+    return found
+
+
+def ancestors(concept: str, parents: Mapping[str, list[str]]) -> set[str]:
+    found: set[str] = set()
+    edge = {concept}
+    while edge := {parent for child in edge for parent in parents.get(child, ())} - found:
+        found |= edge
+    return found
+
+
+def new_iris(change: Change, mint: Mint) -> list[str]:
+    return [mint(f"{change.code}-{n}") for n in range(1, len(change.labels) + 1)]
+
+
+class Hierarchy:
+    """The order of the changes makes no difference."""
+
+    def __init__(
+        self, parents: Mapping[str, list[str]], changes: Sequence[Change], mint: Mint
+    ) -> None:
+        self._before, self._mint = parents, mint
+        self._deprecating: dict[str, list[Change]] = defaultdict(list)
+        self._moving: dict[str, list[Change]] = defaultdict(list)
+        self.replacing: dict[str, list[Change]] = defaultdict(list)
+        """For a concept, the changes that put it in the place of the one they deprecate."""
+        self._added: dict[str, Change] = {}
+        self._links: dict[str, list[Link]] = {}
+        for change in changes:
+            if change.deprecates:
+                self._deprecating[change.concept].append(change)
+            if change.kind == "move":
+                self._moving[change.concept].append(change)
+            elif change.kind == "new-concept":
+                self._added |= dict.fromkeys(new_iris(change, mint), change)
+            elif change.kind == "split":
+                for part in new_iris(change, mint):
+                    self.replacing[part].append(change)
+            elif change.joins and change.concept in ancestors(change.other, parents):
+                self.replacing[change.other].append(change)
+
+    def successors(self, change: Change) -> list[str]:
+        """Of the concept that a change deprecates. The first takes its links."""
+        return [change.other] if change.joins else new_iris(change, self._mint)
+
+    def concepts(self) -> list[str]:
+        """All that may have a parent."""
+        return list({*self._before, *self._moving, *self.replacing, *self._added})
+
+    def links(self, concept: str) -> list[Link]:
+        """To each parent that a concept may have."""
+        if concept not in self._links:
+            found = (own.then(x) for own in self._stated(concept) for x in self._standing(own.to))
+            self._links[concept] = [
+                link
+                for link in found
+                if link.is_possible and not (link.to == concept and link.needs)
+            ]
+        return self._links[concept]
+
+    def lines(self, concept: str) -> Iterator[Link]:
+        """To each ancestor that a concept may have, the nearest first."""
+        ways = [Link(concept)]
+        seen: set[Link] = set()
+        for way in ways:
+            for line in map(way.then, self.links(way.to)):
+                if line.is_possible and line not in seen:
+                    seen.add(line)
+                    ways.append(line)
+                    yield line
+
+    def _stated(self, concept: str) -> Iterator[Link]:
+        """Its links, before deprecated parents give way to their successors."""
+        if (added := self._added.get(concept)) and added.other:
+            yield Link(added.other, _codes([added]))
+        gone, moves = _codes(self._deprecating.get(concept, [])), self._moving.get(concept, [])
+        for move in moves:
+            yield Link(move.other, _codes([move]), gone | _codes(moves) - {move.code})
+        replacing = self.replacing.get(concept, [])
+        places = [(concept, _codes([])), *((x.concept, _codes([x])) for x in replacing)]
+        for place, needs in places:
+            for parent in self._before.get(place, ()):
+                # It leaves a parent that is, or is under, the concept that it replaces.
+                line = {parent} | ancestors(parent, self._before) if replacing else ()
+                leaving = [change for change in replacing if change.concept in line]
+                yield Link(parent, needs, gone | _codes([*moves, *leaving]))
+
+    def _standing(self, concept: str) -> Iterator[Link]:
+        """The concept itself, or the successor that takes its links."""
+        changes = self._deprecating.get(concept, [])
+        yield Link(concept, unless=_codes(changes))
+        for change in changes:
+            others = _codes(changes) - {change.code}
+            yield Link(self.successors(change)[0], _codes([change]), others)
+
+
+def _codes(changes: Sequence[Change]) -> Codes:
+    return frozenset(change.code for change in changes)

@@ -1,0 +1,151 @@
+"""Checking new decisions against those that stand."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Literal
+
+import portalocker
+
+from eurovoc_kg.audit.changes import Change
+from eurovoc_kg.audit.conflicts import Conflict, Plan
+from eurovoc_kg.errors import BusyError, EurovocKgError, InputError
+from eurovoc_kg.graph.pruning import is_pruned
+from eurovoc_kg.steps.decisions import Decision, bare
+from eurovoc_kg.steps.step import Inputs
+from eurovoc_kg.wording import counted
+
+Action = Literal["accept", "reject", "withdraw"]
+
+_SECONDS_TO_WAIT = 60
+_CONFLICTS_SHOWN = 10
+
+
+class ConflictError(InputError):
+    """Decisions cannot stand together."""
+
+    def __init__(self, message: str, earlier: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.earlier = earlier
+        """The codes of the recorded decisions among them."""
+
+
+@contextmanager
+def one_at_a_time(workspace: Path) -> Iterator[None]:
+    """No other thread or process decides between this block's check and its record."""
+    lock = portalocker.Lock(workspace / "decisions.lock", "ab", _SECONDS_TO_WAIT, 0.02)
+    with ExitStack() as held:
+        try:
+            held.enter_context(lock)
+        except portalocker.LockException as error:
+            raise BusyError("Another decision is still being recorded. Try again.") from error
+        except OSError as error:
+            raise EurovocKgError(f"Cannot write in {workspace}: {error.strerror}.") from error
+        yield
+
+
+def require_as_shown(decisions: Mapping[str, Decision], shown: Mapping[str, str]) -> None:
+    for code, version in shown.items():
+        now = decisions.get(code)
+        if version != (now.version if now else ""):
+            what = f"{now.who} has {now.status} it" if now else "its decision was withdrawn"
+            raise InputError(f"Since {code} was shown, {what}. Nothing was recorded.")
+
+
+def standing_on(decisions: Mapping[str, Decision], code: str) -> Decision:
+    if code not in decisions:
+        raise InputError(
+            f"There is no decision on {code!r}. `eurovoc-kg query decisions` lists them."
+        )
+    return decisions[code]
+
+
+def decision_on(inputs: Inputs, code: str, accepted: bool, earlier: Decision | None) -> Decision:
+    """On the audit's proposal, or else on the change that the earlier decision holds."""
+    change = _proposed(inputs, code)
+    if change is None:
+        if earlier is None or (accepted and earlier.change.creates and not earlier.accepted):
+            inputs.require("audit")
+            raise InputError(
+                f"There is no proposal {code!r}. `eurovoc-kg query proposal-queue` lists them."
+            )
+        change = earlier.change
+    elif accepted and change.creates and is_pruned(inputs.state.layers["audit"]):
+        raise InputError(f"Documents behind {code} may have changed. Run `eurovoc-kg audit` first.")
+    return Decision(change if accepted else bare(change), accepted)
+
+
+def checked_plan(
+    inputs: Inputs,
+    decisions: Mapping[str, Decision],
+    new: Collection[str] = (),
+    language: str = "en",
+) -> Plan:
+    """The plan of these decisions. Raises an error if they conflict.
+
+    With `new`, only conflicts with those codes count, and each of them must be possible.
+    """
+    accepted = [x.change for x in decisions.values() if x.accepted]
+    rejected = [x.change for x in decisions.values() if not x.accepted]
+    thesaurus = inputs.thesaurus
+    plan = Plan(thesaurus, accepted, rejected, lambda x: inputs.mint("concept", x).value, language)
+
+    def in_words(code: str) -> str:
+        decision = decisions[code]
+        verb = "accepting" if decision.accepted else "rejecting"
+        by = "" if code in new else f", by {decision.who} on {decision.time[:10]}"
+        return (
+            f"{verb} the proposal to {decision.change.in_words(thesaurus, language)} ({code}{by})"
+        )
+
+    def sentence(conflict: Conflict) -> str:
+        *others, last = (in_words(code) for code in decisions if code in conflict.codes)
+        return f"{last[0].upper()}{last[1:]} conflicts with {' and '.join(others)}: {conflict.why}."
+
+    for code in new:
+        if why := plan.obstacles.get(code):
+            words = decisions[code].change.in_words(thesaurus, language)
+            raise InputError(f"Cannot {words} ({code}): {why}. Nothing was recorded.")
+    conflicts = [x for x in plan.conflicts() if not new or not x.codes.isdisjoint(new)]
+    if conflicts:
+        lines = list(map(sentence, conflicts[:_CONFLICTS_SHOWN]))
+        if more := len(conflicts) - len(lines):
+            lines.append(f"And {counted(more, 'more conflict')}.")
+        involved = {code for conflict in conflicts for code in conflict.codes}
+        earlier = [code for code in decisions if code in involved and code not in new]
+        lines.append(_remedy(conflicts, list(decisions), new))
+        raise ConflictError("\n".join(lines), earlier)
+    return plan
+
+
+def _remedy(conflicts: list[Conflict], order: list[str], new: Collection[str]) -> str:
+    """Names decisions without which none of the conflicts is left."""
+    dropped: list[str] = []
+    for conflict in conflicts:
+        if conflict.codes.isdisjoint(dropped):
+            recorded = conflict.codes.difference(new)
+            dropped.append(max(recorded or conflict.codes, key=order.index))
+    steps = []
+    if recorded_codes := [code for code in dropped if code not in new]:
+        steps.append(f"run `eurovoc-kg withdraw {' '.join(recorded_codes)}`")
+    if new_codes := [code for code in dropped if code in new]:
+        steps.append(f"leave out {' '.join(new_codes)}")
+    aim = "Nothing was recorded. To go ahead" if new else "To keep the earlier decisions"
+    return f"{aim}, {' and '.join(steps)}."
+
+
+def _proposed(inputs: Inputs, code: str) -> Change | None:
+    if "audit" not in inputs.state.layers:
+        return None
+    found = inputs.ask("pipeline/proposal", ["audit", "documents"], code=code)
+    if not found:
+        return None
+    parts: dict[str, list[str]] = {}
+    language = "en"
+    for *_, label, work in found.terms:
+        if label is not None and work is not None:
+            parts.setdefault(label.value, []).append(work.value)
+            language = label.language or language
+    first = next(iter(found))
+    ends = first["concept"] or "", first["other"] or ""
+    return Change(code, first["kind"], *ends, list(parts), list(parts.values()), language)
