@@ -69,8 +69,7 @@ class Auditing(Querying):
                 made = {code: deciding.standing_on(before, code) for code in codes}
             else:
                 self._require_newest_audit(inputs)
-                accepted = action == "accept"
-                made = {x: deciding.decision_on(inputs, x, accepted, before.get(x)) for x in codes}
+                made = deciding.decisions_on(inputs, codes, action == "accept", before)
                 kept = {code: decision for code, decision in before.items() if code not in made}
                 if made:
                     deciding.checked_plan(inputs, kept | made, made, label_language)

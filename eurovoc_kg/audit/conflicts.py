@@ -110,25 +110,25 @@ class Plan:
         for change in changes:
             if change.kind == "related":
                 for below, above in (change.named, change.named[::-1]):
-                    for line in hierarchy.lines(below):
-                        if line.to == above:
-                            yield Conflict(line.needs | {change.code}, self._in_line(below, above))
+                    if line := hierarchy.line(below, above):
+                        yield Conflict(line.needs | {change.code}, self._in_line(below, above))
             elif change.kind != "new-concept":
                 # Every link that the change makes starts or ends at one of these.
                 for concept in hierarchy.successors(change) or [change.concept]:
                     for line in hierarchy.lines(concept):
-                        if line.to == concept and change.code in line.needs:
+                        if line.to == concept and line.needs:
                             yield Conflict(line.needs, "the hierarchy would have a cycle")
 
     def _lost_links(self) -> Iterator[Conflict]:
         """One change may turn an RT link into hierarchy. What only several do, nobody decided."""
         for below, others in parents_in(self.related).items():
-            lines = [line for line in self.hierarchy.lines(below) if line.to in others]
-            for line in lines:
-                if not any(
-                    x.to == line.to and len(x.needs) < 2 and x.needs <= line.needs for x in lines
-                ):
-                    yield Conflict(line.needs, self._in_line(below, line.to))
+            reached = {line.to for line in self.hierarchy.lines(below)}
+            for above in reached.intersection(others):
+                alone: Codes = frozenset()
+                while (line := self.hierarchy.line(below, above, alone)) and len(line.needs) == 1:
+                    alone |= line.needs
+                if line and line.needs:
+                    yield Conflict(line.needs, self._in_line(below, above))
 
     def _in_line(self, below: str, above: str) -> str:
         return f"{self._name(below)} would be both under {self._name(above)} and related to it"

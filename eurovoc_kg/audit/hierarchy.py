@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from heapq import heappop, heappush
+from itertools import count
 from typing import NamedTuple
 
 from eurovoc_kg.audit.changes import Change
@@ -76,6 +78,7 @@ class Hierarchy:
                     self.replacing[part].append(change)
             elif change.joins and change.concept in ancestors(change.other, parents):
                 self.replacing[change.other].append(change)
+        self._inverting = _codes([x for found in self.replacing.values() for x in found if x.joins])
 
     def successors(self, change: Change) -> list[str]:
         """Of the concept that a change deprecates. The first takes its links."""
@@ -96,16 +99,27 @@ class Hierarchy:
             ]
         return self._links[concept]
 
-    def lines(self, concept: str) -> Iterator[Link]:
-        """To each ancestor that a concept may have, the nearest first."""
-        ways = [Link(concept)]
-        seen: set[Link] = set()
-        for way in ways:
-            for line in map(way.then, self.links(way.to)):
-                if line.is_possible and line not in seen:
-                    seen.add(line)
-                    ways.append(line)
-                    yield line
+    def lines(self, concept: str, without: Codes = frozenset()) -> Iterator[Link]:
+        """To each ancestor that a concept may have; the ways that need fewest changes first."""
+        order = count()
+        queue = [(0, next(order), Link(concept, unless=without))]
+        followed: set[Link] = set()
+        while queue:
+            _, number, way = heappop(queue)
+            if number:
+                yield way
+            # There are too many ways to follow all. One way to a concept serves as well as
+            # another, unless they differ in a change that turns part of the hierarchy over.
+            key = Link(way.to, way.needs & self._inverting, way.unless & self._inverting)
+            if key not in followed:
+                followed.add(key)
+                for line in map(way.then, self.links(way.to)):
+                    if line.is_possible:
+                        heappush(queue, (len(line.needs), next(order), line))
+
+    def line(self, below: str, above: str, without: Codes = frozenset()) -> Link | None:
+        """The way from one concept up to another that needs the fewest changes."""
+        return next((line for line in self.lines(below, without) if line.to == above), None)
 
     def _stated(self, concept: str) -> Iterator[Link]:
         """Its links, before deprecated parents give way to their successors."""

@@ -60,19 +60,27 @@ def standing_on(decisions: Mapping[str, Decision], code: str) -> Decision:
     return decisions[code]
 
 
-def decision_on(inputs: Inputs, code: str, accepted: bool, earlier: Decision | None) -> Decision:
-    """On the audit's proposal, or else on the change that the earlier decision holds."""
-    change = _proposed(inputs, code)
-    if change is None:
-        if earlier is None or (accepted and earlier.change.creates and not earlier.accepted):
-            inputs.require("audit")
+def decisions_on(
+    inputs: Inputs, codes: Sequence[str], accepted: bool, before: Mapping[str, Decision]
+) -> dict[str, Decision]:
+    """By code: on the audit's proposal, or else on the change that an earlier decision holds."""
+    proposed, made = _proposed(inputs), {}
+    for code in codes:
+        change, earlier = proposed.get(code), before.get(code)
+        if change is None:
+            # A rejection has not kept the labels that a new concept needs.
+            if earlier is None or (accepted and earlier.change.creates and not earlier.accepted):
+                inputs.require("audit")
+                raise InputError(
+                    f"There is no proposal {code!r}. `eurovoc-kg query proposal-queue` lists them."
+                )
+            change = earlier.change
+        elif accepted and change.creates and is_pruned(inputs.state.layers["audit"]):
             raise InputError(
-                f"There is no proposal {code!r}. `eurovoc-kg query proposal-queue` lists them."
+                f"Documents behind {code} may have changed. Run `eurovoc-kg audit` first."
             )
-        change = earlier.change
-    elif accepted and change.creates and is_pruned(inputs.state.layers["audit"]):
-        raise InputError(f"Documents behind {code} may have changed. Run `eurovoc-kg audit` first.")
-    return Decision(change if accepted else bare(change), accepted)
+        made[code] = Decision(change if accepted else bare(change), accepted)
+    return made
 
 
 def checked_plan(
@@ -134,18 +142,20 @@ def _remedy(conflicts: list[Conflict], order: list[str], new: Collection[str]) -
     return f"{aim}, {' and '.join(steps)}."
 
 
-def _proposed(inputs: Inputs, code: str) -> Change | None:
+def _proposed(inputs: Inputs) -> dict[str, Change]:
+    """The audit's proposals by code."""
     if "audit" not in inputs.state.layers:
-        return None
-    found = inputs.ask("pipeline/proposal", ["audit", "documents"], code=code)
-    if not found:
-        return None
-    parts: dict[str, list[str]] = {}
-    language = "en"
-    for *_, label, work in found.terms:
-        if label is not None and work is not None:
-            parts.setdefault(label.value, []).append(work.value)
-            language = label.language or language
-    first = next(iter(found))
-    ends = first["concept"] or "", first["other"] or ""
-    return Change(code, first["kind"], *ends, list(parts), list(parts.values()), language)
+        return {}
+    changes: dict[str, Change] = {}
+    for terms in inputs.ask("pipeline/changes", ["audit", "documents"]).terms:
+        code, kind, concept, other, label, work = (term.value if term else "" for term in terms)
+        if code not in changes:
+            language = (terms[4].language if label else None) or "en"
+            changes[code] = Change(code, kind, concept, other, language=language)
+        change = changes[code]
+        if label:
+            if label not in change.labels:
+                change.labels.append(label)
+                change.works.append([])
+            change.works[change.labels.index(label)].append(work)
+    return changes
