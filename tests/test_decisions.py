@@ -1,6 +1,5 @@
 """Conflicts between decisions, withdrawing them, and what they keep of documents."""
 
-import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from itertools import permutations
@@ -12,9 +11,9 @@ from eurovoc_kg import InputError, KnowledgeGraph
 from eurovoc_kg.api.edition import Edition
 from eurovoc_kg.graph.journal import Journal
 from eurovoc_kg.graph.workspace import Workspace
-from eurovoc_kg.steps import decisions
+from eurovoc_kg.steps import decisions, pipeline
 from tests.proposals import WORKS, links_in, propose, workspace, write_thesaurus
-from tests.server import eventually, served
+from tests.server import eventually, hosted
 from tests.support import EX, cli, column, rows
 
 CONCEPTS = ["food", "fish", "cod", "seafood", "catch", "trade", "quota", "tariff", "ship"]
@@ -191,7 +190,8 @@ def test_a_concept_is_not_created_again_in_the_revised_thesaurus(folder, tmp_pat
     file = tmp_path / "revised.nt"
     file.write_text(file.read_text().replace("Brunhilde 0 fish", "herring"))
     graph.load(file)
-    assert dict(revised(graph, folder).labels)["new-concept__fish-1"] == "herring"
+    labels = revised(graph, folder).labels
+    assert [label for name, label in labels if name == "new-concept__fish-1"] == ["herring"]
     assert "already has what it would create" in caplog.text
 
 
@@ -232,19 +232,26 @@ def test_a_server_does_not_record_works_from_an_audit_that_is_gone(graph, folder
         graph.accept("split_fish")
 
 
-def test_old_entries_still_count_without_their_works(graph, folder):
-    entries = dict(
-        [
-            old_entry("no", "new-concept", None, "fish", False, ["Ottokar"], [["gone"]]),
-            old_entry("yes", "split", "ship", None, True, ["boat", "craft"], [["gone"], ["stays"]]),
-        ]
-    )
-    cleaned = {code: decisions.without_works(x, {"gone"}) for code, x in entries.items()}
-    assert not any(word in json.dumps(cleaned) for word in ("Ottokar", "gone"))
-    assert cleaned["yes"]["change"]["works"] == [[], ["stays"]]
-    assert "boat" not in json.dumps(decisions.without_works(entries["yes"], (), is_latest=False))
-    Journal(folder).append(decisions.AREA, cleaned.items())
-    assert graph.catalogue.decisions()["no"].status == "rejected"
+def test_old_entries_still_count_without_their_works(folder):
+    graph = KnowledgeGraph(folder)
+    entries = [
+        old_entry("no", "new-concept", None, "fish", True, ["Ottokar"], [["work-gone"]]),
+        old_entry("no", "new-concept", None, "fish", False, ["Ottokar"], [["work-gone"]]),
+        old_entry("yes", "split", "ship", None, True, ["boat", "craft"], [["work-gone"], WORKS]),
+    ]
+    Journal(folder).append(decisions.AREA, entries)
+    with Workspace(folder).write() as draft:
+        pipeline.refresh(draft, ())
+    assert column(graph.query("decisions"), "reason") == ["Many works name Ottokar."] * 2
+    with Workspace(folder).write() as draft:
+        decisions.forget_works(draft, {"work-gone"})
+        pipeline.refresh(draft, ())
+    journal = (folder / "journal.sqlite").read_bytes()
+    assert [x for x in ("Ottokar", "work-gone", *WORKS) if x.encode() in journal] == WORKS
+    assert rows(graph.query("decisions"), "accepted", "reason") == [
+        (False, "Add a concept under “fish”."),
+        (True, "Split “ship” into “boat” and “craft”."),
+    ]
     assert {("yes-1", "boat"), ("yes-2", "craft")} <= revised(graph, folder).labels
 
 
@@ -276,7 +283,7 @@ def test_conflicts_stale_tabs_and_withdrawing_on_the_page(folder, graph, browser
 
     Journal(folder).append(decisions.AREA, [old_entry("old", "move", "tariff", "ship", False)])
     alert = browser.get_by_role("alert")
-    with served(folder) as server:
+    with hosted(folder) as server:
         browser.goto(f"{server.address}/sign-in?back=/audit")
         browser.get_by_label("Name").fill("Ada")
         browser.keyboard.press("Enter")

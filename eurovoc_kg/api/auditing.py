@@ -139,6 +139,7 @@ class Auditing(Querying):
 
         target = Path(file).expanduser()
         check_ending(target, ".html", ".htm")
+        self._restore("audit")
         inputs = self._reading()
         inputs.require("audit")
         page = render(self.query, staleness(inputs.state, "audit"))

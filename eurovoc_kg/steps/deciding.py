@@ -1,5 +1,6 @@
 """Checking new decisions against those that stand."""
 
+import errno
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ import portalocker
 from eurovoc_kg.audit.changes import Change
 from eurovoc_kg.audit.conflicts import Conflict, Plan
 from eurovoc_kg.errors import BusyError, EurovocKgError, InputError
+from eurovoc_kg.graph.journal import READ_ONLY
 from eurovoc_kg.graph.pruning import is_pruned
 from eurovoc_kg.steps.decisions import Decision, bare
 from eurovoc_kg.steps.step import Inputs
@@ -24,8 +26,9 @@ _CONFLICTS_SHOWN = 10
 class ConflictError(InputError):
     """Decisions cannot stand together."""
 
-    def __init__(self, message: str, earlier: Sequence[str] = ()) -> None:
-        super().__init__(message)
+    def __init__(self, lines: Sequence[str], remedy: str, earlier: Sequence[str]) -> None:
+        super().__init__("\n".join([*lines, remedy]))
+        self.lines = lines
         self.earlier = earlier
         """The codes of the recorded decisions among them."""
 
@@ -40,7 +43,9 @@ def one_at_a_time(workspace: Path) -> Iterator[None]:
         except portalocker.LockException as error:
             raise BusyError("Another decision is still being recorded. Try again.") from error
         except OSError as error:
-            raise EurovocKgError(f"Cannot write in {workspace}: {error.strerror}.") from error
+            if error.errno not in (errno.EACCES, errno.EROFS):
+                raise
+            raise EurovocKgError(READ_ONLY) from error
         yield
 
 
@@ -121,8 +126,7 @@ def checked_plan(
             lines.append(f"And {counted(more, 'more conflict')}.")
         involved = {code for conflict in conflicts for code in conflict.codes}
         earlier = [code for code in decisions if code in involved and code not in new]
-        lines.append(_remedy(conflicts, list(decisions), new))
-        raise ConflictError("\n".join(lines), earlier)
+        raise ConflictError(lines, _remedy(conflicts, list(decisions), new), earlier)
     return plan
 
 

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from pyoxigraph import Literal, NamedNode, Triple
 
 from eurovoc_kg.audit.changes import Change
-from eurovoc_kg.graph.journal import Journal
+from eurovoc_kg.graph.journal import Journal, JournalEntry
 from eurovoc_kg.graph.namespaces import DCT, EKG, PROV, XSD
+from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.terms import describe, short_hash
 from eurovoc_kg.steps.step import Inputs, Output, Step
 
@@ -73,6 +74,19 @@ def without_works(
     works = [[id for id in ids if id not in removed_ids] for ids in change["works"]]
     kept = {"works": works} if content["accepted"] and is_latest else {"labels": [], "works": []}
     return {"accepted": content["accepted"], "change": change | kept}
+
+
+def forget_works(draft: Draft, removed_ids: Collection[str]) -> None:
+    """Take removed works out of the journal. The next refresh writes the layer anew."""
+
+    def cleaned(entries: list[JournalEntry]) -> Iterator[JournalEntry]:
+        latest = {entry.key: entry for entry in entries}
+        for entry in entries:
+            content = without_works(entry.content, removed_ids, entry is latest[entry.key])
+            yield entry._replace(content=content)
+
+    draft.journal.rewrite(AREA, cleaned)
+    draft.layers.pop(DECISIONS.layer, None)
 
 
 def _decisions(inputs: Inputs) -> Output:

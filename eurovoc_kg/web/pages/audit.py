@@ -52,9 +52,11 @@ def decide(
         visit.graph.decide(
             decision, [code], who=visit.who, shown={code: shown}, label_language=visit.language
         )
+    except ConflictError as error:
+        lines = [*error.lines, "Nothing was recorded. To go ahead, withdraw an earlier decision:"]
+        return _page(visit, chosen, {"code": code, "lines": lines, "earlier": error.earlier})
     except InputError as error:
-        earlier = error.earlier if isinstance(error, ConflictError) else ()
-        return _page(visit, chosen, {"code": code, "text": str(error), "earlier": earlier})
+        return _page(visit, chosen, {"code": code, "lines": [str(error)], "earlier": ()})
     return back_to(f"{visit.here()}#proposal-{code}")
 
 
