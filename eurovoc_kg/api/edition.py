@@ -57,6 +57,8 @@ class Edition(KnowledgeGraph):
         self.catalogue = Catalogue(self._resources())
         self.reconciler = Reconciler(self.thesaurus)
         self.languages = [tag for tag in self.thesaurus.languages if tag] or ["en"]
+        self.label_tags = sorted({*self.languages, *filter(None, self.thesaurus.tags)})
+        """The languages, and their variants that have labels of their own."""
         self.main_language = "en" if "en" in self.languages else self.languages[0]
 
     @classmethod

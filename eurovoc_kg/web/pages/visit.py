@@ -80,7 +80,7 @@ class Visit:
         self.options = site_of(request).options
         self.graph = site_of(request).keeper.edition
         kept = request.cookies.get(LANGUAGE_COOKIE)
-        self._kept = kept if kept and kept in self.graph.languages else self.graph.main_language
+        self._kept = kept if kept and kept in self.graph.label_tags else self.graph.main_language
         self.language = self._kept
         if strict:
             self.choose_language(request.query_params.get("labels", ""))

@@ -68,7 +68,7 @@ function markEvidenceOfOpenDescriptor(analysis) {
 function completeConceptNames(input) {
   input.addEventListener("input", async () => {
     const prefix = input.value;
-    const language = one("#label-language [selected]").value;
+    const language = one("#label-language select").value;
     const reply = await fetch(`/reconcile/${language}/suggest/entity?${new URLSearchParams({ prefix })}`);
     const { result = [] } = await reply.json();
     // The browser hides an option that does not contain what was typed, as a synonym would not.
