@@ -222,10 +222,11 @@ def test_no_control_discards_what_was_typed(tabs, site):
     assert page.get_by_label("Earlier query").input_value().endswith("# my own line")
 
 
-def test_what_was_given_last_is_indexed_all_of_it_and_by_name(tabs, site):
+def test_what_was_given_last_is_indexed_all_of_it_and_by_name(tabs, site, tmp_path):
     page = tabs(site)
     text, headings = page.get_by_label("Text", exact=True), page.get_by_role("heading", level=1)
-    file = {"name": "cod.txt", "mimeType": "text/plain", "buffer": COD.encode()}
+    file = tmp_path / "cod.txt"  # Back restores only a file that is on disk.
+    file.write_text(COD)
     page.locator("[type=file]").set_input_files(file)
     press(page, "Suggest descriptors")
     expect(page.locator(".text")).to_have_text([COD])
@@ -243,7 +244,8 @@ def test_what_was_given_last_is_indexed_all_of_it_and_by_name(tabs, site):
 
     follow(page, "Another text")
     text.fill(WHEAT)
-    page.locator("[type=file]").set_input_files(file | {"buffer": b"x" * 10_000_001})
+    file.write_bytes(b"x" * 10_000_001)
+    page.locator("[type=file]").set_input_files(file)
     press(page, "Suggest descriptors")
     expect(page.get_by_role("alert")).to_contain_text("cod.txt: The server takes 10 MB")
     expect(text).to_have_value(WHEAT)
