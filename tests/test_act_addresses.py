@@ -6,7 +6,7 @@ import pytest
 
 from eurovoc_kg import InputError, KnowledgeGraph
 from tests.cellar import PO, Cellar, handler_for
-from tests.samples import journal_html
+from tests.samples import journal_html, read
 from tests.support import serving
 
 LEX, SAME = "https://eur-lex.europa.eu", "<http://www.w3.org/2002/07/owl#sameAs>"
@@ -106,3 +106,10 @@ def test_a_plain_name_covers_all_its_types(graph, written, expected):
 def test_a_misspelt_type_is_not_an_empty_result(graph):
     with pytest.raises(InputError, match="Did you mean decision"):
         graph.harvest(types=["decison"])
+
+
+@pytest.mark.parametrize("written", ADDRESSES)
+def test_an_address_as_a_source_comes_from_cellar(graph, written):
+    [document] = read(written)
+    assert document.title == ADDRESSES[written]
+    assert document.subjects == ("http://eurovoc.europa.eu/7",)

@@ -6,14 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path, PurePosixPath
-from urllib.parse import unquote, urlsplit
 
-from eurovoc_kg.errors import EurovocKgError, InputError, not_one_of
+from eurovoc_kg.errors import InputError, not_one_of
 from eurovoc_kg.sources import downloads
+from eurovoc_kg.sources.cellar.references import named_act
 from eurovoc_kg.sources.files import File, LeftOut, Spool, existing, files_in, unwrapped
 from eurovoc_kg.sources.formats import with_suffix
 from eurovoc_kg.sources.reading import STANDARD_INPUT, is_address
-from eurovoc_kg.text.celex import celex_number
 from eurovoc_kg.text.languages import EU_LANGUAGES, language_code
 
 Files = Iterable[File | LeftOut]
@@ -38,6 +37,7 @@ class Act:
     """To be fetched from Cellar."""
 
     celex: str
+    """Or an address for which Cellar knows the number."""
     language: str
 
 
@@ -48,9 +48,8 @@ def origin_of(source: str | Path, language: str, suffix: str | None) -> Origin |
             return _stream(cache(lambda: Spool(sys.stdin.buffer)), suffix)
         if source.partition(":")[0].lower() in _CORPUS_LANGUAGES:
             return _public_corpus(source.lower(), language)
-        if celex := celex_number(source):
-            in_address = re.search(r"/legal-content/([A-Za-z]{2})/", source)
-            return Act(celex, language or (in_address[1].lower() if in_address else "en"))
+        if named := named_act(source):
+            return Act(named.act, language or named.language or "en")
         if is_address(source):
             return Origin(partial(_unpacked, cache(partial(_downloaded, source, suffix))))
     path = existing(source)
@@ -86,17 +85,9 @@ def _unpacked(get: Callable[[], File | LeftOut]) -> Files:
 
 
 def _downloaded(address: str, suffix: str | None) -> File | LeftOut:
-    from eurovoc_kg.net.addresses import without_credentials
-    from eurovoc_kg.sources.web import Web
+    from eurovoc_kg.sources.web import fetched_file
 
-    shown = without_credentials(address)
-    try:
-        with Web() as web:
-            reply = web.get(address).checked()
-    except EurovocKgError as error:
-        return LeftOut(shown, str(error))
-    name = PurePosixPath(unquote(urlsplit(address).path)).name
-    return replace(reply.as_file(name, suffix), location=shown)
+    return fetched_file(address, suffix)
 
 
 def _public_corpus(written: str, language: str) -> Origin:

@@ -1,14 +1,17 @@
 """Replies from the web as files for the readers."""
 
-from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import PurePosixPath
+from urllib.parse import unquote, urlsplit
 
 import httpx
 import webencodings
 
+from eurovoc_kg.errors import EurovocKgError
+from eurovoc_kg.net.addresses import without_credentials
 from eurovoc_kg.net.client import Client, Reply
 from eurovoc_kg.net.retry import with_retries
-from eurovoc_kg.sources.files import File, in_memory
+from eurovoc_kg.sources.files import File, LeftOut, in_memory
 from eurovoc_kg.sources.formats import with_suffix
 
 _SUFFIXES = {
@@ -20,20 +23,15 @@ _SUFFIXES = {
 _NAMED_FORMATS = (".csv", ".tsv", ".xlsx", ".docx")
 
 
-class Page(Reply):
-    def as_file(self, name: str, suffix: str | None) -> File:
-        return as_file(self, name, suffix)
-
-
-class Web(AbstractContextManager["Web"]):
-    """Fetches an address that the user gave. A busy server is asked again."""
-
-    def __exit__(self, *details: object) -> None:
-        pass
-
-    def get(self, address: str) -> Page:
-        client = Client()
-        return Page(**vars(with_retries(lambda: client.get(address).checked())))
+def fetched_file(address: str, suffix: str | None) -> File | LeftOut:
+    """The page or file at an address that the user gave. A busy server is asked again."""
+    shown, client = without_credentials(address), Client()
+    try:
+        reply = with_retries(lambda: client.get(address).checked())
+    except EurovocKgError as error:
+        return LeftOut(shown, str(error))
+    name = PurePosixPath(unquote(urlsplit(address).path)).name
+    return replace(as_file(reply, name, suffix), location=shown)
 
 
 def as_file(reply: Reply, name: str = "", suffix: str | None = None) -> File:
