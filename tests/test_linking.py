@@ -258,11 +258,20 @@ def test_the_api_imports_no_http_client_until_it_links():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
-@pytest.mark.parametrize(("who", "name"), [(" ", "login"), ("Ann\x1b \n Lee", "Ann Lee")])
+@pytest.mark.parametrize(("who", "name"), [(None, "login"), ("Ann\x1b \n Lee", "Ann Lee")])
 def test_a_decision_has_a_printable_name(graph, tmp_path, monkeypatch, who, name):
     monkeypatch.setenv("LOGNAME", "login")
     graph.reject_link("cod", "cod", who=who)
     assert [entry.who for entry in Journal(tmp_path / "kg").latest("mappings")] == [name]
+
+
+def test_mappings_that_were_read_for_another_thesaurus_are_stale(loaded, tmp_path):
+    stated = f":cod skos:exactMatch <{OUT}cod> . :kelp skos:exactMatch <{OUT}kelp> ."
+    loaded(SMALL_THESAURUS).link(alignment := write_turtle(tmp_path / "both.ttl", stated))
+    graph = loaded(SMALL_THESAURUS + ":kelp a skos:Concept .")
+    assert {x.layer: x.stale for x in graph.status()}["links"] == "structure changed"
+    assert len(graph.link(alignment)) == 2
+    assert not any(layer.stale for layer in graph.status())
 
 
 def test_an_accepted_link_is_named_while_its_concept_is_missing(loaded, caplog):

@@ -39,7 +39,8 @@ class Building(Indexing):
                 if documents.sources:
                     outcome.documents = add_documents(draft, documents)
             drawn = [MAP] if MAP.layer in draft.layers else []
-            pipeline.refresh(draft, [*pipeline.COMPUTED, *damaged, *drawn])
+            if thesaurus is not None or "documents" in draft.layers:
+                pipeline.refresh(draft, [*pipeline.COMPUTED, *damaged, *drawn])
         outcome.left_out = documents.left_out + self._unindexed(outcome)
         return outcome
 

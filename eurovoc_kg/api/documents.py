@@ -9,7 +9,7 @@ from eurovoc_kg.text.languages import language_code
 
 class Documents(Access):
     def add(self, *sources: Source | Corpus, language: str | None = None) -> Outcome:
-        """Add documents. One with the same id and language as a stored one replaces it."""
+        """Add documents. Of a stored one, a record replaces only the fields that it states."""
         documents = Corpus.of(sources, language)
         with self._writing(creating=True) as (draft, outcome), pipeline.changing_sources(draft):
             outcome.documents = add_documents(draft, documents)

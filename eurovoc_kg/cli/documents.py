@@ -22,7 +22,7 @@ def add(
     base_iri: o.BaseIri = None,
     scheduler: o.Scheduler = None,
 ) -> None:
-    """Add documents. The same id and language replaces."""
+    """Add documents. The same id and language replaces the fields that it states."""
     report(o.open_graph(workspace, base_iri).add(corpus))
 
 

@@ -79,7 +79,8 @@ def _record(document: Document) -> dict[str, object]:
 
 def _document(record: dict[str, Any]) -> Document:
     # Older records do not list their guesses. The title and date of a file always were.
-    guessed = record.get("guessed", ("title", "date", "language") if record.get("origin") else ())
+    always = ["title", "date", "language"] if record.get("origin") else []
+    guessed = record.get("guessed", always)
     record.update(subjects=tuple(record["subjects"]), guessed=tuple(guessed))
     return Document(**record)
 

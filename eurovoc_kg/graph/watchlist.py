@@ -46,6 +46,8 @@ class Watchlist:
             for name in ("feeds", "seen", "matches")
         )
         self.feeds = {record["address"]: Feed(**record) for record in feeds}
+        self.scored_with = layer.recipe.inputs if layer else {}
+        """The thesaurus whose labels the matches were scored by, if any."""
         self.seen: set[str] = set(seen)
         self.matches = {record[0]: Match(*record) for record in matches}
 
@@ -56,7 +58,7 @@ class Watchlist:
             "seen": draft.objects.put_records(sorted(self.seen)),
             "matches": draft.objects.put_records(self.matches.values()),
         }
-        if held and held.files == files:
+        if held and held.files == files and held.recipe.inputs == self.scored_with:
             return
         triples = (
             triple
@@ -69,7 +71,7 @@ class Watchlist:
                 *((EKG.matchedTerm, term) for term in match.terms),
             )
         )
-        draft.put(_LAYER, Recipe(1), [draft.objects.put_triples(triples)], files)
+        draft.put(_LAYER, Recipe(1, inputs=self.scored_with), [draft.objects.put_triples(triples)], files)
 
 
 def forget_matches(draft: Draft, ids: set[str]) -> None:

@@ -5,7 +5,7 @@ from functools import cache
 from statistics import mean
 
 from eurovoc_kg.errors import InputError
-from eurovoc_kg.text.languages import EU_LANGUAGES, UNDETERMINED, _identifier, detect_language
+from eurovoc_kg.text.languages import EU_LANGUAGES, UNDETERMINED, identifier, detect_language
 
 _WORD = re.compile(r"[^\W\d_]+")
 _PIECE, _SHORTEST_PIECE, _PIECES = 100, 40, 12
@@ -68,7 +68,7 @@ def _plainly_other(text: str, language: str) -> str:
 
 def _scores(text: str) -> dict[str, float]:
     """The log-likelihood of each language; the best, for one that has two scripts."""
-    return dict(reversed(_identifier().rank(text)))
+    return dict(reversed(identifier().rank(text)))
 
 
 @cache
@@ -76,7 +76,7 @@ def _known_as(language: str) -> list[str]:
     """The identifier's codes for a language; none if it does not know it."""
     import langcodes
 
-    known = _identifier().nb_classes if language != UNDETERMINED else ()
+    known = identifier().nb_classes if language != UNDETERMINED else ()
     if language in EU_LANGUAGES:
         return [language]
     return [x for x in known if langcodes.tag_distance(language, x) <= _SAME_LANGUAGE]

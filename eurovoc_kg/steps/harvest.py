@@ -33,13 +33,16 @@ def harvest_documents(
                 with replacing(_note(draft, document.key)) as file:
                     file.write(json.dumps(record, ensure_ascii=False).encode())
             advance(1)
-    notes = []
-    for key in wanted:
-        if key not in held and (note := _note(draft, key)).exists():
-            notes.append(note)
-            fates[key] = Fate(*key, Status.FETCHED, json.loads(note.read_bytes()).get("title", ""))
+    waiting = {str(_note(draft, key)): key for key in wanted if key not in held}
+    notes = [note for note in map(Path, waiting) if note.exists()]
+    for note in notes:
+        key = waiting[str(note)]
+        fates[key] = Fate(*key, Status.FETCHED, json.loads(note.read_bytes()).get("title", ""))
     # Read as files, so that the texts are never all in memory.
-    counts = add_documents(draft, Corpus(notes, input_format="json")) if notes else Counter()
+    corpus = Corpus(notes, input_format="json")
+    counts = add_documents(draft, corpus) if notes else Counter[str]()
+    for location, reason in corpus.left_out:
+        fates[waiting[location]] = Fate(*waiting[location], Status.FAILED, reason)
     return [fates[key] for key in wanted], counts
 
 

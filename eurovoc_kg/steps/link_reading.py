@@ -78,7 +78,8 @@ def _read_wikidata(endpoint: Endpoint, ours: Thesaurus, refresh: bool) -> Linked
             Mapping(iris[item.eurovoc_id], item.iri, *stated, reason=reason, other_label=item.label)
             for item in wikidata.items(endpoint, list(iris), refresh)
             if item.eurovoc_id in iris
-        ]
+        ],
+        is_narrowed=True,
     )
 
 
@@ -99,13 +100,15 @@ def _read_table(path: Path) -> list[Mapping]:
 def _from_triples(triples: Sequence[Triple], ours: Thesaurus, location: str) -> Linked:
     statements = Statements([*triples, *_obsolete(triples)])
     vocabulary = statements.vocabulary(without=ours.numbers)
-    published = [each for each in statements.mappings() if touches(each, ours)]
+    stated = list(statements.mappings())
+    published = [each for each in stated if touches(each, ours)]
     mapped = {iri for each in published for iri in (each.concept, each.other)}
     share = len(mapped & vocabulary.numbers.keys()) / max(len(vocabulary), 1)
     is_to_be_aligned = bool(vocabulary.languages) and share < _ALIGNED_SHARE
     if is_to_be_aligned and not published:
         shared_languages(ours, vocabulary)
-    return _checked(Linked(published, vocabulary, is_to_be_aligned), ours, location)
+    linked = Linked(published, vocabulary, is_to_be_aligned, len(published) < len(stated))
+    return _checked(linked, ours, location)
 
 
 def _obsolete(triples: Sequence[Triple]) -> list[Triple]:

@@ -1,7 +1,7 @@
 """One round of news monitoring: fetch what is new, and keep what matches."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from eurovoc_kg import progress
 from eurovoc_kg.document import Document
@@ -37,12 +37,24 @@ class Round:
         return len({document.id for document in self._pages.values()})
 
     def run(self) -> None:
+        self._score_again()
         crawler = Crawler(Client(_SECONDS_BETWEEN))
         for feed in progress.track(self._watchlist.feeds.values(), "Reading feeds"):
             try:
                 self._visit(crawler, feed)
             except (Unavailable, Refused) as error:
                 self.left_out.append(LeftOut(page_id(feed.address), str(error)))
+
+    def _score_again(self) -> None:
+        """Under a new thesaurus, the articles that were kept get new scores."""
+        watchlist, feeds = self._watchlist, self._watchlist.feeds.values()
+        due = self._inputs.state.digests("structure") if any(x.about for x in feeds) else {}
+        if watchlist.scored_with != due:
+            for document in self._inputs.texts.with_ids(watchlist.matches.keys()):
+                own = (x for x in feeds if not self._is_new(x, document.id))
+                if found := [self._relevance(feed, document) for feed in own]:
+                    watchlist.matches[document.id] = _match(document.id, found)
+        watchlist.scored_with = due
 
     def _visit(self, crawler: Crawler, feed: Feed) -> None:
         if not self._is_new(feed, feed.address):
@@ -92,12 +104,9 @@ class Round:
         matches = found.terms and found.score >= feed.min_score
         if not is_new or ((feed.about or feed.words) and not matches):
             return
-        earlier = Match(document.id, 0.0, [])
-        if document.id in self.kept:  # For another feed's subject.
-            earlier = self._watchlist.matches[document.id]
-        terms = list(dict.fromkeys([*earlier.terms, *found.terms]))
-        score = round(max(found.score, earlier.score), 4)
-        self._watchlist.matches[document.id] = Match(document.id, score, terms)
+        # It may have been kept for another feed's subject too.
+        earlier = [self._watchlist.matches[document.id]] if document.id in self.kept else []
+        self._watchlist.matches[document.id] = _match(document.id, [*earlier, found])
         self.kept.setdefault(document.id, document)
 
     def _relevance(self, feed: Feed, document: Document) -> Relevance:
@@ -106,6 +115,11 @@ class Round:
             labels = _labels(self._inputs.thesaurus, feed.about, key[1]) if feed.about else ()
             self._terms[key] = Terms([*feed.words, *labels], document.language)
         return self._terms[key].relevance(document)
+
+
+def _match(id: str, found: Sequence[Match | Relevance]) -> Match:
+    terms = dict.fromkeys(term for each in found for term in each.terms)
+    return Match(id, round(max(each.score for each in found), 4), list(terms))
 
 
 def _labels(thesaurus: Thesaurus, iris: list[str], language: str) -> Iterator[str]:

@@ -74,7 +74,7 @@ def detect_language(text: str, expected: str = "") -> str:
         )
 
     # Tables of figures come out as zxx, "no language", and lists of learned words as Latin.
-    ranked = (x for x in _identifier().rank(sample) if x[0] not in ("zxx", "la"))
+    ranked = (x for x in identifier().rank(sample) if x[0] not in ("zxx", "la"))
     beliefs = {x[0]: belief(x) for x in sorted(ranked, key=belief, reverse=True)}
     words = _WORD.findall(sample)
     if len(words) > _FEW_WORDS:
@@ -100,7 +100,7 @@ def _listed_languages() -> set[str]:
 
 
 @cache
-def _identifier() -> Any:
+def identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE)
