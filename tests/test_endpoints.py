@@ -190,6 +190,9 @@ def test_a_push_replaces_its_own_graph_and_no_other(small, sample_folder, tmp_pa
 
     with oxigraph(write_turtle(tmp_path / "theirs.ttl", ":a :b :c .")) as address:
         assert cli("export", f"{address}/store", "-w", sample_folder).returncode == 0
+        with pytest.raises(InputError, match="perhaps from another workspace"):
+            small.push(f"{address}/store")
+        small.push(f"{address}/store", graph="https://example.org/kg/dataset", layers=["groups"])
         triples, name = small.push(f"{address}/store")
         assert sizes(address) == {None: 1, "https://example.org/kg/dataset": triples}
         few, _ = small.push(f"{address}/store", graph="default", layers=["groups"])
@@ -209,7 +212,7 @@ def test_a_push_to_a_busy_store_is_sent_again_whole(small, monkeypatch):
 
     monkeypatch.setenv("EUROVOC_KG_STORE_LOGIN", "me:%41/@")
     with serving(Busy) as address:
-        small.push(address, layers=["groups"])
+        small.push(address, graph="urn:ours", layers=["groups"])
     assert received == [("Basic bWU6JTQxL0A=", received[0][1])] * 2
     assert b"ekg:group" in received[0][1]
 
@@ -218,5 +221,7 @@ def test_a_push_to_a_busy_store_is_sent_again_whole(small, monkeypatch):
 def test_a_failed_push_is_named_without_the_password(sample_folder, fault):
     with failing(fault) as address, pytest.raises(EurovocKgError, match=address) as raised:
         with_login = address.replace("//", "//me:secret@")
-        KnowledgeGraph(sample_folder).push(with_login, layers=["groups"], timeout=0.5)
+        KnowledgeGraph(sample_folder).push(
+            with_login, graph="urn:ours", layers=["groups"], timeout=0.5
+        )
     assert "secret" not in str(raised.value)

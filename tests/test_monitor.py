@@ -11,7 +11,7 @@ from eurovoc_kg.net import addresses, throttle
 from eurovoc_kg.text.relevance import Terms
 from tests.cellar import handler_for
 from tests.samples import journal_html, news_page, read, saved
-from tests.support import SMALL_THESAURUS, write_turtle, SMALL_THESAURUS, ask, cli, column, serving
+from tests.support import SMALL_THESAURUS, ask, cli, column, serving, write_turtle
 
 HTML = {"Content-Type": "text/html"}
 
@@ -116,7 +116,9 @@ def test_articles_are_scored_again_under_a_new_thesaurus(site, graph, tmp_path):
     site.announce("/quota")
     graph.follow(f"{site.address}/feed", about=["fisheries"])
     (before,) = graph.monitor().articles
-    graph.load(write_turtle(tmp_path / "new.ttl", SMALL_THESAURUS + ':cod skos:altLabel "quota"@en .'))
+    graph.load(
+        write_turtle(tmp_path / "new.ttl", SMALL_THESAURUS + ':cod skos:altLabel "quota"@en .')
+    )
     assert {x.layer: x.stale for x in graph.status()}["news"] == "structure changed"
     graph.monitor()
     assert not any(layer.stale for layer in graph.status())

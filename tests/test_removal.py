@@ -45,6 +45,9 @@ def everything(sample_folder, tmp_path_factory):
     graph.store_profiles(*IDS[:2])
     graph.summary(IDS[0], "pay", store=True)
     graph.judge(IDS[0], {"pay": "good"}, comments={"pay": "Ms Quackenbush says so."}, who="eva")
+    proposals = graph.query("proposal-queue")
+    graph.reject(*(x["code"] for x in proposals if "quackenbush" in x["reason"].lower()))
+    assert graph.query("decisions")
     graph.document_map()
     with Workspace(folder).write() as draft:
         pipeline.refresh(draft, [pipeline.STEPS["search"]])
@@ -70,6 +73,7 @@ def test_no_file_and_no_output_speaks_of_removed_documents(folder, tmp_path):
     out.mkdir()
     graph.export(out / "all.nq")
     graph.export_model(out / "model.zip")
+    graph.report(out / "report.html")
     (indexed,) = graph.suggest(PROBE, limit=3, explain=True)
     assert any(x.explanation.similar_documents for x in indexed.suggestions)
     (out / "answers").write_text(f"{indexed} {list(graph.similar(PROBE))}")

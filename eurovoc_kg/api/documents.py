@@ -4,6 +4,7 @@ from eurovoc_kg.api.access import Access, Outcome
 from eurovoc_kg.sources.corpus import Corpus, Source
 from eurovoc_kg.steps import pipeline, removal
 from eurovoc_kg.steps.add import add_documents
+from eurovoc_kg.steps.deciding import one_at_a_time
 from eurovoc_kg.text.languages import language_code
 
 
@@ -18,7 +19,8 @@ class Documents(Access):
 
     def remove(self, *ids: str, language: str | None = None) -> Outcome:
         """Remove works, or one language version of them, and all that is said about them."""
-        with self._writing() as (draft, outcome):
+        self._workspace.require()
+        with one_at_a_time(self._workspace.root), self._writing() as (draft, outcome):
             version = language and language_code(language)
             outcome.documents["removed"] = removal.remove(draft, ids, version)
         return outcome

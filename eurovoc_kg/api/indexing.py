@@ -11,7 +11,7 @@ from eurovoc_kg.batched import BatchedDocuments
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.evaluation.trials import Evaluation, Examiner
-from eurovoc_kg.indexing.indexer import Indexed, Indexer
+from eurovoc_kg.indexing.indexer import Indexed, Indexer, model_target
 from eurovoc_kg.indexing.training import train_model
 from eurovoc_kg.settings import Settings
 from eurovoc_kg.sources.corpus import Corpus, Source
@@ -113,8 +113,9 @@ class Indexing(Access):
 
     def export_model(self, file: str | Path) -> None:
         """Write the model and the thesaurus as one file, for `model=` or `Indexer.load`."""
+        target = model_target(file)
         self._restore("model")
-        Indexer(self._reading().model).save(file)
+        Indexer(self._reading().model).save(target)
 
     def indexer(self, model: str | Path | None = None) -> Indexer:
         """An exported model, else the workspace's, else one that knows only the thesaurus."""

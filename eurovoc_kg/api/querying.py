@@ -1,6 +1,8 @@
 """Queries and export."""
 
+import logging
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,11 +16,15 @@ from eurovoc_kg.graph.dataset import Description
 from eurovoc_kg.graph.export import keeps_graphs, write_rdf
 from eurovoc_kg.graph.federation import within
 from eurovoc_kg.graph.iris import checked_iri
+from eurovoc_kg.graph.manifest import DEFAULT_BASE_IRI
 from eurovoc_kg.graph.queries import Argument, Query, find_query
 from eurovoc_kg.graph.results import Result, constructed, run_query
+from eurovoc_kg.graph.terms import short_hash
 from eurovoc_kg.language_tags import closest
 from eurovoc_kg.text.languages import language_code
 from eurovoc_kg.thesaurus.lookup import Lookup
+
+logger = logging.getLogger(__name__)
 
 _SERVICE_SECONDS = 60
 _PUSH_SECONDS = 600
@@ -34,6 +40,7 @@ class Querying(Access):
     ) -> Result:
         """`query` with a time limit. Without one, only a query with SERVICE has one, of 60 s."""
         bound = self._bound(query, parameters)
+        self._note_withheld()
         return self._reading().state.with_store((), lambda x: _answer(x, bound, None, seconds))
 
     def export(
@@ -61,6 +68,8 @@ class Querying(Access):
         names, named = selection.chosen_layers(state, layers), keeps_graphs(target)
         licensed = checked_iri(licence) if licence else None
         bound = None if query is None else self._bound(query, parameters or {})
+
+        self._note_withheld()
 
         def write(store: Store | None) -> int:
             description = Description(state.mint, licensed, title)
@@ -94,10 +103,26 @@ class Querying(Access):
         if graph not in (None, "default"):
             graph = checked_iri(str(graph)).value
         url = graph_address(address, graph, self._reading().mint("dataset").value)
+        # Every workspace with the default base has this name, so the server's may be another's.
+        is_shared_name = url.params.get("graph") == f"{DEFAULT_BASE_IRI}dataset"
+        is_named = graph is not None or "graph=" in address
+        sent = self._workspace.root / f"sent-{short_hash(url.copy_with(userinfo=b''))}"
         with TemporaryDirectory() as folder:
             triples = self.export(Path(folder, "graph.ttl"), **choice)
-            put_graph(url, Path(folder, "graph.ttl"), timeout or _PUSH_SECONDS)
+            put_graph(
+                url,
+                Path(folder, "graph.ttl"),
+                timeout or _PUSH_SECONDS,
+                is_shared_name and not (is_named or sent.exists()),
+            )
+        if is_shared_name:
+            with suppress(OSError):
+                sent.touch()
         return triples, url.params.get("graph", "default")
+
+    def _note_withheld(self) -> None:
+        if "audit" in self._reading().state.withheld:
+            logger.info("Topics, metrics and proposals are withheld until `eurovoc-kg audit` runs.")
 
     def _bound(self, query: str | Path, parameters: Mapping[str, Argument]) -> Query:
         found, inputs = find_query(query), self._reading()

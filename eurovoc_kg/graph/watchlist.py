@@ -71,7 +71,9 @@ class Watchlist:
                 *((EKG.matchedTerm, term) for term in match.terms),
             )
         )
-        draft.put(_LAYER, Recipe(1, inputs=self.scored_with), [draft.objects.put_triples(triples)], files)
+        draft.put(
+            _LAYER, Recipe(1, inputs=self.scored_with), [draft.objects.put_triples(triples)], files
+        )
 
 
 def forget_matches(draft: Draft, ids: set[str]) -> None:

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Self
+from zipfile import Path as ZipPath
+from zipfile import is_zipfile
 
 import numpy as np
 
 from eurovoc_kg import matrices as m
 from eurovoc_kg.archive import Archive, prefixed, write_archive
-from eurovoc_kg.atomic import replacing
+from eurovoc_kg.atomic import check_content, check_ending, replacing
 from eurovoc_kg.batched import characters, in_batches
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
@@ -65,7 +67,7 @@ class Indexer:
     def save(self, file: str | Path) -> None:
         """One file with the model and its thesaurus. It holds no document's text."""
         model, thesaurus = self.model.members(), self.model.thesaurus.members()
-        with replacing(Path(file).expanduser()) as output:
+        with replacing(model_target(file)) as output:
             write_archive(output, prefixed("model", model) | prefixed("thesaurus", thesaurus))
 
     def using(self, indexer: str | None = None, formula: str | None = None) -> "Indexer":
@@ -121,6 +123,16 @@ class Indexer:
             inside = not thesaurus.live[concept]
             excluded[thesaurus.subtrees([concept]) if inside else concept] = True
         return thesaurus.live & ~excluded
+
+
+def model_target(file: str | Path) -> Path:
+    """The path, if a model may be written there."""
+    target = Path(file).expanduser()
+    check_ending(target, ".zip")
+    check_content(
+        target, "a model", lambda x: is_zipfile(x) and (ZipPath(x) / "model/about.json").exists()
+    )
+    return target
 
 
 def _indexed(model: Model, request: _Request, batch: list[Document]) -> list[Indexed]:

@@ -28,12 +28,24 @@ def graph_address(address: str, graph: str | None, otherwise: str) -> httpx.URL:
     return url.copy_add_param("graph", graph or otherwise)
 
 
-def put_graph(url: httpx.URL, turtle: Path, timeout: float) -> None:
+def put_graph(url: httpx.URL, turtle: Path, timeout: float, must_be_new: bool) -> None:
     """Replace the graph in one request, which a server applies whole, so it may be repeated."""
     user, _, password = os.environ.get("EUROVOC_KG_STORE_LOGIN", "").partition(":")
     login = f"{quote(user, safe='')}:{quote(password, safe='')}"
     address = str(url.copy_with(userinfo=login.encode()) if user else url)
     shown, client = without_credentials(str(url.copy_with(query=None))), Client()
+
+    def check_new() -> None:
+        reply = client.send("HEAD", address, {}, b"", timeout)
+        if reply.status == 200:
+            raise InputError(
+                f"{shown} already holds the graph {url.params['graph']}, perhaps from another "
+                "workspace. Name it with --graph to replace it, or name another."
+            )
+        if reply.status != 501 and isinstance(
+            failure := reply.failure(reply.status_line), Unavailable
+        ):
+            raise failure
 
     def put() -> None:
         with turtle.open("rb") as content:
@@ -47,6 +59,8 @@ def put_graph(url: httpx.URL, turtle: Path, timeout: float) -> None:
             )
 
     try:
+        if must_be_new:
+            with_retries(check_new)
         with_retries(put)
     except TimedOut as error:
         raise EurovocKgError(

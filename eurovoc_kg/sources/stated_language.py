@@ -5,7 +5,7 @@ from functools import cache
 from statistics import mean
 
 from eurovoc_kg.errors import InputError
-from eurovoc_kg.text.languages import EU_LANGUAGES, UNDETERMINED, identifier, detect_language
+from eurovoc_kg.text.languages import EU_LANGUAGES, UNDETERMINED, detect_language, identifier
 
 _WORD = re.compile(r"[^\W\d_]+")
 _PIECE, _SHORTEST_PIECE, _PIECES = 100, 40, 12

@@ -10,6 +10,7 @@ from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.texts import Texts
 from eurovoc_kg.steps import pipeline
 from eurovoc_kg.steps.add import remove_documents
+from eurovoc_kg.steps.decisions import forget_works
 from eurovoc_kg.steps.step import Inputs, Step
 
 logger = logging.getLogger(__name__)
@@ -26,6 +27,8 @@ def remove(draft: Draft, ids: Iterable[str], language: str | None) -> int:
         is_held = name in draft.layers and name not in draft.withheld
         if is_held and step.learnt_from and step.learnt_from(inputs, removed):
             _withhold(draft, step)
+    if "profiles" in draft.layers and not any(x.triples for x in draft.layers["profiles"].segments):
+        del draft.layers["profiles"]  # Nothing is left in it that could be stale.
     if withheld := sorted(draft.withheld - set(draft.manifest.withheld)):
         logger.info(
             "Withheld what had learnt from these documents: %s. `eurovoc-kg build` makes it "
@@ -34,6 +37,7 @@ def remove(draft: Draft, ids: Iterable[str], language: str | None) -> int:
         )
     for note in notes(draft.root):
         discard_note(note)
+    forget_works(draft, {id for id, _ in removed} - {entry.id for entry in inputs.texts.entries()})
     draft.discard_store()  # A store keeps the strings of deleted triples.
     return len(removed)
 
