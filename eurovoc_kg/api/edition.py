@@ -246,7 +246,7 @@ class Edition(KnowledgeGraph):
         return self._pinned
 
     def _restore(self, *_: str) -> None:
-        """It answers without the layers that a removal withheld, until a command redoes them."""
+        """It stores nothing: a withheld model is trained in memory, and the others wait."""
 
     def _record(self, area: str, entries: Iterable[tuple[str, Any]], who: str | None) -> None:
         pipeline.require_whole_journal(self._pinned.state)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from eurovoc_kg import matrices as m
 from eurovoc_kg.api.access import Access, Outcome
 from eurovoc_kg.batched import BatchedDocuments
 from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.errors import BusyError, InputError
 from eurovoc_kg.evaluation.trials import Evaluation, Examiner
 from eurovoc_kg.indexing.indexer import Indexed, Indexer, model_target
 from eurovoc_kg.indexing.training import train_model
@@ -17,7 +18,7 @@ from eurovoc_kg.settings import Settings
 from eurovoc_kg.sources.corpus import Corpus, Source
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.steps.index import INDEX, unreadable
-from eurovoc_kg.steps.train import TRAIN, training_subjects
+from eurovoc_kg.steps.train import TRAIN, trained_model, training_subjects
 from eurovoc_kg.wording import first_few
 
 logger = logging.getLogger(__name__)
@@ -121,8 +122,12 @@ class Indexing(Access):
         """An exported model, else the workspace's, else one that knows only the thesaurus."""
         if model is not None:
             return Indexer.load(model)
-        self._restore("model")
+        with suppress(BusyError):
+            self._restore("model")
         inputs = self._reading()
+        if "model" in inputs.state.withheld:
+            logger.info("The model is withheld, so one is trained for now and not stored.")
+            return Indexer(trained_model(inputs))
         if "model" in inputs.state.layers:
             return Indexer(inputs.model)
         nothing = m.from_rows([], len(inputs.thesaurus))

@@ -29,6 +29,9 @@ def remove(draft: Draft, ids: Iterable[str], language: str | None) -> int:
             _withhold(draft, step)
     if "profiles" in draft.layers and not any(x.triples for x in draft.layers["profiles"].segments):
         del draft.layers["profiles"]  # Nothing is left in it that could be stale.
+    if "documents" not in draft.layers:  # Nothing is left to make them from.
+        while draft.withheld:
+            draft.layers.pop(draft.withheld.pop(), None)
     if withheld := sorted(draft.withheld - set(draft.manifest.withheld)):
         logger.info(
             "Withheld what had learnt from these documents: %s. `eurovoc-kg build` makes it "

@@ -3,7 +3,9 @@
 Reviewers' verdicts correct those descriptors first.
 """
 
-from eurovoc_kg.indexing.model import WORD_LIBRARIES
+from pathlib import Path
+
+from eurovoc_kg.indexing.model import WORD_LIBRARIES, Model
 from eurovoc_kg.indexing.training import train_model
 from eurovoc_kg.matrices import Sparse
 from eurovoc_kg.steps import reviews
@@ -15,12 +17,14 @@ def training_subjects(inputs: Inputs) -> Sparse:
     return reviews.reviewed_subjects(inputs, inputs.subjects)
 
 
+def trained_model(inputs: Inputs, folder: Path | None = None) -> Model:
+    """A model of the workspace's documents. Their counts wait on disk, in `folder`."""
+    documents, subjects = inputs.texts.documents, training_subjects(inputs)
+    return train_model(documents, subjects, inputs.thesaurus, inputs.state.settings, folder)
+
+
 def _train(inputs: Inputs) -> Output:
-    subjects = training_subjects(inputs)
-    state = inputs.state
-    model = train_model(
-        inputs.texts.documents, subjects, inputs.thesaurus, state.settings, state.root
-    )
+    model = trained_model(inputs, inputs.state.root)
     return Output([], {"model": inputs.objects.put_archive(model.members())})
 
 
