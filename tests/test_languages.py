@@ -95,6 +95,13 @@ def test_a_neighbouring_language_is_no_match(loaded, held, asked):
         graph.concepts("radio", label_language=asked)
 
 
+def test_a_version_is_removed_by_a_close_code_and_no_other_with_it(loaded):
+    graph = loaded(NORWEGIAN)
+    graph.add(*(Document(id, BOATS, x) for id, x in [("a", "no"), ("b", "nb"), ("b", "nn")]))
+    graph.remove("a", "b", language="nb")
+    assert rows(graph.query("languages"), "language") == [("nn",)]
+
+
 def test_vocabularies_are_linked_across_codes_of_one_language(loaded, tmp_path):
     other = '<urn:o:1> a skos:Concept ; skos:prefLabel "fiskebåter"@no .'
     found = loaded(NORWEGIAN).link(write_turtle(tmp_path / "other.ttl", other))

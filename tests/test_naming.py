@@ -24,7 +24,7 @@ h:c a skos:Concept ; skos:prefLabel "C"@en .
 h:cpp a skos:Concept ; skos:prefLabel "C++"@en ; skos:broader h:c .
 h:paste a skos:Concept ; skos:prefLabel "pâte"@fr .
 h:pie a skos:Concept ; skos:prefLabel "pâté"@fr .
-h:bière a skos:Concept ; skos:prefLabel "beer"@en .
+h:bière a skos:Concept ; skos:prefLabel "beer"@en, "ale"@en-GB, "bayer"@nb .
 h:8.1 a skos:Concept ; skos:prefLabel "tides"@en .
 <http://example.org/other?a=1&b=x+y#z> a skos:Concept ; skos:prefLabel "oddity"@en .
 """
@@ -163,3 +163,14 @@ def test_what_clients_add_to_a_question_changes_nothing(http, path, extra):
     found = reconciled(http, path, query="wind energy", **extra)
     assert found == reconciled(http, query="wind energy") and found[0]["id"] == WIND
     assert http.get(path).json()["preview"]["url"].count("//") == 1
+
+
+def test_the_server_takes_close_languages(http):
+    found = http.post("/v1/projects/eurovoc-no/suggest", data={"text": "De drakk bayer."}).json()
+    assert found["results"][0]["label"] == "bayer"
+    assert http.get("/v1/projects/eurovoc-da").status_code == 404
+    assert reconciled(http, "/reconcile/en-AU", query="beer")[0]["name"] == "ale"
+    http.get("/browse?labels=en-GB", headers=HTML)
+    page = http.get("/browse", headers=HTML).text
+    http.cookies.clear()
+    assert ">ale<" in page and ">beer<" not in page and "English (GB)" in page

@@ -17,7 +17,7 @@ from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.steps import pipeline
 from eurovoc_kg.steps.evaluate import put_evaluation
 from eurovoc_kg.steps.step import Inputs, Step
-from eurovoc_kg.text.languages import language_code
+from eurovoc_kg.text.languages import language_tag
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 logger = logging.getLogger(__name__)
@@ -48,10 +48,8 @@ class Access:
         return self._reading().thesaurus
 
     def label_language(self, written: str) -> str:
-        """The code of a language that the thesaurus has labels in."""
-        language = language_code(written)
-        self.thesaurus.require_language(language)
-        return language
+        """The closest tag that the thesaurus has labels in."""
+        return self.thesaurus.label_language(language_tag(written))
 
     def _reading(self) -> Inputs:
         """The newest published state, opened once for as long as it stays the newest."""

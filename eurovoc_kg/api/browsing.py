@@ -8,10 +8,10 @@ import numpy as np
 
 from eurovoc_kg import matrices as m
 from eurovoc_kg.api.resources import Resources
+from eurovoc_kg.folding import folded
 from eurovoc_kg.indexing.model import Model
 from eurovoc_kg.matrices import Array, Sparse
 from eurovoc_kg.steps import decisions
-from eurovoc_kg.text.folding import folded
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Role
 
 _ASSOCIATES = 25

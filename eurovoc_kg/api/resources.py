@@ -25,7 +25,7 @@ from eurovoc_kg.steps import search
 from eurovoc_kg.steps.relate import StoredSimilarity
 from eurovoc_kg.steps.step import Inputs
 from eurovoc_kg.text.celex import celex_number
-from eurovoc_kg.text.languages import language_code, language_tag
+from eurovoc_kg.text.languages import language_code
 from eurovoc_kg.wording import counted
 
 if TYPE_CHECKING:
@@ -105,10 +105,6 @@ class Resources:
 
 class Resourceful(Access):
     _kept: Resources | None = None
-
-    def label_language(self, written: str) -> str:
-        """The closest tag that the thesaurus has labels in."""
-        return self.thesaurus.label_language(language_tag(written))
 
     def document(self, id: str, *, language: str | None = None) -> Document:
         """A stored document with its text: in English, if there is a choice and none is made."""

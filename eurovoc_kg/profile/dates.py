@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from eurovoc_kg.folding import folded, shared_start
 from eurovoc_kg.profile.place_names import locale
-from eurovoc_kg.text.folding import folded, shared_start
 
 _YEAR = r"(?P<year>1[5-9]\d\d|20\d\d)(?![\d/])"
 _DAY = r"(?P<day>[0-3]?\d)(?!\d)"

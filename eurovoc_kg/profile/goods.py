@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
+from eurovoc_kg.folding import shared_start
 from eurovoc_kg.profile.branches import in_branches
 from eurovoc_kg.profile.goods_list import Goods
 from eurovoc_kg.profile.place_names import locale
 from eurovoc_kg.search.words import search_stemmer
 from eurovoc_kg.text.common_words import general_frequencies
-from eurovoc_kg.text.folding import shared_start
 from eurovoc_kg.text.lemmas import general_stop_words, lemmatizer
 from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
 

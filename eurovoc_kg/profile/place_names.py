@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from babel import Locale, localedata
 from babel.core import get_global
 
-from eurovoc_kg.text.folding import folded, shared_start
+from eurovoc_kg.folding import folded, shared_start
+from eurovoc_kg.language_tags import code_of
 from eurovoc_kg.text.languages import EU_LANGUAGES
 from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
 
@@ -45,7 +46,8 @@ class CityName(NamedTuple):
 
 
 def locale(language: str) -> Locale:
-    return Locale.parse(language if localedata.exists(language) else "en")
+    code = code_of(language)
+    return Locale.parse(code if localedata.exists(code) else "en")
 
 
 @cache

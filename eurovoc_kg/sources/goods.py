@@ -8,13 +8,13 @@ from pathlib import Path
 from pyoxigraph import Literal
 
 from eurovoc_kg.errors import InputError
+from eurovoc_kg.folding import folded
 from eurovoc_kg.profile.goods_list import Goods
 from eurovoc_kg.sources.files import File, LeftOut, files_in
 from eurovoc_kg.sources.rdf import read_rdf
 from eurovoc_kg.sources.readers.missing import MISSING
 from eurovoc_kg.sources.readers.rows import HEADER_WITHIN, sheets
 from eurovoc_kg.sources.tidy import one_line
-from eurovoc_kg.text.folding import folded
 from eurovoc_kg.text.languages import EU_LANGUAGES, detect_language
 
 _TABLES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm"}

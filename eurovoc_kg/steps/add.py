@@ -16,6 +16,7 @@ from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.terms import Minter, describe
 from eurovoc_kg.graph.texts import Batch, NewBatch, Texts
 from eurovoc_kg.graph.watchlist import forget_matches
+from eurovoc_kg.language_tags import closest
 from eurovoc_kg.sources.corpus import Corpus
 from eurovoc_kg.sources.merging import merged
 from eurovoc_kg.sources.tidy import document_id
@@ -44,7 +45,10 @@ def add_documents(draft: Draft, corpus: Corpus) -> Counter[str]:
 def remove_documents(draft: Draft, ids: Iterable[str], language: str | None) -> int:
     texts = Texts(draft)
     wanted = set(map(document_id, ids))
-    keys = {e.key for e in texts.entries() if e.id in wanted and language in (None, e.language)}
+    keys = {e.key for e in texts.entries() if e.id in wanted}
+    if language:
+        held = {work: [x for own, x in keys if own == work] for work, _ in keys}
+        keys = {(work, x) for work in held if (x := closest(language, held[work]))}
     unknown = sorted(wanted - {work for work, _ in keys})
     if unknown:
         version = f" in the language {language}" if language else ""

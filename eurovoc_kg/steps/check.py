@@ -66,4 +66,4 @@ def _shown(detail: Any) -> str:
     return str(detail) if getattr(detail, "language", None) else str(detail.value)
 
 
-CHECKS = Step("checks", _check, inputs=("thesaurus", "structure"))
+CHECKS = Step("checks", _check, inputs=("thesaurus", "structure"), revision=2)

@@ -115,7 +115,7 @@ class Profiler:
             source=source
             or (PREFIXES["celex"] + quote(document.id, safe="") if document.is_celex else ""),
             language=language,
-            language_name=locale(code_of(shown)).languages.get(language, language),
+            language_name=locale(shown).languages.get(language, language),
             date=document.date or str(document.year or ""),
             words=len(text.split()),
             keywords=found[:_KEYWORDS],
@@ -124,7 +124,7 @@ class Profiler:
             or ([] if objection else self._suggested(document, shown)),
             people=names.people,
             organisations=names.organisations,
-            places=by_country(places, code_of(shown)),
+            places=by_country(places, shown),
             dates=tallied(dates_in(text, language)),
             citations=tallied(cited, PREFIXES["celex"]),
             goods=self._product_groups(document, shown),

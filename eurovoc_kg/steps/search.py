@@ -23,7 +23,7 @@ from eurovoc_kg.steps.step import Inputs, Output, Step
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 from eurovoc_kg.workers import spread
 
-_REVISION = 1
+_REVISION = 2
 
 
 class Gazetteers:

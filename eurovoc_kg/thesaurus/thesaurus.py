@@ -184,9 +184,6 @@ class Thesaurus:
             )
         return tag or code_of(language)
 
-    def require_language(self, language: str) -> None:
-        self.label_language(language)
-
     def _names(self, tag: str) -> dict[int, Label]:
         if tag not in self._preferred:
             shown = (x for x in reversed(self.tagged(tag)) if x.role <= Role.ALTERNATIVE)

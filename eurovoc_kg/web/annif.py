@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from eurovoc_kg.api.edition import Edition
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import InputError
+from eurovoc_kg.language_tags import closest
 from eurovoc_kg.text.languages import language_code
 from eurovoc_kg.web import texts
 from eurovoc_kg.web.site import Current, site_of
@@ -65,10 +66,12 @@ class LanguageQuestion(BaseModel):
 
 async def _project_language(graph: Current, project_id: str) -> str:
     """Empty for the project that detects it."""
-    languages = {PROJECT: "", **{f"{PROJECT}-{tag}": tag for tag in graph.languages}}
-    if project_id not in languages:
+    if project_id == PROJECT:
+        return ""
+    name, _, tag = project_id.partition("-")
+    if name != PROJECT or not (language := closest(tag, graph.languages)):
         raise HTTPException(404, f"Project '{project_id}' not found")
-    return languages[project_id]
+    return language
 
 
 ProjectLanguage = Annotated[str, Depends(_project_language)]

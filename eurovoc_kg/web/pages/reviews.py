@@ -9,7 +9,7 @@ from eurovoc_kg.api.reviewing import LONGEST_COMMENT
 from eurovoc_kg.document import Document
 from eurovoc_kg.errors import EurovocKgError, InputError
 from eurovoc_kg.evaluation.reviews import Change, Review, Verdict, person
-from eurovoc_kg.text.folding import folded
+from eurovoc_kg.folding import folded
 from eurovoc_kg.web.guards import same_origin
 from eurovoc_kg.web.pages.documents import held_document
 from eurovoc_kg.web.pages.sheets import Shown, field_values, judgement_fields

@@ -48,8 +48,10 @@ def remember(response: Response, name: str, value: str) -> None:
 
 
 @cache
-def language_name(code: str) -> str:
-    return (Locale(code).language_name or code) if localedata.exists(code) else code
+def language_name(tag: str) -> str:
+    code, _, variant = tag.partition("-")
+    name = (Locale(code).language_name or code) if localedata.exists(code) else code
+    return f"{name} ({variant.upper()})" if variant else name
 
 
 _TEMPLATES = Environment(
