@@ -308,4 +308,4 @@ def test_index_names_the_documents_whose_language_it_cannot_read(copy):
     graph.add(Document("japanese", "漁業の割当量が引き下げられた。", "ja"))
     done = cli("index", "-w", copy)
     assert (done.returncode, "Left out japanese" in done.stderr) == (3, True)
-    assert [x.location for x in graph.build().left_out] == ["japanese"]
+    assert [x.location for x in graph.build(seed=1).left_out] == ["japanese"]

@@ -168,3 +168,10 @@ def test_a_date_written_as_a_number(table, written, date):
 def test_deep_nesting_is_refused_with_the_limit(tmp_path, name, opening, limit):
     with pytest.raises(InputError, match=f"deeper than the limit of {limit} levels"):
         read(saved(tmp_path / name, opening * 100_000))
+
+
+def test_a_text_in_no_language_keeps_the_stated_one():
+    species = "Gadus morhua Clupea harengus Merluccius merluccius Pleuronectes platessa Sprattus sprattus "
+    codes = "bgpbnblt dtbgmmkd gdlgfltl ggrtnbrg gkndpknd fffmrktp fknkmtvt kbnlfbgr kvpndkkn "
+    corpus = Corpus([Document("a", species * 4, "en"), Document("b", codes * 4, "en")])
+    assert [document.language for document in corpus] == ["en", "en"]

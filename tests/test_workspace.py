@@ -188,8 +188,13 @@ def test_new_documents_leave_the_work_on_the_others_in_place(copy):
 def test_a_title_alone_keeps_the_stored_text(copy):
     graph = KnowledgeGraph(copy)
     before = graph.document("demo-001")
-    assert graph.add(Document("demo-001", "", "en", "Only a title")).documents == {"unchanged": 1}
-    assert graph.document("demo-001") == before
+    assert graph.add(Document("demo-001", "", "en", "Only a title")).documents == {"replaced": 1}
+    after = graph.document("demo-001")
+    assert (after.title, after.text, after.subjects) == (
+        "Only a title",
+        before.text,
+        before.subjects,
+    )
 
 
 def test_subjects_from_a_table_outlast_an_edit_and_a_move_of_the_file(copy, tmp_path):

@@ -4,8 +4,11 @@ import re
 from functools import cache
 from statistics import mean
 
+import simplemma
+
 from eurovoc_kg.errors import InputError
 from eurovoc_kg.text.languages import EU_LANGUAGES, UNDETERMINED, detect_language, identifier
+from eurovoc_kg.text.lemmas import dictionary_for
 
 _WORD = re.compile(r"[^\W\d_]+")
 _PIECE, _SHORTEST_PIECE, _PIECES = 100, 40, 12
@@ -63,7 +66,15 @@ def _plainly_other(text: str, language: str) -> str:
         if gaps[-1] < _IN_EVERY_PIECE:
             return ""
     found = detect_language(text, language) if gaps and mean(gaps) >= _ON_AVERAGE else ""
-    return "" if found in _known_as(language) else found
+    return found if found and found not in _known_as(language) and _has_words(text, found) else ""
+
+
+def _has_words(text: str, language: str) -> bool:
+    """Codes, formulae and Latin names are in no language, whatever they look most like."""
+    if not (dictionary := dictionary_for(language)):
+        return not text.isascii()
+    words = _WORD.findall(text[:1000].lower())
+    return 2 * sum(simplemma.is_known(x, dictionary, low_memory=True) for x in words) > len(words)
 
 
 def _scores(text: str) -> dict[str, float]:

@@ -41,8 +41,9 @@ def harvest_documents(
     # Read as files, so that the texts are never all in memory.
     corpus = Corpus(notes, input_format="json")
     counts = add_documents(draft, corpus) if notes else Counter[str]()
-    for location, reason in corpus.left_out:
-        fates[waiting[location]] = Fate(*waiting[location], Status.FAILED, reason)
+    for refused in corpus.left_out:
+        key = waiting[refused.location]
+        fates[key] = Fate(*key, Status.FAILED, refused.reason)
     return [fates[key] for key in wanted], counts
 
 
