@@ -8,7 +8,7 @@ from measure import DATA
 from sklearn.feature_extraction.text import CountVectorizer
 
 from eurovoc_kg import Corpus
-from eurovoc_kg.batched import BatchedDocuments
+from eurovoc_kg.base.batches import BatchedDocuments
 from eurovoc_kg.similarity.duplicates import THRESHOLD, near_duplicates
 
 

@@ -13,16 +13,16 @@ from measure import DATA, EUROVOC
 
 from eurovoc_kg import Corpus, KnowledgeGraph
 from eurovoc_kg.audit.topics import coherence, fit_topics
+from eurovoc_kg.base.settings import TopicModel
 from eurovoc_kg.graph.workspace import Workspace
-from eurovoc_kg.settings import TopicModel
 from eurovoc_kg.steps.audit import audit_material, counted_works
-from eurovoc_kg.steps.step import Inputs
+from eurovoc_kg.steps.step import Contents
 
 ACTS = 5157
 
 
 def compare_models(folder: Path) -> None:
-    inputs = Inputs(Workspace(folder).read())
+    inputs = Contents(Workspace(folder).read())
     material = audit_material(inputs, counted_works(inputs))
     for model, effort in ((TopicModel.TOMOTOPY, 1), (TopicModel.GENSIM, 1), (TopicModel.GENSIM, 2)):
         started = time.process_time()

@@ -3,14 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import EurovocKgError, InputError
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import EurovocKgError, InputError
 
 if TYPE_CHECKING:
     from eurovoc_kg.api import KnowledgeGraph
+    from eurovoc_kg.base.workers.cluster import on_cluster
     from eurovoc_kg.indexing.indexer import Indexer
     from eurovoc_kg.sources.corpus import Corpus
-    from eurovoc_kg.workers.cluster import on_cluster
 
 __all__ = [
     "Corpus",
@@ -27,7 +27,7 @@ _HEAVY = {
     "Corpus": "eurovoc_kg.sources.corpus",
     "Indexer": "eurovoc_kg.indexing.indexer",
     "KnowledgeGraph": "eurovoc_kg.api",
-    "on_cluster": "eurovoc_kg.workers.cluster",
+    "on_cluster": "eurovoc_kg.base.workers.cluster",
 }
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from eurovoc_kg import KnowledgeGraph
-from eurovoc_kg.resources import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
+from eurovoc_kg.base.bundled_files import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
 from tests.browser import browser  # noqa: F401
 from tests.server import server  # noqa: F401
 from tests.support import SMALL_DOCUMENTS, SMALL_THESAURUS, write_jsonl, write_turtle

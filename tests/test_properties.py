@@ -11,7 +11,7 @@ from eurovoc_kg import Document, KnowledgeGraph
 from eurovoc_kg.audit.bipartite import metrics
 from eurovoc_kg.graph.terms import Minter
 from eurovoc_kg.text.tokens import token_spans, tokenize
-from tests.test_export import SYNTAXES
+from tests.graph.test_export import SYNTAXES
 
 ALPHABET = "aZ09 ./\\%#?&<>\"'`{}|^~!:;,\t\n\r\x00\x7f\x85\u00a0\u2028éßΏ字😀"
 

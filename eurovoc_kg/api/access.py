@@ -8,15 +8,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from eurovoc_kg.errors import BusyError
+from eurovoc_kg.base.errors import BusyError
 from eurovoc_kg.evaluation.trials import Evaluation
 from eurovoc_kg.graph.manifest import Digests
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.steps import pipeline
-from eurovoc_kg.steps.evaluate import put_evaluation
-from eurovoc_kg.steps.step import Inputs, Step
+from eurovoc_kg.steps.evaluations import put_evaluation
+from eurovoc_kg.steps.step import Contents, Step
 from eurovoc_kg.text.languages import language_tag
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
@@ -37,7 +37,7 @@ class Outcome:
 class Access:
     def __init__(self, workspace: str | Path = "kg", *, base_iri: str | None = None) -> None:
         self._workspace = Workspace(Path(workspace).expanduser(), base_iri)
-        self._latest: Inputs | None = None
+        self._latest: Contents | None = None
 
     @property
     def exists(self) -> bool:
@@ -51,12 +51,12 @@ class Access:
         """The closest tag that the thesaurus has labels in."""
         return self.thesaurus.label_language(language_tag(written))
 
-    def _reading(self) -> Inputs:
+    def _reading(self) -> Contents:
         """The newest published state, opened once for as long as it stays the newest."""
         latest = self._latest
         if latest is None or latest.state.manifest != self._workspace.manifest():
             latest = self._latest = None  # So that the old state can be cleared.
-            latest = self._latest = Inputs(self._workspace.read())
+            latest = self._latest = Contents(self._workspace.read())
         return latest
 
     def _restore(self, *layers: str) -> None:

@@ -8,18 +8,19 @@ from typing import Any
 
 from eurovoc_kg.api.access import Outcome
 from eurovoc_kg.api.querying import Querying
-from eurovoc_kg.atomic import check_content, check_ending, replacing
 from eurovoc_kg.audit.experiment import Learnability, compare_labellings
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.atomic import check_content, check_ending, replacing
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.messages import spreadsheet_text
+from eurovoc_kg.edits import deciding, revising
+from eurovoc_kg.edits.revised_skos import revised_triples
 from eurovoc_kg.evaluation.report import Measurement
 from eurovoc_kg.evaluation.trials import Evaluation
 from eurovoc_kg.graph.export import FORMATS, write_rdf
-from eurovoc_kg.steps import deciding, decisions, revising
+from eurovoc_kg.steps import decisions
 from eurovoc_kg.steps.audit import AUDIT, audit_material, counted_works
 from eurovoc_kg.steps.pipeline import staleness
-from eurovoc_kg.steps.revised_skos import revised_triples
-from eurovoc_kg.steps.step import Inputs
-from eurovoc_kg.wording import spreadsheet_text
+from eurovoc_kg.steps.step import Contents
 
 _RELABELLING = ("id", "old", "new")
 
@@ -146,7 +147,7 @@ class Auditing(Querying):
         with replacing(target) as output:
             output.write(page.encode())
 
-    def _require_newest_audit(self, inputs: Inputs) -> None:
+    def _require_newest_audit(self, inputs: Contents) -> None:
         """A server may still hold an audit whose documents have been removed."""
         if inputs.state.layers.get("audit") != self._workspace.require().layers.get("audit"):
             raise InputError("The audit has just changed, so nothing was recorded. Try again.")

@@ -6,11 +6,11 @@ from typing import Any
 
 from eurovoc_kg.api.access import Outcome
 from eurovoc_kg.api.indexing import Indexing
+from eurovoc_kg.importing.documents import add_documents
+from eurovoc_kg.importing.thesaurus import load_thesaurus
 from eurovoc_kg.sources.corpus import Corpus, Source
 from eurovoc_kg.steps import pipeline
-from eurovoc_kg.steps.add import add_documents
-from eurovoc_kg.steps.load import load_thesaurus
-from eurovoc_kg.steps.maps import MAP
+from eurovoc_kg.steps.map import MAP
 
 
 @dataclass(frozen=True)

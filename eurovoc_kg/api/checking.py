@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from eurovoc_kg.api.querying import Querying
-from eurovoc_kg.steps.check import CHECKS
+from eurovoc_kg.steps.checks import CHECKS
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Checking(Querying):
 
         What needs the `check` extra or Java is left out where those are missing, with a warning.
         """
-        from eurovoc_kg.steps.validate import validate
+        from eurovoc_kg.validation.layers import validate
 
         violations, contradictions = validate(self._reading().state)
         return [

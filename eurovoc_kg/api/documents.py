@@ -1,10 +1,11 @@
 """Adding and removing documents."""
 
+from eurovoc_kg.api import removal
 from eurovoc_kg.api.access import Access, Outcome
+from eurovoc_kg.edits.deciding import one_at_a_time
+from eurovoc_kg.importing.documents import add_documents
 from eurovoc_kg.sources.corpus import Corpus, Source
-from eurovoc_kg.steps import pipeline, removal
-from eurovoc_kg.steps.add import add_documents
-from eurovoc_kg.steps.deciding import one_at_a_time
+from eurovoc_kg.steps import pipeline
 from eurovoc_kg.text.languages import language_code
 
 

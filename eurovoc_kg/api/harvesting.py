@@ -7,7 +7,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from eurovoc_kg.api.access import Access, Outcome
-from eurovoc_kg.errors import EurovocKgError, InputError
+from eurovoc_kg.base.errors import EurovocKgError, InputError
 from eurovoc_kg.sources.cellar.references import NamedAct, named_act
 from eurovoc_kg.sources.cellar.selection import Selection, eurovoc_iri
 from eurovoc_kg.sources.files import LeftOut
@@ -43,8 +43,8 @@ class Harvesting(Access):
         acts are those that meet all of `since`, `until`, `types` and `about`. Without `languages`,
         an act comes in the language of its address, or else in English.
         """
+        from eurovoc_kg.importing.harvest import harvest_documents
         from eurovoc_kg.sources.cellar.harvest import Status, cellar_language, numbered
-        from eurovoc_kg.steps.harvest import harvest_documents
 
         selection = Selection.of(since, until, _each(types), self._eurovoc_iris(about))
         codes = dict.fromkeys(map(cellar_language, _each(languages)))

@@ -6,20 +6,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from eurovoc_kg import matrices as m
 from eurovoc_kg.api.access import Access, Outcome
-from eurovoc_kg.batched import BatchedDocuments
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import BusyError, InputError
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.batches import BatchedDocuments
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import BusyError, InputError
+from eurovoc_kg.base.messages import first_few
+from eurovoc_kg.base.settings import Settings
 from eurovoc_kg.evaluation.trials import Evaluation, Examiner
 from eurovoc_kg.indexing.indexer import Indexed, Indexer, model_target
 from eurovoc_kg.indexing.training import train_model
-from eurovoc_kg.settings import Settings
 from eurovoc_kg.sources.corpus import Corpus, Source
 from eurovoc_kg.sources.files import LeftOut
-from eurovoc_kg.steps.index import INDEX, unreadable
-from eurovoc_kg.steps.train import TRAIN, trained_model, training_subjects
-from eurovoc_kg.wording import first_few
+from eurovoc_kg.steps.model import TRAIN, trained_model, training_subjects
+from eurovoc_kg.steps.suggestions import INDEX, unreadable
 
 logger = logging.getLogger(__name__)
 

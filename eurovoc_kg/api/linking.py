@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from eurovoc_kg.api.access import Access
-from eurovoc_kg.atomic import check_content, check_ending, replacing
-from eurovoc_kg.errors import InputError, not_one_of
+from eurovoc_kg.base.atomic import check_content, check_ending, replacing
+from eurovoc_kg.base.errors import InputError, not_one_of
+from eurovoc_kg.base.messages import first_few
 from eurovoc_kg.graph.export import FORMATS, write_rdf
 from eurovoc_kg.graph.iris import checked_iri
 from eurovoc_kg.graph.state import State
@@ -13,9 +14,9 @@ from eurovoc_kg.linking.mapping import Mapping, Origin, Relation
 from eurovoc_kg.linking.sssom import write_sssom
 from eurovoc_kg.sources.files import existing
 from eurovoc_kg.sources.reading import is_address
-from eurovoc_kg.steps import attach, links, mappings, pipeline
+from eurovoc_kg.steps import attached as attach
+from eurovoc_kg.steps import links, mappings, pipeline
 from eurovoc_kg.thesaurus.lookup import Lookup
-from eurovoc_kg.wording import first_few
 
 _ENDINGS = (".tsv", *FORMATS, *(f"{ending}.gz" for ending in FORMATS))
 
@@ -37,7 +38,7 @@ class Linking(Access):
         `other` is a file, a SPARQL endpoint, "wikidata", or the name of an official alignment.
         It replaces what was linked under the same `name`.
         """
-        from eurovoc_kg.steps.link_reading import read_linked
+        from eurovoc_kg.importing.vocabularies import read_linked
 
         target = _target(output)
         linked = read_linked(other, self._reading(), scheme, timeout, contact, refresh)

@@ -6,7 +6,7 @@ from eurovoc_kg.api.resources import Resourceful
 from eurovoc_kg.maps.data import DocumentMap, PlaceMap
 from eurovoc_kg.maps.page import write_page
 from eurovoc_kg.maps.places import mapped_places
-from eurovoc_kg.steps.maps import MAP, is_map_current, stored_map
+from eurovoc_kg.steps.map import MAP, is_map_current, stored_map
 
 
 class Mapmaking(Resourceful):

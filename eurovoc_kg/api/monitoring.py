@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from eurovoc_kg.api.access import Access, Outcome
-from eurovoc_kg.errors import InputError
-from eurovoc_kg.graph.watchlist import Feed, Watchlist
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.messages import first_few
+from eurovoc_kg.importing.documents import add_documents
 from eurovoc_kg.sources.corpus import Corpus
 from eurovoc_kg.sources.lists import listed, several
 from eurovoc_kg.sources.reading import is_address
 from eurovoc_kg.steps import pipeline
-from eurovoc_kg.steps.add import add_documents
-from eurovoc_kg.steps.step import Inputs
+from eurovoc_kg.steps.news import Feed, Watchlist
+from eurovoc_kg.steps.step import Contents
 from eurovoc_kg.thesaurus.lookup import Lookup
-from eurovoc_kg.wording import first_few
 
 
 class Article(NamedTuple):
@@ -55,7 +55,7 @@ class Monitoring(Access):
         if not 0 <= min_score < 1:
             raise InputError("The least score must be 0 or more, and below 1.")
         with self._writing(creating=True) as (draft, outcome):
-            inputs, watchlist = Inputs(draft), Watchlist(draft)
+            inputs, watchlist = Contents(draft), Watchlist(draft)
             # Whoever follows "fisheries" also means the field "5641 fisheries".
             concepts = {c for x in several(about) for c in Lookup(inputs.thesaurus).with_fields(x)}
             iris = sorted(inputs.thesaurus.iris[concept] for concept in concepts)
@@ -86,12 +86,12 @@ class Monitoring(Access):
 
     def monitor(self, *, limit: int = 200) -> News:
         """Read up to `limit` new pages of each feed, and add those that match as documents."""
-        from eurovoc_kg.steps.monitor import Round
+        from eurovoc_kg.importing.news import Round
 
         if limit < 1:
             raise InputError("The limit must be 1 or more.")
         with self._writing() as (draft, outcome):
-            inputs, watchlist = Inputs(draft), Watchlist(draft)
+            inputs, watchlist = Contents(draft), Watchlist(draft)
             _check_subjects(inputs, watchlist)
             visit = Round(inputs, watchlist, limit)
             visit.run()
@@ -119,7 +119,7 @@ def _addresses(arguments: Iterable[str | Path]) -> list[str]:
     return list(found)
 
 
-def _check_subjects(inputs: Inputs, watchlist: Watchlist) -> None:
+def _check_subjects(inputs: Contents, watchlist: Watchlist) -> None:
     if not watchlist.feeds:
         raise InputError("The workspace follows no feed. Run `eurovoc-kg follow ADDRESS` first.")
     wanted = {iri for feed in watchlist.feeds.values() for iri in feed.about}

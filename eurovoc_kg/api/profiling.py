@@ -9,20 +9,20 @@ from pathlib import Path
 from eurovoc_kg import progress
 from eurovoc_kg.api.access import Outcome
 from eurovoc_kg.api.indexing import Indexing
+from eurovoc_kg.api.profiler import GivenWords, Profiler, Request
 from eurovoc_kg.api.relating import COLUMNS, similar_rows
 from eurovoc_kg.api.resources import Resourceful, Resources
-from eurovoc_kg.batched import characters, in_batches
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.batches import characters, in_batches
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.workers import spread
+from eurovoc_kg.importing.goods import put_goods, stored_goods
 from eurovoc_kg.profile.profile import Profile, Summary
 from eurovoc_kg.profile.summary import subject_summary
 from eurovoc_kg.sources.corpus import Corpus, Source
 from eurovoc_kg.sources.goods import read_goods
-from eurovoc_kg.steps.goods import put_goods, stored_goods
-from eurovoc_kg.steps.profiler import GivenWords, Profiler, Request
 from eurovoc_kg.steps.profiles import put_profiles, put_summary
 from eurovoc_kg.text.languages import language_code
-from eurovoc_kg.workers import spread
 
 _CHARACTERS_AT_ONCE = 100_000
 

@@ -10,7 +10,8 @@ from typing import Any
 from pyoxigraph import DefaultGraph, NamedNode, Quad, Store, Triple
 
 from eurovoc_kg.api.access import Access
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.language_tags import closest
 from eurovoc_kg.graph import selection
 from eurovoc_kg.graph.dataset import Description
 from eurovoc_kg.graph.export import keeps_graphs, write_rdf
@@ -20,7 +21,6 @@ from eurovoc_kg.graph.manifest import DEFAULT_BASE_IRI
 from eurovoc_kg.graph.queries import Argument, Query, find_query
 from eurovoc_kg.graph.results import Result, constructed, run_query
 from eurovoc_kg.graph.terms import short_hash
-from eurovoc_kg.language_tags import closest
 from eurovoc_kg.text.languages import language_code
 from eurovoc_kg.thesaurus.lookup import Lookup
 

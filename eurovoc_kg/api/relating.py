@@ -3,19 +3,19 @@
 from collections.abc import Iterable
 from typing import Any
 
-from eurovoc_kg import matrices as m
 from eurovoc_kg.api.access import Outcome
 from eurovoc_kg.api.resources import Resourceful, Resources
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError
-from eurovoc_kg.folding import folded
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.folding import folded
 from eurovoc_kg.graph.results import Result
 from eurovoc_kg.graph.terms import as_term
 from eurovoc_kg.similarity.collection import Match
 from eurovoc_kg.sources.corpus import Corpus, Source
 from eurovoc_kg.steps import pipeline
 from eurovoc_kg.steps.duplicates import DUPLICATES
-from eurovoc_kg.steps.relate import RELATE, place_new_documents
+from eurovoc_kg.steps.similarity import RELATE, place_new_documents
 from eurovoc_kg.text.languages import language_code
 
 COLUMNS = ("id", "language", "score", "translation", "title", "shared")

@@ -11,25 +11,25 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from eurovoc_kg.api.access import Access, Outcome
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import BusyError, InputError
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import BusyError, InputError
+from eurovoc_kg.base.language_tags import closest
+from eurovoc_kg.base.matrices import Sparse
+from eurovoc_kg.base.messages import counted
 from eurovoc_kg.graph.namespaces import DCT
 from eurovoc_kg.graph.state import Draft
-from eurovoc_kg.language_tags import closest
-from eurovoc_kg.matrices import Sparse
 from eurovoc_kg.search.concepts import ConceptFinder
 from eurovoc_kg.search.index import SearchIndex
 from eurovoc_kg.sources.corpus import Corpus, Source
 from eurovoc_kg.sources.tidy import document_id, one_line
 from eurovoc_kg.steps import search
-from eurovoc_kg.steps.relate import StoredSimilarity
-from eurovoc_kg.steps.step import Inputs
+from eurovoc_kg.steps.similarity import StoredSimilarity
+from eurovoc_kg.steps.step import Contents
 from eurovoc_kg.text.celex import celex_number
 from eurovoc_kg.text.languages import language_code
-from eurovoc_kg.wording import counted
 
 if TYPE_CHECKING:
-    from eurovoc_kg.steps.profiler import Profiler
+    from eurovoc_kg.api.profiler import Profiler
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ IN_MEMORY_UP_TO = 500
 
 @dataclass
 class Resources:
-    inputs: Inputs
+    inputs: Contents
     profiler: "Profiler | None" = None
 
     @cached_property

@@ -3,24 +3,24 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from eurovoc_kg import matrices as m
 from eurovoc_kg.api.indexing import Indexing
 from eurovoc_kg.api.resources import Resourceful
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError, not_one_of
-from eurovoc_kg.evaluation.reviews import RANKS, Change, Review, ReviewScores, Verdict
-from eurovoc_kg.graph.journal import reviewer_name
-from eurovoc_kg.graph.results import Result
-from eurovoc_kg.indexing.model import TrainingSet
-from eurovoc_kg.sources.tidy import one_line
-from eurovoc_kg.steps import reviews
-from eurovoc_kg.steps.review_entries import (
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError, not_one_of
+from eurovoc_kg.edits.review_entries import (
     AREA,
     change_entry,
     held_texts,
     recorded_reviews,
     sheet_entry,
 )
+from eurovoc_kg.evaluation.reviews import RANKS, Change, Review, ReviewScores, Verdict
+from eurovoc_kg.graph.journal import reviewer_name
+from eurovoc_kg.graph.results import Result
+from eurovoc_kg.indexing.model import TrainingSet
+from eurovoc_kg.sources.tidy import one_line
+from eurovoc_kg.steps import reviews
 
 LONGEST_COMMENT = 2000
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from eurovoc_kg.api.resources import Resourceful, Resources
-from eurovoc_kg.errors import InputError
-from eurovoc_kg.language_tags import matching, same_language
-from eurovoc_kg.matrices import Array
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.language_tags import matching, same_language
+from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.profile.place_names import locations, place_named
 from eurovoc_kg.search.concepts import ConceptHit
 from eurovoc_kg.search.engine import Hits, Search

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
 from eurovoc_kg.audit.practice import LEAST_WORKS
-from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array, Sparse
 
 PAPER_THRESHOLDS = (0.1, 0.25, 0.35, 0.5)
 _PERMUTATIONS = 20

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
 from eurovoc_kg.audit.material import Material
 from eurovoc_kg.audit.topics import fit_topics
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.base.settings import Settings
 from eurovoc_kg.indexing.tree import LabelTree
-from eurovoc_kg.matrices import Array, Sparse
-from eurovoc_kg.settings import Settings
 
 _TESTED_SHARE = 0.2
 _MOST_TESTED = 5000

@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
 from eurovoc_kg.audit import proposals
 from eurovoc_kg.audit.bipartite import Graph, correlation_graph, paper_graph
 from eurovoc_kg.audit.material import Material
 from eurovoc_kg.audit.practice import Practice, Proposal
 from eurovoc_kg.audit.topic_profiles import TopicProfile, profile_topics
 from eurovoc_kg.audit.topics import planned_fit
-from eurovoc_kg.matrices import Sparse
-from eurovoc_kg.settings import Settings
-from eurovoc_kg.workers import spread
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Sparse
+from eurovoc_kg.base.settings import Settings
+from eurovoc_kg.base.workers import spread
 
 _MANY_DESCRIPTORS = 300
 

@@ -7,10 +7,10 @@ from itertools import compress
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
 from eurovoc_kg.audit.practice import LEAST_WORKS, RESAMPLES, Part, Practice, Proposal
 from eurovoc_kg.audit.topic_profiles import TopicProfile
-from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array, Sparse
 
 _KEYWORDS_A_WORK = 5
 _MOST_PHRASES = 600

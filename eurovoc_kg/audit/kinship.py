@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from eurovoc_kg import matrices as m
 from eurovoc_kg.audit.practice import Practice
-from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.text.tokens import tokenize
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 

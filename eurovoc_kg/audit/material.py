@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
 from eurovoc_kg.audit.practice import Practice
-from eurovoc_kg.batched import BatchedDocuments
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError
-from eurovoc_kg.matrices import Array, Sparse
-from eurovoc_kg.settings import Cleaning, Level, Settings
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.batches import BatchedDocuments
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.base.settings import Cleaning, Level, Settings
 from eurovoc_kg.text.analysis import Analysis
 from eurovoc_kg.text.keyness import log_likelihood
 from eurovoc_kg.text.space import TermSpace

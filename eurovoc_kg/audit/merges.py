@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
 from eurovoc_kg.audit.practice import (
     LEAST_WORKS,
     Practice,
@@ -14,7 +13,8 @@ from eurovoc_kg.audit.practice import (
     likeness,
     share_of_halves,
 )
-from eurovoc_kg.matrices import Array
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array
 
 _CANDIDATES = 6
 _MOST_OVERLAP = 0.3

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
 from eurovoc_kg.audit.kinship import Kinship
 from eurovoc_kg.audit.practice import RESAMPLES, Practice, Proposal
-from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array, Sparse
 
 _AT_ONCE = 400
 _MOST_RESAMPLED = 150

@@ -7,11 +7,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.base.workers.threads import on_all_cores
 from eurovoc_kg.text.vocabulary import corpus_stop_words
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
-from eurovoc_kg.workers.threads import on_all_cores
 
 LEAST_WORKS = 5
 """With fewer, there is not enough evidence to say anything about a category."""

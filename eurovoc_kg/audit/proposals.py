@@ -11,7 +11,7 @@ from eurovoc_kg.audit.practice import Practice, Proposal
 from eurovoc_kg.audit.relations import propose_relations
 from eurovoc_kg.audit.splits import propose_splits
 from eurovoc_kg.audit.topic_profiles import TopicProfile
-from eurovoc_kg.matrices import Sparse
+from eurovoc_kg.base.matrices import Sparse
 
 MOST_OF_A_KIND = 200
 # Countries go with every subject and with each other, and would fill any list.

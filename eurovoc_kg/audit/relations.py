@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
 from eurovoc_kg.audit.kinship import Kinship
 from eurovoc_kg.audit.practice import Practice, Proposal, share_of_halves
-from eurovoc_kg.matrices import Array
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array
 
 _AT_ONCE = 400
 _LEAST_SHARED = 3

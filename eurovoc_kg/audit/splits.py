@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
 from eurovoc_kg.audit.practice import (
     LEAST_WORKS,
     Part,
@@ -14,7 +13,8 @@ from eurovoc_kg.audit.practice import (
     likeness,
     share_of_halves,
 )
-from eurovoc_kg.matrices import Array
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array
 
 _SAMPLE = 240
 _SMALLEST_SHARE = 1 / 20

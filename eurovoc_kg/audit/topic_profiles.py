@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
 from eurovoc_kg.audit.bipartite import correlations
 from eurovoc_kg.audit.practice import Practice
 from eurovoc_kg.audit.topics import Topics, coherence
-from eurovoc_kg.matrices import Sparse
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Sparse
 
 _INCOHERENT_BELOW = 0.0
 _WIDESPREAD = 0.05

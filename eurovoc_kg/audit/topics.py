@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from eurovoc_kg import matrices as m
 from eurovoc_kg import progress
-from eurovoc_kg.matrices import Array, Sparse
-from eurovoc_kg.settings import TopicModel
-from eurovoc_kg.workers import spread
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.base.settings import TopicModel
+from eurovoc_kg.base.workers import spread
 
 TOP_WORDS = 100
 _DOCUMENTS_AT_ONCE = 2000

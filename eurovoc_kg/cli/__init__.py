@@ -6,6 +6,7 @@ import sys
 
 import typer
 
+from eurovoc_kg.base.errors import EurovocKgError, InputError
 from eurovoc_kg.cli import (
     auditing,
     building,
@@ -25,7 +26,6 @@ from eurovoc_kg.cli import (
     serving,
 )
 from eurovoc_kg.cli.terminal import complain, reporting
-from eurovoc_kg.errors import EurovocKgError, InputError
 
 app = typer.Typer(
     help="Index documents with EuroVoc, audit the thesaurus, and query both as a knowledge graph.",

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
+from eurovoc_kg.base.messages import counted, first_few
 from eurovoc_kg.cli import options as o
 from eurovoc_kg.cli import terminal
 from eurovoc_kg.cli.tables import print_rows
-from eurovoc_kg.wording import counted, first_few
 
 commands = typer.Typer()
 _Codes = Annotated[

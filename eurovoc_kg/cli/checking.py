@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
+from eurovoc_kg.base.messages import counted
 from eurovoc_kg.cli import options as o
 from eurovoc_kg.cli.tables import print_rows
 from eurovoc_kg.cli.terminal import note
-from eurovoc_kg.wording import counted
 
 commands = typer.Typer()
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.errors import InputError
 
 Command = Callable[..., None]
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import typer
 
+from eurovoc_kg.base.bundled_files import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.cli import options as o
 from eurovoc_kg.cli.tables import print_rows
-from eurovoc_kg.errors import InputError
-from eurovoc_kg.resources import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
 
 commands = typer.Typer()
 _UNLABELLED = "demo-163"

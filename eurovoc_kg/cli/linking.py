@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from eurovoc_kg.base.messages import counted
 from eurovoc_kg.cli import options as o
 from eurovoc_kg.cli.tables import print_rows
 from eurovoc_kg.cli.terminal import note
-from eurovoc_kg.wording import counted
 
 if TYPE_CHECKING:
     from eurovoc_kg.linking.mapping import Mapping

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from eurovoc_kg.atomic import check_ending
+from eurovoc_kg.base.atomic import check_ending
 from eurovoc_kg.cli import options as o
 from eurovoc_kg.cli.tables import print_rows
 from eurovoc_kg.cli.terminal import note

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.messages import counted
 from eurovoc_kg.cli import options as o
 from eurovoc_kg.cli.tables import print_rows
 from eurovoc_kg.cli.terminal import finish, note
-from eurovoc_kg.errors import InputError
-from eurovoc_kg.wording import counted
 
 if TYPE_CHECKING:
     from eurovoc_kg.api import KnowledgeGraph

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Context, Option
 
-from eurovoc_kg.settings import Cleaning, Formula, Level, Method, TopicModel
+from eurovoc_kg.base.settings import Cleaning, Formula, Level, Method, TopicModel
 
 if TYPE_CHECKING:
     from eurovoc_kg.api import KnowledgeGraph
@@ -49,7 +49,7 @@ TopicCount = Annotated[int | None, Option(help="How many topics. [default: 0, on
 
 def _connect(context: Context, address: str | None) -> str | None:
     if address is not None:
-        from eurovoc_kg.workers.cluster import on_cluster
+        from eurovoc_kg.base.workers.cluster import on_cluster
 
         context.with_resource(on_cluster(address))
     return address

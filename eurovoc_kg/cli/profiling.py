@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from eurovoc_kg.base.messages import counted, first_few
 from eurovoc_kg.cli import options as o
 from eurovoc_kg.cli.tables import print_rows
 from eurovoc_kg.cli.terminal import finish, note, printable
 from eurovoc_kg.cli.texts import Encoding, IdOrSource, TextLanguage, highlighted, named_text
-from eurovoc_kg.wording import counted, first_few
 
 if TYPE_CHECKING:
     from eurovoc_kg.profile.profile import Profile

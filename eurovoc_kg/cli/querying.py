@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 import typer
 
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.messages import counted
 from eurovoc_kg.cli import options as o
 from eurovoc_kg.cli.tables import print_result, print_rows
 from eurovoc_kg.cli.terminal import note
-from eurovoc_kg.errors import InputError
-from eurovoc_kg.wording import counted
 
 commands = typer.Typer()
 

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from eurovoc_kg.base.messages import counted, first_few
 from eurovoc_kg.cli import options as o
 from eurovoc_kg.cli.tables import print_rows
 from eurovoc_kg.cli.terminal import note, printable
 from eurovoc_kg.cli.texts import highlighted
-from eurovoc_kg.wording import counted, first_few
 
 if TYPE_CHECKING:
     from eurovoc_kg.search.engine import Hit

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from eurovoc_kg.base.messages import spreadsheet_text
 from eurovoc_kg.cli.options import Format
 from eurovoc_kg.cli.terminal import note, printable
-from eurovoc_kg.wording import spreadsheet_text
 
 if TYPE_CHECKING:
     from eurovoc_kg.graph.results import Result

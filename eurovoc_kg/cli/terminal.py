@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from eurovoc_kg import progress
-from eurovoc_kg.wording import counted
+from eurovoc_kg.base.messages import counted
 
 if TYPE_CHECKING:
     from rich.progress import Progress

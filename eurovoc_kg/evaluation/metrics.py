@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array, Sparse
 
 DEEPEST_RANK = 10
 _BINS = 10

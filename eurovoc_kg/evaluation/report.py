@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.document import Document
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.evaluation import metrics
-from eurovoc_kg.matrices import Array, Sparse
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 OVERALL = "all"

@@ -8,17 +8,17 @@ from functools import partial
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
 from eurovoc_kg import progress
-from eurovoc_kg.batched import BatchedDocuments
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.batches import BatchedDocuments
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.base.settings import Method, Settings
 from eurovoc_kg.evaluation.report import HEADLINE_RANK, OVERALL, Measurement, Trial, measure
 from eurovoc_kg.indexing.model import Model
 from eurovoc_kg.indexing.selection import select
 from eurovoc_kg.indexing.training import folds_by_work, train_model
-from eurovoc_kg.matrices import Array, Sparse
-from eurovoc_kg.settings import Method, Settings
 from eurovoc_kg.thesaurus.subjects import SubjectResolver
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 

@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from eurovoc_kg.atomic import replacing
+from eurovoc_kg.base.atomic import replacing
 from eurovoc_kg.graph.locks import try_lock
 from eurovoc_kg.graph.manifest import FINISHED, GENERATIONS, MANIFEST, OBJECTS, Layer, Manifest
 

@@ -11,8 +11,8 @@ from typing import IO, Any
 
 from pyoxigraph import NamedNode, Quad, RdfFormat, Triple, serialize
 
-from eurovoc_kg.atomic import replacing
-from eurovoc_kg.errors import InputError, not_one_of
+from eurovoc_kg.base.atomic import replacing
+from eurovoc_kg.base.errors import InputError, not_one_of
 from eurovoc_kg.graph.namespaces import RDF, WRITTEN_PREFIXES
 
 FORMATS = {

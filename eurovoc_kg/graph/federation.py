@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
-from eurovoc_kg.errors import EurovocKgError
+from eurovoc_kg.base.errors import EurovocKgError
 from eurovoc_kg.graph.queries import Query
 
 T = TypeVar("T")

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from pyoxigraph import NamedNode, Quad, RdfFormat, Store
 
-from eurovoc_kg.atomic import replacing
+from eurovoc_kg.base.atomic import replacing
+from eurovoc_kg.base.workers.threads import on_all_cores
 from eurovoc_kg.graph.manifest import Layer, Segment
 from eurovoc_kg.graph.objects import Objects
 from eurovoc_kg.graph.terms import Minter
-from eurovoc_kg.workers.threads import on_all_cores
 
-Contents = set[tuple[NamedNode, Segment]]
+Segments = set[tuple[NamedNode, Segment]]
 
 # Deleting a triple costs several times as much as loading one.
 _DELETION_COST = 8
@@ -21,7 +21,7 @@ _DELETION_COST = 8
 _SMALLEST_BULK_LOAD = 5_000
 
 
-def contents_of(layers: Mapping[str, Layer], mint: Minter) -> Contents:
+def contents_of(layers: Mapping[str, Layer], mint: Minter) -> Segments:
     return {
         (mint.layer(name), segment)
         for name, layer in layers.items()
@@ -46,21 +46,21 @@ def _inventory(store: Path) -> bytes:
     return json.dumps({file.name: file.stat().st_size for file in files}).encode()
 
 
-def _size(contents: Contents) -> int:
+def _size(contents: Segments) -> int:
     return sum(segment.triples for _, segment in contents)
 
 
 class NextGeneration:
     """The store being prepared. It starts as a copy of the published one when that saves work."""
 
-    def __init__(self, folder: Path, objects: Objects, published: Path, contents: Contents) -> None:
+    def __init__(self, folder: Path, objects: Objects, published: Path, contents: Segments) -> None:
         self._folder = folder
         self._objects = objects
         self._published = published
         self._held = contents
         self._store: Store | None = None
 
-    def holding(self, wanted: Contents, replaced_graphs: set[NamedNode] | None = None) -> Store:
+    def holding(self, wanted: Segments, replaced_graphs: set[NamedNode] | None = None) -> Store:
         """The store with all of `wanted` in it.
 
         Other segments are dropped from `replaced_graphs`, or from every graph if that is None.
@@ -103,7 +103,7 @@ class NextGeneration:
             return False  # It is only an index: the segments give it back.
         return True
 
-    def _load(self, store: Store, missing: Contents) -> None:
+    def _load(self, store: Store, missing: Segments) -> None:
         def load(pair: tuple[NamedNode, Segment]) -> None:
             graph, segment = pair
             into = store.bulk_load if segment.triples >= _SMALLEST_BULK_LOAD else store.load

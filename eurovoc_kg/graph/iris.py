@@ -2,7 +2,7 @@
 
 from pyoxigraph import NamedNode
 
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.errors import InputError
 
 
 def checked_iri(written: str) -> NamedNode:

@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from eurovoc_kg.errors import EurovocKgError, InputError
+from eurovoc_kg.base.errors import EurovocKgError, InputError
 from eurovoc_kg.graph.manifest import FORMAT_VERSION
 from eurovoc_kg.sources.tidy import one_line
 

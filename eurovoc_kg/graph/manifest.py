@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
-from eurovoc_kg.errors import EurovocKgError
-from eurovoc_kg.settings import Settings
+from eurovoc_kg.base.errors import EurovocKgError
+from eurovoc_kg.base.settings import Settings
 
 FORMAT_VERSION = 1
 DEFAULT_BASE_IRI = "https://example.org/kg/"

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from pyoxigraph import NamedNode, parse
 
-from eurovoc_kg.resources import ONTOLOGIES
+from eurovoc_kg.base.bundled_files import ONTOLOGIES
 
 PREFIXES = {
     "cdm": "http://publications.europa.eu/ontology/cdm#",

@@ -13,9 +13,9 @@ from typing import IO, Any, NamedTuple, Self, TypeVar, cast
 
 from pyoxigraph import Quad, RdfFormat, Triple, parse
 
-from eurovoc_kg.archive import Archive, write_archive
-from eurovoc_kg.atomic import replacing
-from eurovoc_kg.errors import EurovocKgError
+from eurovoc_kg.base.archive import Archive, write_archive
+from eurovoc_kg.base.atomic import replacing
+from eurovoc_kg.base.errors import EurovocKgError
 from eurovoc_kg.graph.clearing import Released
 from eurovoc_kg.graph.manifest import OBJECTS, Layer, Segment
 from eurovoc_kg.graph.statements import line_of

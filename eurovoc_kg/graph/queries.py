@@ -13,10 +13,10 @@ from typing import Self
 
 from pyoxigraph import Literal, NamedNode
 
-from eurovoc_kg.decoding import read_text
-from eurovoc_kg.errors import InputError, not_one_of
+from eurovoc_kg.base.bundled_files import QUERIES
+from eurovoc_kg.base.decoding import read_text
+from eurovoc_kg.base.errors import InputError, not_one_of
 from eurovoc_kg.graph.namespaces import PREFIXES, XSD
-from eurovoc_kg.resources import QUERIES
 
 Argument = str | int | float | NamedNode | Literal
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from eurovoc_kg.errors import EurovocKgError
+from eurovoc_kg.base.errors import EurovocKgError
 from eurovoc_kg.graph.clearing import Released, unaccounted
 from eurovoc_kg.graph.manifest import GENERATIONS, MANIFEST, OBJECTS, Manifest
 

@@ -17,7 +17,7 @@ from pyoxigraph import (
     serialize,
 )
 
-from eurovoc_kg.errors import EurovocKgError, InputError
+from eurovoc_kg.base.errors import EurovocKgError, InputError
 from eurovoc_kg.graph.namespaces import PREFIXES, WRITTEN_PREFIXES, abbreviated
 from eurovoc_kg.graph.queries import Query
 

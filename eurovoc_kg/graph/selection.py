@@ -6,7 +6,7 @@ from itertools import islice
 from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Triple, parse
 
 from eurovoc_kg import progress
-from eurovoc_kg.errors import not_one_of
+from eurovoc_kg.base.errors import not_one_of
 from eurovoc_kg.graph.dataset import Description
 from eurovoc_kg.graph.manifest import Segment
 from eurovoc_kg.graph.namespaces import EKG, PREFIXES

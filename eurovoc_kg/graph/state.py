@@ -13,7 +13,7 @@ from typing import IO, TypeVar
 
 from pyoxigraph import Literal, Store, Triple
 
-from eurovoc_kg.atomic import replacing
+from eurovoc_kg.base.atomic import replacing
 from eurovoc_kg.graph.clearing import Released
 from eurovoc_kg.graph.generation import NextGeneration, contents_of, seal
 from eurovoc_kg.graph.journal import Journal
@@ -83,16 +83,20 @@ class State(ABC):
         return self.root / GENERATIONS / generation / "store"
 
 
-class Snapshot(State):
+class PublishedState(State):
     """A published state. No writer clears its files while this object lives."""
 
     def __init__(
-        self, root: Path, manifest: Manifest, lease: IO[bytes], rebuilt: Callable[[], "Snapshot"]
+        self,
+        root: Path,
+        manifest: Manifest,
+        lease: IO[bytes],
+        rebuilt: Callable[[], "PublishedState"],
     ) -> None:
         super().__init__(root, manifest)
         self._lease = lease
         self._rebuilt = rebuilt
-        self._replacement: Snapshot | None = None
+        self._replacement: PublishedState | None = None
 
     def __del__(self) -> None:
         self._lease.close()

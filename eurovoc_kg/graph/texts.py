@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, Self
 
 from pyoxigraph import Triple
 
-from eurovoc_kg.batched import BatchedDocuments
-from eurovoc_kg.document import Document
+from eurovoc_kg.base.batches import BatchedDocuments
+from eurovoc_kg.base.document import Document
 from eurovoc_kg.graph.manifest import Segment
 from eurovoc_kg.graph.objects import RECORDS, Carried, Packed
 from eurovoc_kg.graph.state import State

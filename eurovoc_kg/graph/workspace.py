@@ -10,8 +10,8 @@ from typing import IO
 
 from pyoxigraph import NamedNode
 
-from eurovoc_kg.atomic import replacing
-from eurovoc_kg.errors import BusyError, InputError, ReadOnlyError
+from eurovoc_kg.base.atomic import replacing
+from eurovoc_kg.base.errors import BusyError, InputError, ReadOnlyError
 from eurovoc_kg.graph.clearing import clear_unused, delete
 from eurovoc_kg.graph.generation import is_intact
 from eurovoc_kg.graph.locks import try_lock
@@ -24,7 +24,7 @@ from eurovoc_kg.graph.manifest import (
     Manifest,
 )
 from eurovoc_kg.graph.recovery import check_accounted, recovered_manifest
-from eurovoc_kg.graph.state import Draft, Snapshot
+from eurovoc_kg.graph.state import Draft, PublishedState
 
 _LOCK = "writer.lock"
 # Long enough for a server to publish a verdict.
@@ -52,7 +52,7 @@ class Workspace:
             "`eurovoc-kg build THESAURUS CORPUS`, or name another with -w."
         )
 
-    def read(self) -> Snapshot:
+    def read(self) -> PublishedState:
         self.clear_unused()
         while True:
             manifest = self.require()
@@ -61,7 +61,7 @@ class Workspace:
             if self.manifest() != manifest:
                 continue  # A writer published in between, and may have cleared this state.
             if held and is_intact(lease.with_name("store")):
-                return Snapshot(self.root, manifest, held, self._rebuilt)
+                return PublishedState(self.root, manifest, held, self._rebuilt)
             if held:
                 held.close()
             self._rebuild_store()
@@ -77,7 +77,7 @@ class Workspace:
                     check_accounted(self.root, manifest)
                     clear_unused(self.root, manifest)
 
-    def _rebuilt(self) -> Snapshot:
+    def _rebuilt(self) -> PublishedState:
         self._rebuild_store()
         return self.read()
 

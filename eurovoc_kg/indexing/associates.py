@@ -11,9 +11,9 @@ from typing import Self
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.matrices import Array, Sparse
-from eurovoc_kg.settings import Formula
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.base.settings import Formula
 from eurovoc_kg.text.keyness import keyness
 from eurovoc_kg.text.vocabulary import corpus_stop_words
 

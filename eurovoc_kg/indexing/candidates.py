@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.base.settings import Method
 from eurovoc_kg.indexing.features import Features
 from eurovoc_kg.indexing.neighbours import NEIGHBOURS, votes
 from eurovoc_kg.indexing.parts import Parts
-from eurovoc_kg.matrices import Array, Sparse
-from eurovoc_kg.settings import Method
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 _SCORES_KEPT = 60

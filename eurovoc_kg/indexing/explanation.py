@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.document import Document
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.matrices import Array
+from eurovoc_kg.base.settings import Method
 from eurovoc_kg.indexing.features import Features
 from eurovoc_kg.indexing.model import Model
-from eurovoc_kg.matrices import Array
-from eurovoc_kg.settings import Method
 from eurovoc_kg.text.analysis import Analysis, Chunk
 from eurovoc_kg.text.tokens import token_spans
 

@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.document import Document
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.indexing.tallies import StoredTallies, Tally, tally_of
-from eurovoc_kg.matrices import Array, Sparse
 from eurovoc_kg.text.space import TermSpace
 
 _HEADING_WEIGHT = 0.6

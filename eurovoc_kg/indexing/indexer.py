@@ -10,21 +10,21 @@ from zipfile import is_zipfile
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.archive import Archive, prefixed, write_archive
-from eurovoc_kg.atomic import check_content, check_ending, replacing
-from eurovoc_kg.batched import characters, in_batches
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.archive import Archive, prefixed, write_archive
+from eurovoc_kg.base.atomic import check_content, check_ending, replacing
+from eurovoc_kg.base.batches import characters, in_batches
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.matrices import Array
+from eurovoc_kg.base.settings import Method, Settings
+from eurovoc_kg.base.workers import spread
 from eurovoc_kg.indexing.explanation import Explainer, Explanation
 from eurovoc_kg.indexing.model import DOCUMENTS_AT_ONCE, Model
 from eurovoc_kg.indexing.selection import padded, select
-from eurovoc_kg.matrices import Array
-from eurovoc_kg.settings import Method, Settings
 from eurovoc_kg.text.languages import UNDETERMINED, language_tag
 from eurovoc_kg.thesaurus.lookup import Lookup
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
-from eurovoc_kg.workers import spread
 
 
 class _Request(NamedTuple):

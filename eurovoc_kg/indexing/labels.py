@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.indexing.features import Features, Featurizer
-from eurovoc_kg.matrices import Array, Sparse
 
 # Every act names its own form and its authors, and few are about them. These are EuroVoc's
 # microthesauri of EU institutions, EU law, European construction and sources of law.

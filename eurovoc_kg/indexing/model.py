@@ -9,18 +9,18 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.archive import Archive, prefixed
-from eurovoc_kg.batched import Listed
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import EurovocKgError
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.archive import Archive, prefixed
+from eurovoc_kg.base.batches import Listed
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import EurovocKgError
+from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.base.settings import Formula, Method
 from eurovoc_kg.indexing.candidates import candidates
 from eurovoc_kg.indexing.features import Features, Featurizer
 from eurovoc_kg.indexing.labels import LabelEvidence
 from eurovoc_kg.indexing.parts import Parts, project
 from eurovoc_kg.indexing.reranker import Reranker
-from eurovoc_kg.matrices import Array, Sparse
-from eurovoc_kg.settings import Formula, Method
 from eurovoc_kg.text.space import TermSpace
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Self
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.matrices import Sparse
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Sparse
 
 NEIGHBOURS = 30
 _TERMS_A_DOCUMENT = 60

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.archive import Archive
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.archive import Archive
+from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.base.settings import Formula, Method
 from eurovoc_kg.indexing.associates import AssociateLists, keywords_of
 from eurovoc_kg.indexing.features import Features
 from eurovoc_kg.indexing.labels import LabelEvidence
@@ -12,8 +14,6 @@ from eurovoc_kg.indexing.neighbours import Neighbours, votes
 from eurovoc_kg.indexing.tallies import StoredTallies
 from eurovoc_kg.indexing.tree import LabelTree
 from eurovoc_kg.indexing.usage import Usage
-from eurovoc_kg.matrices import Array, Sparse
-from eurovoc_kg.settings import Formula, Method
 
 _LEARNT = {
     "tree": LabelTree,

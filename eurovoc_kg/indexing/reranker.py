@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from eurovoc_kg import progress
-from eurovoc_kg.archive import Archive
-from eurovoc_kg.matrices import Array
+from eurovoc_kg.base.archive import Archive
+from eurovoc_kg.base.matrices import Array
 
 _FEWEST_FOR_REGRESSION = 40
 _FEWEST_FOR_NETWORKS = 10_000

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.base.settings import Method
 from eurovoc_kg.indexing.associates import DESCRIPTORS_RETURNED
 from eurovoc_kg.indexing.model import Model
-from eurovoc_kg.matrices import Array, Sparse
-from eurovoc_kg.settings import Method
 
 LIKELY = 0.38
 """Near half of the micro-F1 that is within reach, which is the threshold that maximises it."""

@@ -7,8 +7,8 @@ pass over a document serves all labels at once, which is what makes cross-fittin
 import numba
 import numpy as np
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array, Sparse
 
 _EPOCHS = 6
 _COST = 1.0

@@ -11,13 +11,13 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.archive import Archive, archived
-from eurovoc_kg.batched import BatchedDocuments
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import EurovocKgError
-from eurovoc_kg.matrices import Array, Sparse
-from eurovoc_kg.scratch import Scratch
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.archive import Archive, archived
+from eurovoc_kg.base.batches import BatchedDocuments
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import EurovocKgError
+from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.base.scratch import Scratch
 from eurovoc_kg.text.analysis import Analysis, Chunk
 from eurovoc_kg.text.space import TermSpace
 

@@ -9,10 +9,13 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from eurovoc_kg import matrices as m
 from eurovoc_kg import progress
-from eurovoc_kg.batched import BatchedDocuments, Listed
-from eurovoc_kg.document import Document
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.batches import BatchedDocuments, Listed
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.base.settings import Method, Settings
+from eurovoc_kg.base.workers import spread
 from eurovoc_kg.indexing.candidates import Candidates, candidates
 from eurovoc_kg.indexing.features import Features, Featurizer
 from eurovoc_kg.indexing.labels import LabelEvidence
@@ -20,11 +23,8 @@ from eurovoc_kg.indexing.model import DOCUMENTS_AT_ONCE, SCORES_KEPT, Model, Tra
 from eurovoc_kg.indexing.parts import Parts
 from eurovoc_kg.indexing.reranker import Reranker, cross_fitted
 from eurovoc_kg.indexing.tallies import StoredTallies
-from eurovoc_kg.matrices import Array, Sparse
-from eurovoc_kg.settings import Method, Settings
 from eurovoc_kg.text.space import TermSpace
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
-from eurovoc_kg.workers import spread
 
 _LARGE_CORPUS = 3000
 _MOST_VARIANTS = 1500

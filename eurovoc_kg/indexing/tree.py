@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.matrices import Array, Sparse
-from eurovoc_kg.workers.threads import on_all_cores
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.base.workers.threads import on_all_cores
 
 _LARGEST_CLUSTER = 70
 _CLUSTERS_SEARCHED = 8

@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array, Sparse
 
 _YEARS_OF_MEMORY = 3
 _COMPANIONS = 50

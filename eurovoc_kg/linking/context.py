@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.linking.labels import Pair, words
-from eurovoc_kg.matrices import Array, Sparse
 from eurovoc_kg.text.stems import stemmer
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Thesaurus
 

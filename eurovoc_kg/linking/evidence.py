@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from eurovoc_kg import progress
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.linking import heads
 from eurovoc_kg.linking.context import Context
 from eurovoc_kg.linking.labels import Agreement, Form, Pair, agreements, names, words

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
+from eurovoc_kg.base import matrices as m
 from eurovoc_kg.text.stems import stemmer
 from eurovoc_kg.thesaurus.thesaurus import Label, Role, Thesaurus
 

@@ -13,10 +13,10 @@ from urllib.parse import urlsplit
 import yaml
 from pyoxigraph import NamedNode
 
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.messages import counted, first_few, spreadsheet_text
 from eurovoc_kg.linking.mapping import Mapping, Origin, Relation
 from eurovoc_kg.linking.skos import SKOS
-from eurovoc_kg.wording import counted, first_few, spreadsheet_text
 
 logger = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from eurovoc_kg import matrices as m
 from eurovoc_kg import progress
-from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.similarity.vectors import Block, block_of
 
 # t-SNE lays out this many documents. Each of the others then goes to those most like it.

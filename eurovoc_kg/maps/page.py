@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from eurovoc_kg.atomic import check_ending, replacing
+from eurovoc_kg.base.atomic import check_ending, replacing
 from eurovoc_kg.maps.data import DocumentMap, PlaceMap
 from eurovoc_kg.profile.place_names import geonames_countries
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.maps.data import MappedPlace
-from eurovoc_kg.matrices import Array
 from eurovoc_kg.profile.place_names import countries, country_label, locations
 
 _EXAMPLES = 5

@@ -12,7 +12,7 @@ from typing import Self
 
 import httpx
 
-from eurovoc_kg.decoding import MAX_TEXT
+from eurovoc_kg.base.decoding import MAX_TEXT
 from eurovoc_kg.net import addresses
 from eurovoc_kg.net.addresses import Host, checked_url, joined, without_credentials
 from eurovoc_kg.net.errors import NoAnswer, Refused, TimedOut, Unavailable

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import portalocker
 
 from eurovoc_kg import progress
-from eurovoc_kg.errors import EurovocKgError
+from eurovoc_kg.base.errors import EurovocKgError
 from eurovoc_kg.net.addresses import without_credentials
 from eurovoc_kg.net.client import Client, Reply
 from eurovoc_kg.net.errors import Refused, Unavailable

@@ -1,6 +1,6 @@
 """Why a request failed. Each message is a clause, for the caller to put after the address."""
 
-from eurovoc_kg.errors import EurovocKgError
+from eurovoc_kg.base.errors import EurovocKgError
 
 
 class Refused(EurovocKgError):

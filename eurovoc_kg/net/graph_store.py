@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import httpx
 
-from eurovoc_kg.errors import EurovocKgError, InputError
+from eurovoc_kg.base.errors import EurovocKgError, InputError
 from eurovoc_kg.net.addresses import without_credentials
 from eurovoc_kg.net.client import Client
 from eurovoc_kg.net.errors import Refused, TimedOut, Unavailable

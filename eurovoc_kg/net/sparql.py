@@ -12,7 +12,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode
 from SPARQLWrapper import JSON, QueryResult
 from SPARQLWrapper.SmartWrapper import Value
 
-from eurovoc_kg.errors import EurovocKgError, InputError
+from eurovoc_kg.base.errors import EurovocKgError, InputError
 from eurovoc_kg.net.addresses import checked_url, without_credentials
 from eurovoc_kg.net.client import Client
 from eurovoc_kg.net.errors import NoAnswer, Refused, TimedOut, Unavailable

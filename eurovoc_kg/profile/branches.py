@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from eurovoc_kg.matrices import Array
+from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 

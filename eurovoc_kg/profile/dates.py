@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from eurovoc_kg.folding import folded, shared_start
+from eurovoc_kg.base.folding import folded, shared_start
 from eurovoc_kg.profile.place_names import locale
 
 _YEAR = r"(?P<year>1[5-9]\d\d|20\d\d)(?![\d/])"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
-from eurovoc_kg.folding import shared_start
+from eurovoc_kg.base.folding import shared_start
 from eurovoc_kg.profile.branches import in_branches
 from eurovoc_kg.profile.goods_list import Goods
 from eurovoc_kg.profile.place_names import locale

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from babel import Locale, localedata
 from babel.core import get_global
 
-from eurovoc_kg.folding import folded, shared_start
-from eurovoc_kg.language_tags import code_of
+from eurovoc_kg.base.folding import folded, shared_start
+from eurovoc_kg.base.language_tags import code_of
 from eurovoc_kg.text.languages import EU_LANGUAGES
 from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
 

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from itertools import chain, compress, count, repeat
 from typing import NamedTuple
 
-from eurovoc_kg.folding import folded
+from eurovoc_kg.base.folding import folded
 from eurovoc_kg.profile import place_names as names
 from eurovoc_kg.profile.place_names import CityName, Location
 from eurovoc_kg.text.common_words import is_common_word

@@ -5,10 +5,10 @@ from math import log
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.document import Document
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.indexing.model import Model
-from eurovoc_kg.matrices import Array
 from eurovoc_kg.profile.keywords import Keyword
 from eurovoc_kg.search.words import WORD, search_stemmer
 from eurovoc_kg.text.analysis import Analysis, Chunk

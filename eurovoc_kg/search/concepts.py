@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eurovoc_kg.matrices import Array
+from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.thesaurus.lookup import By, Lookup, name_keys
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Label, Thesaurus
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.search.index import SearchIndex
 from eurovoc_kg.search.ranking import Clause, clause_scores, occurrences, snippet, stems_of
 from eurovoc_kg.search.words import WORD

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.archive import Archive, prefixed
-from eurovoc_kg.document import Document
-from eurovoc_kg.folding import folded
-from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.archive import Archive, prefixed
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.folding import folded
+from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.search.words import WORD, search_stemmer
 
 Members = Archive | Mapping[str, Any]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eurovoc_kg.matrices import Array
+from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.search.index import SearchIndex
 from eurovoc_kg.search.words import WORD, search_stemmer
 from eurovoc_kg.text.passages import Passage, Span

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cache, lru_cache
 
-from eurovoc_kg.folding import folded
+from eurovoc_kg.base.folding import folded
 from eurovoc_kg.text.stems import stemmer
 
 WORD = re.compile(r"[^\W_]+")

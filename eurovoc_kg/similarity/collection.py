@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.language_tags import matching, same_language
-from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.language_tags import matching, same_language
+from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.similarity.nearest import bounded_postings, nearest, telling_cells
 from eurovoc_kg.similarity.translations import Works, translation_scores
 from eurovoc_kg.similarity.vectors import Vectors

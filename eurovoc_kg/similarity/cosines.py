@@ -3,7 +3,7 @@
 import numba
 import numpy as np
 
-from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.base.matrices import Array, Sparse
 
 
 def cosines(vectors: Sparse, rows: Array, partners: Sparse) -> Array:

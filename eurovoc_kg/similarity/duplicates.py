@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eurovoc_kg.batched import BatchedDocuments
-from eurovoc_kg.document import Document
-from eurovoc_kg.matrices import Array, slices
-from eurovoc_kg.scratch import Scratch
+from eurovoc_kg.base.batches import BatchedDocuments
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.matrices import Array, slices
+from eurovoc_kg.base.scratch import Scratch
+from eurovoc_kg.base.workers import spread
+from eurovoc_kg.base.workers.threads import on_all_cores
 from eurovoc_kg.similarity.shingles import Shingles, distinct, shingled
-from eurovoc_kg.workers import spread
-from eurovoc_kg.workers.threads import on_all_cores
 
 THRESHOLD = 0.8
 MOST_LINKS = 50

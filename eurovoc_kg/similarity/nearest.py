@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.matrices import Array, Sparse
-from eurovoc_kg.workers import spread
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.base.workers import spread
 
 _ROWS_AT_ONCE = 2000
 _TELLING = 100

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from eurovoc_kg.matrices import Array
+from eurovoc_kg.base.matrices import Array
 
 WORDS = 5
 _OTHER_SEPARATORS = re.compile(r"[^\x00-\x7f\w]")

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.base.workers.threads import on_all_cores
 from eurovoc_kg.similarity.vectors import BLOCK_WIDTH, LAST_PLACE, Block, Vectors
-from eurovoc_kg.workers.threads import on_all_cores
 
 # A word that is this share of the text away from its counterpart counts 1/e.
 _DRIFT = 0.1

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.archive import Archive, prefixed
-from eurovoc_kg.batched import BatchedDocuments
-from eurovoc_kg.document import Document
-from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.archive import Archive, prefixed
+from eurovoc_kg.base.batches import BatchedDocuments
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.text.analysis import Analysis, Chunk
 from eurovoc_kg.text.lexicon import cognate_key
 from eurovoc_kg.text.space import TermSpace

@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from eurovoc_kg.document import Document
-from eurovoc_kg.scratch import Scratch
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.scratch import Scratch
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.sources.reading import ActPart, Located
 

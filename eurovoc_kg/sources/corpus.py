@@ -7,8 +7,9 @@ from pathlib import Path
 
 import webencodings
 
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError, not_one_of
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError, not_one_of
+from eurovoc_kg.base.messages import counted
 from eurovoc_kg.sources.acts import Acts
 from eurovoc_kg.sources.descriptions import Descriptions
 from eurovoc_kg.sources.files import LeftOut
@@ -19,7 +20,6 @@ from eurovoc_kg.sources.origins import Act, Origin, origin_of
 from eurovoc_kg.sources.readers.fields import USUAL_NAMES
 from eurovoc_kg.sources.reading import Options
 from eurovoc_kg.text.languages import language_code
-from eurovoc_kg.wording import counted
 
 Source = str | Path | Document
 Held = Callable[[str], Iterable[Document]]

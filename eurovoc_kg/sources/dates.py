@@ -4,7 +4,7 @@ import datetime
 import re
 from collections.abc import Iterable
 
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.text.languages import EU_LANGUAGES
 
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.] ?(\d\d?)(?:[-/.] ?(\d\d?)(?:[T ;,+].*|Z|\.)?)?)?")

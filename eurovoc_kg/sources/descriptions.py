@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from eurovoc_kg.decoding import read_text
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.decoding import read_text
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.files import File, LeftOut
 from eurovoc_kg.sources.formats import kind_of, read_files, without_suffix
 from eurovoc_kg.sources.merging import merged

@@ -13,7 +13,7 @@ from urllib.parse import urlencode
 
 from platformdirs import user_cache_path
 
-from eurovoc_kg.errors import EurovocKgError
+from eurovoc_kg.base.errors import EurovocKgError
 
 _DISTRIBUTIONS = "publications.europa.eu/resource/distribution"
 _PORTAL = "https://op.europa.eu/o/opportal-service/euvoc-download-handler"

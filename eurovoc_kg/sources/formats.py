@@ -8,8 +8,8 @@ from importlib import import_module
 from io import BytesIO
 from typing import IO, cast
 
-from eurovoc_kg.decoding import decoded_chunks
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.decoding import decoded_chunks
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.acts import Acts
 from eurovoc_kg.sources.files import File, LeftOut
 from eurovoc_kg.sources.readers import jex, plain, records

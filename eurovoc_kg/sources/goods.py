@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pyoxigraph import Literal
 
-from eurovoc_kg.errors import InputError
-from eurovoc_kg.folding import folded
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.folding import folded
 from eurovoc_kg.profile.goods_list import Goods
 from eurovoc_kg.sources.files import File, LeftOut, files_in
 from eurovoc_kg.sources.rdf import read_rdf

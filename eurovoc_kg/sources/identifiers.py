@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from eurovoc_kg.document import Document
+from eurovoc_kg.base.document import Document
 from eurovoc_kg.text.celex import act_celex
 from eurovoc_kg.text.languages import UNDETERMINED
 

@@ -6,9 +6,10 @@ from itertools import chain, islice, tee
 from statistics import mode
 from typing import NamedTuple
 
-from eurovoc_kg.batched import in_batches
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.batches import in_batches
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.workers import spread
 from eurovoc_kg.sources.files import File, LeftOut
 from eurovoc_kg.sources.formats import read_file
 from eurovoc_kg.sources.merging import stated_fields
@@ -16,7 +17,6 @@ from eurovoc_kg.sources.reading import ActPart, Located, Options
 from eurovoc_kg.sources.stated_language import check_language, check_not_a_country
 from eurovoc_kg.sources.tidy import tidied
 from eurovoc_kg.text.languages import detect_language
-from eurovoc_kg.workers import spread
 
 Item = Located | ActPart
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from eurovoc_kg.decoding import read_text
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.decoding import read_text
+from eurovoc_kg.base.errors import InputError
 
 
 def several(values: Sequence[str]) -> Sequence[str]:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from eurovoc_kg.document import Document
+from eurovoc_kg.base.document import Document
 
 
 def merged(earlier: Document, later: Document) -> Document:

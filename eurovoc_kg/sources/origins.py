@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path, PurePosixPath
 
-from eurovoc_kg.errors import InputError, not_one_of
+from eurovoc_kg.base.errors import InputError, not_one_of
 from eurovoc_kg.sources import downloads
 from eurovoc_kg.sources.cellar.references import named_act
 from eurovoc_kg.sources.files import File, LeftOut, Spool, existing, files_in, unwrapped

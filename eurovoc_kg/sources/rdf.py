@@ -8,8 +8,8 @@ from typing import IO
 from lxml import etree
 from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Triple, parse, serialize
 
-from eurovoc_kg.decoding import check_decoded, decoded_chunks
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.decoding import check_decoded, decoded_chunks
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.files import File, LeftOut, files_in
 from eurovoc_kg.sources.vocabulary_tables import TABLES, table_triples
 

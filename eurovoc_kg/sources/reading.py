@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from eurovoc_kg.document import Document
+from eurovoc_kg.base.document import Document
 from eurovoc_kg.sources.files import File, LeftOut
 from eurovoc_kg.sources.tidy import one_line
 from eurovoc_kg.text.celex import celex_in_name

@@ -6,7 +6,7 @@ from statistics import mean
 
 import simplemma
 
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.text.languages import EU_LANGUAGES, UNDETERMINED, detect_language, identifier
 from eurovoc_kg.text.lemmas import dictionary_for
 

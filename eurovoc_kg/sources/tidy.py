@@ -4,9 +4,9 @@ import re
 import unicodedata
 from dataclasses import replace
 
-from eurovoc_kg.decoding import MAX_TEXT, TOO_LONG
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.decoding import MAX_TEXT, TOO_LONG
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.dates import iso_date
 from eurovoc_kg.text.celex import celex_number
 from eurovoc_kg.text.invisible import without_invisible

@@ -10,7 +10,7 @@ from itertools import chain, islice
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.files import File
 from eurovoc_kg.sources.readers.rows import HEADER_WITHIN, Row, sheets
 from eurovoc_kg.text.languages import language_tag

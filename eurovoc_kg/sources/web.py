@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 import httpx
 import webencodings
 
-from eurovoc_kg.errors import EurovocKgError
+from eurovoc_kg.base.errors import EurovocKgError
 from eurovoc_kg.net.addresses import without_credentials
 from eurovoc_kg.net.client import Client, Reply
 from eurovoc_kg.net.retry import with_retries

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from pyoxigraph import Literal
 
 from eurovoc_kg import progress
-from eurovoc_kg.atomic import replacing
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.atomic import replacing
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.net.client import AGENT, Client
 from eurovoc_kg.net.sparql import Endpoint, Row
 from eurovoc_kg.sources.downloads import cache_folder

@@ -7,15 +7,15 @@ import numpy as np
 from pyoxigraph import Literal, NamedNode, Triple
 from threadpoolctl import threadpool_limits
 
-from eurovoc_kg import matrices as m
 from eurovoc_kg.audit.bipartite import Graph, metrics
 from eurovoc_kg.audit.findings import Findings, examine
 from eurovoc_kg.audit.material import CountedWorks, Material, count_works, prepare
 from eurovoc_kg.audit.practice import Proposal
+from eurovoc_kg.base import matrices as m
 from eurovoc_kg.graph.namespaces import DQV, EKG, RDFS
 from eurovoc_kg.graph.pruning import is_pruned
 from eurovoc_kg.graph.terms import below, describe, owned, short_hash
-from eurovoc_kg.steps.step import Inputs, Output, Step
+from eurovoc_kg.steps.step import Contents, Output, Step
 
 logger = logging.getLogger(__name__)
 
@@ -24,15 +24,15 @@ _VERDICTS = ("no topic", "one topic", "several topics")
 _STORED_SHARE = 0.05
 
 
-def counted_works(inputs: Inputs) -> CountedWorks:
+def counted_works(inputs: Contents) -> CountedWorks:
     return count_works(inputs.texts.documents, inputs.subjects, inputs.thesaurus)
 
 
-def audit_material(inputs: Inputs, works: CountedWorks) -> Material:
+def audit_material(inputs: Contents, works: CountedWorks) -> Material:
     return prepare(inputs.texts.documents, works, inputs.state.settings)
 
 
-def _audit(inputs: Inputs) -> Output:
+def _audit(inputs: Contents) -> Output:
     material = audit_material(inputs, counted_works(inputs))
     if not material.word_counts.getnnz(axis=1)[material.versions].any():
         logger.warning("The documents share too few words for topics.")
@@ -55,7 +55,7 @@ def _audit(inputs: Inputs) -> Output:
 
 
 class _Writer:
-    def __init__(self, inputs: Inputs, material: Material, findings: Findings) -> None:
+    def __init__(self, inputs: Contents, material: Material, findings: Findings) -> None:
         self._inputs = inputs
         self._material = material
         self._findings = findings
@@ -189,7 +189,7 @@ class _Writer:
             )
 
 
-def _learnt_from(inputs: Inputs, removed: set[tuple[str, str]]) -> bool:
+def _learnt_from(inputs: Contents, removed: set[tuple[str, str]]) -> bool:
     """True unless the documents came after the audit, and so were not in it to be pruned."""
     layer, before = inputs.state.layers["audit"], inputs.state.manifest.layers["documents"]
     return is_pruned(layer) or layer.recipe.inputs["documents"] == before.digest

@@ -14,7 +14,7 @@ from eurovoc_kg.graph.journal import Journal, JournalEntry
 from eurovoc_kg.graph.namespaces import DCT, EKG, PROV, XSD
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.terms import describe, short_hash
-from eurovoc_kg.steps.step import Inputs, Output, Step
+from eurovoc_kg.steps.step import Contents, Output, Step
 
 AREA = "proposals"
 
@@ -89,7 +89,7 @@ def forget_works(draft: Draft, removed_ids: Collection[str]) -> None:
     draft.layers.pop(DECISIONS.layer, None)
 
 
-def _decisions(inputs: Inputs) -> Output:
+def _decisions(inputs: Contents) -> Output:
     thesaurus = inputs.thesaurus if "structure" in inputs.state.layers else None
 
     def triples() -> Iterator[Triple]:

@@ -8,10 +8,10 @@ from pyoxigraph import Triple
 from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.terms import below, owned
 from eurovoc_kg.similarity.duplicates import near_duplicates
-from eurovoc_kg.steps.step import Inputs, Output, Step
+from eurovoc_kg.steps.step import Contents, Output, Step
 
 
-def _link(inputs: Inputs) -> Output:
+def _link(inputs: Contents) -> Output:
     nodes = inputs.document_nodes
     state = inputs.state
     # A pair is written once, at its later document, so that earlier segments stay as they are.

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from eurovoc_kg.errors import not_one_of
+from eurovoc_kg.base.errors import not_one_of
 from eurovoc_kg.graph.manifest import Digests, Recipe, common_inputs
 from eurovoc_kg.graph.namespaces import EKG, RDFS
 from eurovoc_kg.graph.state import Draft, State

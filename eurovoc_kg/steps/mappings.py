@@ -6,7 +6,8 @@ from dataclasses import asdict, replace
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from eurovoc_kg.errors import InputError, not_one_of
+from eurovoc_kg.base.errors import InputError, not_one_of
+from eurovoc_kg.base.messages import counted, first_few
 from eurovoc_kg.graph.manifest import Segment, digest_of
 from eurovoc_kg.graph.namespaces import EKG, PREFIXES, RDFS, SSSOM
 from eurovoc_kg.graph.state import State
@@ -15,9 +16,8 @@ from eurovoc_kg.graph.terms import Minter, describe, short_hash
 from eurovoc_kg.linking.mapping import Mapping, prevailing
 from eurovoc_kg.linking.matcher import align
 from eurovoc_kg.steps import links
-from eurovoc_kg.steps.step import Inputs, Output, Step
+from eurovoc_kg.steps.step import Contents, Output, Step
 from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
-from eurovoc_kg.wording import counted, first_few
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +50,7 @@ def _vocabularies(state: State, sources: Iterable[dict[str, str]]) -> list[Thesa
     return [Thesaurus(state.objects.archive(view)) for view in views if view]
 
 
-def _settle(inputs: Inputs) -> Output:
+def _settle(inputs: Contents) -> Output:
     state, ours = inputs.state, inputs.thesaurus
     sources, files = links.linked_sources(state), dict[str, str]()
     stated: list[Mapping] = []
@@ -91,7 +91,7 @@ def _segments(state: State, statements: set[str]) -> Iterator[Segment]:
         yield state.objects.put_statements(rest[start : start + _TRIPLES_A_SEGMENT])
 
 
-def _aligned(inputs: Inputs, name: str, view: str) -> tuple[str, str]:
+def _aligned(inputs: Contents, name: str, view: str) -> tuple[str, str]:
     """A key and a file of computed mappings. A decision, or another source, recomputes none."""
     state = inputs.state
     key = digest_of([_REVISION, state.layers["structure"].files["view"], view])
@@ -105,7 +105,7 @@ def _aligned(inputs: Inputs, name: str, view: str) -> tuple[str, str]:
     return key, state.objects.put_records(map(asdict, found))
 
 
-def warn_of_stranded_links(inputs: Inputs) -> None:
+def warn_of_stranded_links(inputs: Contents) -> None:
     accepted = (each for each in _decisions(inputs.state) if each.holds)
     if stranded := [x.concept for x in accepted if x.concept not in inputs.thesaurus.numbers]:
         logger.warning(

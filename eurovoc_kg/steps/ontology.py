@@ -4,10 +4,10 @@ from pyoxigraph import parse
 
 from eurovoc_kg.graph.manifest import digest_of
 from eurovoc_kg.graph.namespaces import ONTOLOGY_FILES
-from eurovoc_kg.steps.step import Inputs, Output, Step
+from eurovoc_kg.steps.step import Contents, Output, Step
 
 
-def _ontology(inputs: Inputs) -> Output:
+def _ontology(inputs: Contents) -> Output:
     triples = (quad.triple for file in ONTOLOGY_FILES for quad in parse(path=file))
     return Output([inputs.objects.put_triples(triples)])
 

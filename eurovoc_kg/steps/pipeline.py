@@ -7,27 +7,27 @@ from contextlib import contextmanager
 
 from pyoxigraph import NamedNode
 
-from eurovoc_kg.errors import EurovocKgError
+from eurovoc_kg.base.errors import EurovocKgError
+from eurovoc_kg.edits.sealing import seal_reviews
 from eurovoc_kg.graph.pruning import prune
 from eurovoc_kg.graph.state import Draft, State
-from eurovoc_kg.steps.attach import refresh_attached
+from eurovoc_kg.steps.attached import refresh_attached
 from eurovoc_kg.steps.audit import AUDIT
-from eurovoc_kg.steps.check import CHECKS
+from eurovoc_kg.steps.checks import CHECKS
 from eurovoc_kg.steps.decisions import DECISIONS
 from eurovoc_kg.steps.duplicates import DUPLICATES
-from eurovoc_kg.steps.evaluate import mark_stale_evaluations
-from eurovoc_kg.steps.index import INDEX
+from eurovoc_kg.steps.evaluations import mark_stale_evaluations
+from eurovoc_kg.steps.map import MAP
 from eurovoc_kg.steps.mappings import MAPPINGS
-from eurovoc_kg.steps.maps import MAP
+from eurovoc_kg.steps.model import TRAIN
 from eurovoc_kg.steps.ontology import ONTOLOGY
-from eurovoc_kg.steps.relate import RELATE
 from eurovoc_kg.steps.reviews import REVIEWS
-from eurovoc_kg.steps.sealing import seal_reviews
 from eurovoc_kg.steps.search import SEARCH
-from eurovoc_kg.steps.step import Inputs, Step
+from eurovoc_kg.steps.similarity import RELATE
+from eurovoc_kg.steps.step import Contents, Step
 from eurovoc_kg.steps.structure import STRUCTURE
 from eurovoc_kg.steps.subjects import GROUPS, SUBJECTS
-from eurovoc_kg.steps.train import TRAIN
+from eurovoc_kg.steps.suggestions import INDEX
 
 logger = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ _PRUNED = (*(step.layer for step in COMPUTED), MAP.layer, "profiles")
 
 def refresh(draft: Draft, steps: Iterable[Step]) -> None:
     """Run those of `steps` whose layer is missing or stale."""
-    inputs = Inputs(draft)
+    inputs = Contents(draft)
     require_whole_journal(draft)
     requested = [step for step in ON_REQUEST if step.layer in draft.layers]
     for step in dict.fromkeys((*FOUNDATION, *RECORDED, *requested, *steps)):
@@ -140,7 +140,7 @@ def staleness(state: State, name: str) -> str:
 
 def _existing(state: State) -> set[tuple[NamedNode, str]]:
     """Documents with a fingerprint of their text, and concepts with their kind."""
-    inputs = Inputs(state)
+    inputs = Contents(state)
     found = {
         (state.mint.document(entry.key), entry.fingerprint) for entry in inputs.texts.entries()
     }

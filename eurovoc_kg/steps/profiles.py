@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from eurovoc_kg.batched import in_batches
+from eurovoc_kg.base.batches import in_batches
 from eurovoc_kg.graph.manifest import OUTDATED, Digests, Recipe, Segment, common_inputs
 from eurovoc_kg.graph.namespaces import EKG, RDFS, XSD
 from eurovoc_kg.graph.state import Draft

@@ -5,21 +5,21 @@ from dataclasses import replace
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from eurovoc_kg import matrices as m
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Sparse
+from eurovoc_kg.edits import review_entries
+from eurovoc_kg.edits.sealing import unseal_reviews
 from eurovoc_kg.evaluation.reviews import Review, votes
 from eurovoc_kg.graph.manifest import Recipe
 from eurovoc_kg.graph.namespaces import DCT, EKG, PROV, RDFS, XSD
 from eurovoc_kg.graph.state import Draft, State
 from eurovoc_kg.graph.terms import Minter, below, describe, short_hash
-from eurovoc_kg.matrices import Sparse
-from eurovoc_kg.steps import review_entries
-from eurovoc_kg.steps.sealing import unseal_reviews
-from eurovoc_kg.steps.step import Inputs, Output, Step
+from eurovoc_kg.steps.step import Contents, Output, Step
 
 AREA = review_entries.AREA
 
 
-def reviewed_subjects(inputs: Inputs, subjects: Sparse) -> Sparse:
+def reviewed_subjects(inputs: Contents, subjects: Sparse) -> Sparse:
     """`subjects` with what most reviewers called good, and without what most called wrong.
 
     A verdict holds for every language version, and passes from an obsolete concept to its heirs.
@@ -69,13 +69,13 @@ def review_triples(reviews: Iterable[Review], mint: Minter) -> Iterator[Triple]:
             )
 
 
-def _of_held_documents(inputs: Inputs) -> list[Review]:
+def _of_held_documents(inputs: Contents) -> list[Review]:
     entries = inputs.state.journal.entries(AREA)
     held = review_entries.held_texts(inputs.texts) if entries else {}
     return review_entries.recorded_reviews(entries, held)
 
 
-def _reviews(inputs: Inputs) -> Output:
+def _reviews(inputs: Contents) -> Output:
     if isinstance(inputs.state, Draft):
         unseal_reviews(inputs.state.journal, inputs.texts)
         review_entries.tie_to_texts(inputs.state, inputs.texts)

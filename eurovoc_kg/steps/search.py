@@ -10,18 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.archive import archived
-from eurovoc_kg.document import Document
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.archive import archived
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.matrices import Sparse
+from eurovoc_kg.base.workers import spread
 from eurovoc_kg.graph.manifest import digest_of
 from eurovoc_kg.graph.objects import ARCHIVE
 from eurovoc_kg.graph.texts import Batch
-from eurovoc_kg.matrices import Sparse
 from eurovoc_kg.profile.places import Gazetteer
 from eurovoc_kg.search.index import Members, SearchIndex, index_members
-from eurovoc_kg.steps.step import Inputs, Output, Step
+from eurovoc_kg.steps.step import Contents, Output, Step
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
-from eurovoc_kg.workers import spread
 
 _REVISION = 2
 
@@ -42,12 +42,12 @@ class Gazetteers:
         return type(self), (self._thesaurus,)
 
 
-def _name(inputs: Inputs, batch: Batch) -> str:
+def _name(inputs: Contents, batch: Batch) -> str:
     thesaurus = inputs.state.layers["structure"].files["view"]
     return f"index/{digest_of([_REVISION, batch.texts, thesaurus])}"
 
 
-def _stored(inputs: Inputs, batch: Batch) -> str:
+def _stored(inputs: Contents, batch: Batch) -> str:
     layer = inputs.state.layers.get("search")
     return layer.files.get(_name(inputs, batch), "") if layer else ""
 
@@ -63,7 +63,7 @@ def _file(gazetteer: Gazetteers, documents: Iterable[Document]) -> bytes:
     return archived(_members(gazetteer, documents))
 
 
-def _index(inputs: Inputs) -> Output:
+def _index(inputs: Contents) -> Output:
     files = {_name(inputs, batch): _stored(inputs, batch) for batch in inputs.texts.batches}
     new = [batch for batch in inputs.texts.batches if not _stored(inputs, batch)]
     work, texts = partial(_file, Gazetteers(inputs.thesaurus)), map(inputs.texts.read, new)
@@ -76,12 +76,12 @@ def _index(inputs: Inputs) -> Output:
 SEARCH = Step("search", _index, ("structure", "documents"), revision=_REVISION)
 
 
-def unindexed_documents(inputs: Inputs) -> int:
+def unindexed_documents(inputs: Contents) -> int:
     inputs.require("structure")
     return sum(len(batch.entries) for batch in inputs.texts.batches if not _stored(inputs, batch))
 
 
-def search_index(inputs: Inputs, gazetteer: Gazetteers) -> SearchIndex:
+def search_index(inputs: Contents, gazetteer: Gazetteers) -> SearchIndex:
     """Of the present documents. A batch that has no file is indexed in memory."""
     batches: list[Members] = []
     for batch in inputs.texts.batches:
@@ -94,7 +94,7 @@ def search_index(inputs: Inputs, gazetteer: Gazetteers) -> SearchIndex:
     return SearchIndex(batches)
 
 
-def document_subjects(inputs: Inputs) -> Sparse:
+def document_subjects(inputs: Contents) -> Sparse:
     """Documents by concepts: those that people assigned, or else the selected suggestions."""
     assigned = inputs.subjects
     if "suggestions" not in inputs.state.layers or assigned.getnnz(axis=1).all():

@@ -8,8 +8,10 @@ from typing import NamedTuple, TypeVar
 
 from pyoxigraph import NamedNode, Triple
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.matrices import Sparse
+from eurovoc_kg.base.workers import spread
 from eurovoc_kg.graph.inference import Inference
 from eurovoc_kg.graph.manifest import Recipe, Segment, digest_of
 from eurovoc_kg.graph.objects import Carried, Packed
@@ -19,9 +21,7 @@ from eurovoc_kg.graph.state import State
 from eurovoc_kg.graph.terms import Minter
 from eurovoc_kg.graph.texts import Batch, Texts
 from eurovoc_kg.indexing.model import Model
-from eurovoc_kg.matrices import Sparse
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
-from eurovoc_kg.workers import spread
 
 Item = TypeVar("Item")
 
@@ -59,7 +59,7 @@ class Assigned(NamedTuple):
         return m.from_rows(list(rows.values()), len(concepts))
 
 
-class Inputs:
+class Contents:
     """A workspace's content as plain data. Each part is read once, when a step first needs it."""
 
     def __init__(self, state: State) -> None:
@@ -176,7 +176,7 @@ class Output(NamedTuple):
 @dataclass(frozen=True)
 class Step:
     layer: str
-    compute: Callable[[Inputs], Output]
+    compute: Callable[[Contents], Output]
     inputs: tuple[str, ...]
     settings: tuple[str, ...] = field(default=())
     revision: int = 1
@@ -189,7 +189,7 @@ class Step:
     """Names and values of whatever else its results depend on."""
     journal: str = ""
     """The area of the journal that the step reads, if any."""
-    learnt_from: Callable[[Inputs, set[tuple[str, str]]], bool] | None = None
+    learnt_from: Callable[[Contents, set[tuple[str, str]]], bool] | None = None
     """For a layer that keeps words of the texts: whether it may have some of these documents'."""
     words_in_triples: bool = False
     """Whether those words are in its triples, and not only in its files."""

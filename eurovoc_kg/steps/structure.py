@@ -8,14 +8,14 @@ import numpy as np
 from pyoxigraph import Literal, NamedNode, Triple
 
 from eurovoc_kg import progress
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.language_tags import matching
+from eurovoc_kg.base.messages import counted, first_few
 from eurovoc_kg.graph.inference import Inference
 from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.statements import line_of
-from eurovoc_kg.language_tags import matching
-from eurovoc_kg.steps.step import Inputs, Output, Step
+from eurovoc_kg.steps.step import Contents, Output, Step
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Role, Thesaurus
-from eurovoc_kg.wording import counted, first_few
 
 logger = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ _ROLES = {
 }
 
 
-def _infer(inputs: Inputs) -> Output:
+def _infer(inputs: Contents) -> Output:
     with progress.task("Mapping levels"):
         inference = Inference(inputs.objects, inputs.state.layers["thesaurus"].segments)
         for rule in _RULES:

@@ -9,13 +9,13 @@ from pyoxigraph import NamedNode, Triple
 from eurovoc_kg.graph.namespaces import DCT, EKG
 from eurovoc_kg.graph.terms import Minter, describe
 from eurovoc_kg.graph.texts import Batch
-from eurovoc_kg.steps.step import Inputs, Output, Statements, Step
+from eurovoc_kg.steps.step import Contents, Output, Statements, Step
 from eurovoc_kg.thesaurus.subjects import Resolved, SubjectResolver
 
 logger = logging.getLogger(__name__)
 
 
-def _resolve(inputs: Inputs) -> Output:
+def _resolve(inputs: Contents) -> Output:
     resolver = SubjectResolver(inputs.thesaurus)
 
     def resolved(batch: Batch) -> dict[tuple[str, str], Resolved]:
@@ -41,7 +41,7 @@ def _subjects(
         )
 
 
-def _group(inputs: Inputs) -> Output:
+def _group(inputs: Contents) -> Output:
     def given(batch: Batch) -> Statements:
         structure = inputs.state.layers["structure"].segments
         return inputs.statements(

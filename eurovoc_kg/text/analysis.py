@@ -6,9 +6,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.document import Document
-from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.text.tokens import Tokens, token_count, tokenize
 
 _TEXTS_AT_ONCE = 5000

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from eurovoc_kg.document import CELEX
+from eurovoc_kg.base.document import CELEX
 from eurovoc_kg.text.languages import EU_LANGUAGES
 
 _PREFIXED = re.compile(

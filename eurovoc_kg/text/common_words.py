@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 
 import simplemma
 
-from eurovoc_kg.language_tags import closest
+from eurovoc_kg.base.language_tags import closest
 from eurovoc_kg.text.lemmas import dictionary_for
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import numpy.typing as npt
 
-from eurovoc_kg.matrices import Array, Sparse, cell_rows, with_values
+from eurovoc_kg.base.matrices import Array, Sparse, cell_rows, with_values
 
 
 def log_likelihood(

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.matrices import Array
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.text.stems import stemmer
 from eurovoc_kg.text.terms import TermFinder
 from eurovoc_kg.text.tokens import Tokens, tokenize

@@ -4,8 +4,8 @@ import re
 from functools import cache
 from typing import Any
 
-from eurovoc_kg.errors import InputError
-from eurovoc_kg.language_tags import code_of, same_language, standard_tag
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.language_tags import code_of, same_language, standard_tag
 
 UNDETERMINED = "und"
 EU_LANGUAGES = (

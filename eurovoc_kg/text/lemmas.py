@@ -7,7 +7,7 @@ from importlib import import_module
 import simplemma
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-from eurovoc_kg.language_tags import closest
+from eurovoc_kg.base.language_tags import closest
 
 _SERBO_CROATIAN = ("bs", "hr", "sr")
 _LONGEST_WORD = 40

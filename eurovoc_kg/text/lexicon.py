@@ -9,8 +9,8 @@ from typing import Self
 import numpy as np
 from anyascii import anyascii
 
-from eurovoc_kg import matrices as m
-from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.text.lemmas import lemmatizer
 from eurovoc_kg.text.parallel_text import Pair
 from eurovoc_kg.text.stems import stemmer

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from itertools import islice
 from typing import NamedTuple
 
-from eurovoc_kg.batched import BatchedDocuments
+from eurovoc_kg.base.batches import BatchedDocuments
 from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
 
 _LONGEST_LINE = 400

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
-from eurovoc_kg import matrices as m
 from eurovoc_kg import progress
-from eurovoc_kg.archive import Archive, prefixed
-from eurovoc_kg.batched import BatchedDocuments
-from eurovoc_kg.language_tags import closest, matching
-from eurovoc_kg.matrices import Array, Sparse
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.archive import Archive, prefixed
+from eurovoc_kg.base.batches import BatchedDocuments
+from eurovoc_kg.base.language_tags import closest, matching
+from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.text.analysis import Analysis, Chunk
 from eurovoc_kg.text.label_matches import LabelMatcher, Matches, usable_labels
 from eurovoc_kg.text.languages import UNDETERMINED

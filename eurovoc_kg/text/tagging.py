@@ -6,11 +6,11 @@ from functools import cache
 from textwrap import wrap
 from typing import Any
 
-from eurovoc_kg.batched import BatchedDocuments, characters, in_batches
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.batches import BatchedDocuments, characters, in_batches
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.workers import spread
 from eurovoc_kg.text.tokens import Tokens, concatenated, tokenize
-from eurovoc_kg.workers import spread
 
 _PIPELINE = "en_core_web_sm"
 _KEPT = {"NOUN", "ADJ", "ADV"}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eurovoc_kg.matrices import Array, Sparse, from_cells
+from eurovoc_kg.base.matrices import Array, Sparse, from_cells
 from eurovoc_kg.text.tokens import Tokens
 
 

@@ -9,7 +9,7 @@ from itertools import chain, compress, count, pairwise
 
 import numpy as np
 
-from eurovoc_kg.matrices import Array, Sparse, from_cells
+from eurovoc_kg.base.matrices import Array, Sparse, from_cells
 from eurovoc_kg.text.invisible import INSIDE_WORDS, without_invisible
 
 BREAK = 0

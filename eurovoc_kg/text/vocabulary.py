@@ -4,7 +4,7 @@ from collections.abc import Iterable, Set
 
 import numpy as np
 
-from eurovoc_kg.matrices import Array
+from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.text.lemmas import lemmatizer
 from eurovoc_kg.text.terms import TermFinder
 from eurovoc_kg.text.tokens import BREAK, Tokens

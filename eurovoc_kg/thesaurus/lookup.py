@@ -9,11 +9,11 @@ from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from eurovoc_kg.errors import InputError
-from eurovoc_kg.folding import folded
-from eurovoc_kg.language_tags import matching
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.folding import folded
+from eurovoc_kg.base.language_tags import matching
+from eurovoc_kg.base.messages import first_few
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Label, Role, Thesaurus, local_name
-from eurovoc_kg.wording import first_few
 
 # Without + and #, which tell C from C++ and C#.
 _PUNCTUATION = re.compile(r"[ !\"$-*,-/:-@\[-`{-~¡-¿\u2010-\u205e]+")

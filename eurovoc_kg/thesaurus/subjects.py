@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from eurovoc_kg.base.messages import counted, first_few
 from eurovoc_kg.thesaurus.lookup import Lookup
 from eurovoc_kg.thesaurus.thesaurus import Kind, Thesaurus
-from eurovoc_kg.wording import counted, first_few
 
 
 class Resolved(NamedTuple):

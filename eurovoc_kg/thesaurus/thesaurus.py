@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from eurovoc_kg.archive import Archive
-from eurovoc_kg.errors import InputError
-from eurovoc_kg.language_tags import closest, code_of, matching, standard_tag
-from eurovoc_kg.matrices import Array, Sparse, from_cells
+from eurovoc_kg.base.archive import Archive
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.language_tags import closest, code_of, matching, standard_tag
+from eurovoc_kg.base.matrices import Array, Sparse, from_cells
 
 UNTAGGED = ""
 _ANY_LANGUAGE = ("und", "mul")

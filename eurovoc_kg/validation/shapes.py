@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rdflib import RDF, RDFS, SH, XSD, BNode, Graph
 
-from eurovoc_kg.resources import ONTOLOGIES
+from eurovoc_kg.base.bundled_files import ONTOLOGIES
 from eurovoc_kg.validation.specimens import Specimens
 
 

@@ -8,13 +8,13 @@ import simplemma
 from fastapi import APIRouter, Depends, Form, HTTPException, Query, Request
 from pydantic import BaseModel, Field
 
-from eurovoc_kg.api.edition import Edition
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError
-from eurovoc_kg.language_tags import closest
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.language_tags import closest
 from eurovoc_kg.text.languages import language_code
 from eurovoc_kg.web import texts
 from eurovoc_kg.web.site import Current, site_of
+from eurovoc_kg.web.snapshot import Snapshot
 
 router = APIRouter(prefix="/v1", tags=["Annif"])
 
@@ -156,7 +156,7 @@ def detect_language(question: LanguageQuestion) -> dict[str, Any]:
 
 
 def _subjects(
-    request: Request, graph: Edition, documents: list[Document], language: str, choices: Choices
+    request: Request, graph: Snapshot, documents: list[Document], language: str, choices: Choices
 ) -> list[list[Subject]]:
     """A list for each document; empty if the thesaurus lacks its language."""
     indexer, numbers = graph.indexer(), graph.thesaurus.numbers
@@ -180,12 +180,12 @@ def _subjects(
     ]
 
 
-def _vocab(graph: Edition) -> dict[str, Any]:
+def _vocab(graph: Snapshot) -> dict[str, Any]:
     size = int(graph.thesaurus.live.sum())
     return {"vocab_id": PROJECT, "languages": sorted(graph.languages), "size": size, "loaded": True}
 
 
-def _project(graph: Edition, language: str) -> dict[str, Any]:
+def _project(graph: Snapshot, language: str) -> dict[str, Any]:
     return {
         "project_id": f"{PROJECT}-{language}" if language else PROJECT,
         "name": f"eurovoc-kg, texts in {language or 'any language'}",

@@ -12,7 +12,7 @@ from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 
-from eurovoc_kg.errors import EurovocKgError
+from eurovoc_kg.base.errors import EurovocKgError
 from eurovoc_kg.web import annif, linked_data, reconcile
 from eurovoc_kg.web.batching import Batcher
 from eurovoc_kg.web.guards import Guard

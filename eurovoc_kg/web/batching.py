@@ -4,7 +4,7 @@ import threading
 from concurrent.futures import Future
 from typing import NamedTuple
 
-from eurovoc_kg.document import Document
+from eurovoc_kg.base.document import Document
 from eurovoc_kg.indexing.indexer import Indexed, Indexer
 
 # A longer text would keep the others of its batch waiting.

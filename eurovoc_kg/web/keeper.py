@@ -1,4 +1,4 @@
-"""Following the workspace: new editions come in, and the journal goes out to the graph."""
+"""Following the workspace: new snapshots come in, and the journal goes out to the graph."""
 
 import gc
 import logging
@@ -8,8 +8,8 @@ import weakref
 from collections.abc import Callable
 from pathlib import Path
 
-from eurovoc_kg.api.edition import Edition
 from eurovoc_kg.graph.workspace import Workspace
+from eurovoc_kg.web.snapshot import Snapshot
 
 logger = logging.getLogger(__name__)
 
@@ -26,9 +26,9 @@ class Keeper:
         self._may_write = may_write
         self._stopping = threading.Event()
         self._loading = threading.Lock()
-        self._retired: list[weakref.ref[Edition]] = []
+        self._retired: list[weakref.ref[Snapshot]] = []
         self._release_time = 0.0
-        self.edition = self._load()
+        self.snapshot = self._load()
 
     def start(self) -> None:
         for chore in (self._follow, self._publish)[: 1 + self._may_write]:
@@ -38,17 +38,17 @@ class Keeper:
         self._stopping.set()
 
     def catch_up(self) -> None:
-        """Load the newest state. The old edition stays in place until the new one is ready."""
+        """Load the newest state. The old snapshot stays in place until the new one is ready."""
         with self._loading:
-            if self.edition.is_superseded:
-                old, self.edition = self.edition, self._load()
+            if self.snapshot.is_superseded:
+                old, self.snapshot = self.snapshot, self._load()
                 self._retired.append(weakref.ref(old))
                 self._release_time = time.monotonic() + _SECONDS_FOR_LAST_REQUESTS
                 logger.info("Now serving the workspace's new state.")
 
     def forget_withdrawn(self) -> None:
-        """Return once the edition has no text that was removed or replaced."""
-        while self.edition.has_withdrawn_documents:
+        """Return once the snapshot has no text that was removed or replaced."""
+        while self.snapshot.has_withdrawn_documents:
             self.catch_up()
 
     def _follow(self) -> None:
@@ -57,7 +57,7 @@ class Keeper:
             self._release()
 
     def _release(self) -> None:
-        """Free the memory and delete the files of old editions that no request uses any more."""
+        """Free the memory and delete the files of old snapshots that no request uses any more."""
         with self._loading:
             gc.collect()
             self._retired = [x for x in self._retired if x() is not None]
@@ -66,17 +66,17 @@ class Keeper:
 
     def _publish(self) -> None:
         started = time.monotonic()
-        self.edition.publish_journal()
+        self.snapshot.publish_journal()
         # However busy the reviewers are, a command should nearly always find the lock free.
         self._stopping.wait(_REST_FOR_EACH_SECOND * (time.monotonic() - started))
 
-    def _load(self) -> Edition:
-        return Edition.prepared(self._workspace, self._may_write)
+    def _load(self) -> Snapshot:
+        return Snapshot.prepared(self._workspace, self._may_write)
 
     def _repeat(self, chore: Callable[[], None]) -> None:
         while not self._stopping.wait(_SECONDS_BETWEEN_LOOKS):
             try:
                 chore()
-            except Exception as error:  # The edition at hand answers if it may.
+            except Exception as error:  # The snapshot at hand answers if it may.
                 logger.warning("Cannot follow the workspace, and will try again: %s", error)
                 self._stopping.wait(_SECONDS_AFTER_FAILURE)

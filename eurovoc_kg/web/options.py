@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.errors import InputError
 
 LARGEST_BODY = 10_000_000
 TOO_LARGE = f"The server takes {LARGEST_BODY // 10**6} MB at most in one upload or request."

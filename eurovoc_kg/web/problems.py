@@ -7,7 +7,7 @@ import re
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from eurovoc_kg.errors import BusyError, EurovocKgError, InputError
+from eurovoc_kg.base.errors import BusyError, EurovocKgError, InputError
 from eurovoc_kg.graph.journal import READ_ONLY
 
 logger = logging.getLogger(__name__)

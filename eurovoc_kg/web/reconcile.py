@@ -9,13 +9,13 @@ import numpy as np
 from fastapi import APIRouter, Depends, Form, HTTPException, Query, Request, Response
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError, model_validator
 
-from eurovoc_kg.api.edition import Edition
-from eurovoc_kg.errors import InputError, not_one_of
+from eurovoc_kg.base.errors import InputError, not_one_of
+from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.graph.namespaces import PREFIXES
-from eurovoc_kg.matrices import Array
 from eurovoc_kg.thesaurus.thesaurus import Kind, Role
 from eurovoc_kg.web.pages.visit import Visit
 from eurovoc_kg.web.site import Current
+from eurovoc_kg.web.snapshot import Snapshot
 
 _LARGEST_BATCH = 100
 _MOST_EXTENDED = 1000
@@ -143,7 +143,7 @@ router.include_router(_service, prefix="/reconcile")
 router.include_router(_service, prefix="/reconcile/{language}", include_in_schema=False)
 
 
-def _manifest(request: Request, graph: Edition, language: str) -> dict[str, Any]:
+def _manifest(request: Request, graph: Snapshot, language: str) -> dict[str, Any]:
     here = str(request.url.replace(query="")).rstrip("/")
     return {
         "versions": ["0.2"],
@@ -172,7 +172,7 @@ def _parsed(shape: Any, text: str, field: str) -> Any:
         raise InputError(f"{where}: {first['msg']}.") from error
 
 
-def _matches(graph: Edition, question: _Question, language: str) -> list[dict[str, Any]]:
+def _matches(graph: Snapshot, question: _Question, language: str) -> list[dict[str, Any]]:
     limit, allowed = min(question.limit, _LARGEST_BATCH), _allowed(graph, question, language)
     return [
         _entity(graph, concept, language) | {"score": score, "match": certain}
@@ -182,7 +182,7 @@ def _matches(graph: Edition, question: _Question, language: str) -> list[dict[st
     ]
 
 
-def _allowed(graph: Edition, question: _Question, language: str) -> Array:
+def _allowed(graph: Snapshot, question: _Question, language: str) -> Array:
     """The concepts of the types asked for, under the concepts that the properties name."""
     thesaurus, types = graph.thesaurus, np.atleast_1d(question.type).tolist()
     is_open = not any(types) or not _ANY_CONCEPT.isdisjoint(types)
@@ -199,7 +199,7 @@ def _allowed(graph: Edition, question: _Question, language: str) -> Array:
     return allowed
 
 
-def _id(graph: Edition, iri: str) -> str:
+def _id(graph: Snapshot, iri: str) -> str:
     """The IRI, or a name for it that stays whole in an address.
 
     OpenRefine fills in {{id}} with encodeURI, which leaves #, & and + as they are.
@@ -214,11 +214,11 @@ def _id(graph: Edition, iri: str) -> str:
     return _CUTS_AN_ADDRESS.sub(lambda found: quote(found[0]), iri)
 
 
-def _named(graph: Edition, id: str) -> list[int]:
+def _named(graph: Snapshot, id: str) -> list[int]:
     return graph.reconciler.lookup.candidates(id, graph.main_language)
 
 
-def _entity(graph: Edition, concept: int, language: str) -> dict[str, Any]:
+def _entity(graph: Snapshot, concept: int, language: str) -> dict[str, Any]:
     thesaurus = graph.thesaurus
     return {
         "id": _id(graph, thesaurus.iris[concept]),
@@ -230,12 +230,12 @@ def _entity(graph: Edition, concept: int, language: str) -> dict[str, Any]:
     }
 
 
-def _property_names(graph: Edition) -> list[str]:
+def _property_names(graph: Snapshot) -> list[str]:
     translations = (f"label@{tag}" for tag in sorted(graph.languages))
     return ["iri", "notation", *_LINKS, *_TEXTS, *translations]
 
 
-def _extended(graph: Edition, extension: _Extension, language: str) -> dict[str, Any]:
+def _extended(graph: Snapshot, extension: _Extension, language: str) -> dict[str, Any]:
     thesaurus, names = graph.thesaurus, [wanted.id for wanted in extension.properties]
     for name in names:
         kind, _, tag = name.partition("@")

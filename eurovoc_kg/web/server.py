@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import uvicorn
 
-from eurovoc_kg.errors import EurovocKgError
+from eurovoc_kg.base.errors import EurovocKgError
 from eurovoc_kg.web.app import create_app
 from eurovoc_kg.web.options import LONGEST_QUERY, ServerOptions, ip_address
 

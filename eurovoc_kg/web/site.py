@@ -6,11 +6,11 @@ from typing import Annotated
 from fastapi import Depends, Request
 from fastapi.concurrency import run_in_threadpool
 
-from eurovoc_kg.api.edition import Edition
 from eurovoc_kg.evaluation.reviews import Change
 from eurovoc_kg.web.batching import Batcher
 from eurovoc_kg.web.keeper import Keeper
 from eurovoc_kg.web.options import ServerOptions
+from eurovoc_kg.web.snapshot import Snapshot
 from eurovoc_kg.web.sparql.pool import QueryPool
 
 
@@ -31,15 +31,15 @@ def site_of(request: Request) -> Site:
 
 
 async def without_withdrawn(request: Request) -> None:
-    """A dependency. After a removal, a request waits for the new edition."""
+    """A dependency. After a removal, a request waits for the new snapshot."""
     keeper = site_of(request).keeper
-    if keeper.edition.has_withdrawn_documents:
+    if keeper.snapshot.has_withdrawn_documents:
         await run_in_threadpool(keeper.forget_withdrawn)
 
 
-async def _edition(request: Request) -> Edition:
-    return site_of(request).keeper.edition
+async def _snapshot(request: Request) -> Snapshot:
+    return site_of(request).keeper.snapshot
 
 
-Current = Annotated[Edition, Depends(_edition)]
-"""A request sees one edition from start to end."""
+Current = Annotated[Snapshot, Depends(_snapshot)]
+"""A request sees one snapshot from start to end."""

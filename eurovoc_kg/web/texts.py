@@ -7,8 +7,8 @@ from pathlib import Path, PurePath
 
 from fastapi import HTTPException
 
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.corpus import Corpus
 from eurovoc_kg.web.options import LONGEST_TEXT
 

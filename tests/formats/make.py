@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from eurovoc_kg import Corpus, KnowledgeGraph
+from eurovoc_kg.base.bundled_files import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
 from eurovoc_kg.graph.manifest import FORMAT_VERSION
-from eurovoc_kg.resources import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
 from tests.support import column, write_turtle
 from tests.test_formats import observed
 

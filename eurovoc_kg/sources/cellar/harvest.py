@@ -7,8 +7,8 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError, not_one_of
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError, not_one_of
 from eurovoc_kg.net.errors import Refused, Unavailable
 from eurovoc_kg.net.retry import LONGEST_WAIT
 from eurovoc_kg.sources.cellar.catalogue import Catalogue, Record

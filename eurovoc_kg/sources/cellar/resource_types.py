@@ -3,7 +3,7 @@
 import re
 from difflib import get_close_matches
 
-from eurovoc_kg.errors import InputError, not_one_of
+from eurovoc_kg.base.errors import InputError, not_one_of
 
 # The groups follow those of the R package eurlex.
 _CODES = {

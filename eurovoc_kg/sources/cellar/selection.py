@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.cellar.resource_types import type_codes
 from eurovoc_kg.sources.dates import iso_date
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from urllib.parse import quote
 
-from eurovoc_kg.document import Document
+from eurovoc_kg.base.document import Document
 from eurovoc_kg.net.addresses import joined
 from eurovoc_kg.net.client import Client, Reply
 from eurovoc_kg.net.errors import Refused, Unavailable

@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 import feedparser
 from protego import Protego
 
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.net.addresses import joined, without_credentials
 from eurovoc_kg.net.client import Client, Reply
 from eurovoc_kg.net.errors import Refused, Unavailable

@@ -2,7 +2,7 @@
 
 import datetime
 
-from eurovoc_kg.document import Document
+from eurovoc_kg.base.document import Document
 from eurovoc_kg.sources.readers.markup import Element, elements, first, lines_of, strings, tag_names
 
 _INLINE = tag_names(

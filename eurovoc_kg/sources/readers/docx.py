@@ -3,9 +3,9 @@
 import zipfile
 from collections.abc import Iterator
 
-from eurovoc_kg.decoding import MAX_TEXT, TOO_LONG
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.decoding import MAX_TEXT, TOO_LONG
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.files import File
 from eurovoc_kg.sources.readers.markup import Element, elements, first, lines_of, parse_xml
 from eurovoc_kg.sources.reading import Located, Options, named

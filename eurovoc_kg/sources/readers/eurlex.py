@@ -3,7 +3,7 @@
 import re
 from itertools import takewhile
 
-from eurovoc_kg.document import CELEX, Document
+from eurovoc_kg.base.document import CELEX, Document
 from eurovoc_kg.sources.readers.fields import split_subjects
 from eurovoc_kg.sources.readers.markup import Element, elements, first, lines_of, tag_names
 from eurovoc_kg.text.celex import celex_from_title, celex_number, commission_celex

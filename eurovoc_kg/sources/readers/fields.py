@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.errors import InputError
 
 # The likelier name first, spelt as `plain_name` leaves it.
 USUAL_NAMES = {

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from eurovoc_kg.document import Document
+from eurovoc_kg.base.document import Document
 from eurovoc_kg.sources.files import File
 from eurovoc_kg.sources.readers.markup import Element, elements, first, lines_of, tag_names
 from eurovoc_kg.sources.reading import ActPart, named

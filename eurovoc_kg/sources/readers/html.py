@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import webencodings
 
-from eurovoc_kg.decoding import UNDECODED, check_decoded, read_unchecked
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.decoding import UNDECODED, check_decoded, read_unchecked
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.files import File
 from eurovoc_kg.sources.readers.eurlex import body_text, eurlex_document
 from eurovoc_kg.sources.readers.markup import Element, first, parse_html

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from eurovoc_kg.decoding import MAX_TEXT, TOO_LONG, check_decoded, read_lines
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.decoding import MAX_TEXT, TOO_LONG, check_decoded, read_lines
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.files import File, LeftOut
 from eurovoc_kg.sources.reading import Located, Options
 

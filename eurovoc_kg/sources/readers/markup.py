@@ -6,8 +6,8 @@ from html.entities import html5
 
 from lxml import etree, html
 
-from eurovoc_kg.decoding import MARKUP_TOO_DEEP, MAX_TEXT, TOO_LONG
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.decoding import MARKUP_TOO_DEEP, MAX_TEXT, TOO_LONG
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.files import File
 
 Element = etree._Element

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from eurovoc_kg.document import Document
+from eurovoc_kg.base.document import Document
 from eurovoc_kg.text.celex import celex_number
 
 MISSING = frozenset(

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.files import File
 from eurovoc_kg.sources.readers.markup import Element, elements, first, parse_xml, read_bytes
 from eurovoc_kg.sources.reading import Located, Options

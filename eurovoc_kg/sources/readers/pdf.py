@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 import pypdfium2
 
-from eurovoc_kg.decoding import MAX_TEXT, TOO_LONG
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.decoding import MAX_TEXT, TOO_LONG
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.files import File
 from eurovoc_kg.sources.readers.eurlex import consolidated_version, without_marks
 from eurovoc_kg.sources.reading import Located, Options, named

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from eurovoc_kg.decoding import read_text
-from eurovoc_kg.document import Document
+from eurovoc_kg.base.decoding import read_text
+from eurovoc_kg.base.document import Document
 from eurovoc_kg.sources.files import File
 from eurovoc_kg.sources.reading import Located, Options, named
 

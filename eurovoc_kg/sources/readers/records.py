@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from eurovoc_kg.decoding import (
+from eurovoc_kg.base.decoding import (
     JSON_TOO_DEEP,
     MAX_TEXT,
     TOO_LONG,
@@ -14,8 +14,8 @@ from eurovoc_kg.decoding import (
     read_lines,
     read_text,
 )
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.files import File, LeftOut
 from eurovoc_kg.sources.readers.fields import check_subject_column, match_fields, split_subjects
 from eurovoc_kg.sources.reading import ContentIds, Located, Options, named

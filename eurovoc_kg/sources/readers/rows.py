@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import IO, Any, NamedTuple
 
-from eurovoc_kg.decoding import MAX_TEXT, TOO_LONG, check_decoded, read_lines
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.decoding import MAX_TEXT, TOO_LONG, check_decoded, read_lines
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.files import File
 
 HEADER_WITHIN = 30

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.messages import first_few
 from eurovoc_kg.sources.dates import is_day_first, iso_date
 from eurovoc_kg.sources.files import File, LeftOut
 from eurovoc_kg.sources.readers.fields import (
@@ -21,7 +22,6 @@ from eurovoc_kg.sources.readers.missing import MISSING, without_missing
 from eurovoc_kg.sources.readers.rows import HEADER_WITHIN, Row, sheets
 from eurovoc_kg.sources.reading import ContentIds, Located, Options
 from eurovoc_kg.text.celex import celex_number
-from eurovoc_kg.wording import first_few
 
 logger = logging.getLogger(__name__)
 

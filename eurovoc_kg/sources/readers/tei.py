@@ -1,6 +1,6 @@
 """JRC-Acquis documents, which are TEI."""
 
-from eurovoc_kg.document import Document
+from eurovoc_kg.base.document import Document
 from eurovoc_kg.sources.readers.markup import Element, first, strings
 
 

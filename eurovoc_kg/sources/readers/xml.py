@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.files import File
 from eurovoc_kg.sources.readers.akoma_ntoso import akoma_ntoso_document
 from eurovoc_kg.sources.readers.formex import act_part, is_formex

@@ -8,9 +8,9 @@ from fastapi.responses import HTMLResponse
 from pydantic.dataclasses import dataclass
 
 from eurovoc_kg.audit.changes import Change
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.edits.deciding import Action, ConflictError
 from eurovoc_kg.graph.terms import short_hash
-from eurovoc_kg.steps.deciding import Action, ConflictError
 from eurovoc_kg.web.guards import WITH_INLINE_CODE
 from eurovoc_kg.web.pages.sign_in import Writer, back_to
 from eurovoc_kg.web.pages.visit import Visit, Visitor

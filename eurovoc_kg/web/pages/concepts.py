@@ -2,10 +2,10 @@
 
 from fastapi import APIRouter, HTTPException, Response
 
-from eurovoc_kg.api.browsing import Named
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.report.figures import bar_chart
 from eurovoc_kg.thesaurus.thesaurus import Role
+from eurovoc_kg.web.browsing import Named
 from eurovoc_kg.web.pages.visit import Visitor
 
 router = APIRouter()

@@ -8,15 +8,15 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Form, HTTPException, Query, Response, UploadFile
 from pydantic import BaseModel
 
-from eurovoc_kg.api.edition import Descriptor
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.indexing.explanation import Explanation
 from eurovoc_kg.profile.profile import Summary
 from eurovoc_kg.web import texts
 from eurovoc_kg.web.options import LARGEST_BODY, TOO_LARGE
 from eurovoc_kg.web.pages.visit import Visit, Visitor
 from eurovoc_kg.web.problems import described
+from eurovoc_kg.web.snapshot import Descriptor
 
 router = APIRouter()
 

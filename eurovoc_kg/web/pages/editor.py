@@ -8,7 +8,7 @@ from fastapi import APIRouter, Form, HTTPException, Response
 from fastapi.concurrency import run_in_threadpool
 from pyoxigraph import NamedNode
 
-from eurovoc_kg.errors import InputError, not_one_of
+from eurovoc_kg.base.errors import InputError, not_one_of
 from eurovoc_kg.graph.queries import Query, questions
 from eurovoc_kg.graph.terms import short_hash
 from eurovoc_kg.web.pages.sign_in import back_to

@@ -6,10 +6,10 @@ from fastapi import APIRouter, Depends, HTTPException, Response
 from fastapi.responses import JSONResponse
 
 from eurovoc_kg.api.reviewing import LONGEST_COMMENT
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import EurovocKgError, InputError
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import EurovocKgError, InputError
+from eurovoc_kg.base.folding import folded
 from eurovoc_kg.evaluation.reviews import Change, Review, Verdict, person
-from eurovoc_kg.folding import folded
 from eurovoc_kg.web.guards import same_origin
 from eurovoc_kg.web.pages.documents import held_document
 from eurovoc_kg.web.pages.sheets import Shown, field_values, judgement_fields

@@ -8,8 +8,8 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, BaseModel, Field
 from pyoxigraph import NamedNode
 
-from eurovoc_kg.document import Document
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.evaluation.reviews import PARTS, Change, Review
 from eurovoc_kg.graph.journal import reviewer_name
 from eurovoc_kg.graph.terms import short_hash

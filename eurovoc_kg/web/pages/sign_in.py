@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, HTTPException, Response
 from fastapi.responses import RedirectResponse
 
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.graph.journal import reviewer_name
 from eurovoc_kg.web import guards
 from eurovoc_kg.web.pages.visit import NAME_COOKIE, Visit, Visitor, remember

@@ -11,7 +11,8 @@ from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from eurovoc_kg.errors import InputError
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.messages import counted
 from eurovoc_kg.evaluation.reviews import person
 from eurovoc_kg.graph.journal import reviewer_name
 from eurovoc_kg.graph.namespaces import abbreviated
@@ -19,7 +20,6 @@ from eurovoc_kg.web.guards import SIGN_IN, is_admitted, write_refusal
 from eurovoc_kg.web.problems import without_options
 from eurovoc_kg.web.site import site_of
 from eurovoc_kg.web.sparql.formats import GRAPHS, best_type
-from eurovoc_kg.wording import counted
 
 LANGUAGE_COOKIE = "eurovoc_kg_labels"
 NAME_COOKIE = "eurovoc_kg_name"
@@ -80,7 +80,7 @@ class Visit:
         """Unless `strict`, a label language that the thesaurus lacks is passed over."""
         self.request = request
         self.options = site_of(request).options
-        self.graph = site_of(request).keeper.edition
+        self.graph = site_of(request).keeper.snapshot
         kept = request.cookies.get(LANGUAGE_COOKIE)
         self._kept = kept if kept and kept in self.graph.label_tags else self.graph.main_language
         self.language = self._kept

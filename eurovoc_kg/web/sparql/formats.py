@@ -18,10 +18,10 @@ from pyoxigraph import (
     serialize,
 )
 
+from eurovoc_kg.base.messages import spreadsheet_text
 from eurovoc_kg.graph.namespaces import WRITTEN_PREFIXES
 from eurovoc_kg.graph.results import Answer, python_value
 from eurovoc_kg.web.options import LARGEST_RESULT
-from eurovoc_kg.wording import spreadsheet_text
 
 # The first of each is the default.
 RESULTS = {

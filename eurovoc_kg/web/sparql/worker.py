@@ -14,11 +14,11 @@ from typing import Any
 
 from pyoxigraph import NamedNode
 
-from eurovoc_kg.errors import EurovocKgError
+from eurovoc_kg.base.errors import EurovocKgError
 from eurovoc_kg.graph.namespaces import PREFIXES
 from eurovoc_kg.graph.queries import Query
 from eurovoc_kg.graph.results import syntax_message
-from eurovoc_kg.graph.state import Snapshot
+from eurovoc_kg.graph.state import PublishedState
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.web.sparql.formats import RefusedError, written
 from eurovoc_kg.web.sparql.service import calls_other_hosts
@@ -31,7 +31,7 @@ class Worker:
     def __init__(self, workspace: Path, services: list[str]) -> None:
         self._workspace = Workspace(workspace)
         self._services = services
-        self._snapshot: Snapshot | None = None
+        self._snapshot: PublishedState | None = None
 
     def reply(self, job: dict[str, Any]) -> tuple[int, str, bytes]:
         query = Query(job["query"])

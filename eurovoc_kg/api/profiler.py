@@ -1,0 +1,188 @@
+"""Putting a profile together from what the workspace knows."""
+
+from collections import Counter
+from functools import cache
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.language_tags import code_of, matching, same_language
+from eurovoc_kg.graph.namespaces import PREFIXES
+from eurovoc_kg.graph.terms import Minter
+from eurovoc_kg.importing.goods import group_node
+from eurovoc_kg.indexing.indexer import Indexer
+from eurovoc_kg.profile.citations import citations_in
+from eurovoc_kg.profile.dates import dates_in
+from eurovoc_kg.profile.goods import GoodsFinder, ProductGroup, headings
+from eurovoc_kg.profile.goods_list import Goods
+from eurovoc_kg.profile.keywords import Reference, keywords
+from eurovoc_kg.profile.names import author_of, names_in
+from eurovoc_kg.profile.place_names import locale
+from eurovoc_kg.profile.profile import Descriptor, Profile, by_country, tallied
+from eurovoc_kg.profile.summary import general_summary
+from eurovoc_kg.search.index import WordCounts
+from eurovoc_kg.search.words import WORD, search_stemmer
+from eurovoc_kg.steps.search import Gazetteers
+from eurovoc_kg.thesaurus.lookup import Lookup
+from eurovoc_kg.thesaurus.subjects import SubjectResolver
+
+_KEYWORDS = 12
+_DESCRIPTORS = 8
+_SENTENCES = 3
+_LONGEST_TITLE = 300
+# A smaller corpus has too few words to say which are rare.
+_LEAST_REFERENCE = 100_000
+
+
+class GivenWords:
+    """Texts that the user gave to measure keywords against."""
+
+    def __init__(self, documents: list[Document]) -> None:
+        self._documents = documents
+        self._made: dict[str, Reference] = {}
+
+    def reference(self, language: str) -> Reference:
+        if language not in self._made:
+            texts = [x.full_text for x in self._documents if same_language(x.language, language)]
+            if not texts:
+                raise InputError(
+                    f"The reference has no text in {language}, the document's language."
+                )
+            self._made[language] = Reference.of_texts("the given reference", texts, language)
+        return self._made[language]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._documents,)
+
+
+class Request(NamedTuple):
+    document: Document
+    source: str
+    is_stored: bool
+
+
+class Profiler:
+    def __init__(
+        self, indexer: Indexer, gazetteer: Gazetteers, goods: list[Goods], mint: Minter
+    ) -> None:
+        self.indexer = indexer
+        self._thesaurus = indexer.model.thesaurus
+        self._gazetteer = gazetteer
+        self._goods = goods
+        self._mint = mint
+        self._lookup = Lookup(self._thesaurus)
+        self._goods_languages = sorted({entry.language for entry in goods})
+        self._goods_finder = cache(lambda x: GoodsFinder(goods, x, self._thesaurus))
+        self._headings = cache(lambda language: headings(goods, language))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        indexer = Indexer(self.indexer.model.for_scoring())
+        return type(self), (indexer, self._gazetteer, self._goods, self._mint)
+
+    def profiles(
+        self, words: WordCounts | GivenWords, shown: str | None, requests: list[Request]
+    ) -> list[Profile]:
+        """Without related documents, which need the similarity layer."""
+        return [
+            self._profile(
+                x.document, x.source, self._reference(x, words), shown or x.document.language
+            )
+            for x in requests
+        ]
+
+    def _profile(
+        self, document: Document, source: str, reference: Reference, shown: str
+    ) -> Profile:
+        text, language, thesaurus = document.full_text, document.language, self._thesaurus
+        found = keywords(text, language, reference)
+        matcher = self.indexer.model.featurizer.space.matcher(language)
+        places = self._gazetteer(language).find(text)
+        names = names_in(text, language, thesaurus, matcher, shown, {x.written for x in places})
+        first_line, _, rest = text.partition("\n")
+        objection = self.indexer.objection(document)
+        notes = [
+            names.note,
+            self._goods_note(language),
+            objection and f"No descriptors: {objection}.",
+        ]
+        cited = (x for x in citations_in(text, language) if x[0] != document.id)
+        return Profile(
+            id=document.id,
+            title=document.title
+            or (first_line if rest and len(first_line) < _LONGEST_TITLE else ""),
+            author=author_of(text, language),
+            source=source
+            or (PREFIXES["celex"] + quote(document.id, safe="") if document.is_celex else ""),
+            language=language,
+            language_name=locale(shown).languages.get(language, language),
+            date=document.date or str(document.year or ""),
+            words=len(text.split()),
+            keywords=found[:_KEYWORDS],
+            reference=reference.name,
+            descriptors=self._assigned(document, shown)
+            or ([] if objection else self._suggested(document, shown)),
+            people=names.people,
+            organisations=names.organisations,
+            places=by_country(places, shown),
+            dates=tallied(dates_in(text, language)),
+            citations=tallied(cited, PREFIXES["celex"]),
+            goods=self._product_groups(document, shown),
+            summary=general_summary(document, found[: 2 * _KEYWORDS], _SENTENCES),
+            related=[],
+            notes=[note for note in notes if note],
+        )
+
+    def _reference(self, request: Request, words: WordCounts | GivenWords) -> Reference:
+        """The other documents in its language; or general language; or the thesaurus's words."""
+        document, _, is_stored = request
+        language, stem = document.language, search_stemmer(document.language)
+        if isinstance(words, GivenWords):
+            return words.reference(language)
+        counts, own = words[language], len(WORD.findall(document.full_text)) * is_stored
+        size = words.size(language) - own
+
+        def uses(forms: Counter[str]) -> float:
+            key = stem(next(iter(forms)))
+            return (counts[key] if key else 0) - forms.total() * is_stored
+
+        if size >= _LEAST_REFERENCE:
+            return Reference("the workspace's documents", size, uses)
+        if (general := Reference.general(language)).size:
+            return general
+        texts = (label.text for label in self._thesaurus.texts(language))
+        return Reference.of_texts("the thesaurus's labels and notes", texts, language)
+
+    def _assigned(self, document: Document, shown: str) -> list[Descriptor]:
+        thesaurus = self._thesaurus
+        resolver = SubjectResolver(thesaurus, self._lookup)
+        concepts = resolver.resolve(document.subjects, document.language).descriptors
+        return [Descriptor(thesaurus.iris[x], thesaurus.label(x, shown), None) for x in concepts]
+
+    def _suggested(self, document: Document, shown: str) -> list[Descriptor]:
+        thesaurus = self._thesaurus
+        (indexed,) = self.indexer.suggest([document], limit=_DESCRIPTORS)
+        return [
+            Descriptor(x.uri, thesaurus.label(thesaurus.numbers[x.uri], shown), x.score)
+            for x in indexed.suggestions
+            if x.score > 0
+        ]
+
+    def _product_groups(self, document: Document, shown: str) -> list[ProductGroup]:
+        if not self._goods:
+            return []
+        groups = []
+        for code, uses in self._goods_finder(document.language).find(document.full_text).items():
+            heading = self._headings(code_of(shown))[code]
+            uri = group_node(heading, self._mint).value
+            groups.append(
+                ProductGroup(code, heading.description, uri, uses.total(), dict(uses.most_common()))
+            )
+        return sorted(groups, key=lambda group: (-group.count, group.code))
+
+    def _goods_note(self, language: str) -> str:
+        if not self._goods:
+            return "For product groups, load a code list: eurovoc-kg load-goods FILE"
+        if not matching(language, self._goods_languages):
+            return f"The list of goods is not in {language}, so only codes are recognised."
+        return ""

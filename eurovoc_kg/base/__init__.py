@@ -1,0 +1,1 @@
+"""What every package uses: errors, settings, documents, files, batches, workers and matrices."""

@@ -1,0 +1,201 @@
+"""Sparse-matrix idioms that the algorithms share."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import chain, pairwise
+from typing import Any, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+from scipy import sparse
+from sparse_dot_topn import sp_matmul_topn
+
+from eurovoc_kg.base.workers.threads import on_all_cores
+
+Array: TypeAlias = npt.NDArray[Any]
+Sparse: TypeAlias = sparse.csr_matrix
+
+_CELLS_AT_ONCE = 2_000_000
+
+
+def from_cells(
+    rows: npt.ArrayLike, columns: npt.ArrayLike, shape: tuple[int, int], values: Array | None = None
+) -> Sparse:
+    """A matrix from its cells. Repeated cells add up, and each counts 1 unless given a value."""
+    rows, columns = np.asarray(rows, dtype=np.int32), np.asarray(columns, dtype=np.int32)
+    data = np.ones(len(rows), dtype=np.float32) if values is None else values
+    return Sparse((data, (rows, columns)), shape=shape, dtype=np.float32)
+
+
+def from_rows(rows: Sequence[Collection[int]], width: int) -> Sparse:
+    """A 0/1 matrix from the columns that each row holds."""
+    owners = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
+    return binary(from_cells(owners, list(chain.from_iterable(rows)), (len(rows), width)))
+
+
+def with_values(matrix: Sparse, values: Array) -> Sparse:
+    """The same cells holding other values; zeros are dropped."""
+    result = Sparse(
+        (values.astype(np.float32), matrix.indices.copy(), matrix.indptr.copy()), matrix.shape
+    )
+    if not result.data.all():
+        result.eliminate_zeros()
+    return result
+
+
+def binary(matrix: Sparse) -> Sparse:
+    return with_values(matrix, matrix.data != 0)
+
+
+def cell_rows(matrix: Sparse) -> Array:
+    """The row of each stored cell."""
+    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+
+
+def sums(matrix: Sparse, axis: int) -> Array:
+    if axis:
+        return np.asarray(matrix @ np.ones(matrix.shape[1], dtype=np.float32), dtype=np.float64)
+    # In single precision a sum stops growing at 2**24, which a large corpus passes.
+    totals = np.zeros(matrix.shape[1])
+    for cells in slices(matrix.nnz, _CELLS_AT_ONCE):
+        totals += np.bincount(matrix.indices[cells], matrix.data[cells], len(totals))
+    return totals
+
+
+def column_counts(matrix: Sparse) -> Array:
+    """In how many rows each column occurs."""
+    counts = np.zeros(matrix.shape[1], dtype=np.int64)
+    for cells in slices(matrix.nnz, _CELLS_AT_ONCE):
+        counts += np.bincount(matrix.indices[cells], minlength=len(counts))
+    return counts
+
+
+def scale_rows(matrix: Sparse, factors: Array) -> Sparse:
+    return with_values(matrix, matrix.data * np.repeat(factors, np.diff(matrix.indptr)))
+
+
+def scale_columns(matrix: Sparse, factors: Array) -> Sparse:
+    return with_values(matrix, matrix.data * factors[matrix.indices])
+
+
+def unit_rows(matrix: Sparse) -> Sparse:
+    squares = Sparse((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
+    lengths = np.sqrt(sums(squares, axis=1))
+    return scale_rows(matrix, (1 / np.maximum(lengths, 1e-12)).astype(np.float32))
+
+
+def inverse_frequencies(counts: Sparse) -> Array:
+    return rarities(column_counts(counts), counts.shape[0])
+
+
+def rarities(frequencies: Array, documents: int) -> Array:
+    return np.log((1 + documents) / (1 + frequencies)).astype(np.float32) + 1
+
+
+def tf_idf(counts: Sparse, idf: Array) -> Sparse:
+    return unit_rows(with_values(counts, np.log1p(counts.data) * idf[counts.indices]))
+
+
+def ranks(matrix: Sparse) -> Array:
+    """Each cell's place in its row, 0 for the largest. Ties go to the lower column."""
+    rows = cell_rows(matrix)
+    order = np.lexsort((matrix.indices, -matrix.data, rows))
+    places = np.empty(matrix.nnz, dtype=np.int64)
+    places[order] = np.arange(matrix.nnz) - matrix.indptr[rows]
+    return places
+
+
+def top_cells(matrix: Sparse, limit: int) -> Sparse:
+    """The `limit` largest cells of each row, and any that tie with the last of them."""
+    floors = np.full(matrix.shape[0], -np.inf, dtype=np.float32)
+    starts, values = matrix.indptr, matrix.data
+    for row in np.flatnonzero(np.diff(starts) > limit).tolist():
+        floors[row] = np.partition(values[starts[row] : starts[row + 1]], -limit)[-limit]
+    return with_values(matrix, values * (values >= np.repeat(floors, np.diff(starts))))
+
+
+def first_cells(matrix: Sparse, limit: int) -> Sparse:
+    """The `limit` largest cells of each row, and no more. Ties go to the lower column."""
+
+    def of_rows(rows: Sparse) -> Sparse:
+        near = top_cells(rows, limit)
+        crowded = np.diff(near.indptr) > limit
+        tied, kept = scale_rows(near, crowded), np.ones(near.nnz, dtype=bool)
+        kept[np.repeat(crowded, np.diff(near.indptr))] = ranks(tied) < limit
+        return with_values(near, near.data * kept)
+
+    return by_rows(of_rows, matrix)
+
+
+def without_diagonal(matrix: Sparse) -> Sparse:
+    return with_values(matrix, matrix.data * (cell_rows(matrix) != matrix.indices))
+
+
+def at_least(matrix: Sparse, floor: float) -> Sparse:
+    return with_values(matrix, matrix.data * (matrix.data >= floor))
+
+
+def row_shares(matrix: Sparse) -> Sparse:
+    """Each row divided by its sum."""
+    return scale_rows(matrix, 1 / np.maximum(sums(matrix, axis=1), 1e-30))
+
+
+def row_maxima(matrix: Sparse) -> Array:
+    maxima = np.zeros(matrix.shape[0], dtype=np.float32)
+    np.maximum.at(maxima, cell_rows(matrix), matrix.data)
+    return maxima
+
+
+def values_at(matrix: Sparse, rows: Array, columns: Array) -> Array:
+    if not len(rows):
+        return np.empty(0, dtype=np.float32)
+    return np.asarray(matrix.tocsr()[rows, columns], dtype=np.float32).ravel()
+
+
+def top_of_dense(scores: Array, limit: int) -> Sparse:
+    """The `limit` largest positive scores of each row."""
+    limit = min(limit, scores.shape[1])
+    if not limit:
+        return Sparse(scores.shape, dtype=np.float32)
+    columns = np.argpartition(-scores, limit - 1, axis=1)[:, :limit]
+    values = np.take_along_axis(scores, columns, axis=1).ravel()
+    rows = np.repeat(np.arange(len(scores)), limit)
+    kept = values > 0
+    return from_cells(rows[kept], columns.ravel()[kept], scores.shape, values[kept])
+
+
+def ranked_row(matrix: Sparse, row: int) -> list[tuple[int, float]]:
+    """A row's columns and values, largest first."""
+    cells = slice(matrix.indptr[row], matrix.indptr[row + 1])
+    pairs = zip(matrix.indices[cells].tolist(), matrix.data[cells].tolist(), strict=True)
+    return sorted(pairs, key=lambda pair: (-pair[1], pair[0]))
+
+
+def slices(length: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def stacked(blocks: Iterator[Sparse] | Sequence[Sparse], width: int) -> Sparse:
+    return sparse.vstack([Sparse((0, width), dtype=np.float32), *blocks], format="csr")
+
+
+def by_rows(function: Callable[[Sparse], Sparse], matrix: Sparse) -> Sparse:
+    """A function that treats each row alone, on all cores and with small temporaries."""
+    cuts = np.searchsorted(matrix.indptr, range(_CELLS_AT_ONCE, matrix.nnz, _CELLS_AT_ONCE))
+    if not len(cuts):
+        return function(matrix)
+    spans = [slice(*ends) for ends in pairwise([0, *cuts.tolist(), matrix.shape[0]])]
+    blocks = on_all_cores(lambda rows: function(matrix[rows]), spans)
+    return stacked(blocks, blocks[0].shape[1])
+
+
+def rows_of(matrix: Sparse, rows: Array) -> Sparse:
+    """`matrix[rows]`, which is no copy if those are all of them in order."""
+    return matrix if np.array_equal(rows, np.arange(matrix.shape[0])) else matrix[rows]
+
+
+def top_products(left: Sparse, right: Sparse, limit: int) -> Sparse:
+    """The `limit` largest cells in each row of `left @ right`, which is never held whole."""
+    if not left.nnz or not right.nnz:
+        return Sparse((left.shape[0], right.shape[1]), dtype=np.float32)
+    # Its threaded form keeps idle cores spinning, and it holds the GIL: use `spread`.
+    return sp_matmul_topn(left, right, limit)

@@ -1,0 +1,33 @@
+"""Array work on every core, in threads. NumPy, SciPy and Numba let go of the GIL.
+
+Work that holds it, as anything that reads text does, goes through `spread`.
+"""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from eurovoc_kg import progress
+from eurovoc_kg.base.workers.local import cores
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+# Each thread holds a chunk's temporaries, and past this many they only wait for the GIL.
+_MOST_THREADS = 8
+
+
+def on_all_cores(
+    work: Callable[[Item], Outcome], items: Sequence[Item], description: str = ""
+) -> list[Outcome]:
+    """The outcomes in the order of `items`, so the number of cores never changes a result."""
+    if len(items) < 2:
+        return list(map(work, items))
+    pool = ThreadPoolExecutor(min(cores(), _MOST_THREADS))
+    try:
+        futures = [pool.submit(work, item) for item in items]
+        return [
+            x.result() for x in (progress.track(futures, description) if description else futures)
+        ]
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,165 @@
+"""Checking new decisions against those that stand."""
+
+import errno
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Literal
+
+import portalocker
+
+from eurovoc_kg.audit.changes import Change
+from eurovoc_kg.audit.conflicts import Conflict, Plan
+from eurovoc_kg.base.errors import BusyError, EurovocKgError, InputError
+from eurovoc_kg.base.messages import counted
+from eurovoc_kg.graph.journal import READ_ONLY
+from eurovoc_kg.graph.pruning import is_pruned
+from eurovoc_kg.steps.decisions import Decision, bare
+from eurovoc_kg.steps.step import Contents
+
+Action = Literal["accept", "reject", "withdraw"]
+
+_SECONDS_TO_WAIT = 60
+_CONFLICTS_SHOWN = 10
+
+
+class ConflictError(InputError):
+    """Decisions cannot stand together."""
+
+    def __init__(self, lines: Sequence[str], remedy: str, earlier: Sequence[str]) -> None:
+        super().__init__("\n".join([*lines, remedy]))
+        self.lines = lines
+        self.earlier = earlier
+        """The codes of the recorded decisions among them."""
+
+
+@contextmanager
+def one_at_a_time(workspace: Path) -> Iterator[None]:
+    """No other thread or process decides between this block's check and its record."""
+    lock = portalocker.Lock(workspace / "decisions.lock", "ab", _SECONDS_TO_WAIT, 0.02)
+    with ExitStack() as held:
+        try:
+            held.enter_context(lock)
+        except portalocker.LockException as error:
+            raise BusyError("Another decision is still being recorded. Try again.") from error
+        except OSError as error:
+            if error.errno not in (errno.EACCES, errno.EROFS):
+                raise
+            raise EurovocKgError(READ_ONLY) from error
+        yield
+
+
+def require_as_shown(decisions: Mapping[str, Decision], shown: Mapping[str, str]) -> None:
+    for code, version in shown.items():
+        now = decisions.get(code)
+        if version != (now.version if now else ""):
+            what = f"{now.who} has {now.status} it" if now else "its decision was withdrawn"
+            raise InputError(f"Since {code} was shown, {what}. Nothing was recorded.")
+
+
+def standing_on(decisions: Mapping[str, Decision], code: str) -> Decision:
+    if code not in decisions:
+        raise InputError(
+            f"There is no decision on {code!r}. `eurovoc-kg query decisions` lists them."
+        )
+    return decisions[code]
+
+
+def decisions_on(
+    inputs: Contents, codes: Sequence[str], accepted: bool, before: Mapping[str, Decision]
+) -> dict[str, Decision]:
+    """By code: on the audit's proposal, or else on the change that an earlier decision holds."""
+    proposed, made = _proposed(inputs), {}
+    for code in codes:
+        change, earlier = proposed.get(code), before.get(code)
+        if change is None:
+            # A rejection has not kept the labels that a new concept needs.
+            if earlier is None or (accepted and earlier.change.creates and not earlier.accepted):
+                inputs.require("audit")
+                raise InputError(
+                    f"There is no proposal {code!r}. `eurovoc-kg query proposal-queue` lists them."
+                )
+            change = earlier.change
+        elif accepted and change.creates and is_pruned(inputs.state.layers["audit"]):
+            raise InputError(
+                f"Documents behind {code} may have changed. Run `eurovoc-kg audit` first."
+            )
+        made[code] = Decision(change if accepted else bare(change), accepted)
+    return made
+
+
+def checked_plan(
+    inputs: Contents,
+    decisions: Mapping[str, Decision],
+    new: Collection[str] = (),
+    language: str = "en",
+) -> Plan:
+    """The plan of these decisions. Raises an error if they conflict.
+
+    With `new`, only conflicts with those codes count, and each of them must be possible.
+    """
+    accepted = [x.change for x in decisions.values() if x.accepted]
+    rejected = [x.change for x in decisions.values() if not x.accepted]
+    thesaurus = inputs.thesaurus
+    plan = Plan(thesaurus, accepted, rejected, lambda x: inputs.mint("concept", x).value, language)
+
+    def in_words(code: str) -> str:
+        decision = decisions[code]
+        verb = "accepting" if decision.accepted else "rejecting"
+        by = "" if code in new else f", by {decision.who} on {decision.time[:10]}"
+        return (
+            f"{verb} the proposal to {decision.change.in_words(thesaurus, language)} ({code}{by})"
+        )
+
+    def sentence(conflict: Conflict) -> str:
+        *others, last = (in_words(code) for code in decisions if code in conflict.codes)
+        return f"{last[0].upper()}{last[1:]} conflicts with {' and '.join(others)}: {conflict.why}."
+
+    for code in new:
+        if why := plan.obstacles.get(code):
+            words = decisions[code].change.in_words(thesaurus, language)
+            raise InputError(f"Cannot {words} ({code}): {why}. Nothing was recorded.")
+    conflicts = [x for x in plan.conflicts() if not new or not x.codes.isdisjoint(new)]
+    if conflicts:
+        lines = list(map(sentence, conflicts[:_CONFLICTS_SHOWN]))
+        if more := len(conflicts) - len(lines):
+            lines.append(f"And {counted(more, 'more conflict')}.")
+        involved = {code for conflict in conflicts for code in conflict.codes}
+        earlier = [code for code in decisions if code in involved and code not in new]
+        raise ConflictError(lines, _remedy(conflicts, list(decisions), new), earlier)
+    return plan
+
+
+def _remedy(conflicts: list[Conflict], order: list[str], new: Collection[str]) -> str:
+    """Names decisions without which none of the conflicts is left."""
+    dropped: list[str] = []
+    for conflict in conflicts:
+        if conflict.codes.isdisjoint(dropped):
+            recorded = conflict.codes.difference(new)
+            dropped.append(max(recorded or conflict.codes, key=order.index))
+    steps = []
+    if recorded_codes := [code for code in dropped if code not in new]:
+        steps.append(f"run `eurovoc-kg withdraw {' '.join(recorded_codes)}`")
+    if new_codes := [code for code in dropped if code in new]:
+        steps.append(f"leave out {' '.join(new_codes)}")
+    aim = "Nothing was recorded. To go ahead" if new else "To keep the earlier decisions"
+    return f"{aim}, {' and '.join(steps)}."
+
+
+def _proposed(inputs: Contents) -> dict[str, Change]:
+    """The audit's proposals by code."""
+    if "audit" not in inputs.state.layers:
+        return {}
+    changes: dict[str, Change] = {}
+    for terms in inputs.ask("pipeline/changes", ["audit", "documents"]).terms:
+        code, kind, concept, other, label, work = (term.value if term else "" for term in terms)
+        if code not in changes:
+            language = (terms[4].language if label else None) or "en"
+            changes[code] = Change(code, kind, concept, other, language=language)
+        change = changes[code]
+        if label:
+            if label not in change.labels:
+                change.labels.append(label)
+                change.works.append([])
+            change.works[change.labels.index(label)].append(work)
+    return changes

@@ -1,0 +1,1 @@
+"""Writing what users bring into a workspace: thesauri, documents, news and other RDF."""

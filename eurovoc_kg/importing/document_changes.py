@@ -1,0 +1,188 @@
+"""What the records of one run change among the stored documents."""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from eurovoc_kg import progress
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.messages import first_few
+from eurovoc_kg.graph.texts import Entry, Texts
+from eurovoc_kg.importing.held_documents import HeldDocuments, Key, may_be_in
+from eurovoc_kg.sources.corpus import Corpus
+from eurovoc_kg.sources.files import LeftOut
+from eurovoc_kg.sources.merging import merged, stated_fields
+
+logger = logging.getLogger(__name__)
+
+
+class DocumentChanges:
+    def __init__(self, texts: Texts, corpus: Corpus) -> None:
+        self.dropped: set[Key] = set()
+        """The stored documents that `new_documents` has replaced."""
+        self.amendments: dict[Key, Document] = {}
+        """What is still to be merged into documents once they are all stored."""
+        self._held = HeldDocuments(texts)
+        self._corpus = corpus
+        self._stated: dict[Key, dict[str, int]] = {}
+        """For each document of the run, a hash of each field that was stated."""
+        self._described: dict[Key, dict[str, int]] = {}
+        """The same for records without a text."""
+        self._languages: defaultdict[str, list[str]] = defaultdict(list)
+        self._new_keys: dict[Key, Key] = {}
+        """Of stored documents whose language has changed."""
+        self._owners: dict[str, tuple[str, int]] = {}
+        """The origin and a hash of the text of the first document with each id."""
+        self._suffixed: list[str] = []
+        self._repeats = 0
+
+    def new_documents(self) -> Iterator[Document]:
+        """The documents to store. Records without a text come last, so order does not matter."""
+        corpus, without_text = self._corpus, []
+        for document in progress.track(corpus.documents(self._versions), "Reading documents"):
+            if document.text:
+                yield from self._take(corpus.location, *self._identified(document))
+            else:
+                without_text.append((corpus.location, document))
+        for location, record in sorted(without_text, key=lambda item: not item[1].title):
+            yield from self._describe(location, record)
+        if not self._stated:
+            raise corpus.nothing_read()
+        if self._suffixed:
+            logger.warning(
+                "Other documents have the same names, so these files got new ids: %s.",
+                first_few(self._suffixed),
+            )
+
+    def counts(self, stored: Iterable[Entry]) -> Counter[str]:
+        """The documents of the run as added, replaced, unchanged, and repeated within it."""
+        counts, held = Counter[str](), self._held.entries
+        renamed = set(self._new_keys.values())
+        for entry in (entry for entry in stored if entry.key in self._stated):
+            if entry.key in held:
+                counts["unchanged" if held[entry.key].digest == entry.digest else "replaced"] += 1
+            else:
+                counts["replaced" if entry.key in renamed else "added"] += 1
+        return counts + Counter(repeated=self._repeats)
+
+    def _versions(self, work: str) -> list[Document]:
+        return [Document(work, "", x.language, origin=x.origin) for x in self._held.versions(work)]
+
+    def _identified(self, document: Document) -> tuple[Document, Entry | None]:
+        """It with the id and language to store it under, and the stored document it replaces."""
+        held, earlier = self._held, None
+        if document.origin:
+            earlier = held.same_file(document)
+            document = replace(document, id=self._file_id(document, earlier))
+            earlier = earlier if earlier and earlier.id == document.id else None
+        self._owners.setdefault(document.id, (document.origin, hash(document.text)))
+        if document.key in held.entries:
+            return document, held.entries[document.key]
+        earlier = earlier or held.same_text(document)
+        if not earlier or earlier.key in self._stated or earlier.key in self._new_keys:
+            return document, None
+        if "language" in document.guessed:
+            is_stated = "language" not in held.opening(earlier.key).guessed
+            is_same = is_stated and held.same_text(document)
+            if is_same or may_be_in(document.full_text, earlier.language):
+                guessed = tuple(x for x in document.guessed if x != "language" or not is_stated)
+                return replace(document, language=earlier.language, guessed=guessed), earlier
+        self._new_keys[earlier.key] = document.key
+        return document, earlier
+
+    def _file_id(self, document: Document, earlier: Entry | None) -> str:
+        """A file's name is no identity: another file with the same name gets an id of its own."""
+        work = earlier.id if earlier else document.id
+        if owner := self._owners.get(work):
+            is_free = owner[0] == document.origin or owner[1] == hash(document.text)
+        else:
+            is_free = bool(earlier) or not any(x.has_text for x in self._held.versions(work))
+        if is_free:
+            return work
+        work = f"{document.id}~{document.origin}"
+        if work not in self._owners and not self._held.versions(work):
+            self._suffixed.append(f"{work} ({self._corpus.location})")
+        return work
+
+    def _take(self, location: str, record: Document, earlier: Entry | None) -> Iterator[Document]:
+        if record.key in self._stated:
+            if self._adds_to(self._stated[record.key], location, record):
+                self._amend(replace(record, text=""))
+            return
+        self._stated[record.key] = _hashes(record)
+        self._languages[record.id].append(record.language)
+        if earlier is None:
+            yield record
+            return
+        # Most records of a second run are as they were, which shows without reading a batch.
+        if record.key == earlier.key and record.digest == earlier.digest:
+            return
+        document = merged(self._held.opening(earlier.key), record)
+        if document.key != earlier.key or document.digest != earlier.digest:
+            self.dropped.add(earlier.key)
+            yield document
+
+    def _describe(self, location: str, record: Document) -> Iterator[Document]:
+        """A record without a text amends its documents. If there is none, its title is one."""
+        work = record.id
+        held = (self._new_keys.get(x.key, x.key)[1] for x in self._held.versions(work))
+        languages = list(dict.fromkeys([*held, *self._languages.get(work, ())]))
+        if "language" not in record.guessed:
+            language = self._new_keys.get(record.key, record.key)[1]
+            languages = [language] if language in languages else []
+        elif record.title:
+            languages = [x for x in languages if self._is_title_of(record, x, len(languages) == 1)]
+        for language in languages:
+            version = replace(record, language=language)
+            if self._adds_to(self._described.setdefault(version.key, {}), location, version):
+                self._stated.setdefault(version.key, {})
+                self._amend(version)
+        if languages:
+            return
+        if record.title or self._corpus.allow_empty:
+            record, earlier = self._identified(record)
+            self._described[record.key] = _hashes(record)
+            yield from self._take(location, record, earlier)
+        else:
+            self._corpus.left_out.append(LeftOut(location, "it has no text"))
+
+    def _is_title_of(self, record: Document, language: str, is_only_version: bool) -> bool:
+        """Whether a title whose language was detected belongs to the version in `language`."""
+        if record.language == language:
+            return True
+        key = record.id, language
+        held = self._held.entries.get(key)
+        has_text = "text" in self._stated.get(key, ()) or bool(held and held.has_text)
+        # An act has an official title in each language.
+        return (
+            is_only_version
+            and has_text
+            and (not record.is_celex or may_be_in(record.title, language))
+        )
+
+    def _adds_to(self, earlier: dict[str, int], location: str, record: Document) -> bool:
+        """Whether it states more than earlier records. If it contradicts them, it is left out."""
+        stated = _hashes(record)
+        if any(earlier.get(name, value) != value for name, value in stated.items()):
+            reason = f"an earlier document of this run has the same id and language ({record.id})"
+            self._corpus.left_out.append(LeftOut(location, reason))
+            return False
+        is_repeat = stated.keys() <= earlier.keys()
+        self._repeats += is_repeat
+        earlier.update(stated)
+        return not is_repeat
+
+    def _amend(self, record: Document) -> None:
+        key = record.key
+        if key in self.amendments:
+            record = merged(self.amendments[key], record)
+        elif key in self._held.entries and key not in self.dropped:
+            stored = self._held.opening(key)
+            if merged(stored, record) == stored:
+                return
+        self.amendments[key] = record
+
+
+def _hashes(record: Document) -> dict[str, int]:
+    return {name: hash(value) for name, value in stated_fields(record).items()}

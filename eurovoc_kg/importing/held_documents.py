@@ -1,0 +1,107 @@
+"""Which stored document a new record is about, also after its file moved or its text was mended."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import replace
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.graph.texts import Entry, Texts
+from eurovoc_kg.text.languages import detect_language
+
+Key = tuple[str, str]
+
+_OPENING = 200
+_WORD = re.compile(r"[^\W\d_]+")
+_SUFFIX = re.compile(r"~[0-9a-f]{8}$")
+
+
+class HeldDocuments:
+    """The documents that were stored before a run. Batches are read only when needed."""
+
+    def __init__(self, texts: Texts) -> None:
+        self._texts = texts
+        self.entries = {entry.key: entry for entry in texts.entries()}
+        self._batches = {e.key: n for n, batch in enumerate(texts.batches) for e in batch.entries}
+        self._by_name: defaultdict[str, list[Entry]] = defaultdict(list)
+        for entry in self.entries.values():
+            self._by_name[_name(entry.id)].append(entry)
+        self._files = {(_name(e.id), e.origin): e for e in self.entries.values() if e.origin}
+        self._openings: dict[Key, Document] = {}
+
+    def versions(self, work: str) -> list[Entry]:
+        return [entry for entry in self._by_name.get(_name(work), ()) if entry.id == work]
+
+    def opening(self, key: Key) -> Document:
+        """The stored document, with only the start of its text."""
+        if key not in self._openings:
+            for document in self._texts.read(self._texts.batches[self._batches[key]]):
+                self._openings[document.key] = replace(document, text=document.text[:_OPENING])
+        return self._openings[key]
+
+    def same_file(self, document: Document) -> Entry | None:
+        """The one read from this file, from a copy of it, or from where it was before a move."""
+        if entry := self._files.get((_name(document.id), document.origin)):
+            return entry
+        namesakes = self._by_name.get(_name(document.id), ())
+        moved = (
+            entry
+            for entry in namesakes
+            if _is_gone(self.opening(entry.key).path) and _is_edit(self._text(entry), document.text)
+        )
+        copies = (entry for entry in namesakes if self._has_text_of(entry, document))
+        return next(copies, None) or next(moved, None)
+
+    def same_text(self, document: Document) -> Entry | None:
+        """The one with nearly this text under another language, if either language is a guess."""
+        for entry in self.versions(document.id):
+            held = self.opening(entry.key)
+            if "language" not in (*held.guessed, *document.guessed):
+                continue
+            if not held.text and not document.text:
+                is_same = _is_edit(held.title, document.title)
+            elif not held.text:
+                is_same = "language" in held.guessed and may_be_in(held.title, document.language)
+            else:
+                # The openings rule out most translations without reading a whole text.
+                is_same = self._has_text_of(entry, document) or (
+                    _is_edit(held.text, document.text[:_OPENING])
+                    and _is_edit(self._text(entry), document.text)
+                )
+            if is_same:
+                return entry
+        return None
+
+    def _has_text_of(self, entry: Entry, document: Document) -> bool:
+        titled = replace(document, title=self.opening(entry.key).title)
+        return entry.has_text and titled.fingerprint == entry.fingerprint
+
+    def _text(self, entry: Entry) -> str:
+        batch = self._texts.batches[self._batches[entry.key]]
+        [document] = self._texts.read(batch, [batch.entries.index(entry)])
+        return document.text
+
+
+def may_be_in(text: str, language: str) -> bool:
+    return detect_language(text, language) == language
+
+
+def _name(work: str) -> str:
+    """An id without the suffix that tells files of one name apart."""
+    return _SUFFIX.sub("", work) if "~" in work else work
+
+
+def _is_gone(path: str) -> bool:
+    """A path inside an archive is there while the archive is."""
+    return bool(path) and not any(x.is_file() for x in (Path(path), *Path(path).parents))
+
+
+def _is_edit(before: str, after: str) -> bool:
+    """Whether most words stayed, or words were only added or cut, or one was respelt."""
+    old, new = (Counter(_WORD.findall(text.casefold())) for text in (before, after))
+    shared = (old & new).total()
+    shorter, longer = sorted((old.total(), new.total()))
+    if shared and (shared >= 0.8 * longer or shared == shorter > 2):
+        return True
+    return longer - 1 == shared > 0 and SequenceMatcher(None, before, after).quick_ratio() >= 0.85

@@ -1,0 +1,69 @@
+"""The `checks` layer: where the thesaurus fails the conditions in queries/checks."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from pyoxigraph import Literal, NamedNode, Triple
+
+from eurovoc_kg import progress
+from eurovoc_kg.graph.namespaces import EKG, RDFS
+from eurovoc_kg.graph.queries import Query, named_queries
+from eurovoc_kg.graph.statements import line_of
+from eurovoc_kg.graph.terms import below, describe, short_hash
+from eurovoc_kg.steps.step import Contents, Output, Step
+
+_FOLDER = "checks/"
+
+
+def checks() -> dict[str, Query]:
+    found = named_queries().items()
+    return {name.removeprefix(_FOLDER): query for name, query in found if name.startswith(_FOLDER)}
+
+
+def severity_of(check: Query) -> str:
+    return str(re.findall(r"^# Severity: (\w+)", check.text, re.MULTILINE)[0])
+
+
+def _check(inputs: Contents) -> Output:
+    statements = {
+        line_of(triple)
+        for name, query in progress.track(checks().items(), "Checking the thesaurus")
+        for triple in _findings(inputs, name, query)
+    }
+    return Output([inputs.objects.put_statements(sorted(statements))])
+
+
+def _findings(inputs: Contents, name: str, query: Query) -> Iterator[Triple]:
+    check = inputs.mint("check", name)
+    yield from describe(
+        check,
+        EKG.Check,
+        (RDFS.label, name),
+        (RDFS.comment, query.description),
+        (EKG.severity, severity_of(query)),
+    )
+    found = inputs.ask(query.name, ["thesaurus", "structure"])
+    for terms in found.terms:
+        row = dict(zip(found.columns, terms, strict=True))
+        concept, other, detail = row.get("concept"), row.get("other"), _shown(row.get("detail"))
+        if isinstance(other, Literal):  # A link that was typed as a text.
+            other, detail = None, f"{detail}: {other}"
+        yield from describe(
+            below(check, "finding", short_hash(concept, other, detail)),
+            EKG.Finding,
+            (EKG.check, check),
+            (EKG.concept, concept if isinstance(concept, NamedNode) else None),
+            (EKG.other, other),
+            (EKG.detail, detail),
+        )
+
+
+def _shown(detail: Any) -> str:
+    """A tagged label is written as in Turtle, which shows its language and its white space."""
+    if detail is None:
+        return ""
+    return str(detail) if getattr(detail, "language", None) else str(detail.value)
+
+
+CHECKS = Step("checks", _check, inputs=("thesaurus", "structure"), revision=2)

@@ -1,0 +1,87 @@
+"""The `suggestions` layer: descriptors for every document, from a model that did not see it."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+from pyoxigraph import NamedNode, Triple
+
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.matrices import Sparse
+from eurovoc_kg.base.settings import Method
+from eurovoc_kg.graph.namespaces import EKG
+from eurovoc_kg.graph.terms import below, owned
+from eurovoc_kg.graph.texts import Batch, Entry
+from eurovoc_kg.indexing.associates import DESCRIPTORS_RETURNED
+from eurovoc_kg.indexing.model import HeldOut, Model
+from eurovoc_kg.indexing.selection import select
+from eurovoc_kg.steps.step import Assigned, Contents, Output, Step
+from eurovoc_kg.text.space import TermSpace
+
+# An assigned descriptor is doubted below this score, if the model knows it well enough to judge.
+_DOUBTFUL = 0.05
+_WELL_KNOWN = 20
+
+
+class _Given(NamedTuple):
+    assigned: Assigned
+    held_out: HeldOut
+    unseen: Iterable[Document]
+
+
+def _index(inputs: Contents) -> Output:
+    model = inputs.model
+
+    def given(batch: Batch) -> _Given:
+        held_out = model.training.held_out_for(batch.entries)
+        return _Given(inputs.assigned(batch), held_out, inputs.texts.read(batch, held_out.unseen))
+
+    about = partial(_suggestions, model.for_scoring())
+    return inputs.batchwise(INDEX, ["structure", "model"], given, about)
+
+
+def unreadable(inputs: Contents) -> list[Entry]:
+    """The documents that get no suggestions, as the model cannot read their language."""
+    stored = inputs.objects.archive(inputs.state.layers["model"].files["model"])
+    can_read = cache(TermSpace(stored.under("space"), inputs.thesaurus).can_read)
+    entries = [entry for entry in inputs.texts.entries() if not can_read(entry.language)]
+    return (
+        [entries[at] for at in inputs.model.training.held_out_for(entries).unseen]
+        if entries
+        else []
+    )
+
+
+def _suggestions(model: Model, given: _Given) -> Iterator[Triple]:
+    concepts = list(map(NamedNode, model.thesaurus.iris))
+    scores = model.unbiased_scores(given.held_out, given.unseen)
+    subjects = given.assigned.matrix(model.thesaurus.numbers)
+    selected, doubted = select(model, scores), _doubted(model, scores, subjects)
+    for row, key in enumerate(given.assigned.keys):
+        document, chosen = given.assigned.mint.document(key), dict(m.ranked_row(selected, row))
+        for rank, (concept, score) in enumerate(m.ranked_row(scores, row), start=1):
+            if rank <= DESCRIPTORS_RETURNED or concept in chosen:
+                node = below(document, "suggestion", rank)
+                yield from owned(
+                    document,
+                    EKG.suggestion,
+                    node,
+                    (EKG.concept, concepts[concept]),
+                    (EKG.score, score),
+                    (EKG.selected, concept in chosen or None),
+                )
+        for concept, _ in m.ranked_row(doubted, row):
+            yield Triple(document, EKG.doubtedSubject, concepts[concept])
+
+
+def _doubted(model: Model, scores: Sparse, subjects: Sparse) -> Sparse:
+    known = (model.parts.usage.frequencies >= _WELL_KNOWN) & (model.method == Method.ENSEMBLE)
+    judged = m.scale_rows(m.scale_columns(subjects, known), np.diff(scores.indptr) > 0)
+    return m.with_values(
+        judged, m.values_at(scores, m.cell_rows(judged), judged.indices) < _DOUBTFUL
+    )
+
+
+INDEX = Step("suggestions", _index, ("structure", "documents", "subjects", "model"))

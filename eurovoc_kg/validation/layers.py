@@ -1,0 +1,36 @@
+"""Validating the layers that we wrote. It writes nothing: a sound workspace has nothing to say."""
+
+import logging
+import shutil
+from importlib.util import find_spec
+
+from eurovoc_kg import progress
+from eurovoc_kg.graph.ontology import ontology
+from eurovoc_kg.graph.state import State
+from eurovoc_kg.steps.attached import PREFIX
+from eurovoc_kg.validation.consistency import contradictions
+from eurovoc_kg.validation.shapes import Violation, enumerated_in, shapes_of, violations
+from eurovoc_kg.validation.specimens import specimens
+
+logger = logging.getLogger(__name__)
+
+_INSTALL = "Run `pip install pyshacl owlready2`"
+
+
+def validate(state: State) -> tuple[list[Violation], list[str]]:
+    """Violations of the shapes, and contradictions of the ontology."""
+    if not (find_spec("pyshacl") and find_spec("owlready2")):
+        logger.warning("The layers were not validated. %s.", _INSTALL)
+        return [], []
+    ours = [x for name, x in state.layers.items() if not name.startswith(("thesaurus", PREFIX))]
+    files = [segment.file for layer in ours for segment in layer.all_segments]
+
+    with progress.task("Validating the layers"):
+        terms = ontology()
+        shapes = shapes_of(terms)
+        sample = specimens(lambda: map(state.objects.lines, files), enumerated_in(shapes))
+        found = sorted(set(violations(sample, shapes)))
+        if not shutil.which("java"):
+            logger.warning("The ontology's consistency was not tested. Install Java for that.")
+            return found, []
+        return found, contradictions(terms, sample.n_triples)

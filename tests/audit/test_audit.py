@@ -1,0 +1,277 @@
+import random
+import shutil
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import pytest
+from gensim.corpora import Dictionary
+from gensim.models import CoherenceModel
+
+from eurovoc_kg import Corpus, Document, InputError, KnowledgeGraph
+from eurovoc_kg.audit.topics import coherence
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.bundled_files import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
+from tests.support import cli, column, json_lines, rows, write_turtle
+
+
+def best(graph, kind):
+    return rows(graph.query("proposals", only=kind), "concept", "other")[0]
+
+
+def test_the_samples_flaws_are_the_best_proposals(sample):
+    assert set(best(sample, "merge")) == {"1010", "1011"}
+    assert best(sample, "split") == ("1041", None)
+    stray, parent = best(sample, "move")
+    assert stray == "1037"
+    assert "fisheries" in " ".join(column(sample.query("concept", concept=parent), "label"))
+    assert sample.query("proposals").columns == ("kind", "concept", "other", "score", "reason")
+
+
+def test_a_proposal_has_evidence_and_a_split_its_parts(sample):
+    split = next(iter(sample.query("proposal-queue", only="split")))
+    evidence = rows(sample.query("proposal-evidence", only=split["code"]), "role", "text")
+    assert {role for role, _ in evidence} == {"document", "word", "topic", "new concept"}
+    parts = sorted(text for role, text in evidence if role == "new concept")
+    assert [("grid" in part, "railway" in part) for part in parts] in (
+        [(True, False), (False, True)],
+        [(False, True), (True, False)],
+    )
+    assert split["stability"] > 0.7
+
+
+def test_shuffled_labels_give_next_to_nothing(tmp_path):
+    documents = [d for d in Corpus([SAMPLE_DOCUMENTS]) if d.language == "en"]
+    subjects = random.Random(0).sample([d.subjects for d in documents], len(documents))
+    graph = KnowledgeGraph(tmp_path / "kg")
+    graph.load(SAMPLE_THESAURUS)
+    graph.add(*(replace(d, subjects=s) for d, s in zip(documents, subjects, strict=True)))
+    graph.audit()
+    assert (
+        sum(kind in ("merge", "split", "move") for kind in column(graph.query("proposals"), "kind"))
+        <= 3
+    )
+    assert column(graph.query("categories"), "fit").count("no topic") >= 12
+
+
+def test_correlation_tells_real_labels_from_shuffled_ones(sample):
+    unlinked = [
+        row
+        for row in sample.query("metrics")
+        if (row["method"], row["metric"]) == ("correlation", "degree-error-2")
+    ]
+    assert unlinked[0]["value"] < 0.4 < 0.9 < unlinked[0]["baseline"]
+    fishy = [
+        words
+        for label, words in rows(sample.query("topic-links"), "label", "words")
+        if "fish" in label
+    ]
+    assert "fish" in fishy[0]
+
+
+@pytest.mark.parametrize(
+    ("level", "categories"), [("domain", 5), ("microthesaurus", 9), ("descriptor", 74)]
+)
+def test_the_audit_runs_at_any_level(copy, level, categories):
+    graph = KnowledgeGraph(copy)
+    graph.audit(level=level, topic_model="gensim")
+    assert set(column(graph.query("metrics"), "level")) == {level}
+    found = rows(graph.query("categories"), "works", "fit")
+    assert len(found) == len(graph.query("topics")) == categories
+    assert all((works < 5) == (fit == "not enough evidence") for works, fit in found)
+
+
+def test_a_level_that_the_thesaurus_lacks_is_named(loaded):
+    graph = loaded(":a a skos:Concept .")
+    graph.add(Document("x", "cod cod", "en", subjects=("a",)))
+    with pytest.raises(InputError, match="no domain level"):
+        graph.audit(level="domain")
+
+
+def test_the_papers_method_end_to_end(tmp_path):
+    pytest.importorskip("en_core_web_sm")
+    graph = KnowledgeGraph(tmp_path / "kg")
+    graph.load(SAMPLE_THESAURUS)
+    graph.add(*(d for d in Corpus([SAMPLE_DOCUMENTS]) if d.language == "en"))
+    graph.audit(cleaning="paper", topic_model="gensim")
+    assert len(graph.query("topics")) == len(graph.query("groups"))
+    assert {row["threshold"] for row in graph.query("metrics") if row["method"] == "cosine"} == {
+        0.1,
+        0.25,
+        0.35,
+        0.5,
+    }
+    assert not graph.query('ASK { ?topic a ekg:Topic ; ekg:word "germany" }')
+
+
+def test_coherence_is_gensims_npmi():
+    chance = random.Random(0)
+    texts = [[str(word) for word in chance.sample(range(12), 6)] for _ in range(60)]
+    reference = CoherenceModel(
+        topics=[list(map(str, range(10)))],
+        texts=texts,
+        dictionary=Dictionary(texts),
+        coherence="c_npmi",
+        window_size=99,
+        processes=1,
+    )
+    counts = m.from_rows([list(map(int, text)) for text in texts], 12)
+    assert coherence(np.arange(10)[None], counts)[0] == pytest.approx(
+        reference.get_coherence(), abs=1e-6
+    )
+
+
+def test_a_topic_has_one_id_in_every_query(sample):
+    topic = next(row for row in sample.query("topics") if "fish" in row["words"])
+    evidence = rows(sample.query("topic-evidence", only=topic["topic"]), "role", "text")
+    assert [role for role, _ in evidence].count("document") == 3
+    assert any("fish" in text for role, text in evidence if role == "nearest descriptor")
+    assert (topic["topic"], topic["words"]) in rows(sample.query("topic-links"), "topic", "words")
+    years = rows(sample.query("topic-by-year", topic=topic["topic"]), "share", "documents")
+    total = sample.query(
+        "SELECT (SUM(?s) AS ?n) { ?k ekg:number ?t . ?d ekg:topicShare [ ekg:topic ?k ; ekg:score ?s ] }",
+        t=topic["topic"],
+    )
+    assert sum(share * documents for share, documents in years) == pytest.approx(
+        column(total, "n")[0], abs=0.02
+    )
+
+
+def test_the_works_under_most_top_terms(small):
+    assert rows(small.query("most-grouped-documents")) == [("b", 2), ("a", 1), ("c", 1)]
+
+
+@pytest.fixture(scope="module")
+def made_up(tmp_path_factory):
+    """Ten subjects with words of their own, and a formula that half of all documents end with."""
+    chance, folder = random.Random(0), tmp_path_factory.mktemp("made-up")
+
+    def words(count):
+        return ["".join(chance.choices("bdfgklmnprtv", k=8)) for _ in range(count)]
+
+    thesaurus = ":top a skos:Concept . :idle a skos:Concept ; skos:broader :top . :far a skos:Concept ; skos:prefLabel 'grain trade'@en ."
+    thesaurus += "".join(
+        f":c{n} a skos:Concept ; skos:broader :top ; skos:prefLabel 'grain {words(1)[0]}'@en ."
+        for n in range(10)
+    )
+    vocabularies, formula, documents = [words(15) for _ in range(10)], words(10), []
+    for number in range(300):
+        subject = number % 10
+        text = (
+            chance.sample(vocabularies[subject], 9)
+            + (formula if chance.random() < 0.4 else [])
+            + ["bluetongue"] * 4 * (subject == 0)
+        )
+        title = f"Bluetongue {words(1)[0]}" if subject == 0 else ""
+        documents.append(
+            Document(
+                str(number),
+                " ".join(text),
+                "en",
+                title,
+                subjects=(f"c{subject}", *["far"] * (subject == 1)),
+            )
+        )
+    graph = KnowledgeGraph(folder / "kg")
+    graph.load(write_turtle(folder / "t.ttl", thesaurus))
+    graph.add(*documents)
+    graph.audit(level="descriptor", topics=11)
+    return graph, formula
+
+
+def test_new_related_and_rarely_used(made_up):
+    graph, _ = made_up
+    assert best(graph, "new-concept") == (None, "c0")
+    assert (
+        "“Bluetongue” is in 30 titles"
+        in column(graph.query("proposals", only="new-concept"), "reason")[0]
+    )
+    assert best(graph, "related") == ("c1", "far")
+    assert best(graph, "rarely-used") == ("idle", "top")
+
+
+def test_places_are_twins_only_if_their_works_name_them_alike(tmp_path):
+    chance = random.Random(0)
+    subjects = [["".join(chance.choices("bdfgklmnprtv", k=8)) for _ in range(40)] for _ in range(9)]
+    # The descriptor, the subject of its works, and the place that they name.
+    uses = [
+        *(("Tuscany", 0, "Tuscany"), ("Latium", 0, "Latium"), ("subsidy", 0, "")),
+        *(("Burma", 1, "Burma"), ("Myanmar", 1, "Burma")),
+        *((f"other{n}", n, "") for n in range(2, 9)),
+    ]
+    thesaurus = ":72 a euvoc:Domain, skos:Concept ; skos:prefLabel '72 GEOGRAPHY'@en ."
+    thesaurus += ":7206 a skos:ConceptScheme ; euvoc:domain :72 ; skos:prefLabel '7206 World'@en ."
+    for name in {name for name, _, _ in uses}:
+        filing = "; skos:inScheme :7206" if name.istitle() else ""
+        thesaurus += f":{name} a skos:Concept ; skos:prefLabel '{name}'@en {filing} ."
+    graph = KnowledgeGraph(tmp_path / "kg")
+    graph.load(write_turtle(tmp_path / "t.ttl", thesaurus))
+    texts = [
+        (name, " ".join([*chance.sample(subjects[subject], 25), place * (chance.random() < 0.6)]))
+        for name, subject, place in uses * 20
+    ]
+    graph.add(*(Document(str(n), x, "en", subjects=(name,)) for n, (name, x) in enumerate(texts)))
+    graph.audit(level="descriptor", topics=9)
+    merges = rows(graph.query("proposals", only="merge"), "concept", "other")
+    assert list(map(set, merges)) == [{"Burma", "Myanmar"}]
+
+
+def test_a_formula_is_flagged_as_boilerplate(made_up):
+    graph, formula = made_up
+    flagged = [
+        row["words"].split(", ") for row in graph.query("topics") if row["flag"] == "boilerplate"
+    ]
+    assert set(map(frozenset, flagged)) == {frozenset(formula)}
+
+
+def test_the_experiment_corrects_for_chance(made_up, tmp_path):
+    graph, _ = made_up
+    outcomes = {outcome.labelling: outcome for outcome in graph.experiment()}
+    assert list(outcomes) == ["topics", "categories:descriptor", "descriptors:before"]
+    found = outcomes["categories:descriptor"]
+    assert (found.works, found.kappa) == (60, pytest.approx(1))
+    assert found.chance == pytest.approx(0.11, abs=0.05)
+
+
+def test_merging_twins_makes_the_descriptors_easier_to_learn(copy):
+    graph = KnowledgeGraph(copy)
+    graph.accept(column(graph.query("proposal-queue", only="merge"), "code")[0])
+    kappas = {
+        row["labelling"]: row["kappa"]
+        for row in json_lines(cli("experiment", "-w", copy, "--format", "jsonl"))
+    }
+    assert kappas["descriptors:after"] > kappas["descriptors:before"]
+    assert ("kappa", kappas["topics"]) in rows(
+        graph.query("evaluations", subset="topics"), "metric", "value"
+    )
+
+
+def test_a_mixed_corpus_has_no_topic_that_is_a_language(eurovoc_folder, data, tmp_path):
+    acts = list(Corpus([data / "parallel" / "en-fr.jsonl.gz"]))
+    in_french = set(sorted({act.id for act in acts})[::2])
+    graph = KnowledgeGraph(shutil.copytree(eurovoc_folder, tmp_path / "kg"))
+    graph.add(
+        *(
+            replace(act, text=act.text[:8000])
+            for act in acts
+            if (act.language == "fr") == (act.id in in_french)
+        )
+    )
+    graph.audit(topics=20)
+    french = graph.query(
+        """SELECT (SUM(IF(?l = "fr", ?s, 0)) / SUM(?s) AS ?share)
+           { ?d ekg:language ?l ; ekg:topicShare [ ekg:topic ?k ; ekg:score ?s ] } GROUP BY ?k"""
+    )
+    assert all(0.2 < share < 0.8 for share in column(french, "share"))
+
+
+def test_real_acts_give_coherent_topics_and_few_places(eurovoc_folder, data, tmp_path):
+    graph = KnowledgeGraph(shutil.copytree(eurovoc_folder, tmp_path / "kg"))
+    graph.add(*islice(Corpus([data / "eurlex57k" / "dev.jsonl.gz"]), 0, None, 2))
+    graph.audit(topics=60)
+    assert np.mean(column(graph.query("topics"), "coherence")) > 0.19
+    places = graph.query(
+        """SELECT (COUNT(DISTINCT ?p) AS ?n) { ?p a ekg:Proposal ; ekg:kind ?kind ; ekg:concept|ekg:other ?c .
+           FILTER EXISTS { ?c ekg:domain ev:100161 } } GROUP BY ?kind"""
+    )
+    assert max(column(places, "n")) == 10

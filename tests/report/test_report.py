@@ -1,0 +1,43 @@
+from dataclasses import replace
+
+from eurovoc_kg import Corpus, KnowledgeGraph
+from eurovoc_kg.base.bundled_files import SAMPLE_DOCUMENTS
+from tests.support import cli
+
+MARKUP = "</script><img src=x onerror='document.title=1'>"
+
+
+def test_the_report_in_a_browser(copy, tmp_path, browser):
+    graph = KnowledgeGraph(copy)
+    graph.add(
+        *(
+            replace(d, title=MARKUP)
+            for d in Corpus([SAMPLE_DOCUMENTS])
+            if {"1010", "1011"} & set(d.subjects)
+        )
+    )
+    graph.audit()
+    assert cli("report", tmp_path / "report.html", "-w", copy).returncode == 0
+    requests = []
+    browser.on("request", lambda request: requests.append(request.url))
+    browser.goto((tmp_path / "report.html").as_uri())
+    assert requests == [(tmp_path / "report.html").as_uri()]
+    assert browser.locator("#figures svg").count() == 5
+    assert browser.locator("#figures polyline.shuffled").count() == 3
+    assert browser.locator("#graph path.link").count() >= 8
+
+    browser.locator("#proposals").get_by_role("button", name="Score").click()
+    scores = list(map(float, browser.locator("#proposals tbody td:nth-child(2)").all_inner_texts()))
+    assert scores == sorted(scores, reverse=True)
+
+    browser.get_by_label("Kind").select_option("merge")
+    browser.get_by_label("Containing").fill("“pay”")
+    merge = browser.locator("#proposals tbody tr:visible").first
+    merge.locator("summary").click()
+    assert MARKUP in merge.inner_text()
+    assert browser.title() == "Thesaurus audit"
+    link = merge.get_by_role("link").first
+    number = link.inner_text()
+    link.click()
+    words = {row["topic"]: row["words"] for row in graph.query("topics")}
+    assert browser.locator("tr:target summary").inner_text() == words[int(number)]
