@@ -14,9 +14,9 @@ from measure import DATA, EUROVOC
 from eurovoc_kg import Corpus, KnowledgeGraph
 from eurovoc_kg.audit.topics import coherence, fit_topics
 from eurovoc_kg.base.settings import TopicModel
+from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.steps.audit import audit_material, counted_works
-from eurovoc_kg.steps.step import Contents
 
 ACTS = 5157
 

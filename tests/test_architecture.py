@@ -7,7 +7,9 @@ import eurovoc_kg
 
 PACKAGE = Path(eurovoc_kg.__file__).parent
 FLOORS = [
-    {"thesaurus"},
+    {"progress"},
+    {"base"},
+    {"net", "thesaurus"},
     {"text"},
     {
         "audit",
@@ -20,9 +22,11 @@ FLOORS = [
         "search",
         "similarity",
     },
-    {"net"},
-    {"graph", "sources"},
-    {"steps", "validation"},
+    {"sources"},
+    {"graph"},
+    {"edits", "validation"},
+    {"steps"},
+    {"importing"},
     {"api"},
     {"cli", "web"},
 ]
@@ -40,8 +44,6 @@ def imports():
 
 
 def floor(part):
-    if part == "workers" or not (PACKAGE / part).is_dir():
-        return -1
     return next(number for number, parts in enumerate(FLOORS) if part in parts)
 
 
@@ -68,4 +70,4 @@ def test_only_the_graph_package_opens_a_store_and_only_work_for_workers_is_pickl
     assert {file.parent.name for file in opening} == {"graph"}
     found = set(imports())
     picklers = ("pickle", "cloudpickle", "joblib")
-    assert {part for part, name in found if name.split(".")[0] in picklers} == {"workers"}
+    assert {part for part, name in found if name.split(".")[0] in picklers} == {"base"}

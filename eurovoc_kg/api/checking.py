@@ -1,9 +1,21 @@
-"""Checking the thesaurus, and the layers that we wrote."""
+"""The status of the layers, and checks of the thesaurus and of our own triples."""
 
 from dataclasses import dataclass
 
-from eurovoc_kg.api.querying import Querying
+from eurovoc_kg.api.querying import answer
+from eurovoc_kg.api.session import Session
+from eurovoc_kg.graph.state import State
+from eurovoc_kg.steps.attached import PREFIX
 from eurovoc_kg.steps.checks import CHECKS
+from eurovoc_kg.steps.pipeline import staleness
+
+
+@dataclass(frozen=True)
+class LayerStatus:
+    layer: str
+    triples: int
+    stale: str
+    """Why the layer is out of date; empty if it is not."""
 
 
 @dataclass(frozen=True)
@@ -21,7 +33,7 @@ class Finding:
 @dataclass(frozen=True)
 class Checked:
     findings: list[Finding]
-    """The gravest first."""
+    """The most severe first."""
 
     @property
     def errors(self) -> list[Finding]:
@@ -29,22 +41,26 @@ class Checked:
         return [finding for finding in self.findings if finding.severity == "error"]
 
 
-class Checking(Querying):
-    def check(self) -> Checked:
-        """Test the thesaurus, and write the findings to the `checks` layer."""
-        self._reading().require("structure")
-        self._refresh([CHECKS], {})
-        return Checked([Finding(*row.values()) for row in self.query("findings")])
+def status(state: State) -> list[LayerStatus]:
+    sizes = {name: sum(s.triples for s in x.all_segments) for name, x in state.layers.items()}
+    damaged = set(filter(state.is_damaged, sizes))
+    return [
+        LayerStatus(x, sizes.get(x, 0), "damaged" if x in damaged else staleness(state, x))
+        for x in dict.fromkeys([*sizes, *sorted(state.withheld)])
+    ]
 
-    def validate(self) -> list[Finding]:
-        """Test our own layers against the SHACL shapes and the ontology. Any finding is an error.
 
-        What needs the `check` extra or Java is left out where those are missing, with a warning.
-        """
-        from eurovoc_kg.validation.layers import validate
+def check(session: Session) -> Checked:
+    session.run(CHECKS)
+    return Checked([Finding(*row.values()) for row in answer(session.read(), "findings", {})])
 
-        violations, contradictions = validate(self._reading().state)
-        return [
-            *(Finding("error", "shape", x.node, other=x.path, detail=str(x)) for x in violations),
-            *(Finding("error", "consistency", detail=text) for text in contradictions),
-        ]
+
+def validate(state: State) -> list[Finding]:
+    from eurovoc_kg.validation.layers import validate_layers
+
+    ours = [name for name in state.layers if not name.startswith(("thesaurus", PREFIX))]
+    violations, contradictions = validate_layers(state, ours)
+    return [
+        *(Finding("error", "shape", x.node, other=x.path, detail=str(x)) for x in violations),
+        *(Finding("error", "consistency", detail=text) for text in contradictions),
+    ]

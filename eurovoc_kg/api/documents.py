@@ -1,27 +1,79 @@
-"""Adding and removing documents."""
+"""Finding a stored document, and removing documents."""
 
-from eurovoc_kg.api import removal
-from eurovoc_kg.api.access import Access, Outcome
+import logging
+import re
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+
+from eurovoc_kg.api.session import Outcome, Session
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.language_tags import closest
 from eurovoc_kg.edits.deciding import one_at_a_time
-from eurovoc_kg.importing.documents import add_documents
+from eurovoc_kg.graph.clearing import discard_note, notes
+from eurovoc_kg.graph.contents import Contents
+from eurovoc_kg.importing.documents import remove_documents
 from eurovoc_kg.sources.corpus import Corpus, Source
+from eurovoc_kg.sources.tidy import document_id
 from eurovoc_kg.steps import pipeline
+from eurovoc_kg.steps.search import search_index, unindexed_documents
+from eurovoc_kg.text.celex import celex_number
 from eurovoc_kg.text.languages import language_code
 
+logger = logging.getLogger(__name__)
 
-class Documents(Access):
-    def add(self, *sources: Source | Corpus, language: str | None = None) -> Outcome:
-        """Add documents. Of a stored one, a record replaces only the fields that it states."""
-        documents = Corpus.of(sources, language)
-        with self._writing(creating=True) as (draft, outcome), pipeline.changing_sources(draft):
-            outcome.documents = add_documents(draft, documents)
-        outcome.left_out = documents.left_out
-        return outcome
 
-    def remove(self, *ids: str, language: str | None = None) -> Outcome:
-        """Remove works, or one language version of them, and all that is said about them."""
-        self._workspace.require()
-        with one_at_a_time(self._workspace.root), self._writing() as (draft, outcome):
-            version = language and language_code(language)
-            outcome.documents["removed"] = removal.remove(draft, ids, version)
-        return outcome
+def stored(contents: Contents, id: str, language: str | None) -> Document:
+    work = document_id(id)
+    versions = sorted(contents.versions.get(work, ()))
+    if not versions:
+        raise InputError(f"The workspace has no document {work}.")
+    wanted = language_code(language) if language else min(versions, key="en".__ne__)
+    chosen = closest(wanted, versions)
+    if chosen is None:
+        raise InputError(f"{work} is not held in {wanted}, only in {', '.join(versions)}.")
+    if not unindexed_documents(contents):
+        return search_index(contents).document(contents.versions[work][chosen])
+    return next(d for d in contents.texts.with_ids({work}) if d.language == chosen)
+
+
+def is_stored(contents: Contents, document: Document) -> bool:
+    """Whether this very text is stored under this id."""
+    return contents.fingerprints.get(document.key) == document.fingerprint
+
+
+def is_id(contents: Contents, source: object) -> bool:
+    return isinstance(source, str) and document_id(source) in contents.versions
+
+
+def one_document(contents: Contents, source: Source | Corpus, language: str | None) -> Document:
+    if is_id(contents, source):
+        return stored(contents, str(source), language)
+    is_bare = isinstance(source, str) and not re.search(r"[/\\.:]|^-$", source)
+    if is_bare and not Path(str(source)).exists() and not celex_number(str(source)):
+        raise InputError(f"The workspace has no document {source}, and there is no such file.")
+    found = list(islice(Corpus.of([source], language), 2))
+    if len(found) > 1:
+        raise InputError(
+            "This source holds several documents. Give one, or add them and give an id."
+        )
+    return found[0]
+
+
+def remove(session: Session, ids: Iterable[str], language: str | None) -> Outcome:
+    session.workspace.require()
+    with one_at_a_time(session.workspace.root), session.writing() as (draft, outcome, _):
+        pipeline.require_whole_journal(draft)
+        remove_documents(draft, ids, language and language_code(language))
+        outcome.documents["removed"] = len(draft.removed)
+        for note in notes(draft.root):  # An interrupted run may have left work on them.
+            discard_note(note)
+        draft.discard_store()  # A store keeps the strings of deleted triples.
+    if withheld := sorted(draft.withheld - set(draft.manifest.withheld)):
+        logger.info(
+            "Withheld what had learnt from these documents: %s. `eurovoc-kg build` makes it "
+            "again, and so does a command that needs it.",
+            ", ".join(withheld),
+        )
+    return outcome

@@ -5,17 +5,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from eurovoc_kg.api.access import Access, Outcome
+from eurovoc_kg.api.session import Outcome, Session
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.messages import first_few
+from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.importing.documents import add_documents
 from eurovoc_kg.sources.corpus import Corpus
 from eurovoc_kg.sources.lists import listed, several
 from eurovoc_kg.sources.reading import is_address
-from eurovoc_kg.steps import pipeline
 from eurovoc_kg.steps.news import Feed, Watchlist
-from eurovoc_kg.steps.step import Contents
-from eurovoc_kg.thesaurus.lookup import Lookup
 
 
 class Article(NamedTuple):
@@ -35,79 +33,69 @@ class News(Outcome):
     pages_read: int = 0
 
 
-class Monitoring(Access):
-    def follow(
-        self,
-        *addresses: str | Path,
-        about: Sequence[str] = (),
-        words: Sequence[str] = (),
-        min_score: float = 0.0,
-    ) -> Outcome:
-        """Remember feeds, pages, or files that list them, and what to look for there.
+def follow(
+    session: Session,
+    addresses: Iterable[str | Path],
+    about: Sequence[str],
+    words: Sequence[str],
+    min_score: float,
+) -> Outcome:
+    found = _addresses(addresses)
+    terms = sorted({" ".join(word.split()) for word in several(words)})
+    if not all(any(map(str.isalnum, term)) for term in terms):
+        raise InputError("A word to look for needs a letter or a digit.")
+    if not 0 <= min_score < 1:
+        raise InputError("The least score must be 0 or more, and below 1.")
+    with session.writing(creating=True) as (draft, outcome, _):
+        contents, watchlist = Contents(draft), Watchlist(draft)
+        # Whoever follows "fisheries" also means the field "5641 fisheries".
+        concepts = {c for x in several(about) for c in contents.lookup.with_fields(x)}
+        iris = sorted(contents.thesaurus.iris[concept] for concept in concepts)
+        for address in found:
+            held, feed = (
+                watchlist.feeds.get(address),
+                Feed(address, iris, terms, float(min_score)),
+            )
+            if not held or held.sighting("") != feed.sighting(""):
+                watchlist.feeds[address] = feed
+        watchlist.put(draft)
+    return outcome
 
-        `about` names descriptors; their narrower terms count too. Without `about` and `words`,
-        every page is kept. Following an address again replaces its subject.
-        """
-        found = _addresses(addresses)
-        terms = sorted({" ".join(word.split()) for word in several(words)})
-        if not all(any(map(str.isalnum, term)) for term in terms):
-            raise InputError("A word to look for needs a letter or a digit.")
-        if not 0 <= min_score < 1:
-            raise InputError("The least score must be 0 or more, and below 1.")
-        with self._writing(creating=True) as (draft, outcome):
-            inputs, watchlist = Contents(draft), Watchlist(draft)
-            # Whoever follows "fisheries" also means the field "5641 fisheries".
-            concepts = {c for x in several(about) for c in Lookup(inputs.thesaurus).with_fields(x)}
-            iris = sorted(inputs.thesaurus.iris[concept] for concept in concepts)
-            for address in found:
-                held, feed = (
-                    watchlist.feeds.get(address),
-                    Feed(address, iris, terms, float(min_score)),
-                )
-                if not held or held.sighting("") != feed.sighting(""):
-                    watchlist.feeds[address] = feed
-            watchlist.put(draft)
-        return outcome
 
-    def unfollow(self, *addresses: str | Path) -> Outcome:
-        """The articles that were kept stay."""
-        found = _addresses(addresses)
-        with self._writing() as (draft, outcome):
-            watchlist = Watchlist(draft)
-            if unknown := [address for address in found if address not in watchlist.feeds]:
-                raise InputError(f"The workspace does not follow {first_few(unknown)}.")
-            for address in found:
-                del watchlist.feeds[address]
-            watchlist.put(draft)
-        return outcome
+def unfollow(session: Session, addresses: Iterable[str | Path]) -> Outcome:
+    found = _addresses(addresses)
+    with session.writing() as (draft, outcome, _):
+        watchlist = Watchlist(draft)
+        if unknown := [address for address in found if address not in watchlist.feeds]:
+            raise InputError(f"The workspace does not follow {first_few(unknown)}.")
+        for address in found:
+            del watchlist.feeds[address]
+        watchlist.put(draft)
+    return outcome
 
-    def feeds(self) -> list[Feed]:
-        return list(Watchlist(self._reading().state).feeds.values())
 
-    def monitor(self, *, limit: int = 200) -> News:
-        """Read up to `limit` new pages of each feed, and add those that match as documents."""
-        from eurovoc_kg.importing.news import Round
+def monitor(session: Session, limit: int) -> News:
+    from eurovoc_kg.importing.news import Round
 
-        if limit < 1:
-            raise InputError("The limit must be 1 or more.")
-        with self._writing() as (draft, outcome):
-            inputs, watchlist = Contents(draft), Watchlist(draft)
-            _check_subjects(inputs, watchlist)
-            visit = Round(inputs, watchlist, limit)
-            visit.run()
-            watchlist.put(draft)
-            # A page that is held may have been given subjects since; it stays as it is.
-            held = {entry.id for entry in inputs.texts.entries()}
-            if new := [document for document in visit.kept.values() if document.id not in held]:
-                with pipeline.changing_sources(draft):
-                    outcome.documents = add_documents(draft, Corpus(new))
-        articles = [
-            Article(match.score, d.date, d.language, d.title, match.terms, d.id)
-            for d in visit.kept.values()
-            for match in [watchlist.matches[d.id]]
-        ]
-        articles.sort(key=lambda article: (-article.score, article.id))
-        return News(outcome.layers, outcome.documents, visit.left_out, articles, visit.pages_read)
+    if limit < 1:
+        raise InputError("The limit must be 1 or more.")
+    with session.writing() as (draft, outcome, _):
+        contents, watchlist = Contents(draft), Watchlist(draft)
+        _check_subjects(contents, watchlist)
+        visit = Round(contents, watchlist, limit)
+        visit.run()
+        watchlist.put(draft)
+        # A page that is held may have been given subjects since; it stays as it is.
+        held = {entry.id for entry in contents.texts.entries()}
+        if new := [document for document in visit.kept.values() if document.id not in held]:
+            outcome.documents = add_documents(draft, Corpus(new))
+    articles = [
+        Article(match.score, d.date, d.language, d.title, match.terms, d.id)
+        for d in visit.kept.values()
+        for match in [watchlist.matches[d.id]]
+    ]
+    articles.sort(key=lambda article: (-article.score, article.id))
+    return News(outcome.layers, outcome.documents, visit.left_out, articles, visit.pages_read)
 
 
 def _addresses(arguments: Iterable[str | Path]) -> list[str]:
@@ -119,11 +107,11 @@ def _addresses(arguments: Iterable[str | Path]) -> list[str]:
     return list(found)
 
 
-def _check_subjects(inputs: Contents, watchlist: Watchlist) -> None:
+def _check_subjects(contents: Contents, watchlist: Watchlist) -> None:
     if not watchlist.feeds:
         raise InputError("The workspace follows no feed. Run `eurovoc-kg follow ADDRESS` first.")
     wanted = {iri for feed in watchlist.feeds.values() for iri in feed.about}
-    if gone := sorted(iri for iri in wanted if iri not in inputs.thesaurus.numbers):
+    if gone := sorted(iri for iri in wanted if iri not in contents.thesaurus.numbers):
         raise InputError(
             f"The thesaurus no longer has {first_few(gone)}. "
             "Run `eurovoc-kg follow` again with another --about."

@@ -1,100 +1,105 @@
 """Finding documents and concepts."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from eurovoc_kg.api.resources import Resourceful, Resources
+from eurovoc_kg.api.session import Session
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.language_tags import matching, same_language
 from eurovoc_kg.base.matrices import Array
+from eurovoc_kg.graph.contents import Contents, cached
+from eurovoc_kg.maps.data import PlaceMap
+from eurovoc_kg.maps.places import mapped_places
 from eurovoc_kg.profile.place_names import locations, place_named
-from eurovoc_kg.search.concepts import ConceptHit
+from eurovoc_kg.search.concepts import ConceptFinder, ConceptHit
 from eurovoc_kg.search.engine import Hits, Search
+from eurovoc_kg.search.index import SearchIndex
 from eurovoc_kg.search.ranking import parse
 from eurovoc_kg.sources.dates import iso_date
 from eurovoc_kg.sources.tidy import document_id
+from eurovoc_kg.steps.search import document_subjects, search_index
 from eurovoc_kg.text.languages import language_code
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED
 
 
-class Searching(Resourceful):
-    def search(
-        self,
-        text: str = "",
-        *,
-        concepts: Sequence[str] = (),
-        language: str | None = None,
-        since: str | int | None = None,
-        until: str | int | None = None,
-        place: str | None = None,
-        limit: int = 10,
-        offset: int = 0,
-        label_language: str | None = None,
-    ) -> Hits:
-        """Documents with these words, about all these concepts or their narrower terms.
+class Filters(NamedTuple):
+    concepts: Sequence[str]
+    language: str | None
+    since: str | int | None
+    until: str | int | None
+    place: str | None
 
-        A `text` that is a descriptor's label, in any language, also finds the documents about it.
-        `language` is that of the documents, and `place` a country or a city that they mention.
-        """
-        if limit < 1 or offset < 0:
-            raise InputError("The limit must be at least 1, and the offset at least 0.")
-        clauses = parse(text)
-        if not (clauses or concepts or language or since or until or place):
-            raise InputError("Give words to search for, a concept, or a filter.")
-        shown = label_language and self.label_language(label_language)
-        period = _bound(since, "since"), _bound(until, "until")
-        wanted = [concepts] if isinstance(concepts, str) else concepts
-        required = [self._resources().concept(written) for written in wanted]
-        self._reading().require("documents")
-        resources = self._resources(indexed=True)
-        allowed = _in_period(resources.index.dates, *period)
-        if language:
-            in_language = np.zeros_like(allowed)
-            for code in matching(language_code(language), resources.index.languages):
-                for shelf in resources.index.in_language(code):
-                    in_language[shelf.rows] = True
-            allowed &= in_language
-        if place:
-            allowed &= _mentioning(resources, place)
-        # Quotation marks ask for the very words.
-        plain = " ".join(word for word in text.split() if not word.startswith("-"))
-        named = [] if set(text) & set('"“„«') else resources.concepts.named(plain)
-        pinned = list(resources.versions.get(document_id(text), {}).values())
-        thesaurus = resources.inputs.thesaurus
-        search = Search(
-            resources.index,
-            thesaurus,
-            lambda: resources.subjects,
-            clauses,
-            named,
-            required,
-            allowed,
-            pinned,
-        )
-        return search.page(offset, limit, shown)
 
-    def concepts(
-        self,
-        text: str,
-        *,
-        language: str | None = None,
-        label_language: str | None = None,
-        limit: int = 10,
-    ) -> list[ConceptHit]:
-        """Concepts by a label or part of one, an id or an IRI. Exact matches come first.
+def search(
+    session: Session,
+    text: str,
+    filters: Filters,
+    limit: int,
+    offset: int,
+    label_language: str | None,
+) -> Hits:
+    concepts, language, since, until, place = filters
+    if limit < 1 or offset < 0:
+        raise InputError("The limit must be at least 1, and the offset at least 0.")
+    clauses = parse(text)
+    if not (clauses or any(filters)):
+        raise InputError("Give words to search for, a concept, or a filter.")
+    shown = session.read().label_language(label_language)
+    period = _bound(since, "since"), _bound(until, "until")
+    wanted = [concepts] if isinstance(concepts, str) else concepts
+    required = [session.read().lookup.one(written) for written in wanted]
+    session.read().require("documents")
+    contents = session.read_indexed()
+    index = search_index(contents)
+    allowed = _in_period(index.dates, *period)
+    if language:
+        in_language = np.zeros_like(allowed)
+        for code in matching(language_code(language), index.languages):
+            for shelf in index.in_language(code):
+                in_language[shelf.rows] = True
+        allowed &= in_language
+    if place:
+        allowed &= _mentioning(index, place)
+    # Quotation marks ask for the very words.
+    plain = " ".join(word for word in text.split() if not word.startswith("-"))
+    named = [] if set(text) & set('"“„«') else _finder(contents).named(plain)
+    pinned = list(contents.versions.get(document_id(text), {}).values())
+    subjects = partial(document_subjects, contents)
+    found = Search(index, contents.thesaurus, subjects, clauses, named, required, allowed, pinned)
+    return found.page(offset, limit, shown or None)
 
-        `language` limits the labels searched. Labels are shown in the language that matched.
-        """
-        if limit < 1:
-            raise InputError("The limit must be at least 1.")
-        shown = label_language and self.label_language(label_language)
-        searched = self.thesaurus.languages
-        if language:
-            self.label_language(language)
-            searched = [*matching(language_code(language), searched), UNTAGGED]
-        ordered = sorted(searched, key=lambda x: not same_language(x, shown or "en"))
-        return self._resources().concepts.find(text, ordered, shown, limit)
+
+def concepts(
+    contents: Contents, text: str, language: str | None, label_language: str | None, limit: int
+) -> list[ConceptHit]:
+    if limit < 1:
+        raise InputError("The limit must be at least 1.")
+    shown = contents.label_language(label_language) or None
+    searched = contents.thesaurus.languages
+    if language:
+        contents.label_language(language)
+        searched = [*matching(language_code(language), searched), UNTAGGED]
+    ordered = sorted(searched, key=lambda x: not same_language(x, shown or "en"))
+    return _finder(contents).find(text, ordered, shown, limit)
+
+
+def place_map(session: Session, label_language: str | None) -> PlaceMap:
+    shown = session.read().label_language(label_language, "en")
+    session.read().require("documents")
+    contents = session.read_indexed()
+    named = [
+        (*key, title) for key, title in zip(contents.fingerprints, contents.titles, strict=True)
+    ]
+    places = mapped_places(search_index(contents).places, named.__getitem__, shown)
+    return PlaceMap(places, len(named))
+
+
+@cached
+def _finder(contents: Contents) -> ConceptFinder:
+    return ConceptFinder(contents.thesaurus, contents.lookup)
 
 
 def _bound(written: str | int | None, name: str) -> str:
@@ -116,13 +121,13 @@ def _in_period(dates: Array, since: str, until: str) -> Array:
     return (dates != "") & (np.char.add(dates, "~") >= since) & (dates <= until + "~")
 
 
-def _mentioning(resources: Resources, written: str) -> Array:
+def _mentioning(index: SearchIndex, written: str) -> Array:
     """A country is mentioned wherever one of its cities is."""
     place = place_named(written)
     if not place:
         raise InputError(f"{written!r} is not a country, a country code or a city that is known.")
-    rows, mentioned, _ = resources.index.places.T
+    rows, mentioned, _ = index.places.T
     distinct = np.unique(mentioned).tolist()
     within = [x for x in distinct if x in locations() and locations()[x].country == place.country]
     meant = within if place.is_country else [place.geoname]
-    return np.bincount(rows[np.isin(mentioned, meant)], minlength=len(resources.index)) > 0
+    return np.bincount(rows[np.isin(mentioned, meant)], minlength=len(index)) > 0

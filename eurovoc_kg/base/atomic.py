@@ -42,6 +42,14 @@ def replacing(target: Path) -> Iterator[IO[bytes]]:
         partial.unlink(missing_ok=True)
 
 
+def write_page(file: str | Path, render: Callable[[], str]) -> None:
+    """Write an HTML file. Its name is checked before the page is rendered."""
+    check_ending(target := Path(file).expanduser(), ".html", ".htm")
+    content = render().encode()
+    with replacing(target) as output:
+        output.write(content)
+
+
 def _check_folder(target: Path) -> None:
     if not target.parent.is_dir() or target.is_dir():
         raise InputError(f"Cannot write {target}: name a file in a folder that exists.")

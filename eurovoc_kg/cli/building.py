@@ -62,14 +62,15 @@ def load(
 @commands.command()
 def status(workspace: o.Workspace = o.DEFAULT_WORKSPACE, layout: o.Output = o.Format.TABLE) -> None:
     """List the layers, and say which are stale."""
-    from eurovoc_kg.steps.pipeline import REDONE_BY
+    from eurovoc_kg.steps.pipeline import STEPS
 
     layers = o.open_graph(workspace).status()
     print_rows(("layer", "triples", "stale"), map(asdict, layers), layout)
     stale = {layer.layer for layer in layers if layer.stale}
-    if stale - REDONE_BY.keys():
+    by_command = {name for name, step in STEPS.items() if not step.compute}
+    if stale - by_command:
         has_documents = any(layer.layer == "documents" for layer in layers)
         when = "" if has_documents else ", once `eurovoc-kg add` has given it documents"
         note(f"`eurovoc-kg build` redoes the stale layers{when}.")
-    for name in sorted(stale & REDONE_BY.keys()):
-        note(f"For the {name} layer, run `eurovoc-kg {REDONE_BY[name]}` again.")
+    for name in sorted(stale & by_command):
+        note(f"For the {name} layer, run `eurovoc-kg {STEPS[name].command}` again.")

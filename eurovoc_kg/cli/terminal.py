@@ -16,7 +16,7 @@ from eurovoc_kg.base.messages import counted
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from eurovoc_kg.api.access import Outcome
+    from eurovoc_kg.api.session import Outcome
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
 _MOST_LISTED = 20

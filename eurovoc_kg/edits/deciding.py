@@ -12,10 +12,10 @@ from eurovoc_kg.audit.changes import Change
 from eurovoc_kg.audit.conflicts import Conflict, Plan
 from eurovoc_kg.base.errors import BusyError, EurovocKgError, InputError
 from eurovoc_kg.base.messages import counted
+from eurovoc_kg.edits.decisions import Decision, bare
+from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.journal import READ_ONLY
 from eurovoc_kg.graph.pruning import is_pruned
-from eurovoc_kg.steps.decisions import Decision, bare
-from eurovoc_kg.steps.step import Contents
 
 Action = Literal["accept", "reject", "withdraw"]
 
@@ -66,21 +66,22 @@ def standing_on(decisions: Mapping[str, Decision], code: str) -> Decision:
 
 
 def decisions_on(
-    inputs: Contents, codes: Sequence[str], accepted: bool, before: Mapping[str, Decision]
+    contents: Contents, codes: Sequence[str], accepted: bool, before: Mapping[str, Decision]
 ) -> dict[str, Decision]:
     """By code: on the audit's proposal, or else on the change that an earlier decision holds."""
-    proposed, made = _proposed(inputs), {}
+    proposed, made = _proposed(contents), {}
     for code in codes:
         change, earlier = proposed.get(code), before.get(code)
         if change is None:
             # A rejection has not kept the labels that a new concept needs.
             if earlier is None or (accepted and earlier.change.creates and not earlier.accepted):
-                inputs.require("audit")
+                if "audit" not in contents.state.layers:
+                    raise InputError("The workspace has no audit. Run `eurovoc-kg audit` first.")
                 raise InputError(
                     f"There is no proposal {code!r}. `eurovoc-kg query proposal-queue` lists them."
                 )
             change = earlier.change
-        elif accepted and change.creates and is_pruned(inputs.state.layers["audit"]):
+        elif accepted and change.creates and is_pruned(contents.state.layers["audit"]):
             raise InputError(
                 f"Documents behind {code} may have changed. Run `eurovoc-kg audit` first."
             )
@@ -89,7 +90,7 @@ def decisions_on(
 
 
 def checked_plan(
-    inputs: Contents,
+    contents: Contents,
     decisions: Mapping[str, Decision],
     new: Collection[str] = (),
     language: str = "en",
@@ -100,8 +101,10 @@ def checked_plan(
     """
     accepted = [x.change for x in decisions.values() if x.accepted]
     rejected = [x.change for x in decisions.values() if not x.accepted]
-    thesaurus = inputs.thesaurus
-    plan = Plan(thesaurus, accepted, rejected, lambda x: inputs.mint("concept", x).value, language)
+    thesaurus = contents.thesaurus
+    plan = Plan(
+        thesaurus, accepted, rejected, lambda x: contents.mint("concept", x).value, language
+    )
 
     def in_words(code: str) -> str:
         decision = decisions[code]
@@ -146,12 +149,12 @@ def _remedy(conflicts: list[Conflict], order: list[str], new: Collection[str]) -
     return f"{aim}, {' and '.join(steps)}."
 
 
-def _proposed(inputs: Contents) -> dict[str, Change]:
+def _proposed(contents: Contents) -> dict[str, Change]:
     """The audit's proposals by code."""
-    if "audit" not in inputs.state.layers:
+    if "audit" not in contents.state.layers:
         return {}
     changes: dict[str, Change] = {}
-    for terms in inputs.ask("pipeline/changes", ["audit", "documents"]).terms:
+    for terms in contents.ask("pipeline/changes", ["audit", "documents"]).terms:
         code, kind, concept, other, label, work = (term.value if term else "" for term in terms)
         if code not in changes:
             language = (terms[4].language if label else None) or "en"

@@ -13,15 +13,14 @@ tied to it when the documents next change.
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from copy import copy
 
 from rapidfuzz import fuzz
 
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.evaluation.reviews import PARTS, Change, Review, person
+from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.journal import JournalEntry
 from eurovoc_kg.graph.state import Draft
-from eurovoc_kg.graph.texts import Texts
 
 AREA = "reviews"
 Key = tuple[str, str]
@@ -42,11 +41,6 @@ def sheet_entry(review: Review) -> tuple[str, object]:
 def change_entry(review: Review, change: Change) -> tuple[str, object]:
     key = json.dumps([review.id, review.language, review.who, change.concept])
     return key, {change.part: change.value, "at": change.at, "text": review.text}
-
-
-def held_texts(texts: Texts) -> dict[Key, str]:
-    """The fingerprint of each document's text."""
-    return {entry.key: entry.fingerprint for entry in texts.entries()}
 
 
 class Ties:
@@ -74,9 +68,19 @@ class Ties:
         return text in (held, _UNSTATED)
 
 
+def reviews(contents: Contents) -> list[Review]:
+    """The reviews of the held texts, with the newest entries of the journal."""
+    journal = contents.state.journal
+    length, found = contents.cache.get(AREA, (0, []))
+    if (now := journal.length(AREA)) != length:
+        found = recorded_reviews(journal.entries(AREA), contents.fingerprints)
+        contents.cache[AREA] = now, found
+    return list(found)
+
+
 def recorded_reviews(entries: list[JournalEntry], held: Mapping[Key, str]) -> list[Review]:
     """The reviews of the `held` texts. A reviewer's name is spelt as it was first."""
-    ties, reviews = Ties(entries), dict[tuple[Key, str], Review]()
+    ties, found = Ties(entries), dict[tuple[Key, str], Review]()
     names: dict[str, str] = {}
     for entry in entries:
         id, language, *rest = json.loads(entry.key)
@@ -85,7 +89,7 @@ def recorded_reviews(entries: list[JournalEntry], held: Mapping[Key, str]) -> li
             continue
         who = names.setdefault(person(rest[0]), rest[0])
         # A sheet may come after its first verdicts. If there are several, the first holds.
-        review = reviews.setdefault((key, who), Review(*key, who, [], [], True, text=held[key]))
+        review = found.setdefault((key, who), Review(*key, who, [], [], True, text=held[key]))
         if len(rest) == 1:
             if not (review.suggested or review.assigned):
                 review.suggested, review.assigned = content["suggested"], content["assigned"]
@@ -94,34 +98,31 @@ def recorded_reviews(entries: list[JournalEntry], held: Mapping[Key, str]) -> li
         for part in PARTS:
             if content.get(part) is not None:
                 review.apply(Change(rest[1], part, content[part], content.get("at", 0)), entry.time)
-    return list(reviews.values())
+    return list(found.values())
 
 
-def tie_to_texts(draft: Draft, texts: Texts) -> None:
+def tie_to_texts(draft: Draft, contents: Contents) -> None:
     """Note in the journal which reviews stay with the documents that a draft changes.
 
     What is noted is also true if the draft is never published. A second call adds nothing.
     """
-    if draft.layers.get("documents") != draft.manifest.layers.get("documents"):
-        published = copy(draft)
-        published.layers = dict(draft.manifest.layers)
-        found = _new_ties(draft.journal.entries(AREA), Texts(published), texts)
-        if entries := [(json.dumps(key), {"same": pair}) for key, *pair in found]:
-            draft.journal.append(AREA, entries, "eurovoc-kg")
+    found = _new_ties(draft.journal.entries(AREA), Contents(draft.published), contents)
+    if entries := [(json.dumps(key), {"same": pair}) for key, *pair in found]:
+        draft.journal.append(AREA, entries, "eurovoc-kg")
 
 
 def _new_ties(
-    entries: list[JournalEntry], before: Texts, after: Texts
+    entries: list[JournalEntry], before: Contents, after: Contents
 ) -> Iterator[tuple[Key, str, str]]:
-    ties, old, new = Ties(entries), held_texts(before), held_texts(after)
+    ties, old, new = Ties(entries), before.fingerprints, after.fingerprints
     for key in {document_of(x) for x in entries if "same" not in x.content and not _text(x)}:
         if not ties.is_tied(key, _UNSTATED):
             yield key, _UNSTATED, old.get(key, _UNKNOWN)
     reviewed = set(map(document_of, entries)) & old.keys() & new.keys()
     replaced = {key for key in reviewed if not ties.is_same(key, old[key], new[key])}
     ids = {id for id, _ in replaced}
-    for_key = {document.key: document for document in before.with_ids(ids)}
-    for document in after.with_ids(ids):
+    for_key = {document.key: document for document in before.texts.with_ids(ids)}
+    for document in after.texts.with_ids(ids):
         if (key := document.key) in replaced and _is_corrected(for_key[key], document):
             yield key, old[key], new[key]
 

@@ -7,8 +7,8 @@ from pyoxigraph import Literal, NamedNode, Triple
 
 from eurovoc_kg.audit.hierarchy import ancestors
 from eurovoc_kg.audit.revision import Revision
+from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.namespaces import DCT, PREFIXES, RDF, Namespace
-from eurovoc_kg.steps.step import Contents
 
 _SKOS = Namespace(
     "skos",
@@ -35,9 +35,11 @@ _PROVISIONAL = Literal(
 )
 
 
-def revised_triples(inputs: Contents, revision: Revision) -> Iterator[Triple]:
-    segments = inputs.state.layers["thesaurus"].segments
-    graph = _Graph([quad.triple for segment in segments for quad in inputs.objects.quads(segment)])
+def revised_triples(contents: Contents, revision: Revision) -> Iterator[Triple]:
+    segments = contents.state.layers["thesaurus"].segments
+    graph = _Graph(
+        [quad.triple for segment in segments for quad in contents.objects.quads(segment)]
+    )
     _relink(graph, revision)
     for iri, (text, language) in revision.created.items():
         graph.add(iri, RDF.type, _SKOS.Concept)

@@ -7,18 +7,16 @@ from eurovoc_kg.audit.revision import Revision
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Sparse
 from eurovoc_kg.edits.deciding import checked_plan
-from eurovoc_kg.steps.decisions import standing
-from eurovoc_kg.steps.pipeline import require_whole_journal
-from eurovoc_kg.steps.step import Contents
+from eurovoc_kg.edits.decisions import standing
+from eurovoc_kg.graph.contents import Contents
 
 logger = logging.getLogger(__name__)
 
 
-def revision(inputs: Contents) -> Revision:
+def revision(contents: Contents) -> Revision:
     """Raises an error if decisions conflict, as they may after another thesaurus was loaded."""
-    require_whole_journal(inputs.state)
-    decisions, thesaurus = standing(inputs.state.journal), inputs.thesaurus
-    plan = checked_plan(inputs, decisions)
+    decisions, thesaurus = standing(contents.state.journal), contents.thesaurus
+    plan = checked_plan(contents, decisions)
     for code, why in plan.obstacles.items():
         words = decisions[code].change.in_words(thesaurus)
         logger.warning("The accepted proposal to %s (%s) is not applied: %s.", words, code, why)
@@ -30,12 +28,12 @@ def revision(inputs: Contents) -> Revision:
     return revised
 
 
-def relabelling(inputs: Contents, revised: Revision) -> list[tuple[str, str | None, str]]:
+def relabelling(contents: Contents, revised: Revision) -> list[tuple[str, str | None, str]]:
     """Each work's id with an old descriptor and its new one."""
-    subjects, iris = inputs.subjects, inputs.thesaurus.iris
+    subjects, iris = contents.subjects, contents.thesaurus.iris
     changes = (
         (entry.id, old, new)
-        for row, entry in enumerate(inputs.texts.entries())
+        for row, entry in enumerate(contents.texts.entries())
         for old, new in revised.relabelled(
             entry.id, (iris[c] for c, _ in m.ranked_row(subjects, row))
         )
@@ -44,10 +42,10 @@ def relabelling(inputs: Contents, revised: Revision) -> list[tuple[str, str | No
 
 
 def revised_subjects(
-    inputs: Contents, revised: Revision, works: list[str], subjects: Sparse
+    contents: Contents, revised: Revision, works: list[str], subjects: Sparse
 ) -> Sparse:
     """`subjects`, which has a row for each of `works`, with new concepts as further columns."""
-    iris = inputs.thesaurus.iris
+    iris = contents.thesaurus.iris
     numbers = {iri: number for number, iri in enumerate([*iris, *revised.created])}
     rows = []
     for row, work in enumerate(works):

@@ -9,17 +9,17 @@ import json
 
 from cryptography.fernet import Fernet
 
-from eurovoc_kg.edits.review_entries import AREA, Key, Ties, document_of, held_texts
-from eurovoc_kg.graph.journal import SEALED, Journal, JournalEntry
+from eurovoc_kg.edits.review_entries import AREA, Key, Ties, document_of
+from eurovoc_kg.graph.contents import Contents
+from eurovoc_kg.graph.journal import SEALED, JournalEntry
 from eurovoc_kg.graph.manifest import digest_of
 from eurovoc_kg.graph.state import State
-from eurovoc_kg.graph.texts import Texts
 
 
 def seal_reviews(state: State) -> None:
     """Encrypt the entries about documents that `state` does not hold."""
     entries = state.journal.entries(AREA)
-    held, ties = held_texts(Texts(state)) if entries else {}, Ties(entries)
+    held, ties = Contents(state).fingerprints if entries else {}, Ties(entries)
 
     def sealed(entry: JournalEntry) -> JournalEntry:
         if entry.key == SEALED or (key := document_of(entry)) in held:
@@ -35,11 +35,12 @@ def seal_reviews(state: State) -> None:
         state.journal.rewrite(AREA, lambda stored: map(sealed, stored))
 
 
-def unseal_reviews(journal: Journal, texts: Texts) -> None:
-    """Decrypt the entries about these texts."""
+def unseal_reviews(contents: Contents) -> None:
+    """Decrypt the entries about the texts that are held."""
+    journal = contents.state.journal
     if not journal.has_sealed(AREA):
         return
-    by_tag = {_tag(*held): held for held in held_texts(texts).items()}
+    by_tag = {_tag(*held): held for held in contents.fingerprints.items()}
 
     def unsealed(entry: JournalEntry) -> JournalEntry:
         for tag in entry.content.keys() & by_tag.keys() if entry.key == SEALED else ():

@@ -23,6 +23,7 @@ FORMATS = {
     ".trig": RdfFormat.TRIG,
     ".ttl": RdfFormat.TURTLE,
 }
+ENDINGS = (*FORMATS, *(f"{ending}.gz" for ending in FORMATS))
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 

@@ -1,24 +1,27 @@
 """Take what is said about removed documents and concepts out of computed layers."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from pyoxigraph import NamedNode
 
 from eurovoc_kg.graph.manifest import OUTDATED, Layer, Segment
-from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.objects import Objects
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.statements import terms_of
 
-# A node that exists to say something about its object, or that belongs to its subject.
-_ABOUT = {str(EKG.concept), str(EKG.document), str(EKG.other), str(EKG.inDocument)}
-_OWNS = {str(EKG.suggestion), str(EKG.similarity), str(EKG.topicShare), str(EKG.nearDuplicate)}
 
-
-def prune(draft: Draft, name: str, gone: set[NamedNode]) -> None:
+def prune(
+    draft: Draft,
+    name: str,
+    gone: set[NamedNode],
+    owns: Iterable[NamedNode],
+    about: Iterable[NamedNode],
+) -> None:
+    """Drop the triples about `gone`, the nodes that those own, and the nodes about them."""
     layer = draft.layers[name]
-    removed = set(map(str, gone))
-    segments = [_without(removed, segment, draft.objects) for segment in layer.segments]
+    terms = [set(map(str, nodes)) for nodes in (gone, owns, about)]
+    segments = [_without(segment, draft.objects, *terms) for segment in layer.segments]
     if segments == layer.segments:
         return
     renamed = {old.file: new.file for old, new in zip(layer.segments, segments, strict=True)}
@@ -38,13 +41,15 @@ def is_pruned(layer: Layer) -> bool:
     return OUTDATED in layer.recipe.inputs.values()
 
 
-def _without(removed: set[str], segment: Segment, objects: Objects) -> Segment:
+def _without(
+    segment: Segment, objects: Objects, removed: set[str], owns: set[str], about: set[str]
+) -> Segment:
     dead: set[str] = set()
     for subject, predicate, value in map(terms_of, objects.lines(segment.file)):
         if subject in removed:
-            dead.update((subject, value) if predicate in _OWNS else (subject,))
+            dead.update((subject, value) if predicate in owns else (subject,))
         if value in removed:
-            dead.update((subject, value) if predicate in _ABOUT else (value,))
+            dead.update((subject, value) if predicate in about else (value,))
     if not dead:
         return segment
     lines = objects.lines(segment.file)

@@ -4,6 +4,7 @@ import json
 import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -124,6 +125,8 @@ class Draft(State):
         self.generation = secrets.token_hex(6)
         self.spent_notes: set[Path] = set()
         """Notes of finished work that publishing this draft makes needless."""
+        self.removed: set[tuple[str, str]] = set()
+        """The id and language of each document that `remove` takes out."""
         self.afterwards: list[Callable[[State], None]] = []
         """Work that is right only once this draft is published. It is done under the same lock."""
         self._needs_new_store = False
@@ -133,6 +136,13 @@ class Draft(State):
             self._store_folder(manifest.generation),
             contents_of(manifest.layers, self.mint),
         )
+
+    @property
+    def published(self) -> State:
+        """The state that this draft started from, for reading its files."""
+        state = copy(self)
+        state.layers = dict(self.manifest.layers)
+        return state
 
     def _store_with(self, names: Sequence[str]) -> Store:
         layers = {name: self.layers[name] for name in names if name in self.layers}

@@ -13,15 +13,16 @@ from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.language_tags import closest
 from eurovoc_kg.base.messages import first_few
 from eurovoc_kg.base.workers import spread
+from eurovoc_kg.edits.decisions import forget_works
 from eurovoc_kg.graph.manifest import Recipe
 from eurovoc_kg.graph.namespaces import DCT, EKG, ELI, PREFIXES, XSD
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.terms import Minter, describe
 from eurovoc_kg.graph.texts import Batch, NewBatch, Texts
-from eurovoc_kg.importing.authorities import authority_links
 from eurovoc_kg.importing.document_changes import DocumentChanges
 from eurovoc_kg.importing.held_documents import Key
 from eurovoc_kg.sources.corpus import Corpus
+from eurovoc_kg.sources.identifiers import eli, language_iri
 from eurovoc_kg.sources.merging import merged
 from eurovoc_kg.sources.tidy import document_id
 from eurovoc_kg.steps.news import forget_matches
@@ -42,7 +43,8 @@ def add_documents(draft: Draft, corpus: Corpus) -> Counter[str]:
     return changes.counts(texts.entries())
 
 
-def remove_documents(draft: Draft, ids: Iterable[str], language: str | None) -> int:
+def remove_documents(draft: Draft, ids: Iterable[str], language: str | None) -> None:
+    """Take documents out of their layer, the news and the journal. The write prunes the rest."""
     texts = Texts(draft)
     wanted = set(map(document_id, ids))
     keys = {e.key for e in texts.entries() if e.id in wanted}
@@ -54,8 +56,10 @@ def remove_documents(draft: Draft, ids: Iterable[str], language: str | None) -> 
         version = f" in the language {language}" if language else ""
         raise InputError(f"The workspace has no document {first_few(unknown)}{version}.")
     _put(draft, texts, _revised(draft, texts, texts.batches, keys, {}))
-    forget_matches(draft, wanted - {entry.id for entry in texts.entries()})
-    return len(keys)
+    draft.removed = keys
+    gone = wanted - {entry.id for entry in texts.entries()}
+    forget_matches(draft, gone)
+    forget_works(draft, gone)
 
 
 def _revised(
@@ -101,6 +105,7 @@ def _triples(document: Document, mint: Minter) -> Iterator[Triple]:
     date = document.date and Literal(document.date, datatype=_DATE_TYPES[len(document.date)])
     # Cellar's own IRIs escape brackets and slashes.
     work = NamedNode(PREFIXES["celex"] + quote(document.id, safe="")) if document.is_celex else None
+    authorities = (DCT.language, language_iri(document.language)), (EKG.eli, eli(document))
     return describe(
         mint.document(document.key),
         EKG.Document,
@@ -110,5 +115,5 @@ def _triples(document: Document, mint: Minter) -> Iterator[Triple]:
         (DCT.date, date),
         (EKG.year, document.year),
         (ELI.realizes, work),
-        *authority_links(document),
+        *((link, NamedNode(iri)) for link, iri in authorities if iri),
     )

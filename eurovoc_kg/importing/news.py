@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from eurovoc_kg import progress
 from eurovoc_kg.base.document import Document
+from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.net.client import Client, Reply
 from eurovoc_kg.net.errors import Refused, Unavailable
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.sources.news.crawler import Crawler, Link, article, links_in, page_id
 from eurovoc_kg.steps.news import Feed, Match, Watchlist
-from eurovoc_kg.steps.step import Contents
 from eurovoc_kg.text.relevance import Relevance, Terms
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
@@ -23,10 +23,10 @@ _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 class Round:
     """It changes `watchlist` as it goes, and leaves the documents to be added."""
 
-    def __init__(self, inputs: Contents, watchlist: Watchlist, limit: int) -> None:
+    def __init__(self, contents: Contents, watchlist: Watchlist, limit: int) -> None:
         self.kept: dict[str, Document] = {}
         self.left_out: list[LeftOut] = []
-        self._inputs = inputs
+        self._contents = contents
         self._watchlist = watchlist
         self._limit = limit
         self._pages: dict[str, Document] = {}
@@ -48,9 +48,9 @@ class Round:
     def _score_again(self) -> None:
         """Under a new thesaurus, the articles that were kept get new scores."""
         watchlist, feeds = self._watchlist, self._watchlist.feeds.values()
-        due = self._inputs.state.digests("structure") if any(x.about for x in feeds) else {}
+        due = self._contents.state.digests("structure") if any(x.about for x in feeds) else {}
         if watchlist.scored_with != due:
-            for document in self._inputs.texts.with_ids(watchlist.matches.keys()):
+            for document in self._contents.texts.with_ids(watchlist.matches.keys()):
                 own = (x for x in feeds if not self._is_new(x, document.id))
                 if found := [self._relevance(feed, document) for feed in own]:
                     watchlist.matches[document.id] = _match(document.id, found)
@@ -112,7 +112,7 @@ class Round:
     def _relevance(self, feed: Feed, document: Document) -> Relevance:
         key = feed.sighting(""), document.language
         if key not in self._terms:
-            labels = _labels(self._inputs.thesaurus, feed.about, key[1]) if feed.about else ()
+            labels = _labels(self._contents.thesaurus, feed.about, key[1]) if feed.about else ()
             self._terms[key] = Terms([*feed.words, *labels], document.language)
         return self._terms[key].relevance(document)
 

@@ -10,6 +10,7 @@ from pyoxigraph import NamedNode, Quad, Store, Triple
 from eurovoc_kg.base.decoding import read_text
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.messages import counted
+from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.iris import checked_iri
 from eurovoc_kg.graph.namespaces import EKG, PREFIXES, RDF
 from eurovoc_kg.graph.queries import named_queries
@@ -25,7 +26,6 @@ from eurovoc_kg.sources.rdf import read_rdf
 from eurovoc_kg.sources.reading import is_address
 from eurovoc_kg.sources.remote_vocabulary import remote_triples
 from eurovoc_kg.steps.links import Linked, touches
-from eurovoc_kg.steps.step import Contents
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus, local_name
 
 logger = logging.getLogger(__name__)
@@ -38,13 +38,13 @@ _SCRATCH = NamedNode("urn:scratch")
 
 def read_linked(
     other: str | Path,
-    inputs: Contents,
+    contents: Contents,
     scheme: str | None,
     timeout: int,
     contact: str | None,
     refresh: bool,
 ) -> Linked:
-    ours = inputs.thesaurus
+    ours = contents.thesaurus
     if is_address(other):
         endpoint = Endpoint(str(other), timeout)
         triples = remote_triples(endpoint, checked_iri(scheme) if scheme else None)
@@ -56,8 +56,8 @@ def read_linked(
         return _read_wikidata(Endpoint(address, timeout, wikidata.client(contact)), ours, refresh)
     if other in alignments.OFFICIAL and not Path(other).is_file():
         with alignments.downloaded(str(other)) as downloaded:
-            return _read_file(downloaded, ours, inputs.mint.base)
-    return _read_file(existing(other), ours, inputs.mint.base)
+            return _read_file(downloaded, ours, contents.mint.base)
+    return _read_file(existing(other), ours, contents.mint.base)
 
 
 def _read_file(path: Path, ours: Thesaurus, base_iri: str) -> Linked:

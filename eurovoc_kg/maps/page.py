@@ -10,18 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from eurovoc_kg.base.atomic import check_ending, replacing
 from eurovoc_kg.maps.data import DocumentMap, PlaceMap
 from eurovoc_kg.profile.place_names import geonames_countries
 
 _ASSETS = Path(__file__).parent / "assets"
 _LONGEST_TITLE = 200
-
-
-def write_page(map: DocumentMap | PlaceMap, file: Path) -> None:
-    check_ending(file, ".html", ".htm")
-    with replacing(file) as output:
-        output.write(page(map).encode())
 
 
 def page(map: DocumentMap | PlaceMap) -> str:

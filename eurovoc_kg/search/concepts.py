@@ -44,9 +44,9 @@ class _Labels(NamedTuple):
 
 
 class ConceptFinder:
-    def __init__(self, thesaurus: Thesaurus) -> None:
+    def __init__(self, thesaurus: Thesaurus, lookup: Lookup) -> None:
         self._thesaurus = thesaurus
-        self.lookup = Lookup(thesaurus)
+        self.lookup = lookup
         self._languages: dict[str, _Labels] = {}
 
     def find(

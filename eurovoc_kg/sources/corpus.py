@@ -83,7 +83,7 @@ class Corpus:
     def __iter__(self) -> Iterator[Document]:
         return self.documents()
 
-    def documents(self, held: Held | None = None) -> Iterator[Document]:
+    def documents(self, held: Held | None = None, allow_empty: bool = False) -> Iterator[Document]:
         """`held` gives the stored versions of a work, without their fields.
 
         What notices and tables say of those comes as records without a text.
@@ -92,7 +92,9 @@ class Corpus:
         local = (o for o in self._origins if isinstance(o, Origin) and not o.is_public_corpus)
         files = (file for origin in local for file in origin.files())
         descriptions = Descriptions(files, self._options, self.left_out)
-        intake = Intake(self._language, self._options.day_first, self.allow_empty, bool(held))
+        intake = Intake(
+            self._language, self._options.day_first, allow_empty or self.allow_empty, bool(held)
+        )
         acts = Acts()
 
         def sound(pieces: Iterable[Piece]) -> Iterator[tuple[str, Document]]:

@@ -1,1 +1,1 @@
-"""The steps of the pipeline. Each reads earlier layers, computes, and writes one layer."""
+"""The steps: each module declares one derived layer, and `pipeline` has their order."""

@@ -12,10 +12,11 @@ from eurovoc_kg.audit.findings import Findings, examine
 from eurovoc_kg.audit.material import CountedWorks, Material, count_works, prepare
 from eurovoc_kg.audit.practice import Proposal
 from eurovoc_kg.base import matrices as m
+from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.namespaces import DQV, EKG, RDFS
 from eurovoc_kg.graph.pruning import is_pruned
 from eurovoc_kg.graph.terms import below, describe, owned, short_hash
-from eurovoc_kg.steps.step import Contents, Output, Step
+from eurovoc_kg.steps.step import Output, Step, segments_by_batch
 
 logger = logging.getLogger(__name__)
 
@@ -24,24 +25,24 @@ _VERDICTS = ("no topic", "one topic", "several topics")
 _STORED_SHARE = 0.05
 
 
-def counted_works(inputs: Contents) -> CountedWorks:
-    return count_works(inputs.texts.documents, inputs.subjects, inputs.thesaurus)
+def counted_works(contents: Contents) -> CountedWorks:
+    return count_works(contents.texts.documents, contents.subjects, contents.thesaurus)
 
 
-def audit_material(inputs: Contents, works: CountedWorks) -> Material:
-    return prepare(inputs.texts.documents, works, inputs.state.settings)
+def audit_material(contents: Contents, works: CountedWorks) -> Material:
+    return prepare(contents.texts.documents, works, contents.state.settings)
 
 
-def _audit(inputs: Contents) -> Output:
-    material = audit_material(inputs, counted_works(inputs))
+def _audit(contents: Contents) -> Output:
+    material = audit_material(contents, counted_works(contents))
     if not material.word_counts.getnnz(axis=1)[material.versions].any():
         logger.warning("The documents share too few words for topics.")
         return Output([])
     if not material.members.nnz:
         logger.warning("No document has a descriptor, so there are topics but no metrics.")
     with threadpool_limits(1):
-        findings = examine(material, inputs.state.settings)
-    writer = _Writer(inputs, material, findings)
+        findings = examine(material, contents.state.settings)
+    writer = _Writer(contents, material, findings)
     parts = (
         writer.topics(),
         writer.links(findings.by_cosine),
@@ -50,20 +51,20 @@ def _audit(inputs: Contents) -> Output:
         writer.proposals(),
     )
     return Output(
-        [*map(inputs.objects.put_triples, parts), *inputs.segments_by_batch(writer.shares)]
+        [*map(contents.objects.put_triples, parts), *segments_by_batch(contents, writer.shares)]
     )
 
 
 class _Writer:
-    def __init__(self, inputs: Contents, material: Material, findings: Findings) -> None:
-        self._inputs = inputs
+    def __init__(self, contents: Contents, material: Material, findings: Findings) -> None:
+        self._contents = contents
         self._material = material
         self._findings = findings
-        self._mint = inputs.mint
-        self._level = str(inputs.state.settings.level)
-        self._concepts = inputs.concept_nodes
-        self._works = [inputs.document_nodes[row] for row in material.versions.tolist()]
-        self._topics = [inputs.mint("topic", number) for number in range(len(findings.topics))]
+        self._mint = contents.mint
+        self._level = str(contents.state.settings.level)
+        self._concepts = contents.concept_nodes
+        self._works = [contents.document_nodes[row] for row in material.versions.tolist()]
+        self._topics = [contents.mint("topic", number) for number in range(len(findings.topics))]
 
     def topics(self) -> Iterator[Triple]:
         for number, topic in enumerate(self._findings.topics):
@@ -80,7 +81,7 @@ class _Writer:
             )
 
     def shares(self, row: int) -> Iterator[Triple]:
-        document = self._inputs.document_nodes[row]
+        document = self._contents.document_nodes[row]
         for place, (topic, share) in enumerate(m.ranked_row(self._findings.shares, row)):
             if share >= _STORED_SHARE or not place:
                 node = below(document, "topic", topic)
@@ -189,9 +190,9 @@ class _Writer:
             )
 
 
-def _learnt_from(inputs: Contents, removed: set[tuple[str, str]]) -> bool:
+def _learnt_from(contents: Contents, removed: set[tuple[str, str]]) -> bool:
     """True unless the documents came after the audit, and so were not in it to be pruned."""
-    layer, before = inputs.state.layers["audit"], inputs.state.manifest.layers["documents"]
+    layer, before = contents.state.layers["audit"], contents.state.manifest.layers["documents"]
     return is_pruned(layer) or layer.recipe.inputs["documents"] == before.digest
 
 
@@ -199,8 +200,10 @@ AUDIT = Step(
     "audit",
     _audit,
     ("structure", "documents", "subjects"),
-    ("seed", "level", "topic_model", "cleaning", "topics"),
+    settings=("seed", "level", "topic_model", "cleaning", "topics"),
     revision=2,
     learnt_from=_learnt_from,
     words_in_triples=True,
+    command="audit",
+    owns=(EKG.topicShare,),
 )

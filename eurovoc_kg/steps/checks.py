@@ -7,11 +7,12 @@ from typing import Any
 from pyoxigraph import Literal, NamedNode, Triple
 
 from eurovoc_kg import progress
+from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.namespaces import EKG, RDFS
 from eurovoc_kg.graph.queries import Query, named_queries
 from eurovoc_kg.graph.statements import line_of
 from eurovoc_kg.graph.terms import below, describe, short_hash
-from eurovoc_kg.steps.step import Contents, Output, Step
+from eurovoc_kg.steps.step import Output, Step, When
 
 _FOLDER = "checks/"
 
@@ -25,17 +26,17 @@ def severity_of(check: Query) -> str:
     return str(re.findall(r"^# Severity: (\w+)", check.text, re.MULTILINE)[0])
 
 
-def _check(inputs: Contents) -> Output:
+def _check(contents: Contents) -> Output:
     statements = {
         line_of(triple)
         for name, query in progress.track(checks().items(), "Checking the thesaurus")
-        for triple in _findings(inputs, name, query)
+        for triple in _findings(contents, name, query)
     }
-    return Output([inputs.objects.put_statements(sorted(statements))])
+    return Output([contents.objects.put_statements(sorted(statements))])
 
 
-def _findings(inputs: Contents, name: str, query: Query) -> Iterator[Triple]:
-    check = inputs.mint("check", name)
+def _findings(contents: Contents, name: str, query: Query) -> Iterator[Triple]:
+    check = contents.mint("check", name)
     yield from describe(
         check,
         EKG.Check,
@@ -43,7 +44,7 @@ def _findings(inputs: Contents, name: str, query: Query) -> Iterator[Triple]:
         (RDFS.comment, query.description),
         (EKG.severity, severity_of(query)),
     )
-    found = inputs.ask(query.name, ["thesaurus", "structure"])
+    found = contents.ask(query.name, ["thesaurus", "structure"])
     for terms in found.terms:
         row = dict(zip(found.columns, terms, strict=True))
         concept, other, detail = row.get("concept"), row.get("other"), _shown(row.get("detail"))
@@ -66,4 +67,11 @@ def _shown(detail: Any) -> str:
     return str(detail) if getattr(detail, "language", None) else str(detail.value)
 
 
-CHECKS = Step("checks", _check, inputs=("thesaurus", "structure"), revision=2)
+CHECKS = Step(
+    "checks",
+    _check,
+    inputs=("thesaurus", "structure"),
+    revision=2,
+    when=When.EVERY_WRITE,
+    on_request=True,
+)

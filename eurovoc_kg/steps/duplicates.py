@@ -5,17 +5,18 @@ from itertools import groupby
 
 from pyoxigraph import Triple
 
+from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.terms import below, owned
 from eurovoc_kg.similarity.duplicates import near_duplicates
-from eurovoc_kg.steps.step import Contents, Output, Step
+from eurovoc_kg.steps.step import Output, Step, segments_by_batch
 
 
-def _link(inputs: Contents) -> Output:
-    nodes = inputs.document_nodes
-    state = inputs.state
+def _link(contents: Contents) -> Output:
+    nodes = contents.document_nodes
+    state = contents.state
     # A pair is written once, at its later document, so that earlier segments stay as they are.
-    pairs = near_duplicates(inputs.texts.documents, state.settings.seed, state.root)
+    pairs = near_duplicates(contents.texts.documents, state.settings.seed, state.root)
     groups = ((row, list(own)) for row, own in groupby(pairs, lambda pair: pair.second))
     coming = next(groups, None)
 
@@ -36,7 +37,14 @@ def _link(inputs: Contents) -> Output:
                 (EKG.sameText, pair.same_text),
             )
 
-    return Output(inputs.segments_by_batch(about))
+    return Output(segments_by_batch(contents, about))
 
 
-DUPLICATES = Step("duplicates", _link, ("documents",), ("seed",))
+DUPLICATES = Step(
+    "duplicates",
+    _link,
+    ("documents",),
+    settings=("seed",),
+    command="relate",
+    owns=(EKG.nearDuplicate,),
+)

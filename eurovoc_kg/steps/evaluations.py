@@ -12,6 +12,7 @@ from eurovoc_kg.graph.manifest import Digests, Recipe, Segment
 from eurovoc_kg.graph.namespaces import DQV, EKG, RDFS
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.terms import below, describe, short_hash
+from eurovoc_kg.steps.step import Step, When
 
 _METRICS = {
     "precision": EKG.precision,
@@ -42,10 +43,9 @@ def put_evaluation(draft: Draft, evaluation: Evaluation, label: str, made_from: 
         draft.put(_LAYER, recipe, segments, files, {**parts, segment.file: made_from})
 
 
-def mark_stale_evaluations(draft: Draft) -> None:
+def _mark_stale(draft: Draft) -> None:
     """State of each evaluation what has changed since. The layer's own inputs are the newest's."""
-    if not (held := draft.layers.get(_LAYER)):
-        return
+    held = draft.layers[_LAYER]
     evaluations = [x for x in held.segments if x.file != held.files.get("marks")]
 
     def mark(segment: Segment) -> Iterator[Triple]:
@@ -79,3 +79,8 @@ def _measurement(node: NamedNode, evaluation: NamedNode, found: Measurement) -> 
         (EKG.match, found.match),
         (EKG.documentCount, found.documents),
     )
+
+
+EVALUATIONS = Step(
+    _LAYER, None, revision=_REVISION, when=When.COMMAND, command="evaluate", after_write=_mark_stale
+)

@@ -8,6 +8,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 
 from eurovoc_kg.base.errors import InputError, not_one_of
 from eurovoc_kg.base.messages import counted, first_few
+from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.manifest import Segment, digest_of
 from eurovoc_kg.graph.namespaces import EKG, PREFIXES, RDFS, SSSOM
 from eurovoc_kg.graph.state import State
@@ -16,7 +17,7 @@ from eurovoc_kg.graph.terms import Minter, describe, short_hash
 from eurovoc_kg.linking.mapping import Mapping, prevailing
 from eurovoc_kg.linking.matcher import align
 from eurovoc_kg.steps import links
-from eurovoc_kg.steps.step import Contents, Output, Step
+from eurovoc_kg.steps.step import Output, Step, When
 from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
 
 logger = logging.getLogger(__name__)
@@ -50,25 +51,25 @@ def _vocabularies(state: State, sources: Iterable[dict[str, str]]) -> list[Thesa
     return [Thesaurus(state.objects.archive(view)) for view in views if view]
 
 
-def _settle(inputs: Contents) -> Output:
-    state, ours = inputs.state, inputs.thesaurus
+def _settle(contents: Contents) -> Output:
+    state, ours = contents.state, contents.thesaurus
     sources, files = links.linked_sources(state), dict[str, str]()
     stated: list[Mapping] = []
     for name, parts in sources.items():
         found = _read(state, parts["published"])
         if "vocabulary" in parts:
-            key, computed = _aligned(inputs, name, parts["vocabulary"])
+            key, computed = _aligned(contents, name, parts["vocabulary"])
             files[key] = computed
             found += _read(state, computed)
         stated += (replace(each, source=name) for each in found if links.touches(each, ours))
     backwards = {x.turned() for x in stated if x.other in ours.numbers}
     candidates = [*(x for x in stated if x.concept in ours.numbers), *sorted(backwards, key=repr)]
     vocabularies = _vocabularies(state, sources.values())
-    warn_of_stranded_links(inputs)
+    warn_of_stranded_links(contents)
     settled = prevailing([*candidates, *_decided(state, ours, candidates)])
     mappings = [_labelled(each, ours, vocabularies) for each in settled]
     triples = [
-        *(triple for each in mappings for triple in _triples(each, inputs.mint)),
+        *(triple for each in mappings for triple in _triples(each, contents.mint)),
         *(statement(each.turned()) for each in settled if each.holds and each in backwards),
         *_outside(mappings, vocabularies),
     ]
@@ -91,23 +92,23 @@ def _segments(state: State, statements: set[str]) -> Iterator[Segment]:
         yield state.objects.put_statements(rest[start : start + _TRIPLES_A_SEGMENT])
 
 
-def _aligned(inputs: Contents, name: str, view: str) -> tuple[str, str]:
+def _aligned(contents: Contents, name: str, view: str) -> tuple[str, str]:
     """A key and a file of computed mappings. A decision, or another source, recomputes none."""
-    state = inputs.state
+    state = contents.state
     key = digest_of([_REVISION, state.layers["structure"].files["view"], view])
     if LAYER in state.layers and key in state.layers[LAYER].files:
         return key, state.layers[LAYER].files[key]
     try:
-        found = align(inputs.thesaurus, Thesaurus(state.objects.archive(view)))
+        found = align(contents.thesaurus, Thesaurus(state.objects.archive(view)))
     except InputError as error:  # A new thesaurus must load whatever was linked to the old one.
         logger.warning("Cannot align %s. %s", name, error)
         found = []
     return key, state.objects.put_records(map(asdict, found))
 
 
-def warn_of_stranded_links(inputs: Contents) -> None:
-    accepted = (each for each in _decisions(inputs.state) if each.holds)
-    if stranded := [x.concept for x in accepted if x.concept not in inputs.thesaurus.numbers]:
+def warn_of_stranded_links(contents: Contents) -> None:
+    accepted = (each for each in _decisions(contents.state) if each.holds)
+    if stranded := [x.concept for x in accepted if x.concept not in contents.thesaurus.numbers]:
         logger.warning(
             "Left out %s for as long as the thesaurus lacks %s.",
             counted(len(stranded), "accepted link"),
@@ -195,4 +196,6 @@ MAPPINGS = Step(
     ("thesaurus", "structure", links.LAYER),
     revision=_REVISION,
     journal=JOURNAL_AREA,
+    when=When.EVERY_WRITE,
+    on_request=True,
 )

@@ -6,40 +6,49 @@ Reviewers' verdicts correct those descriptors first.
 from pathlib import Path
 
 from eurovoc_kg.base.matrices import Sparse
+from eurovoc_kg.edits.review_entries import AREA
+from eurovoc_kg.graph.contents import Contents, cached
 from eurovoc_kg.indexing.model import WORD_LIBRARIES, Model
 from eurovoc_kg.indexing.training import train_model
 from eurovoc_kg.steps import reviews
-from eurovoc_kg.steps.step import Contents, Output, Step
+from eurovoc_kg.steps.step import Output, Step
 
 
-def training_subjects(inputs: Contents) -> Sparse:
+def training_subjects(contents: Contents) -> Sparse:
     """Documents by concepts: what people assigned, as reviewers corrected it."""
-    return reviews.reviewed_subjects(inputs, inputs.subjects)
+    return reviews.reviewed_subjects(contents, contents.subjects)
 
 
-def trained_model(inputs: Contents, folder: Path | None = None) -> Model:
+def trained_model(contents: Contents, folder: Path | None = None) -> Model:
     """A model of the workspace's documents. Their counts wait on disk, in `folder`."""
-    documents, subjects = inputs.texts.documents, training_subjects(inputs)
-    return train_model(documents, subjects, inputs.thesaurus, inputs.state.settings, folder)
+    documents, subjects = contents.texts.documents, training_subjects(contents)
+    return train_model(documents, subjects, contents.thesaurus, contents.state.settings, folder)
 
 
-def _train(inputs: Contents) -> Output:
-    model = trained_model(inputs, inputs.state.root)
-    return Output([], {"model": inputs.objects.put_archive(model.members())})
+def _train(contents: Contents) -> Output:
+    model = trained_model(contents, contents.state.root)
+    return Output([], {"model": contents.objects.put_archive(model.members())})
 
 
-def _learnt_from(inputs: Contents, removed: set[tuple[str, str]]) -> bool:
-    stored = inputs.objects.archive(inputs.state.layers["model"].files["model"])
+def _learnt_from(contents: Contents, removed: set[tuple[str, str]]) -> bool:
+    stored = contents.objects.archive(contents.state.layers["model"].files["model"])
     seen = {work for work, _, _ in stored["training/keys"]}.union(stored["training/translated"])
     return any(work in seen for work, _ in removed)
 
 
-TRAIN = Step(
+MODEL = Step(
     "model",
     _train,
     ("structure", "documents", "subjects"),
-    ("seed", "indexer", "formula"),
+    settings=("seed", "indexer", "formula"),
     libraries=WORD_LIBRARIES,
-    journal=reviews.AREA,
+    journal=AREA,
+    command="train",
     learnt_from=_learnt_from,
 )
+
+
+@cached
+def stored_model(contents: Contents) -> Model:
+    archive = contents.objects.archive(MODEL.stored(contents.state).files["model"])
+    return Model.load(archive, contents.thesaurus)

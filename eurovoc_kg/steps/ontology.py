@@ -2,15 +2,18 @@
 
 from pyoxigraph import parse
 
+from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.manifest import digest_of
 from eurovoc_kg.graph.namespaces import ONTOLOGY_FILES
-from eurovoc_kg.steps.step import Contents, Output, Step
+from eurovoc_kg.steps.step import Output, Step, When
 
 
-def _ontology(inputs: Contents) -> Output:
+def _ontology(contents: Contents) -> Output:
     triples = (quad.triple for file in ONTOLOGY_FILES for quad in parse(path=file))
-    return Output([inputs.objects.put_triples(triples)])
+    return Output([contents.objects.put_triples(triples)])
 
 
 _CHECKSUM = digest_of([file.read_text("utf-8") for file in ONTOLOGY_FILES])
-ONTOLOGY = Step("ontology", _ontology, (), constants=(("checksum", _CHECKSUM),))
+ONTOLOGY = Step(
+    "ontology", _ontology, (), constants=(("checksum", _CHECKSUM),), when=When.EVERY_WRITE
+)

@@ -14,6 +14,7 @@ from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.statements import terms_of
 from eurovoc_kg.graph.terms import Value, below, describe, short_hash
 from eurovoc_kg.profile.profile import Profile, Summary
+from eurovoc_kg.steps.step import Step, When
 
 Fact = tuple[NamedNode, Value]
 
@@ -67,7 +68,7 @@ def _replace(draft: Draft, new: list[Segment], scopes: set[str], made_from: Dige
             segments.append(kept)
             parts[kept.file] = held.parts.get(old.file, {"documents": OUTDATED})
     parts |= {segment.file: made_from for segment in new if segment.triples}
-    recipe = Recipe(2, inputs=common_inputs(parts.values()))
+    recipe = Recipe(PROFILES.revision, inputs=common_inputs(parts.values()))
     draft.put("profiles", recipe, [*segments, *new], parts=parts)
 
 
@@ -113,3 +114,18 @@ def _findings(profile: Profile) -> Iterator[tuple[NamedNode, list[Fact]]]:
             yield mention("goods", written, count, group.uri, (EKG.standardCode, group.code))
     for sentence in profile.summary:
         yield EKG.SummarySentence, [(EKG.exact, sentence.text), (EKG.start, sentence.start)]
+
+
+def _drop_if_empty(draft: Draft) -> None:
+    if not any(segment.triples for segment in draft.layers["profiles"].segments):
+        del draft.layers["profiles"]
+
+
+PROFILES = Step(
+    "profiles",
+    None,
+    revision=2,
+    when=When.COMMAND,
+    command="store-profiles",
+    after_write=_drop_if_empty,
+)

@@ -1,32 +1,29 @@
 """The `reviews` layer, and what verdicts change in the examples that `train` learns from."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from pyoxigraph import Literal, NamedNode, Triple
 
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Sparse
-from eurovoc_kg.edits import review_entries
-from eurovoc_kg.edits.sealing import unseal_reviews
+from eurovoc_kg.edits.review_entries import AREA, reviews, tie_to_texts
+from eurovoc_kg.edits.sealing import seal_reviews, unseal_reviews
 from eurovoc_kg.evaluation.reviews import Review, votes
-from eurovoc_kg.graph.manifest import Recipe
+from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.namespaces import DCT, EKG, PROV, RDFS, XSD
-from eurovoc_kg.graph.state import Draft, State
+from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.terms import Minter, below, describe, short_hash
-from eurovoc_kg.steps.step import Contents, Output, Step
-
-AREA = review_entries.AREA
+from eurovoc_kg.steps.step import Output, Step, When
 
 
-def reviewed_subjects(inputs: Contents, subjects: Sparse) -> Sparse:
+def reviewed_subjects(contents: Contents, subjects: Sparse) -> Sparse:
     """`subjects` with what most reviewers called good, and without what most called wrong.
 
     A verdict holds for every language version, and passes from an obsolete concept to its heirs.
     """
     by_work: dict[str, list[tuple[int, int]]] = {}
-    thesaurus = inputs.thesaurus
-    for (work, iri), balance in votes(_of_held_documents(inputs)).items():
+    thesaurus = contents.thesaurus
+    for (work, iri), balance in votes(reviews(contents)).items():
         if balance and iri in thesaurus.numbers:
             concept = thesaurus.numbers[iri]
             heirs = (
@@ -36,7 +33,7 @@ def reviewed_subjects(inputs: Contents, subjects: Sparse) -> Sparse:
     if not by_work:
         return subjects
     rows = []
-    for row, entry in enumerate(inputs.texts.entries()):
+    for row, entry in enumerate(contents.texts.entries()):
         concepts = set(subjects.indices[subjects.indptr[row] : subjects.indptr[row + 1]].tolist())
         for concept, balance in by_work.get(entry.id, ()):
             (concepts.add if balance > 0 else concepts.discard)(concept)
@@ -44,8 +41,8 @@ def reviewed_subjects(inputs: Contents, subjects: Sparse) -> Sparse:
     return m.from_rows(rows, len(thesaurus))
 
 
-def review_triples(reviews: Iterable[Review], mint: Minter) -> Iterator[Triple]:
-    for review in reviews:
+def review_triples(found: Iterable[Review], mint: Minter) -> Iterator[Triple]:
+    for review in found:
         node = mint("review", short_hash(review.id, review.language, review.who))
         yield from describe(
             node,
@@ -69,27 +66,24 @@ def review_triples(reviews: Iterable[Review], mint: Minter) -> Iterator[Triple]:
             )
 
 
-def _of_held_documents(inputs: Contents) -> list[Review]:
-    entries = inputs.state.journal.entries(AREA)
-    held = review_entries.held_texts(inputs.texts) if entries else {}
-    return review_entries.recorded_reviews(entries, held)
+def _reviews(contents: Contents) -> Output:
+    return Output([contents.objects.put_triples(review_triples(reviews(contents), contents.mint))])
 
 
-def _reviews(inputs: Contents) -> Output:
-    if isinstance(inputs.state, Draft):
-        unseal_reviews(inputs.state.journal, inputs.texts)
-        review_entries.tie_to_texts(inputs.state, inputs.texts)
-    triples = review_triples(_of_held_documents(inputs), inputs.mint)
-    return Output([inputs.objects.put_triples(triples)])
+def _follow_documents(draft: Draft, contents: Contents) -> None:
+    """Make the journal follow texts that return, are corrected or are removed."""
+    if draft.digests("documents") != draft.published.digests("documents"):
+        unseal_reviews(contents)
+        tie_to_texts(draft, contents)
+        draft.afterwards.append(seal_reviews)
 
 
-class _FollowingDocuments(Step):
-    """It is redone when the documents change, and unlike other steps can do without any."""
-
-    def recipe(self, state: State) -> Recipe:
-        documents = state.layers.get("documents")
-        inputs = {"documents": documents.digest} if documents else {}
-        return replace(super().recipe(state), inputs=inputs)
-
-
-REVIEWS = _FollowingDocuments("reviews", _reviews, (), revision=2, journal=AREA)
+REVIEWS = Step(
+    "reviews",
+    _reviews,
+    optional=("documents",),
+    journal=AREA,
+    revision=2,
+    when=When.EVERY_WRITE,
+    prepare=_follow_documents,
+)

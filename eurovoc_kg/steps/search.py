@@ -15,12 +15,13 @@ from eurovoc_kg.base.archive import archived
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Sparse
 from eurovoc_kg.base.workers import spread
+from eurovoc_kg.graph.contents import Contents, cached
 from eurovoc_kg.graph.manifest import digest_of
 from eurovoc_kg.graph.objects import ARCHIVE
 from eurovoc_kg.graph.texts import Batch
 from eurovoc_kg.profile.places import Gazetteer
 from eurovoc_kg.search.index import Members, SearchIndex, index_members
-from eurovoc_kg.steps.step import Contents, Output, Step
+from eurovoc_kg.steps.step import Output, Step, When
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 _REVISION = 2
@@ -42,14 +43,14 @@ class Gazetteers:
         return type(self), (self._thesaurus,)
 
 
-def _name(inputs: Contents, batch: Batch) -> str:
-    thesaurus = inputs.state.layers["structure"].files["view"]
+def _name(contents: Contents, batch: Batch) -> str:
+    thesaurus = contents.state.layers["structure"].files["view"]
     return f"index/{digest_of([_REVISION, batch.texts, thesaurus])}"
 
 
-def _stored(inputs: Contents, batch: Batch) -> str:
-    layer = inputs.state.layers.get("search")
-    return layer.files.get(_name(inputs, batch), "") if layer else ""
+def _stored(contents: Contents, batch: Batch) -> str:
+    layer = contents.state.layers.get("search")
+    return layer.files.get(_name(contents, batch), "") if layer else ""
 
 
 def _members(gazetteer: Gazetteers, documents: Iterable[Document]) -> dict[str, Any]:
@@ -63,48 +64,65 @@ def _file(gazetteer: Gazetteers, documents: Iterable[Document]) -> bytes:
     return archived(_members(gazetteer, documents))
 
 
-def _index(inputs: Contents) -> Output:
-    files = {_name(inputs, batch): _stored(inputs, batch) for batch in inputs.texts.batches}
-    new = [batch for batch in inputs.texts.batches if not _stored(inputs, batch)]
-    work, texts = partial(_file, Gazetteers(inputs.thesaurus)), map(inputs.texts.read, new)
+def _index(contents: Contents) -> Output:
+    files = {_name(contents, batch): _stored(contents, batch) for batch in contents.texts.batches}
+    new = [batch for batch in contents.texts.batches if not _stored(contents, batch)]
+    work, texts = partial(_file, Gazetteers(contents.thesaurus)), map(contents.texts.read, new)
     made = spread(work, texts, "Indexing words and places", len(new))
     for batch, content in zip(new, made, strict=True):
-        files[_name(inputs, batch)] = inputs.objects.put_content(content, ARCHIVE)
+        files[_name(contents, batch)] = contents.objects.put_content(content, ARCHIVE)
     return Output([], files)
 
 
-SEARCH = Step("search", _index, ("structure", "documents"), revision=_REVISION)
+SEARCH = Step(
+    "search",
+    _index,
+    ("structure", "documents"),
+    revision=_REVISION,
+    when=When.EVERY_WRITE,
+    on_request=True,
+)
 
 
-def unindexed_documents(inputs: Contents) -> int:
-    inputs.require("structure")
-    return sum(len(batch.entries) for batch in inputs.texts.batches if not _stored(inputs, batch))
+@cached
+def gazetteers(contents: Contents) -> Gazetteers:
+    return Gazetteers(contents.thesaurus)
 
 
-def search_index(inputs: Contents, gazetteer: Gazetteers) -> SearchIndex:
+@cached
+def unindexed_documents(contents: Contents) -> int:
+    contents.require("structure")
+    return sum(
+        len(batch.entries) for batch in contents.texts.batches if not _stored(contents, batch)
+    )
+
+
+@cached
+def search_index(contents: Contents) -> SearchIndex:
     """Of the present documents. A batch that has no file is indexed in memory."""
     batches: list[Members] = []
-    for batch in inputs.texts.batches:
-        file = _stored(inputs, batch)
+    for batch in contents.texts.batches:
+        file = _stored(contents, batch)
         batches.append(
-            inputs.objects.closed_archive(file)
+            contents.objects.closed_archive(file)
             if file
-            else _members(gazetteer, inputs.texts.read(batch))
+            else _members(gazetteers(contents), contents.texts.read(batch))
         )
     return SearchIndex(batches)
 
 
-def document_subjects(inputs: Contents) -> Sparse:
+@cached
+def document_subjects(contents: Contents) -> Sparse:
     """Documents by concepts: those that people assigned, or else the selected suggestions."""
-    assigned = inputs.subjects
-    if "suggestions" not in inputs.state.layers or assigned.getnnz(axis=1).all():
+    assigned = contents.subjects
+    if "suggestions" not in contents.state.layers or assigned.getnnz(axis=1).all():
         return assigned
-    rows = {node: row for row, node in enumerate(inputs.document_nodes)}
+    rows = {node: row for row, node in enumerate(contents.document_nodes)}
     layers = ["documents", "subjects", "suggestions"]
-    found = inputs.ask("pipeline/suggested-subjects", layers).terms
+    found = contents.ask("pipeline/suggested-subjects", layers).terms
     return assigned + m.from_cells(
         [rows[document] for document, _, _ in found],
-        [inputs.thesaurus.numbers[concept.value] for _, concept, _ in found],
+        [contents.thesaurus.numbers[concept.value] for _, concept, _ in found],
         assigned.shape,
         np.array([float(score.value) for _, _, score in found]),
     )

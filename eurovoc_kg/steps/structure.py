@@ -11,10 +11,11 @@ from eurovoc_kg import progress
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.language_tags import matching
 from eurovoc_kg.base.messages import counted, first_few
+from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.inference import Inference
 from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.statements import line_of
-from eurovoc_kg.steps.step import Contents, Output, Step
+from eurovoc_kg.steps.step import Output, Step, When
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Role, Thesaurus
 
 logger = logging.getLogger(__name__)
@@ -59,9 +60,9 @@ _ROLES = {
 }
 
 
-def _infer(inputs: Contents) -> Output:
+def _infer(contents: Contents) -> Output:
     with progress.task("Mapping levels"):
-        inference = Inference(inputs.objects, inputs.state.layers["thesaurus"].segments)
+        inference = Inference(contents.objects, contents.state.layers["thesaurus"].segments)
         for rule in _RULES:
             inference.apply(f"pipeline/{rule}")
         for level in count(1):
@@ -77,8 +78,8 @@ def _infer(inputs: Contents) -> Output:
         )
     _summarise(thesaurus)
     statements = sorted(map(line_of, _triples(inference, thesaurus)))
-    view = inputs.objects.put_archive(thesaurus.members())
-    return Output([inputs.objects.put_statements(statements)], {"view": view})
+    view = contents.objects.put_archive(thesaurus.members())
+    return Output([contents.objects.put_statements(statements)], {"view": view})
 
 
 def _view(inference: Inference) -> Thesaurus:
@@ -137,4 +138,4 @@ def _summarise(thesaurus: Thesaurus) -> None:
         )
 
 
-STRUCTURE = Step("structure", _infer, inputs=("thesaurus",), revision=2)
+STRUCTURE = Step("structure", _infer, inputs=("thesaurus",), revision=2, when=When.EVERY_WRITE)

@@ -6,23 +6,24 @@ from functools import partial
 
 from pyoxigraph import NamedNode, Triple
 
+from eurovoc_kg.graph.contents import Contents, PortableSegments
 from eurovoc_kg.graph.namespaces import DCT, EKG
 from eurovoc_kg.graph.terms import Minter, describe
 from eurovoc_kg.graph.texts import Batch
-from eurovoc_kg.steps.step import Contents, Output, Statements, Step
+from eurovoc_kg.steps.step import Output, Step, When
 from eurovoc_kg.thesaurus.subjects import Resolved, SubjectResolver
 
 logger = logging.getLogger(__name__)
 
 
-def _resolve(inputs: Contents) -> Output:
-    resolver = SubjectResolver(inputs.thesaurus)
+def _resolve(contents: Contents) -> Output:
+    resolver = SubjectResolver(contents.thesaurus)
 
     def resolved(batch: Batch) -> dict[tuple[str, str], Resolved]:
         return {x.key: resolver.resolve(x.subjects, x.language) for x in batch.entries}
 
-    about = partial(_subjects, inputs.mint, inputs.thesaurus.iris)
-    output = inputs.batchwise(SUBJECTS, ["structure"], resolved, about)
+    about = partial(_subjects, contents.mint, contents.thesaurus.iris)
+    output = SUBJECTS.on_workers(contents, ["structure"], resolved, about)
     for problem in resolver.problems():
         logger.warning("%s", problem)
     return output
@@ -41,19 +42,21 @@ def _subjects(
         )
 
 
-def _group(inputs: Contents) -> Output:
-    def given(batch: Batch) -> Statements:
-        structure = inputs.state.layers["structure"].segments
-        return inputs.statements(
-            [*structure, batch.segment, *inputs.segments_of("subjects", batch)]
+def _group(contents: Contents) -> Output:
+    def given(batch: Batch) -> PortableSegments:
+        structure = contents.state.layers["structure"].segments
+        return contents.portable(
+            [*structure, batch.segment, *contents.segments_of("subjects", batch)]
         )
 
-    return inputs.batchwise(GROUPS, ["structure"], given, _groups)
+    return GROUPS.on_workers(contents, ["structure"], given, _groups)
 
 
-def _groups(statements: Statements) -> list[Triple]:
+def _groups(statements: PortableSegments) -> list[Triple]:
     return sorted(statements.ask("pipeline/groups").triples(), key=str)
 
 
-SUBJECTS = Step("subjects", _resolve, inputs=("structure", "documents"), revision=2)
-GROUPS = Step("groups", _group, inputs=("structure", "subjects"))
+SUBJECTS = Step(
+    "subjects", _resolve, inputs=("structure", "documents"), revision=2, when=When.EVERY_WRITE
+)
+GROUPS = Step("groups", _group, inputs=("structure", "subjects"), when=When.EVERY_WRITE)

@@ -11,13 +11,15 @@ from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Sparse
 from eurovoc_kg.base.settings import Method
+from eurovoc_kg.graph.contents import BatchSubjects, Contents
 from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.terms import below, owned
 from eurovoc_kg.graph.texts import Batch, Entry
 from eurovoc_kg.indexing.associates import DESCRIPTORS_RETURNED
 from eurovoc_kg.indexing.model import HeldOut, Model
 from eurovoc_kg.indexing.selection import select
-from eurovoc_kg.steps.step import Assigned, Contents, Output, Step
+from eurovoc_kg.steps.model import stored_model
+from eurovoc_kg.steps.step import Output, Step
 from eurovoc_kg.text.space import TermSpace
 
 # An assigned descriptor is doubted below this score, if the model knows it well enough to judge.
@@ -26,29 +28,31 @@ _WELL_KNOWN = 20
 
 
 class _Given(NamedTuple):
-    assigned: Assigned
+    assigned: BatchSubjects
     held_out: HeldOut
     unseen: Iterable[Document]
 
 
-def _index(inputs: Contents) -> Output:
-    model = inputs.model
+def _index(contents: Contents) -> Output:
+    model = stored_model(contents)
 
     def given(batch: Batch) -> _Given:
         held_out = model.training.held_out_for(batch.entries)
-        return _Given(inputs.assigned(batch), held_out, inputs.texts.read(batch, held_out.unseen))
+        return _Given(
+            contents.subjects_of(batch), held_out, contents.texts.read(batch, held_out.unseen)
+        )
 
     about = partial(_suggestions, model.for_scoring())
-    return inputs.batchwise(INDEX, ["structure", "model"], given, about)
+    return SUGGESTIONS.on_workers(contents, ["structure", "model"], given, about)
 
 
-def unreadable(inputs: Contents) -> list[Entry]:
+def unreadable(contents: Contents) -> list[Entry]:
     """The documents that get no suggestions, as the model cannot read their language."""
-    stored = inputs.objects.archive(inputs.state.layers["model"].files["model"])
-    can_read = cache(TermSpace(stored.under("space"), inputs.thesaurus).can_read)
-    entries = [entry for entry in inputs.texts.entries() if not can_read(entry.language)]
+    stored = contents.objects.archive(contents.state.layers["model"].files["model"])
+    can_read = cache(TermSpace(stored.under("space"), contents.thesaurus).can_read)
+    entries = [entry for entry in contents.texts.entries() if not can_read(entry.language)]
     return (
-        [entries[at] for at in inputs.model.training.held_out_for(entries).unseen]
+        [entries[at] for at in stored_model(contents).training.held_out_for(entries).unseen]
         if entries
         else []
     )
@@ -84,4 +88,10 @@ def _doubted(model: Model, scores: Sparse, subjects: Sparse) -> Sparse:
     )
 
 
-INDEX = Step("suggestions", _index, ("structure", "documents", "subjects", "model"))
+SUGGESTIONS = Step(
+    "suggestions",
+    _index,
+    ("structure", "documents", "subjects", "model"),
+    command="index",
+    owns=(EKG.suggestion,),
+)

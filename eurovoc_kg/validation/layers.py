@@ -7,7 +7,6 @@ from importlib.util import find_spec
 from eurovoc_kg import progress
 from eurovoc_kg.graph.ontology import ontology
 from eurovoc_kg.graph.state import State
-from eurovoc_kg.steps.attached import PREFIX
 from eurovoc_kg.validation.consistency import contradictions
 from eurovoc_kg.validation.shapes import Violation, enumerated_in, shapes_of, violations
 from eurovoc_kg.validation.specimens import specimens
@@ -17,14 +16,12 @@ logger = logging.getLogger(__name__)
 _INSTALL = "Run `pip install pyshacl owlready2`"
 
 
-def validate(state: State) -> tuple[list[Violation], list[str]]:
+def validate_layers(state: State, names: list[str]) -> tuple[list[Violation], list[str]]:
     """Violations of the shapes, and contradictions of the ontology."""
     if not (find_spec("pyshacl") and find_spec("owlready2")):
         logger.warning("The layers were not validated. %s.", _INSTALL)
         return [], []
-    ours = [x for name, x in state.layers.items() if not name.startswith(("thesaurus", PREFIX))]
-    files = [segment.file for layer in ours for segment in layer.all_segments]
-
+    files = [segment.file for name in names for segment in state.layers[name].all_segments]
     with progress.task("Validating the layers"):
         terms = ontology()
         shapes = shapes_of(terms)

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from eurovoc_kg.api.resources import Resources
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.folding import folded
 from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.edits import decisions
+from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.indexing.model import Model
-from eurovoc_kg.steps import decisions
+from eurovoc_kg.steps.search import search_index
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Role
 
 _ASSOCIATES = 25
@@ -47,15 +48,14 @@ class Usage:
 class Catalogue:
     """Of one published state. Concepts are given by number."""
 
-    def __init__(self, resources: Resources) -> None:
-        self._resources = resources
-        self._inputs = inputs = resources.inputs
-        self.thesaurus = thesaurus = inputs.thesaurus
-        self._keys = [entry.key for entry in inputs.texts.entries()]
+    def __init__(self, contents: Contents) -> None:
+        self._contents = contents
+        self.thesaurus = thesaurus = contents.thesaurus
+        self._keys = [entry.key for entry in contents.texts.entries()]
         self.languages = sorted({language for _, language in self._keys})
         """Of the documents."""
-        self._rows = {node.value: row for row, node in enumerate(inputs.document_nodes)}
-        self._subjects = inputs.subjects
+        self._rows = {node.value: row for row, node in enumerate(contents.document_nodes)}
+        self._subjects = contents.subjects
         above = sum(map(thesaurus.links, ("ancestors", "microthesauri", "domains")))
         self._about: Sparse = m.binary(self._subjects + self._subjects @ above).T.tocsr()
         self._sizes: list[int] = np.diff(self._about.indptr).tolist()
@@ -118,8 +118,8 @@ class Catalogue:
         return self._notations.get(concept, [])
 
     def mappings(self, concept: int) -> list[dict[str, Any]]:
-        layers, node = list(self._inputs.state.layers), self._inputs.concept_nodes[concept]
-        return list(self._inputs.ask("workbench/mappings", layers, concept=node))
+        layers, node = list(self._contents.state.layers), self._contents.concept_nodes[concept]
+        return list(self._contents.ask("workbench/mappings", layers, concept=node))
 
     def associates(self, concept: int, model: Model) -> list[tuple[str, float]]:
         """The words that training tied to a descriptor, each with its share of the best weight."""
@@ -145,26 +145,26 @@ class Catalogue:
         )
 
     def listed(self, row: int) -> Listed:
-        resources = self._resources
-        return Listed(*self._keys[row], resources.titles[row], str(resources.index.dates[row]))
+        date = search_index(self._contents).dates[row]
+        return Listed(*self._keys[row], self._contents.titles[row], str(date))
 
     def document_at(self, iri: str) -> Listed | None:
         return self.listed(self._rows[iri]) if iri in self._rows else None
 
     @cached_property
     def proposals(self) -> list[dict[str, Any]]:
-        return list(self._inputs.ask("workbench/proposals", ["audit"]))
+        return list(self._contents.ask("workbench/proposals", ["audit"]))
 
     def decisions(self) -> dict[str, decisions.Decision]:
         """By code, from the journal, which is ahead of the graph."""
-        return decisions.standing(self._inputs.state.journal)
+        return decisions.standing(self._contents.state.journal)
 
     def evidence(self, code: str) -> dict[str, list[Any]]:
         """A proposal's documents, words and topics, and the parts that it would create."""
         if code not in self._evidence:
             found: dict[str, list[Any]] = {x: [] for x in ("documents", "words", "topics", "parts")}
-            proposal = self._inputs.mint("proposal", code)
-            for row in self._inputs.ask("workbench/evidence", ["audit"], proposal=proposal):
+            proposal = self._contents.mint("proposal", code)
+            for row in self._contents.ask("workbench/evidence", ["audit"], proposal=proposal):
                 found[row["role"]].append(row["value"])
             found["documents"] = list(filter(None, map(self.document_at, found["documents"])))
             self._evidence[code] = found
@@ -181,7 +181,7 @@ class Catalogue:
     @cached_property
     def _domains(self) -> dict[int, list[int]]:
         found: dict[int, list[int]] = {}
-        for row in self._inputs.ask("workbench/domains", ["structure"]):
+        for row in self._contents.ask("workbench/domains", ["structure"]):
             part, domain = (self.thesaurus.numbers[iri] for iri in row.values())
             found.setdefault(part, []).append(domain)
         return found
@@ -195,8 +195,10 @@ class Catalogue:
 
     @cached_property
     def _years(self) -> Array:
-        return np.array([int(date[:4] or 0) for date in self._resources.index.dates.tolist()])
+        return np.array(
+            [int(date[:4] or 0) for date in search_index(self._contents).dates.tolist()]
+        )
 
     @cached_property
     def _date_ranks(self) -> Array:
-        return np.argsort(np.argsort(self._resources.index.dates, kind="stable"))
+        return np.argsort(np.argsort(search_index(self._contents).dates, kind="stable"))

@@ -3,30 +3,33 @@
 import threading
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, Self
 
-from eurovoc_kg.api import KnowledgeGraph
+from eurovoc_kg.api import KnowledgeGraph, auditing, reviewing
+from eurovoc_kg.api.session import Session
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import BusyError, InputError
+from eurovoc_kg.edits.deciding import Action
 from eurovoc_kg.edits.review_entries import AREA, Ties
 from eurovoc_kg.evaluation.reviews import Change, Review
+from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.manifest import Manifest
 from eurovoc_kg.graph.terms import short_hash
+from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.indexing.explanation import Explainer, Explanation
-from eurovoc_kg.indexing.indexer import Indexer
 from eurovoc_kg.maps.page import page
-from eurovoc_kg.report.page import render
 from eurovoc_kg.search.concepts import ConceptHit
 from eurovoc_kg.steps import pipeline
 from eurovoc_kg.steps.attached import PREFIX
+from eurovoc_kg.steps.audit import AUDIT
 from eurovoc_kg.steps.decisions import DECISIONS
-from eurovoc_kg.steps.map import is_map_current
+from eurovoc_kg.steps.positions import MAP
 from eurovoc_kg.steps.reviews import REVIEWS
-from eurovoc_kg.steps.step import Contents
+from eurovoc_kg.steps.step import Step
 from eurovoc_kg.thesaurus.thesaurus import local_name
 from eurovoc_kg.web.browsing import Catalogue, Listed, Named
 from eurovoc_kg.web.reconciling import Reconciler
@@ -43,18 +46,36 @@ class Descriptor(NamedTuple):
     assigned: bool
 
 
+class _PinnedSession(Session):
+    """Always reads the state that was newest when it was made, and writes only to the journal."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._pinned = super().read()
+
+    def read(self, *needed: Step) -> Contents:
+        return self._pinned
+
+    def writing(self, *_: Any, **__: Any) -> NoReturn:
+        raise BusyError("A snapshot does not change. Write through a KnowledgeGraph.")
+
+    def try_to_run(self, *steps: Step, why: str = "") -> None:
+        """The reloader writes the journal's layers, and the rest is made in memory."""
+
+
 class Snapshot(KnowledgeGraph):
-    """The state that was newest when it was made. It writes to the journal and nothing else."""
+    """One state of a workspace, with what the server's pages and APIs need of it."""
 
     def __init__(self, workspace: str | Path) -> None:
-        super().__init__(workspace)
-        self._pinned = super()._reading()
-        self._indexer = super().indexer()
+        self._workspace = Workspace(Path(workspace))
+        self._session = _PinnedSession(self._workspace)
+        self._pinned = self._session.read()
+        self._indexer = self.indexer()
         self._maps: dict[tuple[str, str], str] = {}
         self._report, self._reporting = ("", ""), threading.Lock()
         self.layers = self._pinned.state.layers
         self.base_iri = self._pinned.mint.base
-        self.catalogue = Catalogue(self._resources())
+        self.catalogue = Catalogue(self._pinned)
         self.reconciler = Reconciler(self.thesaurus)
         self.languages = [tag for tag in self.thesaurus.languages if tag] or ["en"]
         self.label_tags = sorted({*self.languages, *filter(None, self.thesaurus.tags)})
@@ -65,7 +86,7 @@ class Snapshot(KnowledgeGraph):
     def prepared(cls, workspace: Path, may_write: bool) -> Self:
         """With `may_write`, a search index that has to be made is kept for the next time."""
         if may_write:
-            KnowledgeGraph(workspace)._resources(indexed=True)
+            Session(Workspace(workspace)).read_indexed()
         snapshot = cls(workspace)
         snapshot._warm_up()
         return snapshot
@@ -123,7 +144,7 @@ class Snapshot(KnowledgeGraph):
             published = layer.recipe.parameters.get("journal", 0) if layer else 0
             if journal.length(step.journal) != published:
                 with suppress(BusyError), self._workspace.write() as draft:
-                    pipeline.refresh(draft, ())
+                    pipeline.update(draft)
                 return
 
     @cached_property
@@ -138,17 +159,14 @@ class Snapshot(KnowledgeGraph):
         return spaces.most_common(1)[0][0]
 
     def staleness(self, layer: str) -> str:
-        return pipeline.staleness(self._pinned.state, layer) if layer in self.layers else ""
-
-    def indexer(self, model: str | Path | None = None) -> Indexer:
-        return self._indexer if model is None else super().indexer(model)
+        return pipeline.staleness(self._pinned.state, layer)
 
     def concept(self, written: str, language: str = "en") -> int:
         """The number of a concept, by IRI, id or label. A label in `language` comes first."""
-        return self._resources().concept(written, language)
+        return self._pinned.lookup.one(written, language)
 
     def versions(self, id: str) -> list[str]:
-        return sorted(self._resources().versions.get(id, ()))
+        return sorted(self._pinned.versions.get(id, ()))
 
     def concepts_like(self, text: str, language: str, limit: int) -> list[ConceptHit]:
         """Other languages are searched only if `language` has nothing, as that takes far longer."""
@@ -157,8 +175,8 @@ class Snapshot(KnowledgeGraph):
 
     def descriptors(self, document: Document, language: str, stored: bool) -> list[Descriptor]:
         """The best suggestions, then a stored document's other descriptors."""
-        assigned = self._assigned(document) if stored else []
-        ranking = self._ranking(document, stored)
+        assigned = reviewing.assigned(self._pinned, document) if stored else []
+        ranking = reviewing.ranking(self._pinned, document, stored)
         scores = {x: score for x, score in ranking if score >= _LEAST_SHARE_OF_BEST * ranking[0][1]}
         return [
             Descriptor(self.catalogue.named(x, language), scores.get(x), x in assigned)
@@ -176,31 +194,46 @@ class Snapshot(KnowledgeGraph):
         return [explainer.explain(numbers[x.concept.uri]) for x in descriptors]
 
     def sheet(self, document: Document, who: str) -> Review:
-        """Someone's review as far as it has got, or a new one. `who` may be empty."""
-        return self._begun(document.key, who) or self._new_review(document, who)
+        """Someone's review so far, or a new one. `who` may be empty."""
+        return reviewing.sheet(self._session, document, who)
+
+    def decide(
+        self,
+        action: Action,
+        codes: Sequence[str],
+        *,
+        who: str | None = None,
+        shown: Mapping[str, str] | None = None,
+        label_language: str = "en",
+    ) -> list[str]:
+        return auditing.decide(self._session, action, codes, who, shown, label_language)
 
     def next_moment(self, shown: Review) -> int:
         """A time that is later than every stored change of this review."""
-        return (self._begun((shown.id, shown.language), shown.who) or shown).next_moment()
+        return (
+            reviewing.begun(self._pinned, (shown.id, shown.language), shown.who) or shown
+        ).next_moment()
 
     def is_of_held_text(self, shown: Review) -> bool:
         """Whether the document still has this sheet's text, or a correction of it."""
         key, journal = (shown.id, shown.language), self._pinned.state.journal
-        held = self._held_texts()[key]
+        held = self._pinned.fingerprints[key]
         return shown.text == held or Ties(journal.entries(AREA)).is_same(key, shown.text, held)
 
     def save_sheet(self, shown: Review, changes: Iterable[Change], blind: bool) -> list[Change]:
         """Record changes made on a sheet. Returns the later changes that overrule some of them."""
-        review = self._begun((shown.id, shown.language), shown.who) or shown
+        review = reviewing.begun(self._pinned, (shown.id, shown.language), shown.who) or shown
         new, overruling = [], []
         for given in changes:
-            change = self._checked(shown if given.concept in shown.concepts else review, given)
+            change = reviewing.checked(
+                self._pinned, shown if given.concept in shown.concepts else review, given
+            )
             stored = review.changes.get((change.concept, change.part))
             if not stored or (stored.at <= change.at and stored != change):
                 new.append(change)
             elif stored.value != change.value:
                 overruling.append(stored)
-        self._save(review, new, blind)
+        reviewing.save(self._session, review, new, blind)
         return overruling
 
     def next_to_review(self, who: str, language: str, after: str = "") -> Listed | None:
@@ -210,13 +243,13 @@ class Snapshot(KnowledgeGraph):
         start = bisect_left(works, short_hash(after), key=short_hash) if self.versions(after) else 0
         for work in (works[place] for place in range(start - len(works), start)):
             if work not in done:
-                rows = self._resources().versions[work]
+                rows = self._pinned.versions[work]
                 return self.catalogue.listed(rows.get(language, min(rows.values())))
         return None
 
     @property
     def has_document_map(self) -> bool:
-        return bool(len(self.catalogue)) and is_map_current(self._pinned.state)
+        return bool(len(self.catalogue)) and MAP.is_current(self._pinned.state)
 
     def map_page(self, kind: str, language: str) -> str:
         found = self._maps.get((kind, language))
@@ -230,27 +263,13 @@ class Snapshot(KnowledgeGraph):
 
     def report_page(self) -> str:
         """Of the newest state, which has the decisions made since this snapshot."""
-        self._pinned.require("audit")
+        AUDIT.stored(self._pinned.state)
         newest = self._workspace.manifest() or Manifest()
         with self._reporting:
             if self._report[0] != newest.generation:
-                query = KnowledgeGraph(self._workspace.root).query
-                self._report = newest.generation, render(query, self.staleness("audit"))
+                self._report = newest.generation, auditing.report(Session(self._workspace).read())
             return self._report[1]
 
     @cached_property
     def _shuffled(self) -> list[str]:
-        return sorted(self._resources().versions, key=short_hash)
-
-    def _reading(self) -> Contents:
-        return self._pinned
-
-    def _restore(self, *_: str) -> None:
-        """It stores nothing: a withheld model is trained in memory, and the others wait."""
-
-    def _record(self, area: str, entries: Iterable[tuple[str, Any]], who: str | None) -> None:
-        pipeline.require_whole_journal(self._pinned.state)
-        self._pinned.state.journal.append(area, entries, who)
-
-    def _writing(self, *_: Any, **__: Any) -> NoReturn:
-        raise BusyError("A snapshot does not change. Write through a KnowledgeGraph.")
+        return sorted(self._pinned.versions, key=short_hash)

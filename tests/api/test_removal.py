@@ -7,6 +7,7 @@ import pytest
 from eurovoc_kg import Document, InputError, KnowledgeGraph
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.steps import pipeline
+from eurovoc_kg.steps.model import stored_model
 from tests.support import stored_bytes, write_turtle
 
 SECRETS = (b"zbigniewa", b"quackenbush", b"complaint-")
@@ -50,7 +51,7 @@ def everything(sample_folder, tmp_path_factory):
     assert graph.query("decisions")
     graph.document_map()
     with Workspace(folder).write() as draft:
-        pipeline.refresh(draft, [pipeline.STEPS["search"]])
+        pipeline.update(draft, [pipeline.STEPS["search"]])
     assert secrets_in(folder) == list(SECRETS)
     return folder
 
@@ -111,7 +112,7 @@ def test_the_words_of_an_earlier_text_go_with_the_document(folder):
 def test_the_work_of_an_interrupted_run_goes_too(folder):
     with pytest.raises(KeyboardInterrupt), Workspace(folder).write() as draft:
         draft.settings = draft.settings.changed({"neighbours": 2})
-        pipeline.refresh(draft, [pipeline.STEPS["similarity"]])
+        pipeline.update(draft, [pipeline.STEPS["similarity"]])
         raise KeyboardInterrupt
     KnowledgeGraph(folder).remove(*IDS)
     assert secrets_in(folder) == []
@@ -129,7 +130,7 @@ def test_the_state_that_a_reader_held_is_cleared_by_the_next_command(folder):
 def test_a_withheld_layer_is_never_read(folder):
     KnowledgeGraph(folder).remove(*IDS)
     with pytest.raises(InputError, match="model layer is withheld"):
-        _ = KnowledgeGraph(folder)._reading().model
+        stored_model(KnowledgeGraph(folder)._session.read())
 
 
 def test_a_detached_file_leaves_nothing_in_the_store(copy, tmp_path):

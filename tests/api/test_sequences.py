@@ -121,7 +121,8 @@ class Workspace(RuleBasedStateMachine):
     def nothing_is_lost(self):
         graph = KnowledgeGraph(self.folder / "kg")
         stored = {
-            d.id: (d.text, d.title, d.date, d.subjects) for d in graph._reading().texts.documents
+            d.id: (d.text, d.title, d.date, d.subjects)
+            for d in graph._session.read().texts.documents
         }
         assert stored == {
             id: (TEXTS[x.word], x.title, x.date, x.subjects) for id, x in self.held.items()

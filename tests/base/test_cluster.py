@@ -17,10 +17,10 @@ from eurovoc_kg import (
     EurovocKgError,
     InputError,
     KnowledgeGraph,
-    batched,
     on_cluster,
     progress,
 )
+from eurovoc_kg.base import batches
 from eurovoc_kg.base.bundled_files import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
 from eurovoc_kg.base.workers import cluster, spread
 from tests.support import cli, digests, json_lines
@@ -88,7 +88,7 @@ def test_a_build_that_loses_a_worker_midway_writes_the_same_layers(dask, tmp_pat
     def display(description, total):
         yield lambda _: description == "Counting terms" and dask.workers[0].kill()
 
-    monkeypatch.setattr(batched, "BATCH_SIZE", 40)
+    monkeypatch.setattr(batches, "BATCH_SIZE", 40)
     with on_cluster(dask.address), progress.shown_by(display):
         there = build(tmp_path / "there")
     assert dask.workers[0].poll() == -signal.SIGKILL

@@ -8,10 +8,11 @@ from threading import Barrier
 import pytest
 
 from eurovoc_kg import InputError, KnowledgeGraph
+from eurovoc_kg.edits import decisions
 from eurovoc_kg.graph.journal import Journal
 from eurovoc_kg.graph.workspace import Workspace
-from eurovoc_kg.steps import decisions, pipeline
-from eurovoc_kg.web.snapshot import Edition
+from eurovoc_kg.steps import pipeline
+from eurovoc_kg.web.snapshot import Snapshot
 from tests.proposals import WORKS, links_in, propose, workspace, write_thesaurus
 from tests.server import eventually, hosted
 from tests.support import EX, cli, column, rows
@@ -60,7 +61,7 @@ def folder(proposed, tmp_path):
 @pytest.fixture
 def graph(folder):
     """It writes only the journal, which is quick."""
-    return Edition(folder)
+    return Snapshot(folder)
 
 
 def decide(graph, *codes):
@@ -129,7 +130,7 @@ def test_a_conflict_within_one_call_records_nothing(graph):
 
 def test_of_editors_who_decide_at_once_only_one_gets_in(folder):
     codes = [MERGE, "merge_fish_catch", "split_fish"]
-    editors, start = [Edition(folder) for _ in codes], Barrier(len(codes))
+    editors, start = [Snapshot(folder) for _ in codes], Barrier(len(codes))
 
     def accepts(editor, code):
         start.wait()
@@ -241,11 +242,11 @@ def test_old_entries_still_count_without_their_works(folder):
     ]
     Journal(folder).append(decisions.AREA, entries)
     with Workspace(folder).write() as draft:
-        pipeline.refresh(draft, ())
+        pipeline.update(draft, ())
     assert column(graph.query("decisions"), "reason") == ["Many works name Ottokar."] * 2
     with Workspace(folder).write() as draft:
         decisions.forget_works(draft, {"work-gone"})
-        pipeline.refresh(draft, ())
+        pipeline.update(draft, ())
     journal = (folder / "journal.sqlite").read_bytes()
     assert [x for x in ("Ottokar", "work-gone", *WORKS) if x.encode() in journal] == WORKS
     assert rows(graph.query("decisions"), "accepted", "reason") == [

@@ -7,7 +7,7 @@ from itertools import combinations, permutations
 import pytest
 
 from eurovoc_kg import InputError
-from eurovoc_kg.web.snapshot import Edition
+from eurovoc_kg.web.snapshot import Snapshot
 from tests.proposals import errors_in, links_in, propose, workspace
 
 CONCEPTS = [f"c{n}" for n in range(9)]
@@ -94,7 +94,7 @@ def test_the_revised_thesaurus_is_what_was_decided(tmp_path, seed, steps=120):
     proposals = all_proposals(broader)
     folder, file = workspace(tmp_path, CONCEPTS, broader, related), tmp_path / "revised.nt"
     propose(folder, [code for codes in proposals.values() for code in codes])
-    graph = Edition(folder)  # It writes only the journal, which is quick.
+    graph = Snapshot(folder)  # It writes only the journal, which is quick.
     kinds = [*proposals, "merge", "move", "move", "related"]
     decided, conflicts, exports = {}, 0, 0
 

@@ -21,7 +21,7 @@ def folder(tmp_path):
 
 
 def texts(folder):
-    return {x.id: x.text for x in KnowledgeGraph(folder)._reading().texts.documents}
+    return {x.id: x.text for x in KnowledgeGraph(folder)._session.read().texts.documents}
 
 
 def test_a_lost_manifest_is_recovered_from_its_copy(folder):

@@ -61,7 +61,7 @@ def graph(tmp_path):
 
 
 def held(graph):
-    return {document.key: document for document in Texts(graph._reading().state).documents}
+    return {document.key: document for document in Texts(graph._session.read().state).documents}
 
 
 def statuses(harvest):

@@ -24,7 +24,7 @@ def graph(tmp_path):
 @pytest.fixture
 def stored(graph):
     def read():
-        documents = Texts(graph._reading().state).documents
+        documents = Texts(graph._session.read().state).documents
         return {d.key: (d.text, d.title, d.date, d.subjects) for d in documents}
 
     return read

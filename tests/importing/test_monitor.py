@@ -83,7 +83,7 @@ def test_it_keeps_what_names_the_subject_or_a_narrower_term_and_ranks_it(site, g
     ]
     assert (news.pages_read, news.left_out) == (3, [])
     assert column(graph.query("news"), "title") == titles(news)
-    assert not any("Cookie" in d.text for d in Texts(graph._reading().state).documents)
+    assert not any("Cookie" in d.text for d in Texts(graph._session.read().state).documents)
     assert not ask(graph, "?document dct:subject ?concept")
 
 

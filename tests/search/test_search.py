@@ -4,7 +4,7 @@ import psutil
 import pytest
 
 from eurovoc_kg import Document, InputError, KnowledgeGraph
-from eurovoc_kg.api import resources
+from eurovoc_kg.api import session
 from eurovoc_kg.base import batches as batched
 from eurovoc_kg.graph.workspace import Workspace
 from tests.support import EX, SMALL_THESAURUS, cli, json_lines, write_turtle
@@ -141,7 +141,7 @@ def test_a_snippet_is_where_the_words_stand_together(tmp_path):
 
 @pytest.mark.parametrize("in_memory_up_to", [0, 500])
 def test_removed_and_outdated_documents_are_never_found(tmp_path, monkeypatch, in_memory_up_to):
-    monkeypatch.setattr(resources, "IN_MEMORY_UP_TO", in_memory_up_to)
+    monkeypatch.setattr(session, "IN_MEMORY_UP_TO", in_memory_up_to)
     graph = built(tmp_path)
     assert ids(graph, "quota") == ["cod", "aid"]
     assert ("search" in [layer.layer for layer in graph.status()]) == (not in_memory_up_to)
@@ -155,7 +155,7 @@ def test_removed_and_outdated_documents_are_never_found(tmp_path, monkeypatch, i
 
 
 def test_new_documents_leave_the_other_index_files_alone(tmp_path, monkeypatch):
-    monkeypatch.setattr(resources, "IN_MEMORY_UP_TO", 0)
+    monkeypatch.setattr(session, "IN_MEMORY_UP_TO", 0)
     graph = built(tmp_path)
 
     def files():
@@ -172,7 +172,7 @@ def test_new_documents_leave_the_other_index_files_alone(tmp_path, monkeypatch):
 
 
 def test_search_answers_while_another_command_writes(tmp_path, monkeypatch):
-    monkeypatch.setattr(resources, "IN_MEMORY_UP_TO", 0)
+    monkeypatch.setattr(session, "IN_MEMORY_UP_TO", 0)
     graph = built(tmp_path)
     with Workspace(tmp_path / "kg").write():
         assert ids(graph, "quota") == ["cod", "aid"]
@@ -249,9 +249,9 @@ def test_the_commands(sample_folder):
 
 def test_the_index_keeps_no_file_open_for_each_batch(loaded, monkeypatch):
     monkeypatch.setattr(batched, "BATCH_SIZE", 1)
-    monkeypatch.setattr(resources, "IN_MEMORY_UP_TO", 0)
+    monkeypatch.setattr(session, "IN_MEMORY_UP_TO", 0)
     graph = loaded(SMALL_THESAURUS)
     graph.add(*(Document(str(number), "The cod quota.", "en") for number in range(30)))
     assert graph.search("quota").total == 30
-    own = str(graph._workspace.root / "objects")
+    own = str(graph._session.workspace.root / "objects")
     assert sum(file.path.startswith(own) for file in psutil.Process().open_files()) < 5

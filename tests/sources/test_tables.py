@@ -164,7 +164,7 @@ def test_subjects_from_another_file_in_any_order(tmp_path, graph, name, content,
     outcome = graph.add(file)
     assert (outcome.documents, outcome.left_out) == ({"replaced": 1}, [])
     assert graph.add(ACT).documents == {"unchanged": 1}
-    assert list(Texts(graph._reading().state).documents) == expected
+    assert list(Texts(graph._session.read().state).documents) == expected
 
 
 def test_a_full_text_inherits_the_subjects_of_its_title(tmp_path, graph):

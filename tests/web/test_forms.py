@@ -18,7 +18,7 @@ TOKEN = "a token for the tests"
 @pytest.fixture(scope="module")
 def folder(small, tmp_path_factory):
     """Each test judges documents of its own."""
-    folder = shutil.copytree(small._workspace.root, tmp_path_factory.mktemp("forms") / "kg")
+    folder = shutil.copytree(small._session.workspace.root, tmp_path_factory.mktemp("forms") / "kg")
     ids = ("tabs", "plain", "late", "down", "fresh", "replaced", "unseen", "seen")
     KnowledgeGraph(folder).add(*(Document(x, COD, "en", subjects=("cod", "salmon")) for x in ids))
     return folder

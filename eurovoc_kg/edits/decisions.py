@@ -1,0 +1,85 @@
+"""Decisions on proposals as the journal keeps them.
+
+Of what comes from documents, an entry holds only the labels and work ids of an accepted change.
+"""
+
+from collections.abc import Collection, Iterator
+from dataclasses import asdict, replace
+from typing import Any, NamedTuple
+
+from eurovoc_kg.audit.changes import Change
+from eurovoc_kg.graph.journal import Journal, JournalEntry
+from eurovoc_kg.graph.state import Draft
+from eurovoc_kg.graph.terms import short_hash
+
+AREA = "proposals"
+
+
+class Decision(NamedTuple):
+    change: Change
+    accepted: bool
+    who: str = ""
+    time: str = ""
+    reason: str = ""
+    """The proposal's own, which only entries of earlier releases have."""
+
+    @property
+    def status(self) -> str:
+        return "accepted" if self.accepted else "rejected"
+
+    @property
+    def version(self) -> str:
+        """Tells it from another decision on the same proposal."""
+        change = self.change
+        return short_hash(self.accepted, self.who, self.time, change.named, change.labels)
+
+
+def standing(journal: Journal) -> dict[str, Decision]:
+    """By code, the latest decisions that were not withdrawn, the oldest first."""
+    found = {}
+    for code, content, who, time in journal.latest(AREA):
+        if stored := content.get("change"):
+            change = Change(**stored | {end: stored[end] or "" for end in ("concept", "other")})
+            kept = change if content["accepted"] else bare(change)
+            found[code] = Decision(kept, content["accepted"], who, time, content.get("reason", ""))
+    return found
+
+
+def bare(change: Change) -> Change:
+    """The change without anything that comes from documents."""
+    return replace(change, labels=[], works=[])
+
+
+def journal_entry(decision: Decision | None) -> dict[str, Any]:
+    """The content to record. None withdraws a decision."""
+    if decision is None:
+        return {"withdrawn": True}
+    return {"accepted": decision.accepted, "change": asdict(decision.change)}
+
+
+def without_works(
+    content: dict[str, Any], removed_ids: Collection[str], is_latest: bool = True
+) -> dict[str, Any]:
+    """An entry's content without these works' ids, and without words taken from any work.
+
+    The labels of an accepted change stay, unless a later entry has replaced this one.
+    """
+    if "change" not in content:
+        return content
+    change = content["change"]
+    works = [[id for id in ids if id not in removed_ids] for ids in change["works"]]
+    kept = {"works": works} if content["accepted"] and is_latest else {"labels": [], "works": []}
+    return {"accepted": content["accepted"], "change": change | kept}
+
+
+def forget_works(draft: Draft, removed_ids: Collection[str]) -> None:
+    """Take removed works out of the journal. The write then makes the layer anew."""
+
+    def cleaned(entries: list[JournalEntry]) -> Iterator[JournalEntry]:
+        latest = {entry.key: entry for entry in entries}
+        for entry in entries:
+            content = without_works(entry.content, removed_ids, entry is latest[entry.key])
+            yield entry._replace(content=content)
+
+    draft.journal.rewrite(AREA, cleaned)
+    draft.layers.pop("decisions", None)

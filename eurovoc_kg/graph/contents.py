@@ -1,0 +1,163 @@
+"""What is loaded of a workspace's state: the thesaurus, the documents and their subjects."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial, wraps
+from typing import Any, NamedTuple, TypeVar
+
+from pyoxigraph import NamedNode
+
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.matrices import Sparse
+from eurovoc_kg.base.workers import spread
+from eurovoc_kg.graph.inference import Inference
+from eurovoc_kg.graph.manifest import Segment
+from eurovoc_kg.graph.namespaces import DCT
+from eurovoc_kg.graph.objects import Carried
+from eurovoc_kg.graph.queries import Argument, named_queries
+from eurovoc_kg.graph.results import Result, run_query
+from eurovoc_kg.graph.state import State
+from eurovoc_kg.graph.terms import Minter
+from eurovoc_kg.graph.texts import Batch, Texts
+from eurovoc_kg.sources.tidy import one_line
+from eurovoc_kg.text.languages import language_tag
+from eurovoc_kg.thesaurus.lookup import Lookup
+from eurovoc_kg.thesaurus.thesaurus import Thesaurus
+
+Loaded = TypeVar("Loaded")
+
+_OPENING = 120
+_MISSING = {
+    "structure": "no thesaurus. Run `eurovoc-kg load THESAURUS`",
+    "documents": "no documents. Run `eurovoc-kg add SOURCE`",
+}
+
+
+class PortableSegments(NamedTuple):
+    """Some segments with their content, so that a worker can query them."""
+
+    files: Carried
+    segments: list[Segment]
+
+    def ask(self, query: str, **arguments: Argument) -> Result:
+        return Inference(self.files, self.segments).ask(query, **arguments)
+
+
+class BatchSubjects(NamedTuple):
+    """The descriptors that people assigned to one batch of documents."""
+
+    mint: Minter
+    keys: list[tuple[str, str]]
+    segments: PortableSegments
+
+    def matrix(self, concepts: Mapping[str, int]) -> Sparse:
+        rows: dict[NamedNode, list[int]] = {self.mint.document(key): [] for key in self.keys}
+        found = self.segments.ask("pipeline/document-values", property="dct:subject")
+        for document, concept in found.terms:
+            rows[document].append(concepts[concept.value])
+        return m.from_rows(list(rows.values()), len(concepts))
+
+
+class Contents:
+    """A state as plain data. Each part is read once, when it is first needed.
+
+    Documents are numbered by row, and concepts as the thesaurus numbers them.
+    """
+
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self.mint = state.mint
+        self.objects = state.objects
+        self.cache: dict[object, Any] = {}
+
+    def require(self, *layers: str) -> None:
+        """Raise an error if `layers` names the thesaurus or the documents, and there are none."""
+        for name in layers:
+            if name in _MISSING and name not in self.state.layers:
+                raise InputError(f"The workspace has {_MISSING[name]} first.")
+
+    def ask(self, query: str, layers: list[str], **arguments: Argument) -> Result:
+        """The answer to a named query over these layers."""
+        graphs = [self.mint.layer(name) for name in layers]
+        bound = named_queries()[query].bound(arguments)
+        return self.state.with_store(layers, lambda store: run_query(store, bound, graphs))
+
+    @cached_property
+    def thesaurus(self) -> Thesaurus:
+        self.require("structure")
+        return Thesaurus(self.objects.archive(self.state.layers["structure"].files["view"]))
+
+    @cached_property
+    def lookup(self) -> Lookup:
+        return Lookup(self.thesaurus)
+
+    def label_language(self, written: str | None, default: str = "") -> str:
+        """The closest tag that the thesaurus has labels in; `default` if none is asked for."""
+        return self.thesaurus.label_language(language_tag(written)) if written else default
+
+    @cached_property
+    def concept_nodes(self) -> list[NamedNode]:
+        return [NamedNode(iri) for iri in self.thesaurus.iris]
+
+    @cached_property
+    def texts(self) -> Texts:
+        return Texts(self.state)
+
+    @cached_property
+    def document_nodes(self) -> list[NamedNode]:
+        return [self.mint.document(entry.key) for entry in self.texts.entries()]
+
+    @cached_property
+    def fingerprints(self) -> dict[tuple[str, str], str]:
+        """Of each document's text, by id and language."""
+        return {entry.key: entry.fingerprint for entry in self.texts.entries()}
+
+    @cached_property
+    def versions(self) -> dict[str, dict[str, int]]:
+        """Each work's rows by language."""
+        found: dict[str, dict[str, int]] = {}
+        for row, entry in enumerate(self.texts.entries()):
+            found.setdefault(entry.id, {})[entry.language] = row
+        return found
+
+    @cached_property
+    def titles(self) -> list[str]:
+        """By row. A document without a title has its opening words."""
+        found = self.ask("pipeline/document-values", ["documents"], property=DCT.title)
+        stated = {document: title.value for document, title in found.terms}
+        if len(stated) == len(self.document_nodes):
+            return [stated[node] for node in self.document_nodes]
+        return [d.title or one_line(d.text[:_OPENING]) for d in self.texts.documents]
+
+    @cached_property
+    def subjects(self) -> Sparse:
+        """Documents by concepts: what people assigned."""
+        as_matrix = partial(BatchSubjects.matrix, concepts=self.thesaurus.numbers)
+        blocks = spread(as_matrix, map(self.subjects_of, self.texts.batches))
+        return m.stacked(blocks, len(self.thesaurus))
+
+    def subjects_of(self, batch: Batch) -> BatchSubjects:
+        keys = [entry.key for entry in batch.entries]
+        return BatchSubjects(self.mint, keys, self.portable(self.segments_of("subjects", batch)))
+
+    def portable(self, segments: list[Segment]) -> PortableSegments:
+        return PortableSegments(self.objects.carried(x.file for x in segments), segments)
+
+    def segments_of(self, layer: str, batch: Batch) -> list[Segment]:
+        """The segments about one batch, in a layer that is written batch by batch."""
+        held = self.state.layers[layer]
+        own = {file for name, file in held.files.items() if name.startswith(batch.catalogue)}
+        return [segment for segment in held.segments if segment.file in own]
+
+
+def cached(load: Callable[[Contents], Loaded]) -> Callable[[Contents], Loaded]:
+    """Run `load` once for each state. Its result must not refer to the `Contents`, or the two
+    would keep the state's files until the next garbage collection."""
+
+    @wraps(load)
+    def once(contents: Contents) -> Loaded:
+        if load not in contents.cache:
+            contents.cache[load] = load(contents)
+        return contents.cache[load]
+
+    return once
