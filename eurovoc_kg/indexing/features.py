@@ -10,7 +10,7 @@ from scipy import sparse
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array, Sparse
-from eurovoc_kg.indexing.tallies import StoredTallies, Tally, tally_of
+from eurovoc_kg.indexing.counts import Counts, StoredCounts, counts_of
 from eurovoc_kg.text.space import TermSpace
 
 _HEADING_WEIGHT = 0.6
@@ -22,7 +22,7 @@ _PROSE = (15, 300)
 
 
 @dataclass(frozen=True)
-class Features(Tally):
+class Features(Counts):
     vectors: Sparse
     """Unit TF-IDF vectors: a column for each term of the text, then for each of the heading."""
     off_topic: Array
@@ -42,16 +42,16 @@ class Featurizer:
     """Two rows: of terms in texts, and in headings."""
 
     @classmethod
-    def fit(cls, space: TermSpace, tallies: StoredTallies) -> Self:
+    def fit(cls, space: TermSpace, tallies: StoredCounts) -> Self:
         rows = np.arange(len(tallies))
         kinds = (tallies.blocks(field, rows) for field in ("counts", "heading_counts"))
         frequencies = np.array([sum(map(m.column_counts, blocks)) for blocks in kinds])
         return cls(space, m.rarities(frequencies, len(tallies)))
 
     def features(self, documents: Iterable[Document]) -> Features:
-        return self.weighted(tally_of(self.space, documents))
+        return self.weighted(counts_of(self.space, documents))
 
-    def weighted(self, tally: Tally) -> Features:
+    def weighted(self, tally: Counts) -> Features:
         vectors = self.vectors(tally.early_counts, tally.heading_counts)
         return Features(**vars(tally), vectors=vectors, off_topic=self._off_topic(tally))
 
@@ -60,7 +60,7 @@ class Featurizer:
         joined = m.unit_rows(sparse.hstack(halves, format="csr"))
         return m.unit_rows(m.at_least(joined, _SMALLEST_VALUE))
 
-    def _off_topic(self, tally: Tally) -> Array:
+    def _off_topic(self, tally: Counts) -> Array:
         """Short running texts with hardly a word that is common in the training documents.
 
         The re-ranker has never seen one, and would take a fairy tale's forest for its subject.

@@ -8,10 +8,10 @@ from eurovoc_kg.base.archive import Archive
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.settings import Formula, Method
 from eurovoc_kg.indexing.associates import AssociateLists, keywords_of
+from eurovoc_kg.indexing.counts import StoredCounts
 from eurovoc_kg.indexing.features import Features
 from eurovoc_kg.indexing.labels import LabelEvidence
 from eurovoc_kg.indexing.neighbours import Neighbours, votes
-from eurovoc_kg.indexing.tallies import StoredTallies
 from eurovoc_kg.indexing.tree import LabelTree
 from eurovoc_kg.indexing.usage import Usage
 
@@ -36,7 +36,7 @@ class Parts:
     @classmethod
     def train(
         cls,
-        tallies: StoredTallies,
+        tallies: StoredCounts,
         rows: Array,
         vectors: Sparse,
         subjects: Sparse,

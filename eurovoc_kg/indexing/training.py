@@ -17,12 +17,12 @@ from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.settings import Method, Settings
 from eurovoc_kg.base.workers import spread
 from eurovoc_kg.indexing.candidates import Candidates, candidates
+from eurovoc_kg.indexing.counts import StoredCounts
 from eurovoc_kg.indexing.features import Features, Featurizer
 from eurovoc_kg.indexing.labels import LabelEvidence
 from eurovoc_kg.indexing.model import DOCUMENTS_AT_ONCE, SCORES_KEPT, Model, TrainingSet
 from eurovoc_kg.indexing.parts import Parts
 from eurovoc_kg.indexing.reranker import Reranker, cross_fitted
-from eurovoc_kg.indexing.tallies import StoredTallies
 from eurovoc_kg.text.space import TermSpace
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
@@ -65,7 +65,7 @@ def train_model(
     # With one thread, sums are taken in one order and the same seed gives the same model.
     with threadpool_limits(1):
         space = TermSpace.of_corpus(examples, thesaurus, documents)
-        tallies = StoredTallies(space, examples, folder)
+        tallies = StoredCounts(space, examples, folder)
         trainer = _Trainer(examples, subjects, Featurizer.fit(space, tallies), tallies, settings)
         reranker, held_out = trainer.cross_fit()
         model = trainer.model(trainer.parts(np.arange(len(labelled))), reranker)
@@ -91,7 +91,7 @@ class _Trainer:
         documents: BatchedDocuments,
         subjects: Sparse,
         featurizer: Featurizer,
-        tallies: StoredTallies,
+        tallies: StoredCounts,
         settings: Settings,
     ) -> None:
         self._documents = documents

@@ -27,7 +27,7 @@ _LABEL_HALF_WEIGHT = 100
 
 
 @dataclass(frozen=True)
-class Tally:
+class Counts:
     """Every field has a row for each document."""
 
     lengths: Array
@@ -55,7 +55,7 @@ class Tally:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
 
-def tally_of(space: TermSpace, documents: Iterable[Document]) -> Tally:
+def counts_of(space: TermSpace, documents: Iterable[Document]) -> Counts:
     analysis = Analysis.of(documents)
     terms, concepts = len(space), len(space.thesaurus)
 
@@ -91,7 +91,7 @@ def tally_of(space: TermSpace, documents: Iterable[Document]) -> Tally:
             ),
         ]
 
-    return Tally(
+    return Counts(
         analysis.lengths,
         np.array([bool(x.title) for x in analysis.documents], dtype=bool),
         np.array([x.year or 0 for x in analysis.documents], dtype=np.int64),
@@ -100,7 +100,7 @@ def tally_of(space: TermSpace, documents: Iterable[Document]) -> Tally:
     )
 
 
-class StoredTallies:
+class StoredCounts:
     """Those of a whole corpus. They wait on disk, in `folder`. Rows are asked for in order."""
 
     def __init__(self, space: TermSpace, documents: BatchedDocuments, folder: Path | None) -> None:
@@ -120,9 +120,9 @@ class StoredTallies:
     def whole(self, field: str, rows: Array) -> Any:
         return _joined(list(self.blocks(field, rows)))
 
-    def __getitem__(self, rows: Array) -> Tally:
+    def __getitem__(self, rows: Array) -> Counts:
         held = list(self._holding(rows))
-        return Tally(*(_joined([x[f.name][own] for x, own in held]) for f in fields(Tally)))
+        return Counts(*(_joined([x[f.name][own] for x, own in held]) for f in fields(Counts)))
 
     def _keep(self, count: int, content: bytes) -> None:
         self._scratch.append(content)
@@ -137,7 +137,7 @@ class StoredTallies:
 
 
 def _archived_tally(space: TermSpace, documents: Iterable[Document]) -> tuple[int, bytes]:
-    tally = tally_of(space, documents)
+    tally = counts_of(space, documents)
     return len(tally), archived(vars(tally))
 
 
