@@ -48,7 +48,7 @@ from eurovoc_kg.sources.tidy import document_id
 from eurovoc_kg.steps import attached, links, pipeline
 from eurovoc_kg.steps.audit import AUDIT
 from eurovoc_kg.steps.duplicates import DUPLICATES
-from eurovoc_kg.steps.mappings import MAPPINGS, warn_of_stranded_links
+from eurovoc_kg.steps.mappings import MAPPINGS, warn_of_missing_concepts
 from eurovoc_kg.steps.model import MODEL, stored_model
 from eurovoc_kg.steps.news import Feed, Watchlist
 from eurovoc_kg.steps.positions import MAP, stored_map
@@ -553,7 +553,7 @@ class KnowledgeGraph:
     ) -> list[Mapping]:
         """The mappings that hold, for one source or all. `output` is an SSSOM .tsv, or RDF."""
         contents = self._session.read()
-        warn_of_stranded_links(contents)
+        warn_of_missing_concepts(contents)
         return linking.selected(contents.state, name, linking.target_of(output))
 
     def accept_link(

@@ -1,4 +1,4 @@
-"""Putting a profile together from what the workspace knows."""
+"""Builds document profiles from the thesaurus, the model and the list of goods."""
 
 from collections import Counter
 from functools import cache
@@ -83,7 +83,7 @@ class Profiler:
     def profiles(
         self, words: WordCounts | GivenWords, shown: str | None, requests: list[Request]
     ) -> list[Profile]:
-        """Without related documents, which need the similarity layer."""
+        """A profile for each request. Related documents are added later."""
         return [
             self._profile(
                 x.document, x.source, self._reference(x, words), shown or x.document.language
@@ -134,7 +134,7 @@ class Profiler:
         )
 
     def _reference(self, request: Request, words: WordCounts | GivenWords) -> Reference:
-        """The other documents in its language; or general language; or the thesaurus's words."""
+        """The words to compare with: the other documents', else general ones, else the labels'."""
         document, _, is_stored = request
         language, stem = document.language, search_stemmer(document.language)
         if isinstance(words, GivenWords):

@@ -37,8 +37,10 @@ def answer(
     seconds: float | None = None,
 ) -> Result:
     bound = _bound(contents, query, parameters)
-    _note_withheld(contents.state)
-    return contents.state.with_store((), lambda store: _answer(store, bound, None, seconds))
+    result = contents.state.with_store((), lambda store: _answer(store, bound, None, seconds))
+    if not result.terms:
+        _note_withheld(contents.state)
+    return result
 
 
 class Export(NamedTuple):

@@ -1,20 +1,16 @@
 """Checking new decisions against those that stand."""
 
-import errno
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Literal
-
-import portalocker
+from typing import IO, Literal
 
 from eurovoc_kg.audit.changes import Change
 from eurovoc_kg.audit.conflicts import Conflict, Plan
-from eurovoc_kg.base.errors import BusyError, EurovocKgError, InputError
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.messages import counted
 from eurovoc_kg.edits.decisions import Decision, bare
 from eurovoc_kg.graph.contents import Contents
-from eurovoc_kg.graph.journal import READ_ONLY
+from eurovoc_kg.graph.locks import wait_for_lock
 from eurovoc_kg.graph.pruning import is_pruned
 
 Action = Literal["accept", "reject", "withdraw"]
@@ -24,7 +20,7 @@ _CONFLICTS_SHOWN = 10
 
 
 class ConflictError(InputError):
-    """Decisions cannot stand together."""
+    """Some decisions contradict each other."""
 
     def __init__(self, lines: Sequence[str], remedy: str, earlier: Sequence[str]) -> None:
         super().__init__("\n".join([*lines, remedy]))
@@ -33,20 +29,10 @@ class ConflictError(InputError):
         """The codes of the recorded decisions among them."""
 
 
-@contextmanager
-def one_at_a_time(workspace: Path) -> Iterator[None]:
-    """No other thread or process decides between this block's check and its record."""
-    lock = portalocker.Lock(workspace / "decisions.lock", "ab", _SECONDS_TO_WAIT, 0.02)
-    with ExitStack() as held:
-        try:
-            held.enter_context(lock)
-        except portalocker.LockException as error:
-            raise BusyError("Another decision is still being recorded. Try again.") from error
-        except OSError as error:
-            if error.errno not in (errno.EACCES, errno.EROFS):
-                raise
-            raise EurovocKgError(READ_ONLY) from error
-        yield
+def one_at_a_time(workspace: Path) -> IO[bytes]:
+    """A lock to hold while a decision is checked and recorded."""
+    busy = "Another decision is still being recorded. Try again."
+    return wait_for_lock(workspace / "decisions.lock", _SECONDS_TO_WAIT, busy)
 
 
 def require_as_shown(decisions: Mapping[str, Decision], shown: Mapping[str, str]) -> None:
@@ -68,7 +54,7 @@ def standing_on(decisions: Mapping[str, Decision], code: str) -> Decision:
 def decisions_on(
     contents: Contents, codes: Sequence[str], accepted: bool, before: Mapping[str, Decision]
 ) -> dict[str, Decision]:
-    """By code: on the audit's proposal, or else on the change that an earlier decision holds."""
+    """A decision for each code, on the audit's proposal or else on an earlier decision's change."""
     proposed, made = _proposed(contents), {}
     for code in codes:
         change, earlier = proposed.get(code), before.get(code)
@@ -134,7 +120,7 @@ def checked_plan(
 
 
 def _remedy(conflicts: list[Conflict], order: list[str], new: Collection[str]) -> str:
-    """Names decisions without which none of the conflicts is left."""
+    """A sentence that says which decisions to drop to end all the conflicts."""
     dropped: list[str] = []
     for conflict in conflicts:
         if conflict.codes.isdisjoint(dropped):

@@ -29,7 +29,7 @@ class Decision(NamedTuple):
 
     @property
     def version(self) -> str:
-        """Tells it from another decision on the same proposal."""
+        """A hash that differs from that of any other decision on the same proposal."""
         change = self.change
         return short_hash(self.accepted, self.who, self.time, change.named, change.labels)
 

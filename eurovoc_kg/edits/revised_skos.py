@@ -110,7 +110,7 @@ def _relink(graph: _Graph, revision: Revision) -> None:
 
 
 def _refile(graph: _Graph, revision: Revision) -> None:
-    """What got a new place takes the schemes of that place, and so does all that is under it."""
+    """Give each moved concept, and all under it, the schemes of its new parents."""
     parents = revision.parents
     children: dict[str, list[str]] = defaultdict(list)
     for child, parent in sorted(revision.broader):

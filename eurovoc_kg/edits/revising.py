@@ -14,7 +14,7 @@ logger = logging.getLogger(__name__)
 
 
 def revision(contents: Contents) -> Revision:
-    """Raises an error if decisions conflict, as they may after another thesaurus was loaded."""
+    """The thesaurus after the accepted changes. Raises an error if decisions conflict."""
     decisions, thesaurus = standing(contents.state.journal), contents.thesaurus
     plan = checked_plan(contents, decisions)
     for code, why in plan.obstacles.items():

@@ -1,4 +1,4 @@
-"""What an export says of itself, in VoID, DCAT and PROV. It counts what is really written."""
+"""An export's description of itself, in VoID, DCAT and PROV."""
 
 import re
 from collections import Counter
@@ -46,7 +46,7 @@ class Description:
             self._links[self._space(subject), predicate, self._space(value)] += 1
 
     def triples(self, used: Sequence[str], parameters: Sequence[str]) -> Iterator[Triple]:
-        """To be read once all else has been counted.
+        """The description. Read it after all other triples have been counted.
 
         It names neither the syntax nor the time, so every export of one state has the same triples.
         """
@@ -110,5 +110,5 @@ class Description:
 
 
 def _detail(node: NamedNode, kind: NamedNode, *facts: tuple[NamedNode, Value]) -> Iterator[Triple]:
-    """Marked as ours, so that an export which is loaded as a thesaurus leaves it behind."""
+    """A node's triples, typed as ours so that `load` leaves them out."""
     return describe(node, kind, (RDF.type, EKG.ExportDetail), *facts)

@@ -1,4 +1,4 @@
-"""Triples as an RDF file, streamed, and there whole or not at all."""
+"""Writing triples to an RDF file, which appears only when it is complete."""
 
 import codecs
 import gzip
@@ -28,7 +28,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 class _XmlOutput:
-    """Oxigraph writes characters as they are, also those that XML forbids or would change."""
+    """A file that passes Oxigraph's output through `xml_text`."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
@@ -41,7 +41,7 @@ class _XmlOutput:
 
 
 def xml_text(markup: str) -> str:
-    """With a space for each character that XML cannot hold, and carriage returns escaped."""
+    """The markup with carriage returns escaped, and a space for each forbidden character."""
     return _NOT_XML.sub(" ", markup).replace("\r", "&#13;")
 
 

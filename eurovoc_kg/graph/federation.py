@@ -1,4 +1,4 @@
-"""Queries that call other endpoints with SERVICE. The store itself would wait for ever."""
+"""A time limit for queries, above all for those that call other endpoints with SERVICE."""
 
 import re
 import threading
@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 def within(seconds: float, query: Query, run: Callable[[], T]) -> T:
-    """A query cannot be stopped, so one that is late is left to end with the process."""
+    """The result of `run`, or an error after `seconds`. A late query cannot be stopped."""
     outcome: Future[T] = Future()
 
     def work() -> None:

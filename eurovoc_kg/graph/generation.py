@@ -29,8 +29,8 @@ def contents_of(layers: Mapping[str, Layer], mint: Minter) -> Segments:
     }
 
 
-def seal(store: Path) -> None:
-    """Note the finished store's files, to know later whether one was lost or cut short."""
+def note_files(store: Path) -> None:
+    """List the finished store's files, so that `is_intact` can notice a lost or cut one."""
     with replacing(store.with_suffix(".json")) as file:
         file.write(_inventory(store))
 

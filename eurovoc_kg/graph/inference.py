@@ -13,7 +13,7 @@ _GRAPH = NamedNode("urn:scratch")
 
 
 class Inference:
-    """Each rule is a named CONSTRUCT query, and sees what earlier rules concluded."""
+    """A store in memory. Each rule is a named CONSTRUCT query, and sees earlier conclusions."""
 
     def __init__(self, objects: Objects | Carried, segments: Iterable[Segment]) -> None:
         self._store = Store()

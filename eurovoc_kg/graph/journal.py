@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from eurovoc_kg.base.errors import EurovocKgError, InputError
+from eurovoc_kg.graph.locks import READ_ONLY
 from eurovoc_kg.graph.manifest import FORMAT_VERSION
 from eurovoc_kg.sources.tidy import one_line
 
-READ_ONLY = "The workspace's folder is read-only, so nothing can be saved in it."
 SEALED = "sealed"
 """The key of an entry whose own key and content are encrypted."""
 _SCHEMA = """CREATE TABLE IF NOT EXISTS entries (
@@ -99,7 +99,7 @@ class Journal:
         return list(map(_entry, rows))
 
     def length(self, area: str) -> int:
-        """How many entries there are, which tells whether a layer has them all."""
+        """The number of entries in an area."""
         rows = self._select("SELECT COUNT(*) FROM entries WHERE area = ?", area)
         return rows[0][0] if rows else 0
 

@@ -1,9 +1,15 @@
 """File locks. The system releases them when a process dies."""
 
+import errno
+import time
 from pathlib import Path
 from typing import IO
 
 import portalocker
+
+from eurovoc_kg.base.errors import BusyError, ReadOnlyError
+
+READ_ONLY = "The workspace's folder is read-only, so nothing can be saved in it."
 
 
 def try_lock(path: Path, mode: str, shared: bool = False) -> IO[bytes] | None:
@@ -19,3 +25,19 @@ def try_lock(path: Path, mode: str, shared: bool = False) -> IO[bytes] | None:
         file.close()
         return None
     return file
+
+
+def wait_for_lock(path: Path, seconds: float, busy: str) -> IO[bytes]:
+    """The open, locked file. After `seconds`, raises a BusyError with the message `busy`."""
+    deadline = time.monotonic() + seconds
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        while not (lock := try_lock(path, "ab")):
+            if time.monotonic() > deadline:
+                raise BusyError(busy)
+            time.sleep(0.02)
+    except OSError as error:
+        if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+            raise ReadOnlyError(READ_ONLY) from error
+        raise
+    return lock

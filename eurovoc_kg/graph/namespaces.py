@@ -46,7 +46,7 @@ class Namespace:
 
 
 def abbreviated(iri: str) -> str:
-    """With its prefix, if it has a known one."""
+    """The IRI as prefix:name if its namespace is known, or else unchanged."""
     for prefix, start in WRITTEN_PREFIXES.items():
         if iri.startswith(start):
             return f"{prefix}:{iri.removeprefix(start)}"

@@ -26,7 +26,7 @@ TRIPLES, RECORDS, ARCHIVE = ".nt.gz", ".jsonl.gz", ".zip"
 
 
 class Packed(NamedTuple):
-    """Lines compressed as they are stored. A worker makes them far from the workspace."""
+    """Compressed lines, ready to store. A worker can make them without the workspace."""
 
     content: bytes
     lines: int
@@ -54,7 +54,7 @@ class Carried(dict[str, bytes]):
 
 
 class _OpenedForEachRead(io.RawIOBase):
-    """A workspace may have more batches than a process may have open files."""
+    """A file that is opened for each read, since a process may keep only so many open."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -134,7 +134,7 @@ class Objects:
         return Archive(self.folder / name, on_damage=self.damage(name))
 
     def closed_archive(self, name: str) -> Archive:
-        """One that keeps no file open, and so is good only for as long as its state is held."""
+        """An archive that keeps no file open. Use it only while its state is held."""
         file = cast(IO[bytes], _OpenedForEachRead(self.folder / name))
         return Archive(file, on_damage=self.damage(name))
 

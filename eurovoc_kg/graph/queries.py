@@ -49,7 +49,7 @@ class Query:
 
     @property
     def calls_services(self) -> bool:
-        """Whether it probably does. This chooses a time limit, and is no guard for a server."""
+        """Whether it probably uses SERVICE. Good for choosing a time limit, not as a guard."""
         without_variables = re.sub(r"[?$]\w+", " ", self._code)
         return re.search(r"(?<![:a-z])service", without_variables, re.IGNORECASE) is not None
 
@@ -78,7 +78,7 @@ class Query:
 
     @property
     def _code(self) -> str:
-        """The text with strings, IRIs and comments blotted out, every position kept."""
+        """The text with strings, IRIs and comments masked, at the same length."""
         return _OPAQUE.sub(lambda m: (" " if m[0][0] == "#" else "_") * len(m[0]), self.text)
 
     def _with(self, name: str, term: NamedNode | Literal) -> Self:

@@ -33,7 +33,7 @@ def layer_quads(
     description: Description,
     named: bool,
 ) -> Iterator[Quad]:
-    """With `named`, each layer is a graph of its own."""
+    """The quads of these layers. With `named`, each layer is a graph of its own."""
     total = sum(part.triples for name in names for part in state.layers[name].all_segments)
     with progress.task("Exporting", total) as advance:
         for name in names:
@@ -73,7 +73,7 @@ def _lines(state: State, segments: Iterable[Segment]) -> Iterator[str]:
 
 
 def _strong_mappings(state: State, segments: list[Segment], min_score: float) -> Iterator[str]:
-    """A weak mapping takes its SKOS triple along, in either direction."""
+    """The lines without the mappings that score less, and without their SKOS triples."""
     weak = _weak(_lines(state, segments), min_score)
     withdrawn = stated_by(weak, _lines(state, segments))
     withdrawn |= {(end, _INVERSES.get(link, link), start) for start, link, end in withdrawn}
@@ -90,7 +90,7 @@ def _weak(lines: Iterable[str], least: float) -> set[str]:
 
 
 def _without(nodes: set[str], lines: Iterable[str]) -> Iterator[str]:
-    """What belongs to a node, such as a proposal's parts, goes with it."""
+    """The lines without these nodes and what they own, such as a proposal's parts."""
     for line in lines:
         subject, _, value = terms_of(line)
         owner = subject.rsplit("/", 2)[0] + ">"

@@ -16,7 +16,7 @@ from pyoxigraph import Literal, Store, Triple
 
 from eurovoc_kg.base.atomic import replacing
 from eurovoc_kg.graph.clearing import Released
-from eurovoc_kg.graph.generation import NextGeneration, contents_of, seal
+from eurovoc_kg.graph.generation import NextGeneration, contents_of, note_files
 from eurovoc_kg.graph.journal import Journal
 from eurovoc_kg.graph.manifest import (
     ABSENT,
@@ -60,11 +60,11 @@ class State(ABC):
         return not all(map(self.objects.is_whole, self.layers[name].all_files))
 
     def with_store(self, names: Sequence[str], work: Callable[[Store], Outcome]) -> Outcome:
-        """`work` on a store in which the layers of these names are current."""
-        return self._mending(lambda: work(self._store_with(names)))
+        """The result of `work` on a store in which the layers of these names are current."""
+        return self._retrying_on_damage(lambda: work(self._store_with(names)))
 
-    def _mending(self, work: Callable[[], Outcome]) -> Outcome:
-        """Damage inside a file shows only when that part is read. Then the store is made anew."""
+    def _retrying_on_damage(self, work: Callable[[], Outcome]) -> Outcome:
+        """The result of `work`. If it meets a damaged store, that is rebuilt and it runs again."""
         try:
             return work()
         except (OSError, RuntimeError) as error:
@@ -75,7 +75,7 @@ class State(ABC):
 
     @abstractmethod
     def discard_store(self) -> None:
-        """Index the segments anew, trusting nothing of the published store."""
+        """Load the store afresh from the segments, and reuse nothing of the published one."""
 
     @abstractmethod
     def _store_with(self, names: Sequence[str]) -> Store: ...
@@ -85,7 +85,7 @@ class State(ABC):
 
 
 class PublishedState(State):
-    """A published state. No writer clears its files while this object lives."""
+    """A state for reading. No writer deletes its files while this object exists."""
 
     def __init__(
         self,
@@ -196,9 +196,9 @@ class Draft(State):
         if manifest == self.manifest and not self._needs_new_store:
             return
         manifest = replace(manifest, generation=self.generation)
-        self._mending(lambda: self._next.holding(contents_of(self.layers, self.mint)))
+        self._retrying_on_damage(lambda: self._next.holding(contents_of(self.layers, self.mint)))
         self._next.close(flush=True)
-        seal(self._store_folder(self.generation))
+        note_files(self._store_folder(self.generation))
         Released(self.root).add(self.manifest.all_files - manifest.all_files)
         for folder in (self.root / GENERATIONS / self.generation, self.root):
             with replacing(folder / MANIFEST) as file:

@@ -24,7 +24,7 @@ def terms_of(line: str) -> list[str]:
 
 
 def named_lines(triples: Iterable[Triple], fresh: Iterator[NamedNode]) -> Iterator[str]:
-    """Blank nodes take `fresh` IRIs in the order they appear, which parsers' labels do not keep."""
+    """The triples as lines, with `fresh` IRIs for blank nodes in the order they appear."""
     names: dict[BlankNode, NamedNode] = {}
 
     def named(term: Any) -> Any:

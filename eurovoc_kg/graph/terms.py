@@ -24,7 +24,7 @@ def short_hash(*parts: object) -> str:
 
 @dataclass(frozen=True)
 class Minter:
-    """The same names always give the same IRI, and different names never do."""
+    """Makes IRIs under a base. The same names give the same IRI, and different ones never do."""
 
     base: str
 

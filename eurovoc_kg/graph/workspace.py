@@ -1,8 +1,6 @@
 """A workspace folder: one writer at a time, and readers that never wait."""
 
-import errno
 import shutil
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,10 +9,10 @@ from typing import IO
 from pyoxigraph import NamedNode
 
 from eurovoc_kg.base.atomic import replacing
-from eurovoc_kg.base.errors import BusyError, InputError, ReadOnlyError
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.graph.clearing import clear_unused, delete
 from eurovoc_kg.graph.generation import is_intact
-from eurovoc_kg.graph.locks import try_lock
+from eurovoc_kg.graph.locks import try_lock, wait_for_lock
 from eurovoc_kg.graph.manifest import (
     DEFAULT_BASE_IRI,
     FINISHED,
@@ -137,26 +135,8 @@ class Workspace:
                 f"{self.root} holds something other than a workspace. "
                 "Name a new or empty folder with -w."
             )
-        try:
-            self.root.mkdir(parents=True, exist_ok=True)
-            return self._awaited_lock()
-        except OSError as error:
-            if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
-                raise
-            raise ReadOnlyError(
-                f"{self.root} is read-only for you. Ask for the right to write there, "
-                "or work on a copy."
-            ) from error
-
-    def _awaited_lock(self) -> IO[bytes]:
-        deadline = time.monotonic() + _SECONDS_FOR_LOCK
-        while not (lock := try_lock(self.root / _LOCK, "ab")):
-            if time.monotonic() > deadline:
-                raise BusyError(
-                    f"Another command is writing to {self.root}. Try again when it has finished."
-                )
-            time.sleep(0.05)
-        return lock
+        busy = f"Another command is writing to {self.root}. Try again when it has finished."
+        return wait_for_lock(self.root / _LOCK, _SECONDS_FOR_LOCK, busy)
 
     def _entries(self) -> set[Path]:
         return {entry for folder in _FOLDERS for entry in (self.root / folder).glob("*")}

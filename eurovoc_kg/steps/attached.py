@@ -16,7 +16,7 @@ PREFIX = "user-"
 
 
 def attach(draft: Draft, name: str, path: Path) -> str:
-    """Return the layer's name."""
+    """Store a file as a layer, and return the layer's name."""
     layer = PREFIX + name.removeprefix(PREFIX)
     fresh = (draft.mint(".well-known", "genid", layer, number) for number in count())
     statements = dict.fromkeys(
@@ -49,7 +49,7 @@ def refresh_attached(draft: Draft) -> None:
 
 
 def _put_beside(draft: Draft, name: str, recipe: Recipe, segments: list[str]) -> None:
-    """What each segment repeats of the file is noted, so that a write reads only its new ones."""
+    """Write the file's triples that no other segment has. Each segment is compared only once."""
     objects, files = draft.objects, draft.layers[name].files
     numbers = {line: number for number, line in enumerate(objects.lines(files["whole"]))}
     is_noted = "repeated" in files and objects.is_whole(files["repeated"])

@@ -191,7 +191,7 @@ class _Writer:
 
 
 def _learnt_from(contents: Contents, removed: set[tuple[str, str]]) -> bool:
-    """True unless the documents came after the audit, and so were not in it to be pruned."""
+    """True unless the removed documents were added after the audit."""
     layer, before = contents.state.layers["audit"], contents.state.manifest.layers["documents"]
     return is_pruned(layer) or layer.recipe.inputs["documents"] == before.digest
 

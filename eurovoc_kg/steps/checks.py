@@ -61,7 +61,7 @@ def _findings(contents: Contents, name: str, query: Query) -> Iterator[Triple]:
 
 
 def _shown(detail: Any) -> str:
-    """A tagged label is written as in Turtle, which shows its language and its white space."""
+    """A finding's detail as text. A tagged label is in Turtle, to show its tag and spaces."""
     if detail is None:
         return ""
     return str(detail) if getattr(detail, "language", None) else str(detail.value)

@@ -44,7 +44,7 @@ def put_evaluation(draft: Draft, evaluation: Evaluation, label: str, made_from: 
 
 
 def _mark_stale(draft: Draft) -> None:
-    """State of each evaluation what has changed since. The layer's own inputs are the newest's."""
+    """Write `ekg:stale` for each evaluation whose inputs have changed since it was run."""
     held = draft.layers[_LAYER]
     evaluations = [x for x in held.segments if x.file != held.files.get("marks")]
 

@@ -33,7 +33,7 @@ class Linked:
 
 
 def name_of(other: str | Path, scheme: str | None = None) -> str:
-    """A file's name without its endings. One host may serve many vocabularies."""
+    """A source's default name: a file's without its endings, or an address's host and path."""
     if is_address(other):
         address = urlsplit(scheme or str(other))
         host = address.netloc.rpartition("@")[2].removeprefix("www.")
@@ -67,7 +67,7 @@ def put_link(draft: Draft, name: str, linked: Linked) -> None:
 
 
 def start_links(draft: Draft) -> None:
-    """People may decide on mappings before anything is linked."""
+    """Create the empty layer, so that people can decide on mappings before any is linked."""
     if LAYER not in draft.layers:
         _put(draft, {}, {})
 

@@ -1,4 +1,4 @@
-"""The `mappings` layer: computed, published and decided mappings, settled among themselves."""
+"""The `mappings` layer: computed, published and decided mappings, with conflicts resolved."""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -28,7 +28,7 @@ _TRIPLES_A_SEGMENT = 6000
 
 
 def stored_mappings(state: State) -> list[Mapping]:
-    """Rejected and denied ones included."""
+    """All mappings of the layer, including rejected and denied ones."""
     return _read(state, state.layers[LAYER].files["all"]) if LAYER in state.layers else []
 
 
@@ -51,7 +51,7 @@ def _vocabularies(state: State, sources: Iterable[dict[str, str]]) -> list[Thesa
     return [Thesaurus(state.objects.archive(view)) for view in views if view]
 
 
-def _settle(contents: Contents) -> Output:
+def _mappings(contents: Contents) -> Output:
     state, ours = contents.state, contents.thesaurus
     sources, files = links.linked_sources(state), dict[str, str]()
     stated: list[Mapping] = []
@@ -65,7 +65,7 @@ def _settle(contents: Contents) -> Output:
     backwards = {x.turned() for x in stated if x.other in ours.numbers}
     candidates = [*(x for x in stated if x.concept in ours.numbers), *sorted(backwards, key=repr)]
     vocabularies = _vocabularies(state, sources.values())
-    warn_of_stranded_links(contents)
+    warn_of_missing_concepts(contents)
     settled = prevailing([*candidates, *_decided(state, ours, candidates)])
     mappings = [_labelled(each, ours, vocabularies) for each in settled]
     triples = [
@@ -81,7 +81,7 @@ def _settle(contents: Contents) -> Output:
 
 
 def _segments(state: State, statements: set[str]) -> Iterator[Segment]:
-    """Those that still hold are kept, so that one decision does not rebuild the store."""
+    """Segments for these lines. Old ones are reused, so that a decision changes little."""
     for segment in state.layers[LAYER].segments if LAYER in state.layers else ():
         held = set(state.objects.lines(segment.file))
         if held <= statements:
@@ -93,7 +93,7 @@ def _segments(state: State, statements: set[str]) -> Iterator[Segment]:
 
 
 def _aligned(contents: Contents, name: str, view: str) -> tuple[str, str]:
-    """A key and a file of computed mappings. A decision, or another source, recomputes none."""
+    """The key and file of a vocabulary's computed mappings. Stored ones are reused."""
     state = contents.state
     key = digest_of([_REVISION, state.layers["structure"].files["view"], view])
     if LAYER in state.layers and key in state.layers[LAYER].files:
@@ -106,13 +106,13 @@ def _aligned(contents: Contents, name: str, view: str) -> tuple[str, str]:
     return key, state.objects.put_records(map(asdict, found))
 
 
-def warn_of_stranded_links(contents: Contents) -> None:
+def warn_of_missing_concepts(contents: Contents) -> None:
     accepted = (each for each in _decisions(contents.state) if each.holds)
-    if stranded := [x.concept for x in accepted if x.concept not in contents.thesaurus.numbers]:
+    if missing := [x.concept for x in accepted if x.concept not in contents.thesaurus.numbers]:
         logger.warning(
             "Left out %s for as long as the thesaurus lacks %s.",
-            counted(len(stranded), "accepted link"),
-            first_few(sorted(set(stranded))),
+            counted(len(missing), "accepted link"),
+            first_few(sorted(set(missing))),
         )
 
 
@@ -159,7 +159,7 @@ def _triples(mapping: Mapping, mint: Minter) -> Iterator[Triple]:
 
 
 def _outside(mappings: list[Mapping], vocabularies: list[Thesaurus]) -> Iterator[Triple]:
-    """Mapped concepts and those above them, in terms of ours: SKOS stays the thesaurus's own."""
+    """Triples about mapped concepts and their ancestors. They use ekg: terms, not SKOS."""
     names = {each.other: each.other_label for each in mappings}
     for vocabulary in vocabularies:
         mapped = {vocabulary.numbers[iri] for iri in names.keys() & vocabulary.numbers.keys()}
@@ -186,13 +186,13 @@ def _ancestors(vocabulary: Thesaurus, concept: int) -> set[int]:
 
 
 def journal_entry(decision: Mapping) -> tuple[str, object]:
-    """The newest for a pair of concepts is the one that counts."""
+    """A decision's key and content. The newest for a pair of concepts counts."""
     return f"{decision.concept} {decision.other}", asdict(decision)
 
 
 MAPPINGS = Step(
     LAYER,
-    _settle,
+    _mappings,
     ("thesaurus", "structure", links.LAYER),
     revision=_REVISION,
     journal=JOURNAL_AREA,

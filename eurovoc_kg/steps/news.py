@@ -28,7 +28,7 @@ class Feed:
     """Whether it has ever announced pages, rather than being one."""
 
     def sighting(self, page: str) -> str:
-        """A page counts as seen for one subject only: another subject may want it."""
+        """A hash of the page and this feed's subject. Under another subject, the page is new."""
         return digest_of([page, self.about, self.words, self.min_score])
 
 
@@ -39,7 +39,7 @@ class Match(NamedTuple):
 
 
 class Watchlist:
-    """Only the matches become triples: a feed's address may hold a password or a key."""
+    """The layer's content. Only matches become triples: an address may hold a password."""
 
     def __init__(self, state: State) -> None:
         layer = state.layers.get(_LAYER)
@@ -79,7 +79,7 @@ class Watchlist:
 
 
 def forget_matches(draft: Draft, ids: set[str]) -> None:
-    """The pages stay seen, so that the next run does not bring them back."""
+    """Drop these pages' matches. They stay seen, so the next run does not fetch them again."""
     watchlist = Watchlist(draft)
     if ids & watchlist.matches.keys():
         watchlist.matches = {i: m for i, m in watchlist.matches.items() if i not in ids}

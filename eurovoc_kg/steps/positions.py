@@ -73,7 +73,7 @@ def _weights(contents: Contents) -> Sparse:
 
 
 def stored_map(contents: Contents, language: str) -> DocumentMap:
-    """The layer must be current."""
+    """The map, with labels in `language`. The layer must be current."""
     archive = contents.objects.archive(MAP.stored(contents.state).files["map"])
     thesaurus = contents.thesaurus
     points, numbers = archive["points"], archive["clusters"] + 1

@@ -82,7 +82,7 @@ def _nodes(
 
 
 def _findings(profile: Profile) -> Iterator[tuple[NamedNode, list[Fact]]]:
-    """Descriptors and related documents are left to the layers that have them."""
+    """A profile as typed nodes. Descriptors and related documents are in other layers."""
 
     def mention(
         kind: str, label: str, count: int, uri: str, *more: Fact

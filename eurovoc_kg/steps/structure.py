@@ -113,7 +113,7 @@ def _triples(inference: Inference, thesaurus: Thesaurus) -> Iterator[Triple]:
 
 
 def _closest_labels(inference: Inference, thesaurus: Thesaurus) -> Iterator[Triple]:
-    """SPARQL cannot tell that en-GB is close to en, so queries find that worked out."""
+    """Labels under each close language tag, since SPARQL cannot tell that en-GB is close to en."""
     stated: dict[str, set[NamedNode]] = {}
     for concept, label in inference.ask("pipeline/concept-values").terms:
         if isinstance(label, Literal) and label.language and concept.value in thesaurus.numbers:

@@ -11,7 +11,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from eurovoc_kg.graph.journal import READ_ONLY
+from eurovoc_kg.graph.locks import READ_ONLY
 from eurovoc_kg.web.options import LARGEST_BODY, TOO_LARGE, ServerOptions, ip_address
 from eurovoc_kg.web.site import site_of
 

@@ -8,7 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from eurovoc_kg.base.errors import BusyError, EurovocKgError, InputError
-from eurovoc_kg.graph.journal import READ_ONLY
+from eurovoc_kg.graph.locks import READ_ONLY
 
 logger = logging.getLogger(__name__)
 

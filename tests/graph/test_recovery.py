@@ -73,7 +73,7 @@ def test_a_read_only_workspace_is_named_as_such(folder):
         os.seteuid(user or 65534)
         try:
             assert texts(copy) == {"a": FIRST.text}
-            with pytest.raises(EurovocKgError, match="kg is read-only for you"):
+            with pytest.raises(EurovocKgError, match="folder is read-only"):
                 KnowledgeGraph(copy).add(SECOND)
         finally:
             os.seteuid(user)
