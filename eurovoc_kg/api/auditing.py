@@ -15,8 +15,8 @@ from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.messages import spreadsheet_text
 from eurovoc_kg.edits import deciding, decisions, revising
 from eurovoc_kg.edits.revised_skos import revised_triples
-from eurovoc_kg.evaluation.report import Measurement
-from eurovoc_kg.evaluation.trials import Evaluation
+from eurovoc_kg.evaluation.evaluator import Evaluation
+from eurovoc_kg.evaluation.measurements import Measurement
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.export import ENDINGS, write_rdf
 from eurovoc_kg.steps.audit import AUDIT, audit_material, counted_works
@@ -88,7 +88,7 @@ def experiment(session: Session) -> list[Learnability]:
     material, revision = audit_material(contents, counted), _revision(contents)
     works = [entries[row].id for row in material.versions]
     revised = (
-        revising.revised_subjects(contents, revision, works, material.practice.subjects)
+        revising.revised_subjects(contents, revision, works, material.usage.subjects)
         if revision.applied
         else None
     )

@@ -11,7 +11,7 @@ from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import BusyError, InputError
 from eurovoc_kg.base.messages import first_few
 from eurovoc_kg.base.settings import Settings
-from eurovoc_kg.evaluation.trials import Evaluation, Examiner
+from eurovoc_kg.evaluation.evaluator import Evaluation, Evaluator
 from eurovoc_kg.graph.contents import Contents, cached
 from eurovoc_kg.graph.manifest import Digests
 from eurovoc_kg.indexing.indexer import Indexer
@@ -79,7 +79,7 @@ def test(
     made_from = {} if model else session.read(MODEL).state.digests("structure", MODEL.layer)
     indexer = (Indexer.load(model) if model else indexer_of(session.read())).using(part, formula)
     documents = BatchedDocuments.of(readable(sources, language, indexer))
-    evaluation = Examiner(documents, indexer.model.thesaurus).test(indexer.model)
+    evaluation = Evaluator(documents, indexer.model.thesaurus).test(indexer.model)
     return evaluation if model else keep(session, evaluation, made_from, sources)
 
 
@@ -96,14 +96,14 @@ def test_on_splits(
     settings = contents.state.settings.changed({"indexer": part, "formula": formula})
     if Corpus.of(sources, language).sources:
         documents = BatchedDocuments.of(readable(sources, language, None))
-        examiner, used = Examiner(documents, contents.thesaurus), ["structure"]
+        evaluator, used = Evaluator(documents, contents.thesaurus), ["structure"]
     else:
         subjects, used = training_subjects(contents), [*MODEL.inputs, "reviews"]
-        examiner = Examiner(contents.texts.documents, contents.thesaurus, subjects)
+        evaluator = Evaluator(contents.texts.documents, contents.thesaurus, subjects)
     if from_year is None:
-        evaluation = examiner.cross_validate(folds or 0, settings)
+        evaluation = evaluator.cross_validate(folds or 0, settings)
     else:
-        evaluation = examiner.test_from_year(from_year, settings)
+        evaluation = evaluator.test_from_year(from_year, settings)
     return keep(session, evaluation, contents.state.digests(*used), sources)
 
 

@@ -27,8 +27,8 @@ from eurovoc_kg.base.atomic import write_page
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.edits.review_entries import reviews
+from eurovoc_kg.evaluation.evaluator import Evaluation
 from eurovoc_kg.evaluation.reviews import Review, ReviewScores
-from eurovoc_kg.evaluation.trials import Evaluation
 from eurovoc_kg.graph.journal import reviewer_name
 from eurovoc_kg.graph.queries import Argument
 from eurovoc_kg.graph.results import Result

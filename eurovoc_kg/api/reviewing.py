@@ -9,7 +9,7 @@ from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError, not_one_of
 from eurovoc_kg.edits.review_entries import AREA, change_entry, reviews, sheet_entry
-from eurovoc_kg.evaluation.reviews import RANKS, Change, Review, Verdict
+from eurovoc_kg.evaluation.reviews import RANKS, Review, ReviewEdit, Verdict
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.results import Result
 from eurovoc_kg.indexing.model import TrainingSet
@@ -46,11 +46,11 @@ def judge(
     given = [("verdict", *item) for item in verdicts.items()]
     given += [("comment", *item) for item in comments.items()]
     at = review.next_moment()
-    changes = (checked(session.read(), review, Change(x, part, v, at)) for part, x, v in given)
+    changes = (checked(session.read(), review, ReviewEdit(x, part, v, at)) for part, x, v in given)
     save(session, review, [x for x in changes if x.value != review.value(*x[:2])], blind)
 
 
-def save(session: Session, review: Review, changes: list[Change], blind: bool) -> None:
+def save(session: Session, review: Review, changes: list[ReviewEdit], blind: bool) -> None:
     """`blind` says that the reviewer saw no ranks while making these changes."""
     if not changes:
         return
@@ -84,7 +84,7 @@ def assigned(contents: Contents, document: Document) -> list[int]:
     return [contents.thesaurus.numbers[row["concept"]] for row in found]
 
 
-def checked(contents: Contents, review: Review, change: Change) -> Change:
+def checked(contents: Contents, review: Review, change: ReviewEdit) -> ReviewEdit:
     """The change with its concept as an IRI and its value as it is stored."""
     if change.part == "verdict" and change.value not in tuple(Verdict):
         raise not_one_of("verdict", change.value, Verdict)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eurovoc_kg.audit.practice import LEAST_WORKS
+from eurovoc_kg.audit.usage import LEAST_WORKS
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Array, Sparse
 
@@ -51,7 +51,7 @@ def correlations(members: Sparse, shares: Sparse) -> Array:
     return np.divide(covariation, spread, out=np.zeros_like(spread), where=spread > 1e-6)
 
 
-class Graph(NamedTuple):
+class BipartiteGraph(NamedTuple):
     """Categories linked to topics by one method."""
 
     method: str
@@ -64,26 +64,28 @@ class Graph(NamedTuple):
 
 
 def paper_graph(
-    members: Sparse, counts: Sparse, topic_words: Array, chance: np.random.Generator
-) -> Graph:
+    members: Sparse, counts: Sparse, topic_words: Array, rng: np.random.Generator
+) -> BipartiteGraph:
     used = np.flatnonzero(m.column_counts(members))
-    orders = (np.arange(members.shape[0]), chance.permutation(members.shape[0]))
+    orders = (np.arange(members.shape[0]), rng.permutation(members.shape[0]))
     real, shuffled = (
         word_cosines(members[order][:, used], counts, topic_words) for order in orders
     )
-    return Graph("cosine", used, real, shuffled, PAPER_THRESHOLDS)
+    return BipartiteGraph("cosine", used, real, shuffled, PAPER_THRESHOLDS)
 
 
-def correlation_graph(members: Sparse, shares: Sparse, chance: np.random.Generator) -> Graph:
+def correlation_graph(members: Sparse, shares: Sparse, rng: np.random.Generator) -> BipartiteGraph:
     """Only categories with enough works take part. The thresholds are what shuffling reaches."""
     used = np.flatnonzero(m.column_counts(members) >= LEAST_WORKS)
     members = members[:, used]
 
     def shuffled() -> Array:
-        return correlations(members[chance.permutation(members.shape[0])], shares)
+        return correlations(members[rng.permutation(members.shape[0])], shares)
 
     null = np.concatenate([shuffled().max(axis=1) for _ in range(_PERMUTATIONS)])
     thresholds = (
         sorted(set(np.quantile(null, _NULL_QUANTILES).round(4).tolist())) if len(used) else []
     )
-    return Graph("correlation", used, correlations(members, shares), shuffled(), thresholds)
+    return BipartiteGraph(
+        "correlation", used, correlations(members, shares), shuffled(), thresholds
+    )

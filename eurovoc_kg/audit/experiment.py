@@ -34,8 +34,8 @@ def compare_labellings(
     material: Material, term_counts: Sparse, revised: Sparse | None, settings: Settings
 ) -> Iterator[Learnability]:
     """`revised` is works by descriptors after the accepted proposals, if there are any."""
-    practice = material.practice
-    labelled = practice.chance().permutation(np.flatnonzero(material.members.getnnz(axis=1)))
+    usage = material.usage
+    labelled = usage.rng().permutation(np.flatnonzero(material.members.getnnz(axis=1)))
     if len(labelled) < _FEWEST_WORKS or not material.word_counts.nnz:
         raise InputError(
             f"The experiment needs at least {_FEWEST_WORKS} works with descriptors and text."
@@ -51,18 +51,18 @@ def compare_labellings(
     labellings = {
         "topics": m.with_values(shares, m.ranks(shares) < allowance),
         f"categories:{settings.level}": material.members,
-        "descriptors:before": practice.subjects,
+        "descriptors:before": usage.subjects,
     } | ({} if revised is None else {"descriptors:after": revised})
     terms = m.rows_of(term_counts, material.versions)
     vectors = m.by_rows(partial(m.tf_idf, idf=m.inverse_frequencies(terms[training])), terms)
     for name, labels in labellings.items():
         tree = LabelTree.train(vectors[training], labels[training], settings.seed)
         scores = tree.scores(vectors[tested], labels.shape[1], 50)
-        yield _learnability(name, scores, labels[tested], practice.chance())
+        yield _learnability(name, scores, labels[tested], usage.rng())
 
 
 def _learnability(
-    name: str, scores: Sparse, gold: Sparse, chance: np.random.Generator
+    name: str, scores: Sparse, gold: Sparse, rng: np.random.Generator
 ) -> Learnability:
     def hit_rate(order: Array) -> float:
         offered = scores[order]
@@ -73,7 +73,7 @@ def _learnability(
 
     works = gold.shape[0]
     observed = hit_rate(np.arange(works))
-    expected = float(np.mean([hit_rate(chance.permutation(works)) for _ in range(_SHUFFLES)]))
+    expected = float(np.mean([hit_rate(rng.permutation(works)) for _ in range(_SHUFFLES)]))
     return Learnability(
         name, observed, expected, (observed - expected) / max(1 - expected, 1e-9), works
     )

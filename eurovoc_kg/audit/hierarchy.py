@@ -14,15 +14,15 @@ Codes = frozenset[str]
 Mint = Callable[[str], str]
 
 
-class Link(NamedTuple):
+class UpwardPath(NamedTuple):
     """A way up to a concept. It exists with all changes in `needs` and none in `unless`."""
 
     to: str
     needs: Codes = frozenset()
     unless: Codes = frozenset()
 
-    def then(self, link: "Link") -> "Link":
-        return Link(link.to, self.needs | link.needs, self.unless | link.unless)
+    def then(self, link: "UpwardPath") -> "UpwardPath":
+        return UpwardPath(link.to, self.needs | link.needs, self.unless | link.unless)
 
     @property
     def is_possible(self) -> bool:
@@ -65,7 +65,7 @@ class Hierarchy:
         self.replacing: dict[str, list[Change]] = defaultdict(list)
         """For a concept, the changes that put it in the place of the one they deprecate."""
         self._added: dict[str, Change] = {}
-        self._links: dict[str, list[Link]] = {}
+        self._links: dict[str, list[UpwardPath]] = {}
         for change in changes:
             if change.deprecates:
                 self._deprecating[change.concept].append(change)
@@ -88,7 +88,7 @@ class Hierarchy:
         """All that may have a parent."""
         return list({*self._before, *self._moving, *self.replacing, *self._added})
 
-    def links(self, concept: str) -> list[Link]:
+    def links(self, concept: str) -> list[UpwardPath]:
         """To each parent that a concept may have."""
         if concept not in self._links:
             found = (own.then(x) for own in self._stated(concept) for x in self._standing(own.to))
@@ -99,35 +99,35 @@ class Hierarchy:
             ]
         return self._links[concept]
 
-    def lines(self, concept: str, without: Codes = frozenset()) -> Iterator[Link]:
+    def lines(self, concept: str, without: Codes = frozenset()) -> Iterator[UpwardPath]:
         """To each ancestor that a concept may have; the ways that need fewest changes first."""
         order = count()
-        queue = [(0, next(order), Link(concept, unless=without))]
-        followed: set[Link] = set()
+        queue = [(0, next(order), UpwardPath(concept, unless=without))]
+        followed: set[UpwardPath] = set()
         while queue:
             _, number, way = heappop(queue)
             if number:
                 yield way
             # There are too many ways to follow all. One way to a concept serves as well as
             # another, unless they differ in a change that turns part of the hierarchy over.
-            key = Link(way.to, way.needs & self._inverting, way.unless & self._inverting)
+            key = UpwardPath(way.to, way.needs & self._inverting, way.unless & self._inverting)
             if key not in followed:
                 followed.add(key)
                 for line in map(way.then, self.links(way.to)):
                     if line.is_possible:
                         heappush(queue, (len(line.needs), next(order), line))
 
-    def line(self, below: str, above: str, without: Codes = frozenset()) -> Link | None:
+    def line(self, below: str, above: str, without: Codes = frozenset()) -> UpwardPath | None:
         """The way from one concept up to another that needs the fewest changes."""
         return next((line for line in self.lines(below, without) if line.to == above), None)
 
-    def _stated(self, concept: str) -> Iterator[Link]:
+    def _stated(self, concept: str) -> Iterator[UpwardPath]:
         """Its links, before deprecated parents give way to their successors."""
         if (added := self._added.get(concept)) and added.other:
-            yield Link(added.other, _codes([added]))
+            yield UpwardPath(added.other, _codes([added]))
         gone, moves = _codes(self._deprecating.get(concept, [])), self._moving.get(concept, [])
         for move in moves:
-            yield Link(move.other, _codes([move]), gone | _codes(moves) - {move.code})
+            yield UpwardPath(move.other, _codes([move]), gone | _codes(moves) - {move.code})
         replacing = self.replacing.get(concept, [])
         places = [(concept, _codes([])), *((x.concept, _codes([x])) for x in replacing)]
         for place, needs in places:
@@ -135,15 +135,15 @@ class Hierarchy:
                 # It leaves a parent that is, or is under, the concept that it replaces.
                 line = {parent} | ancestors(parent, self._before) if replacing else ()
                 leaving = [change for change in replacing if change.concept in line]
-                yield Link(parent, needs, gone | _codes([*moves, *leaving]))
+                yield UpwardPath(parent, needs, gone | _codes([*moves, *leaving]))
 
-    def _standing(self, concept: str) -> Iterator[Link]:
+    def _standing(self, concept: str) -> Iterator[UpwardPath]:
         """The concept itself, or the successor that takes its links."""
         changes = self._deprecating.get(concept, [])
-        yield Link(concept, unless=_codes(changes))
+        yield UpwardPath(concept, unless=_codes(changes))
         for change in changes:
             others = _codes(changes) - {change.code}
-            yield Link(self.successors(change)[0], _codes([change]), others)
+            yield UpwardPath(self.successors(change)[0], _codes([change]), others)
 
 
 def _codes(changes: Sequence[Change]) -> Codes:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eurovoc_kg.audit.practice import Practice
+from eurovoc_kg.audit.usage import ThesaurusUsage
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.batches import BatchedDocuments
 from eurovoc_kg.base.document import Document
@@ -33,7 +33,7 @@ _LINKS = {
 
 
 class Material(NamedTuple):
-    practice: Practice
+    usage: ThesaurusUsage
     versions: Array
     """The document that stands for each work."""
     members: Sparse
@@ -94,7 +94,7 @@ def prepare(documents: BatchedDocuments, works: CountedWorks, settings: Settings
     space, versions, subjects, titles, counts = works
     thesaurus = space.thesaurus
     preferred, others = (terms[:, : space.body_terms] for terms in space.label_terms)
-    practice = Practice.of(
+    usage = ThesaurusUsage.of(
         thesaurus,
         space.terms[: space.body_terms],
         m.rows_of(counts, versions),
@@ -111,9 +111,9 @@ def prepare(documents: BatchedDocuments, works: CountedWorks, settings: Settings
             )
         members = m.binary(subjects @ thesaurus.links(_LINKS[settings.level]))
     in_use = int(np.count_nonzero(m.column_counts(members))) or round(len(versions) ** 0.5)
-    words, word_counts = _topic_words(documents, practice, counts, settings.cleaning)
+    words, word_counts = _topic_words(documents, usage, counts, settings.cleaning)
     return Material(
-        practice,
+        usage,
         versions,
         members,
         words,
@@ -124,15 +124,15 @@ def prepare(documents: BatchedDocuments, works: CountedWorks, settings: Settings
 
 
 def _topic_words(
-    documents: BatchedDocuments, practice: Practice, counts: Sparse, cleaning: Cleaning
+    documents: BatchedDocuments, usage: ThesaurusUsage, counts: Sparse, cleaning: Cleaning
 ) -> tuple[list[str], Sparse]:
     if cleaning == Cleaning.PAPER:
         tokens = paper_cleaning(documents)
         return tokens.words[1:], tokens.counts()[:, 1:]
-    works = practice.subjects.shape[0]
-    frequent = practice.term_works >= (3 if works > 1000 else 1)
-    kept = np.flatnonzero(practice.is_word & frequent & (practice.idf > 0))
-    return [practice.terms[term] for term in kept.tolist()], counts[:, kept]
+    works = usage.subjects.shape[0]
+    frequent = usage.term_works >= (3 if works > 1000 else 1)
+    kept = np.flatnonzero(usage.is_word & frequent & (usage.idf > 0))
+    return [usage.terms[term] for term in kept.tolist()], counts[:, kept]
 
 
 def _marks_of_language(counts: Sparse, languages: Array, pivot: str, named: Sparse) -> Array:

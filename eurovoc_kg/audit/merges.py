@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from eurovoc_kg.audit.practice import (
+from eurovoc_kg.audit.usage import (
     LEAST_WORKS,
-    Practice,
     Proposal,
+    ThesaurusUsage,
     cosines,
     likeness,
     share_of_halves,
@@ -24,8 +24,8 @@ _NEAREST = 3
 _LEAST_SCORE = 0.4
 
 
-def propose_merges(practice: Practice) -> Iterator[Proposal]:
-    judged = filter(None, (_judged(practice, pair) for pair in _candidates(practice)))
+def propose_merges(usage: ThesaurusUsage) -> Iterator[Proposal]:
+    judged = filter(None, (_judged(usage, pair) for pair in _candidates(usage)))
     # A template of acts makes all of its descriptors look alike; each gets only its best twins.
     named: Counter[int | None] = Counter()
     for proposal in sorted(judged, key=lambda found: -found.score):
@@ -34,19 +34,19 @@ def propose_merges(practice: Practice) -> Iterator[Proposal]:
             yield proposal
 
 
-def _candidates(practice: Practice) -> list[tuple[int, int]]:
+def _candidates(usage: ThesaurusUsage) -> list[tuple[int, int]]:
     """For each descriptor, the likest few of those that it is seldom assigned with."""
-    used = np.flatnonzero(practice.well_used)
-    sizes = practice.frequencies[used]
+    used = np.flatnonzero(usage.well_used)
+    sizes = usage.frequencies[used]
     # A small sample's centroid is mostly noise; this is how much of it is not.
-    squares = m.sums(practice.totals[used].power(2), axis=1)
+    squares = m.sums(usage.totals[used].power(2), axis=1)
     reliability = np.sqrt(np.clip(1 - sizes / np.maximum(squares, 1e-6), 0.05, 1))
-    centroids = m.scale_rows(practice.centroids[used], 1 / reliability)
+    centroids = m.scale_rows(usage.centroids[used], 1 / reliability)
     alike = m.without_diagonal(m.top_products(centroids, centroids.T.tocsr(), 10 * _CANDIDATES))
     rows, columns = m.cell_rows(alike), alike.indices
-    shared = m.values_at(practice.together, used[rows], used[columns])
+    shared = m.values_at(usage.together, used[rows], used[columns])
     apart = shared <= _MOST_OVERLAP * np.minimum(sizes[rows], sizes[columns])
-    telling = practice.distinctive[used[rows]] | practice.distinctive[used[columns]]
+    telling = usage.distinctive[used[rows]] | usage.distinctive[used[columns]]
     best = m.top_cells(
         m.with_values(alike, alike.data * (apart & telling & (alike.data > 0.5))), _CANDIDATES
     )
@@ -54,43 +54,43 @@ def _candidates(practice: Practice) -> list[tuple[int, int]]:
     return sorted(set(map(tuple, pairs.tolist())))
 
 
-def _judged(practice: Practice, pair: tuple[int, int]) -> Proposal | None:
+def _judged(usage: ThesaurusUsage, pair: tuple[int, int]) -> Proposal | None:
     # The less used would give way to the more used.
-    concept, other = sorted(pair, key=lambda c: (practice.frequencies[c], -c))
-    ours, theirs = practice.works_of(concept), practice.works_of(other)
+    concept, other = sorted(pair, key=lambda c: (usage.frequencies[c], -c))
+    ours, theirs = usage.works_of(concept), usage.works_of(other)
     only = [np.setdiff1d(ours, theirs), np.setdiff1d(theirs, ours)]
-    if min(map(len, only)) < LEAST_WORKS or _differ_in_place(practice, [concept, other], only):
+    if min(map(len, only)) < LEAST_WORKS or _differ_in_place(usage, [concept, other], only):
         return None
-    chance = practice.chance(concept, other)
-    ours, theirs = (chance.permutation(works)[:_SAMPLE] for works in only)
+    rng = usage.rng(concept, other)
+    ours, theirs = (rng.permutation(works)[:_SAMPLE] for works in only)
     works = np.concatenate([ours, theirs])
-    gram = cosines(practice.vectors[works])
+    gram = cosines(usage.vectors[works])
     sides = np.split(np.arange(len(works)), [len(ours)])
-    exclusive = len(only[0]) / practice.frequencies[concept]
+    exclusive = len(only[0]) / usage.frequencies[concept]
     score = exclusive * (1 - 0.9 / len(ours) ** 0.5) * _interchangeability(gram, *sides)
     if score < _LEAST_SCORE:
         return None
-    words = practice.words(works)
-    shared = practice.frequencies[concept] - len(only[0])
+    words = usage.words(works)
+    shared = usage.frequencies[concept] - len(only[0])
     reason = (
-        f"The {practice.frequencies[concept]:,} works under {practice.name(concept)} read like the "
-        f"{practice.frequencies[other]:,} under {practice.name(other)} ({', '.join(words[:3])}), "
+        f"The {usage.frequencies[concept]:,} works under {usage.name(concept)} read like the "
+        f"{usage.frequencies[other]:,} under {usage.name(other)} ({', '.join(words[:3])}), "
         f"yet {shared or 'none'} {'carry' if shared > 1 else 'carries'} both."
     )
     stability = share_of_halves(
-        chance, sides, lambda a, b: exclusive * _interchangeability(gram, a, b) >= _LEAST_SCORE
+        rng, sides, lambda a, b: exclusive * _interchangeability(gram, a, b) >= _LEAST_SCORE
     )
-    evidence = practice.typical(ours, 2) + practice.typical(theirs, 2)
+    evidence = usage.typical(ours, 2) + usage.typical(theirs, 2)
     return Proposal("merge", concept, other, score, stability, reason, evidence, words)
 
 
-def _differ_in_place(practice: Practice, pair: list[int], works: list[Array]) -> bool:
+def _differ_in_place(usage: ThesaurusUsage, pair: list[int], works: list[Array]) -> bool:
     """Acts on two regions read alike but for the name, and the name is what a place is for."""
-    places = practice.thesaurus.places[pair]
+    places = usage.thesaurus.places[pair]
     if not places.all():
         return bool(places.any())
     return any(
-        np.mean(practice.naming(place, theirs) > 0) < np.mean(practice.naming(place, own) > 0) / 2
+        np.mean(usage.naming(place, theirs) > 0) < np.mean(usage.naming(place, own) > 0) / 2
         for place, own, theirs in zip(pair, works, works[::-1], strict=True)
     )
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from eurovoc_kg.audit.kinship import Kinship
-from eurovoc_kg.audit.practice import RESAMPLES, Practice, Proposal
+from eurovoc_kg.audit.concept_similarity import ConceptSimilarity
+from eurovoc_kg.audit.usage import RESAMPLES, Proposal, ThesaurusUsage
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Array, Sparse
 
@@ -16,42 +16,42 @@ _WORDS, _COMPANIONS, _NAMING, _LABELS, _RELATED = (1, 0), (3.5, 2.5), (2.5, 0.5)
 _LEAST_GAIN = 1.5
 
 
-def propose_moves(practice: Practice, kinship: Kinship) -> Iterator[Proposal]:
-    thesaurus = practice.thesaurus
-    placed = np.flatnonzero(practice.distinctive & (np.diff(thesaurus.links("broader").indptr) > 0))
-    judge = _Judge(practice, kinship)
+def propose_moves(usage: ThesaurusUsage, similarity: ConceptSimilarity) -> Iterator[Proposal]:
+    thesaurus = usage.thesaurus
+    placed = np.flatnonzero(usage.distinctive & (np.diff(thesaurus.links("broader").indptr) > 0))
+    judge = _Judge(usage, similarity)
     found = [
         move
         for span in m.slices(len(placed), _AT_ONCE)
         for move in judge.moves(
-            placed[span], practice.centroids[placed[span]], practice.companions[placed[span]]
+            placed[span], usage.centroids[placed[span]], usage.companions[placed[span]]
         )
     ]
     for score, concept, parent in sorted(found, reverse=True)[:_MOST_RESAMPLED]:
-        works, words = practice.works_of(concept), practice.words(practice.works_of(concept))
-        present = " and ".join(map(practice.name, thesaurus.linked("broader", concept)))
+        works, words = usage.works_of(concept), usage.words(usage.works_of(concept))
+        present = " and ".join(map(usage.name, thesaurus.linked("broader", concept)))
         reason = (
-            f"{practice.name(concept)} ({len(works):,} works on {', '.join(words[:3])}) has "
-            f"more to do with the family of {practice.name(parent)} than of {present}."
+            f"{usage.name(concept)} ({len(works):,} works on {', '.join(words[:3])}) has "
+            f"more to do with the family of {usage.name(parent)} than of {present}."
         )
         stability = judge.stability(concept, parent)
         yield Proposal(
-            "move", concept, parent, score, stability, reason, practice.typical(works), words
+            "move", concept, parent, score, stability, reason, usage.typical(works), words
         )
 
 
 class _Judge:
-    def __init__(self, practice: Practice, kinship: Kinship) -> None:
-        thesaurus = practice.thesaurus
-        self._practice = practice
-        self._kinship = kinship
+    def __init__(self, usage: ThesaurusUsage, similarity: ConceptSimilarity) -> None:
+        thesaurus = usage.thesaurus
+        self._usage = usage
+        self._similarity = similarity
         self._broader = thesaurus.links("broader")
-        self._subtrees = (thesaurus.links("ancestors").T + kinship.same).tocsr()
-        self._families = self._broader + kinship.same
+        self._subtrees = (thesaurus.links("ancestors").T + similarity.same).tocsr()
+        self._families = self._broader + similarity.same
         self._trees = thesaurus.links("top_terms")
         self._fields = thesaurus.links("microthesauri")
         self._can_be_parent = thesaurus.live & (
-            m.column_counts(self._broader) + practice.frequencies > 0
+            m.column_counts(self._broader) + usage.frequencies > 0
         )
 
     def moves(
@@ -68,24 +68,24 @@ class _Judge:
         misfiled = (fields.multiply(parents_fields).getnnz(axis=1) == 0) & (
             fields.getnnz(axis=1) > 0
         )
-        doubt = 8 / np.sqrt(self._practice.frequencies[concepts])
+        doubt = 8 / np.sqrt(self._usage.frequencies[concepts])
         oddness = 0.45 * np.minimum(best, 14) - home - doubt + 5 * misfiled
         scores = 1 / (1 + np.exp(-(oddness + 1) / 2))
         for row in np.flatnonzero(best - home + misfiled * _LEAST_GAIN >= _LEAST_GAIN):
             yield float(scores[row]), int(concepts[row]), int(elsewhere[row].argmax())
 
     def stability(self, concept: int, parent: int) -> float:
-        practice = self._practice
-        works, chance = practice.works_of(concept), practice.chance(concept)
+        usage = self._usage
+        works, rng = usage.works_of(concept), usage.rng(concept)
         halves = m.from_rows(
-            [chance.permutation(works)[: len(works) // 2] for _ in range(RESAMPLES)],
-            practice.subjects.shape[0],
+            [rng.permutation(works)[: len(works) // 2] for _ in range(RESAMPLES)],
+            usage.subjects.shape[0],
         )
         counts = m.scale_columns(
-            halves @ practice.subjects, np.arange(len(practice.thesaurus)) != concept
+            halves @ usage.subjects, np.arange(len(usage.thesaurus)) != concept
         )
-        centroids = m.unit_rows(m.top_cells(halves @ practice.vectors, 100))
-        fit = self._fit(np.full(RESAMPLES, concept), centroids, practice.company(counts))
+        centroids = m.unit_rows(m.top_cells(halves @ usage.vectors, 100))
+        fit = self._fit(np.full(RESAMPLES, concept), centroids, usage.company(counts))
         return float(
             np.mean(
                 fit[:, parent] - fit[:, self._broader[concept].indices].max(axis=1) >= _LEAST_GAIN
@@ -94,12 +94,12 @@ class _Judge:
 
     def _fit(self, concepts: Array, centroids: Sparse, companions: Sparse) -> Array:
         """Concepts by possible parents. A concept's own subtree is no witness for it."""
-        kinship = self._kinship
+        similarity = self._similarity
         others = self._subtrees[concepts].toarray() == 0
         likenesses = (
-            *kinship.by_use(centroids, companions),
-            kinship.by_labels(concepts),
-            kinship.by_related_terms(concepts),
+            *similarity.by_use(centroids, companions),
+            similarity.by_labels(concepts),
+            similarity.by_related_terms(concepts),
         )
         fit = np.zeros(others.shape, dtype=np.float32)
         weights = (_WORDS, _COMPANIONS, _NAMING, _LABELS, _RELATED)

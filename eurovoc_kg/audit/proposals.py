@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from eurovoc_kg.audit import gaps
-from eurovoc_kg.audit.kinship import Kinship
+from eurovoc_kg.audit.concept_similarity import ConceptSimilarity
 from eurovoc_kg.audit.merges import propose_merges
 from eurovoc_kg.audit.moves import propose_moves
-from eurovoc_kg.audit.practice import Practice, Proposal
 from eurovoc_kg.audit.relations import propose_relations
 from eurovoc_kg.audit.splits import propose_splits
 from eurovoc_kg.audit.topic_profiles import TopicProfile
+from eurovoc_kg.audit.usage import Proposal, ThesaurusUsage
 from eurovoc_kg.base.matrices import Sparse
 
 MOST_OF_A_KIND = 200
@@ -18,32 +18,32 @@ MOST_OF_A_KIND = 200
 _MOST_PLACES = 10
 
 
-def splits(practice: Practice) -> list[Proposal]:
-    return list(_best(propose_splits(practice), practice))
+def splits(usage: ThesaurusUsage) -> list[Proposal]:
+    return list(_best(propose_splits(usage), usage))
 
 
-def merges(practice: Practice) -> list[Proposal]:
-    return list(_best(propose_merges(practice), practice))
+def merges(usage: ThesaurusUsage) -> list[Proposal]:
+    return list(_best(propose_merges(usage), usage))
 
 
-def moves_and_relations(practice: Practice) -> list[Proposal]:
-    kinship = Kinship(practice)
-    kinds = (propose_moves(practice, kinship), propose_relations(practice, kinship))
-    return [found for kind in kinds for found in _best(kind, practice)]
+def moves_and_relations(usage: ThesaurusUsage) -> list[Proposal]:
+    similarity = ConceptSimilarity(usage)
+    kinds = (propose_moves(usage, similarity), propose_relations(usage, similarity))
+    return [found for kind in kinds for found in _best(kind, usage)]
 
 
 def gaps_and_rarities(
-    practice: Practice, profiles: Sequence[TopicProfile], shares: Sparse
+    usage: ThesaurusUsage, profiles: Sequence[TopicProfile], shares: Sparse
 ) -> list[Proposal]:
     kinds = (
-        chain(gaps.propose_phrases(practice), gaps.propose_topics(practice, profiles, shares)),
-        gaps.propose_rarely_used(practice),
+        chain(gaps.propose_phrases(usage), gaps.propose_topics(usage, profiles, shares)),
+        gaps.propose_rarely_used(usage),
     )
-    return [found for kind in kinds for found in _best(kind, practice)]
+    return [found for kind in kinds for found in _best(kind, usage)]
 
 
-def _best(proposals: Iterable[Proposal], practice: Practice) -> Iterator[Proposal]:
-    places = practice.thesaurus.places
+def _best(proposals: Iterable[Proposal], usage: ThesaurusUsage) -> Iterator[Proposal]:
+    places = usage.thesaurus.places
     kept: set[tuple[int | None, int | None, str]] = set()
     about_places = 0
     for proposal in sorted(proposals, key=lambda found: -found.score):

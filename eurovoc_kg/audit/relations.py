@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from eurovoc_kg.audit.kinship import Kinship
-from eurovoc_kg.audit.practice import Practice, Proposal, share_of_halves
+from eurovoc_kg.audit.concept_similarity import ConceptSimilarity
+from eurovoc_kg.audit.usage import Proposal, ThesaurusUsage, share_of_halves
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Array
 
@@ -15,51 +15,51 @@ _LEAST_SCORE = 0.2
 _MOST = 600
 
 
-def propose_relations(practice: Practice, kinship: Kinship) -> Iterator[Proposal]:
-    used = np.flatnonzero(practice.distinctive)
+def propose_relations(usage: ThesaurusUsage, similarity: ConceptSimilarity) -> Iterator[Proposal]:
+    used = np.flatnonzero(usage.distinctive)
     found = [
         pair
         for span in m.slices(len(used), _AT_ONCE)
-        for pair in _pairs(practice, kinship, used[span])
+        for pair in _pairs(usage, similarity, used[span])
     ]
     for score, concept, other in sorted(found, reverse=True)[:_MOST]:
-        ours = practice.works_of(concept)
-        shared = np.intersect1d(ours, practice.works_of(other))
-        words = practice.words(shared)
+        ours = usage.works_of(concept)
+        shared = np.intersect1d(ours, usage.works_of(other))
+        words = usage.words(shared)
         reason = (
-            f"{practice.name(concept)} and {practice.name(other)} are assigned together on "
+            f"{usage.name(concept)} and {usage.name(other)} are assigned together on "
             f"{len(shared):,} works ({', '.join(words[:3])}), and no link joins them."
         )
         stability = share_of_halves(
-            practice.chance(concept, other),
+            usage.rng(concept, other),
             [np.isin(ours, shared)],
             lambda half: half.sum() >= _LEAST_SHARED,
         )
         yield Proposal(
-            "related", concept, other, score, stability, reason, practice.typical(shared), words
+            "related", concept, other, score, stability, reason, usage.typical(shared), words
         )
 
 
 def _pairs(
-    practice: Practice, kinship: Kinship, concepts: Array
+    usage: ThesaurusUsage, similarity: ConceptSimilarity, concepts: Array
 ) -> Iterator[tuple[float, int, int]]:
-    thesaurus, sizes = practice.thesaurus, practice.frequencies
+    thesaurus, sizes = usage.thesaurus, usage.frequencies
     trees, related = thesaurus.links("top_terms"), thesaurus.links("related")
-    together = practice.together[concepts]
+    together = usage.together[concepts]
     rows, others = m.cell_rows(together), together.indices
     joined = trees[concepts] @ trees.T + related[concepts]
     open_pairs = (
         (together.data >= _LEAST_SHARED)
         & (m.values_at(joined, rows, others) == 0)
         & (concepts[rows] < others)
-        & practice.distinctive[others]
+        & usage.distinctive[others]
     )
     rows, others, shared = rows[open_pairs], others[open_pairs], together.data[open_pairs]
     ours = concepts[rows]
     association = shared / np.sqrt(sizes[ours] * sizes[others])
-    labels = kinship.by_labels(concepts)[rows, others]
-    neighbours = kinship.by_related_terms(concepts)[rows, others]
-    near = thesaurus.links("broader") + thesaurus.links("broader").T + kinship.same
+    labels = similarity.by_labels(concepts)[rows, others]
+    neighbours = similarity.by_related_terms(concepts)[rows, others]
+    near = thesaurus.links("broader") + thesaurus.links("broader").T + similarity.same
     bridged = m.values_at(near[concepts] @ related @ near, rows, others) > 0
     support = np.log(np.minimum(sizes[ours], sizes[others]))
     evidence = 0.7 * np.log(association) + 0.5 * support + 5 * np.sqrt(labels) + 1.5 * neighbours

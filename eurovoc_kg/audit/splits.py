@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from eurovoc_kg.audit.practice import (
+from eurovoc_kg.audit.usage import (
     LEAST_WORKS,
-    Part,
-    Practice,
+    NewConcept,
     Proposal,
+    ThesaurusUsage,
     cosines,
     likeness,
     share_of_halves,
@@ -21,23 +21,23 @@ _SMALLEST_SHARE = 1 / 20
 _LEAST_SCORE = 0.3
 
 
-def propose_splits(practice: Practice) -> Iterator[Proposal]:
-    weighted = m.scale_columns(practice.subjects, practice.rarity)
+def propose_splits(usage: ThesaurusUsage) -> Iterator[Proposal]:
+    weighted = m.scale_columns(usage.subjects, usage.rarity)
     for concept in np.flatnonzero(
-        practice.distinctive & (practice.frequencies >= 2 * LEAST_WORKS)
+        usage.distinctive & (usage.frequencies >= 2 * LEAST_WORKS)
     ).tolist():
-        chance = practice.chance(concept)
-        works = chance.permutation(practice.works_of(concept))[:_SAMPLE]
+        rng = usage.rng(concept)
+        works = rng.permutation(usage.works_of(concept))[:_SAMPLE]
         company = m.unit_rows(
             m.scale_columns(weighted[works], np.arange(weighted.shape[1]) != concept)
         )
         evidence = _Evidence(
-            cosines(practice.vectors[works]), cosines(company), practice.naming(concept, works)
+            cosines(usage.vectors[works]), cosines(company), usage.naming(concept, works)
         )
         score, sides = evidence.best_split(np.arange(len(works)))
         if score >= _LEAST_SCORE:
-            stability = share_of_halves(chance, sides, evidence.splits_again)
-            yield _proposal(practice, concept, [works[side] for side in sides], score, stability)
+            stability = share_of_halves(rng, sides, evidence.splits_again)
+            yield _proposal(usage, concept, [works[side] for side in sides], score, stability)
 
 
 class _Evidence:
@@ -89,27 +89,26 @@ def _normalised_cut(gram: Array, works: Array, least: int) -> list[Array]:
 
 
 def _proposal(
-    practice: Practice, concept: int, sides: list[Array], score: float, stability: float
+    usage: ThesaurusUsage, concept: int, sides: list[Array], score: float, stability: float
 ) -> Proposal:
     first, second = sides
-    rest = np.setdiff1d(practice.works_of(concept), np.concatenate(sides))
-    centres = [m.sums(practice.vectors[side], axis=0) for side in sides]
+    rest = np.setdiff1d(usage.works_of(concept), np.concatenate(sides))
+    centres = [m.sums(usage.vectors[side], axis=0) for side in sides]
     nearer = (
-        practice.vectors[rest]
+        usage.vectors[rest]
         @ (centres[0] / np.linalg.norm(centres[0]) - centres[1] / np.linalg.norm(centres[1]))
         >= 0
     )
     first, second = np.append(first, rest[nearer]), np.append(second, rest[~nearer])
-    words = [practice.words(first, 3, unlike=second), practice.words(second, 3, unlike=first)]
-    label = practice.thesaurus.label(concept)
+    words = [usage.words(first, 3, unlike=second), usage.words(second, 3, unlike=first)]
+    label = usage.thesaurus.label(concept)
     parts = [
-        Part(f"{label} ({', '.join(words[n])})", works) for n, works in enumerate((first, second))
+        NewConcept(f"{label} ({', '.join(words[n])})", works)
+        for n, works in enumerate((first, second))
     ]
     uses = [f"{len(part.works):,} works on {', '.join(words[n])}" for n, part in enumerate(parts)]
-    reason = (
-        f"{practice.name(concept)} marks two unrelated kinds of work: {uses[0]}, and {uses[1]}."
-    )
-    evidence = practice.typical(first, 2) + practice.typical(second, 2)
+    reason = f"{usage.name(concept)} marks two unrelated kinds of work: {uses[0]}, and {uses[1]}."
+    evidence = usage.typical(first, 2) + usage.typical(second, 2)
     return Proposal(
         "split", concept, None, score, stability, reason, evidence, words[0] + words[1], parts
     )

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from eurovoc_kg.audit.bipartite import correlations
-from eurovoc_kg.audit.practice import Practice
 from eurovoc_kg.audit.topics import Topics, coherence
+from eurovoc_kg.audit.usage import ThesaurusUsage
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Sparse
 
@@ -30,10 +30,10 @@ class TopicProfile(NamedTuple):
 
 
 def profile_topics(
-    topics: Topics, words: Sequence[str], counts: Sparse, shares: Sparse, practice: Practice
+    topics: Topics, words: Sequence[str], counts: Sparse, shares: Sparse, usage: ThesaurusUsage
 ) -> Iterator[TopicProfile]:
-    used = np.flatnonzero(practice.well_used)
-    affinity = correlations(practice.subjects[:, used], shares).T
+    used = np.flatnonzero(usage.well_used)
+    affinity = correlations(usage.subjects[:, used], shares).T
     # A long work with a large share is a better example than a title that is all one topic.
     examples = m.scale_rows(shares, np.log1p(np.diff(counts.indptr))).T.tocsr()
     spread = m.column_counts(shares) / shares.shape[0]

@@ -12,7 +12,7 @@ from eurovoc_kg.cli.tables import print_rows
 from eurovoc_kg.cli.terminal import finish, note
 
 if TYPE_CHECKING:
-    from eurovoc_kg.evaluation.trials import Evaluation
+    from eurovoc_kg.evaluation.evaluator import Evaluation
     from eurovoc_kg.sources.corpus import Corpus
 
 commands = typer.Typer()

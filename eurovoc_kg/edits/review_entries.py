@@ -17,7 +17,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from rapidfuzz import fuzz
 
 from eurovoc_kg.base.document import Document
-from eurovoc_kg.evaluation.reviews import PARTS, Change, Review, person
+from eurovoc_kg.evaluation.reviews import PARTS, Review, ReviewEdit, reviewer_key
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.journal import JournalEntry
 from eurovoc_kg.graph.state import Draft
@@ -38,7 +38,7 @@ def sheet_entry(review: Review) -> tuple[str, object]:
     return key, {name: getattr(review, name) for name in names}
 
 
-def change_entry(review: Review, change: Change) -> tuple[str, object]:
+def change_entry(review: Review, change: ReviewEdit) -> tuple[str, object]:
     key = json.dumps([review.id, review.language, review.who, change.concept])
     return key, {change.part: change.value, "at": change.at, "text": review.text}
 
@@ -87,7 +87,7 @@ def recorded_reviews(entries: list[JournalEntry], held: Mapping[Key, str]) -> li
         key, content = (id, language), entry.content
         if not (rest and key in held and ties.is_same(key, _text(entry), held[key])):
             continue
-        who = names.setdefault(person(rest[0]), rest[0])
+        who = names.setdefault(reviewer_key(rest[0]), rest[0])
         # A sheet may come after its first verdicts. If there are several, the first holds.
         review = found.setdefault((key, who), Review(*key, who, [], [], True, text=held[key]))
         if len(rest) == 1:
@@ -97,7 +97,9 @@ def recorded_reviews(entries: list[JournalEntry], held: Mapping[Key, str]) -> li
             review.saw_ranks |= content.get("saw_ranks", not content["blind"])
         for part in PARTS:
             if content.get(part) is not None:
-                review.apply(Change(rest[1], part, content[part], content.get("at", 0)), entry.time)
+                review.apply(
+                    ReviewEdit(rest[1], part, content[part], content.get("at", 0)), entry.time
+                )
     return list(found.values())
 
 

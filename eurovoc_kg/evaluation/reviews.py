@@ -39,7 +39,7 @@ class Judgement(NamedTuple):
     time: str
 
 
-class Change(NamedTuple):
+class ReviewEdit(NamedTuple):
     """A new verdict or comment for one descriptor."""
 
     concept: str
@@ -50,7 +50,7 @@ class Change(NamedTuple):
     """When it was made, in milliseconds. The latest holds, whichever arrives last."""
 
 
-def person(name: str) -> str:
+def reviewer_key(name: str) -> str:
     """What all spellings of a name have in common: "Eva" and "eva" are one reviewer."""
     return unicodedata.normalize("NFKC", name).casefold()
 
@@ -71,7 +71,7 @@ class Review:
     text: str = ""
     """The fingerprint of the text."""
     saw_ranks: bool = False
-    changes: dict[tuple[str, str], Change] = field(default_factory=dict, repr=False)
+    changes: dict[tuple[str, str], ReviewEdit] = field(default_factory=dict, repr=False)
     """The latest, by concept and part."""
 
     @property
@@ -89,7 +89,7 @@ class Review:
         return bool(verdicts) and verdicts.keys() >= {*self.suggested, *self.assigned}
 
     def is_by(self, name: str) -> bool:
-        return person(self.who) == person(name)
+        return reviewer_key(self.who) == reviewer_key(name)
 
     def value(self, concept: str, part: str) -> str:
         """A descriptor's verdict or comment; empty if it has none."""
@@ -102,7 +102,7 @@ class Review:
         """Now in milliseconds, or later if a clock that runs fast has stamped a change."""
         return max([time_ns() // 10**6, *(x.at + 1 for x in self.changes.values())])
 
-    def apply(self, change: Change, time: str) -> None:
+    def apply(self, change: ReviewEdit, time: str) -> None:
         """Take a change, unless a later one is here already."""
         concept, part, value, at = change
         if at >= self.changed_at(concept, part):
@@ -151,7 +151,7 @@ class ReviewScores:
     @classmethod
     def of(cls, reviews: Sequence[Review]) -> "ReviewScores":
         in_order = sorted((x for x in reviews if x.is_complete), key=_last_judged)
-        latest = {(person(review.who), review.id): review for review in in_order}
+        latest = {(reviewer_key(review.who), review.id): review for review in in_order}
         complete = [(review, review.verdicts) for review in latest.values()]
         everything = [verdict for _, verdicts in complete for verdict in verdicts.values()]
         assigned = [verdicts[iri] for review, verdicts in complete for iri in review.assigned]
@@ -207,7 +207,7 @@ def _by_reviewer(reviews: Iterable[Review]) -> dict[str, dict[tuple[str, str], V
     given.sort(key=lambda x: (x[0].changed_at(x[1], "verdict"), x[2].time))
     for review, concept, judgement in given:
         if judgement.verdict:
-            who = names.setdefault(person(review.who), review.who)
+            who = names.setdefault(reviewer_key(review.who), review.who)
             found.setdefault(who, {})[review.id, concept] = judgement.verdict
     return found
 

@@ -15,7 +15,7 @@ from eurovoc_kg.graph.iris import checked_iri
 from eurovoc_kg.graph.namespaces import EKG, PREFIXES, RDF
 from eurovoc_kg.graph.queries import named_queries
 from eurovoc_kg.graph.results import run_query
-from eurovoc_kg.linking.evidence import shared_languages
+from eurovoc_kg.linking.candidates import shared_languages
 from eurovoc_kg.linking.mapping import Mapping, Origin, Relation
 from eurovoc_kg.linking.skos import Statements
 from eurovoc_kg.linking.sssom import read_sssom

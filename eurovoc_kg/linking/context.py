@@ -24,7 +24,7 @@ def _surroundings(vocabulary: Thesaurus) -> Sparse:
     return m.with_values(near, near.data * (near.indices != m.cell_rows(near)))
 
 
-class Context:
+class ContextVectors:
     """The words around each concept: in its notes, and in its neighbours' labels and notes."""
 
     def __init__(self, ours: Thesaurus, theirs: Thesaurus, languages: Sequence[str]) -> None:

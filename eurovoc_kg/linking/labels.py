@@ -38,14 +38,14 @@ _FORM_WEIGHTS = (1.0, 0.9, 0.7, 0.4)
 _ROLE_WEIGHTS = (1.0, 0.7, 0.3)
 
 
-class Agreement(NamedTuple):
+class LabelAgreement(NamedTuple):
     strength: float
     form: Form
     alternatives: int
     """How many of the two labels are not the preferred one."""
 
 
-class Name(NamedTuple):
+class NormalizedLabel(NamedTuple):
     concept: int
     is_alternative: bool
     stems: tuple[str, ...]
@@ -60,10 +60,10 @@ def words(text: str) -> list[str]:
     return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
 
 
-def names(vocabulary: Thesaurus, language: str) -> list[Name]:
+def names(vocabulary: Thesaurus, language: str) -> list[NormalizedLabel]:
     stem = stemmer(language)
 
-    def name(label: Label) -> Name:
+    def name(label: Label) -> NormalizedLabel:
         whole = words(label.text)
         spelling = tuple(words(_QUALIFIER.sub(" ", label.text)) or whole)
         bare = tuple(map(stem, spelling))
@@ -73,27 +73,31 @@ def names(vocabulary: Thesaurus, language: str) -> list[Name]:
             keys = " ".join(whole), " ".join(map(stem, whole)), " ".join(bare)
         elif label.text.isupper() and len(label.text) <= _LONGEST_ACRONYM:
             keys = keys[0], label.text, label.text  # REE is not the stem of reed.
-        return Name(label.concept, label.role != Role.PREFERRED, bare, spelling, keys)
+        return NormalizedLabel(label.concept, label.role != Role.PREFERRED, bare, spelling, keys)
 
     labels = (label for label in vocabulary.labels(language) if vocabulary.live[label.concept])
     return [found for found in map(name, labels) if found.stems]
 
 
-def agreements(ours: list[Name], theirs: list[Name]) -> dict[Pair, Agreement]:
+def agreements(
+    ours: list[NormalizedLabel], theirs: list[NormalizedLabel]
+) -> dict[Pair, LabelAgreement]:
     """For each pair of concepts with like labels, the best that any two of their labels do."""
-    best: dict[Pair, Agreement] = {}
+    best: dict[Pair, LabelAgreement] = {}
     for own, other, form, likeness in (*_equal(ours, theirs), *_spelt_alike(ours, theirs)):
         alternatives = own.is_alternative + other.is_alternative
         strength = likeness * _FORM_WEIGHTS[form] * _ROLE_WEIGHTS[alternatives]
         pair = own.concept, other.concept
         if pair not in best or strength > best[pair].strength:
-            best[pair] = Agreement(strength, form, alternatives)
+            best[pair] = LabelAgreement(strength, form, alternatives)
     return best
 
 
-def _equal(ours: list[Name], theirs: list[Name]) -> Iterator[tuple[Name, Name, Form, float]]:
+def _equal(
+    ours: list[NormalizedLabel], theirs: list[NormalizedLabel]
+) -> Iterator[tuple[NormalizedLabel, NormalizedLabel, Form, float]]:
     for form in (Form.WORDS, Form.STEMS, Form.STEMS_WITHOUT_QUALIFIER):
-        table: dict[str, list[Name]] = {}
+        table: dict[str, list[NormalizedLabel]] = {}
         for own in ours:
             table.setdefault(own.keys[form], []).append(own)
         for other in theirs:
@@ -102,7 +106,9 @@ def _equal(ours: list[Name], theirs: list[Name]) -> Iterator[tuple[Name, Name, F
                 yield own, other, form, 1.0
 
 
-def _spelt_alike(ours: list[Name], theirs: list[Name]) -> Iterator[tuple[Name, Name, Form, float]]:
+def _spelt_alike(
+    ours: list[NormalizedLabel], theirs: list[NormalizedLabel]
+) -> Iterator[tuple[NormalizedLabel, NormalizedLabel, Form, float]]:
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     if not ours or not theirs:

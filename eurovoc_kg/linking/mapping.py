@@ -54,7 +54,7 @@ class Mapping:
     def holds(self) -> bool:
         return self.origin not in (Origin.DENIED, Origin.REJECTED)
 
-    def turned(self) -> Self:
+    def inverted(self) -> Self:
         """The same, said from the other end."""
         return replace(
             self,
@@ -74,7 +74,7 @@ class Mapping:
         return cls(**(record | enums))
 
 
-def prevailing(mappings: Iterable[Mapping]) -> list[Mapping]:
+def most_authoritative(mappings: Iterable[Mapping]) -> list[Mapping]:
     """Each mapping once, without those that one of more authority contradicts."""
     rank = {origin: number for number, origin in enumerate(Origin)}
     highest: dict[tuple[str, str], Origin] = {}

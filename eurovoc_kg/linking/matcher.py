@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from eurovoc_kg.linking.evidence import Candidate, Evidence
+from eurovoc_kg.linking.candidates import Candidate, CandidateFinder
 from eurovoc_kg.linking.labels import Form, Pair
 from eurovoc_kg.linking.mapping import Mapping, Origin, Relation
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
@@ -23,11 +23,11 @@ _LIKENESS = {
 
 def align(ours: Thesaurus, theirs: Thesaurus) -> list[Mapping]:
     """Mappings between live concepts. A concept of `theirs` has at most one exact match."""
-    return _Matcher(Evidence(ours, theirs)).mappings()
+    return _Matcher(CandidateFinder(ours, theirs)).mappings()
 
 
 class _Matcher:
-    def __init__(self, evidence: Evidence) -> None:
+    def __init__(self, evidence: CandidateFinder) -> None:
         self._evidence = evidence
         self._ours, self._theirs = evidence.ours, evidence.theirs
         self._candidates = self._without_homonyms(evidence.candidates())

@@ -7,10 +7,10 @@ import numpy as np
 from pyoxigraph import Literal, NamedNode, Triple
 from threadpoolctl import threadpool_limits
 
-from eurovoc_kg.audit.bipartite import Graph, metrics
-from eurovoc_kg.audit.findings import Findings, examine
+from eurovoc_kg.audit.bipartite import BipartiteGraph, metrics
+from eurovoc_kg.audit.findings import Findings, run_audit
 from eurovoc_kg.audit.material import CountedWorks, Material, count_works, prepare
-from eurovoc_kg.audit.practice import Proposal
+from eurovoc_kg.audit.usage import Proposal
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.namespaces import DQV, EKG, RDFS
@@ -41,7 +41,7 @@ def _audit(contents: Contents) -> Output:
     if not material.members.nnz:
         logger.warning("No document has a descriptor, so there are topics but no metrics.")
     with threadpool_limits(1):
-        findings = examine(material, contents.state.settings)
+        findings = run_audit(material, contents.state.settings)
     writer = _Writer(contents, material, findings)
     parts = (
         writer.topics(),
@@ -93,7 +93,7 @@ class _Writer:
                     (EKG.score, share),
                 )
 
-    def links(self, graph: Graph) -> Iterator[Triple]:
+    def links(self, graph: BipartiteGraph) -> Iterator[Triple]:
         if not len(graph.categories):
             return
         # Rounded as they are stored, so that the metrics follow exactly from the stored links.

@@ -6,8 +6,8 @@ from typing import cast
 
 from pyoxigraph import NamedNode, Triple
 
-from eurovoc_kg.evaluation.report import Measurement
-from eurovoc_kg.evaluation.trials import Evaluation
+from eurovoc_kg.evaluation.evaluator import Evaluation
+from eurovoc_kg.evaluation.measurements import Measurement
 from eurovoc_kg.graph.manifest import Digests, Recipe, Segment
 from eurovoc_kg.graph.namespaces import DQV, EKG, RDFS
 from eurovoc_kg.graph.state import Draft

@@ -14,7 +14,7 @@ from eurovoc_kg.graph.namespaces import EKG, PREFIXES, RDFS, SSSOM
 from eurovoc_kg.graph.state import State
 from eurovoc_kg.graph.statements import line_of
 from eurovoc_kg.graph.terms import Minter, describe, short_hash
-from eurovoc_kg.linking.mapping import Mapping, prevailing
+from eurovoc_kg.linking.mapping import Mapping, most_authoritative
 from eurovoc_kg.linking.matcher import align
 from eurovoc_kg.steps import links
 from eurovoc_kg.steps.step import Output, Step, When
@@ -62,15 +62,15 @@ def _mappings(contents: Contents) -> Output:
             files[key] = computed
             found += _read(state, computed)
         stated += (replace(each, source=name) for each in found if links.touches(each, ours))
-    backwards = {x.turned() for x in stated if x.other in ours.numbers}
+    backwards = {x.inverted() for x in stated if x.other in ours.numbers}
     candidates = [*(x for x in stated if x.concept in ours.numbers), *sorted(backwards, key=repr)]
     vocabularies = _vocabularies(state, sources.values())
     warn_of_missing_concepts(contents)
-    settled = prevailing([*candidates, *_decided(state, ours, candidates)])
+    settled = most_authoritative([*candidates, *_decided(state, ours, candidates)])
     mappings = [_labelled(each, ours, vocabularies) for each in settled]
     triples = [
         *(triple for each in mappings for triple in _triples(each, contents.mint)),
-        *(statement(each.turned()) for each in settled if each.holds and each in backwards),
+        *(statement(each.inverted()) for each in settled if each.holds and each in backwards),
         *_outside(mappings, vocabularies),
     ]
     statements = set(map(line_of, triples))

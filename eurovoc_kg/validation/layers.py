@@ -8,8 +8,8 @@ from eurovoc_kg import progress
 from eurovoc_kg.graph.ontology import ontology
 from eurovoc_kg.graph.state import State
 from eurovoc_kg.validation.consistency import contradictions
+from eurovoc_kg.validation.sampling import sample_nodes
 from eurovoc_kg.validation.shapes import Violation, enumerated_in, shapes_of, violations
-from eurovoc_kg.validation.specimens import specimens
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ def validate_layers(state: State, names: list[str]) -> tuple[list[Violation], li
     with progress.task("Validating the layers"):
         terms = ontology()
         shapes = shapes_of(terms)
-        sample = specimens(lambda: map(state.objects.lines, files), enumerated_in(shapes))
+        sample = sample_nodes(lambda: map(state.objects.lines, files), enumerated_in(shapes))
         found = sorted(set(violations(sample, shapes)))
         if not shutil.which("java"):
             logger.warning("The ontology's consistency was not tested. Install Java for that.")

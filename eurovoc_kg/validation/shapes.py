@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rdflib import RDF, RDFS, SH, XSD, BNode, Graph
 
 from eurovoc_kg.base.bundled_files import ONTOLOGIES
-from eurovoc_kg.validation.specimens import Specimens
+from eurovoc_kg.validation.sampling import NodeSample
 
 
 class Violation(NamedTuple):
@@ -36,7 +36,7 @@ def enumerated_in(shapes: Graph) -> set[str]:
     return {f"<{shapes.value(shape, SH.path)}>" for shape in shapes.subjects(SH["in"])}
 
 
-def violations(sample: Specimens, shapes: Graph) -> Iterator[Violation]:
+def violations(sample: NodeSample, shapes: Graph) -> Iterator[Violation]:
     import pyshacl
 
     data = Graph().parse(data=sample.n_triples, format="nt")

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 from fastapi.concurrency import run_in_threadpool
 
-from eurovoc_kg.evaluation.reviews import Change
+from eurovoc_kg.evaluation.reviews import ReviewEdit
 from eurovoc_kg.web.batching import Batcher
 from eurovoc_kg.web.keeper import Keeper
 from eurovoc_kg.web.options import ServerOptions
@@ -22,7 +22,7 @@ class Site:
     batcher: Batcher
     ranks_seen: set[tuple[str, str]] = field(default_factory=set)
     """Each reviewer with the works whose ranks a page has shown them."""
-    changes_sent: dict[tuple[str, str], Change] = field(default_factory=dict)
+    changes_sent: dict[tuple[str, str], ReviewEdit] = field(default_factory=dict)
     """The last change that a sheet without JavaScript sent, by page and field."""
 
 

@@ -15,7 +15,7 @@ from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import BusyError, InputError
 from eurovoc_kg.edits.deciding import Action
 from eurovoc_kg.edits.review_entries import AREA, Ties
-from eurovoc_kg.evaluation.reviews import Change, Review
+from eurovoc_kg.evaluation.reviews import Review, ReviewEdit
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.manifest import Manifest
 from eurovoc_kg.graph.terms import short_hash
@@ -220,7 +220,9 @@ class Snapshot(KnowledgeGraph):
         held = self._pinned.fingerprints[key]
         return shown.text == held or Ties(journal.entries(AREA)).is_same(key, shown.text, held)
 
-    def save_sheet(self, shown: Review, changes: Iterable[Change], blind: bool) -> list[Change]:
+    def save_sheet(
+        self, shown: Review, changes: Iterable[ReviewEdit], blind: bool
+    ) -> list[ReviewEdit]:
         """Record changes made on a sheet. Returns the later changes that overrule some of them."""
         review = reviewing.begun(self._pinned, (shown.id, shown.language), shown.who) or shown
         new, overruling = [], []

@@ -45,7 +45,7 @@ def two_workers(monkeypatch):
 
 def test_short_work_starts_no_process_and_long_work_does(monkeypatch):
     assert set(spread(lambda _: os.getpid(), range(50))) == {os.getpid()}
-    monkeypatch.setattr(spreading, "SECONDS_ALONE", 0.05)
+    monkeypatch.setattr(spreading, "SECONDS_BEFORE_WORKERS", 0.05)
     first, *rest = spread(lambda _: time.sleep(0.1) or os.getpid(), range(4))
     assert first == os.getpid() not in rest
 
@@ -147,7 +147,7 @@ def test_neither_batches_nor_processes_change_the_model(tmp_path, sample_folder,
     graph.load(SAMPLE_THESAURUS)
     graph.add(SAMPLE_DOCUMENTS)
     assert len(Texts(Workspace(tmp_path / "kg").read()).batches) > 2
-    monkeypatch.setattr(spreading, "SECONDS_ALONE", 0)
+    monkeypatch.setattr(spreading, "SECONDS_BEFORE_WORKERS", 0)
     graph.train()
     assert digests(tmp_path / "kg")["model"] == digests(sample_folder)["model"]
 

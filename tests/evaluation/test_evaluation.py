@@ -6,15 +6,15 @@ from eurovoc_kg import Corpus, Document, InputError, KnowledgeGraph
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.bundled_files import SAMPLE_DOCUMENTS
 from eurovoc_kg.evaluation import metrics
-from eurovoc_kg.evaluation.report import Trial, measure
-from eurovoc_kg.evaluation.trials import Evaluation
+from eurovoc_kg.evaluation.evaluator import Evaluation
+from eurovoc_kg.evaluation.measurements import Predictions, measure
 from tests.support import EX, cli, rows
 
 
 def evaluation(thesaurus, scores, selected, gold, unknown=0, frequencies=0):
     documents = [Document(str(n), "", "en") for n in range(len(gold))]
     matrices = (m.Sparse(np.array(x, np.float32)) for x in (scores, selected, gold))
-    trial = Trial(
+    trial = Predictions(
         documents, *matrices, np.full(len(gold), unknown), np.zeros(len(thesaurus)) + frequencies
     )
     return Evaluation("test", measure([trial], thesaurus, calibrated=True))

@@ -15,8 +15,8 @@ from eurovoc_kg.graph.ontology import ontology
 from eurovoc_kg.graph.ontology_manual import manual
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.validation.consistency import contradictions
+from eurovoc_kg.validation.sampling import sample_nodes
 from eurovoc_kg.validation.shapes import enumerated_in, shapes_of, violations
-from eurovoc_kg.validation.specimens import specimens
 from tests.support import SAMPLE, cli, column, write_turtle
 
 ROOT, EKG = Path(__file__).parents[2], PREFIXES["ekg"]
@@ -103,7 +103,7 @@ def test_one_bad_node_among_many_is_found(score, message):
     for number in range(1000):
         lines += suggestion(number, score if number == 700 else f'"0.{number}"^^<{{xsd}}decimal>')
     shapes = shapes_of(ontology())
-    sample = specimens(lambda: [lines[:301], lines[301:]], enumerated_in(shapes))
+    sample = sample_nodes(lambda: [lines[:301], lines[301:]], enumerated_in(shapes))
     found = [x for x in violations(sample, shapes) if x.node not in ("urn:c", "urn:d")]
     assert len(sample.alike) < 6
     assert {(x.node, x.alike) for x in found} == {("urn:700", 1)}
@@ -140,4 +140,4 @@ def test_named_queries_answer_the_same_in_an_oxigraph_server_and_in_jena(full):
 
 def test_a_text_that_quotes_rdf_type_gives_its_node_no_class():
     lines = [f'<urn:a> <urn:title> "On <{RDF.type}>" .\n', "<urn:b> <urn:cites> <urn:a> .\n"]
-    assert specimens(lambda: [lines], ()).n_triples == "".join(lines)
+    assert sample_nodes(lambda: [lines], ()).n_triples == "".join(lines)

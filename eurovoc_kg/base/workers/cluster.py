@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from eurovoc_kg.base.errors import EurovocKgError, InputError
 from eurovoc_kg.base.workers.spreading import cluster
-from eurovoc_kg.base.workers.tasks import Crew, Done, packed, run_as_worker, unpacked
+from eurovoc_kg.base.workers.tasks import TaskResult, WorkerPool, packed, run_as_worker, unpacked
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -30,7 +30,7 @@ def on_cluster(scheduler: str) -> Iterator[None]:
     The results are those of one machine. Workers need no access to the workspace or the sources.
     """
     with _connected(scheduler) as client:
-        token = cluster.set(partial(_crew, client, _software()))
+        token = cluster.set(partial(_pool, client, _software()))
         try:
             yield
         finally:
@@ -64,18 +64,18 @@ def _connected(scheduler: str) -> Iterator["Client"]:
 
 
 @contextmanager
-def _crew(client: "Client", software: dict[str, str], work: bytes) -> Iterator[Crew]:
+def _pool(client: "Client", software: dict[str, str], work: bytes) -> Iterator[WorkerPool]:
     with _reporting_loss():
         # A task and not `scatter`, whose data would be lost with the worker that holds it.
         shared = client.submit(bytes, work, pure=False)
         size = _worker_count(client)
 
-    def submit(item: Any) -> Callable[[], Done]:
+    def submit(item: Any) -> Callable[[], TaskResult]:
         with _reporting_loss():
             future = client.submit(_run, software, shared, packed(item), pure=False)
         return partial(outcome, future)
 
-    def outcome(future: "Future[Done]") -> Done:
+    def outcome(future: "Future[TaskResult]") -> TaskResult:
         nonlocal size
         alone = 0
         with _reporting_loss():
@@ -90,7 +90,7 @@ def _crew(client: "Client", software: dict[str, str], work: bytes) -> Iterator[C
                     )
             return future.result()
 
-    yield Crew(submit, lambda: max(size, 1))
+    yield WorkerPool(submit, lambda: max(size, 1))
 
 
 def _is_done(future: "Future[Any]") -> bool:
@@ -136,7 +136,7 @@ def _software() -> dict[str, str]:
     }
 
 
-def _run(software: dict[str, str], work: bytes, item: bytes) -> Done:
+def _run(software: dict[str, str], work: bytes, item: bytes) -> TaskResult:
     for name, needed in software.items():
         if (own := _software().get(name)) != needed:
             raise EurovocKgError(

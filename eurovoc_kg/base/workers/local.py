@@ -11,7 +11,7 @@ from functools import cache
 from typing import Any
 
 from eurovoc_kg.base.errors import EurovocKgError, InputError
-from eurovoc_kg.base.workers.tasks import Crew, Done, is_worker, run_as_worker
+from eurovoc_kg.base.workers.tasks import TaskResult, WorkerPool, is_worker, run_as_worker
 
 _BYTES_A_WORKER = 3 << 29
 _SECONDS_IDLE = 600
@@ -33,7 +33,7 @@ def cores() -> int:
 
 
 @contextmanager
-def local_crew(size: int, work: bytes) -> Iterator[Crew]:
+def local_pool(size: int, work: bytes) -> Iterator[WorkerPool]:
     # Unlike multiprocessing, loky does not run the user's script again in each process.
     import loky
     from loky.backend.context import LokyContext
@@ -47,7 +47,7 @@ def local_crew(size: int, work: bytes) -> Iterator[Crew]:
         env=_ENVIRONMENT,
     )
     try:
-        yield Crew(lambda item: pool.submit(_run, item).result, lambda: size)
+        yield WorkerPool(lambda item: pool.submit(_run, item).result, lambda: size)
     except loky.BrokenProcessPool as error:
         raise EurovocKgError(
             "A worker process was killed, most likely for lack of memory. "
@@ -84,5 +84,5 @@ def _end_with(parent: int) -> None:
         os._exit(1)
 
 
-def _run(item: Any) -> Done:
+def _run(item: Any) -> TaskResult:
     return run_as_worker(_own_work, item)

@@ -11,17 +11,17 @@ from itertools import chain, islice
 from typing import TypeVar
 
 from eurovoc_kg import progress
-from eurovoc_kg.base.workers.local import cores, local_crew
-from eurovoc_kg.base.workers.tasks import Crew, Done, is_worker, packed, run_here
+from eurovoc_kg.base.workers.local import cores, local_pool
+from eurovoc_kg.base.workers.tasks import TaskResult, WorkerPool, is_worker, packed, run_here
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
-Hiring = Callable[[bytes], AbstractContextManager[Crew]]
+PoolFactory = Callable[[bytes], AbstractContextManager[WorkerPool]]
 
-SECONDS_ALONE = 2.0
+SECONDS_BEFORE_WORKERS = 2.0
 """Starting processes takes about this long, so shorter work is done without them."""
 
-cluster: ContextVar[Hiring | None] = ContextVar("cluster", default=None)
+cluster: ContextVar[PoolFactory | None] = ContextVar("cluster", default=None)
 
 
 def spread(
@@ -36,33 +36,35 @@ def spread(
     Unless the work is known to be long, local workers are started only once it proves so.
     """
     total = len(items) if isinstance(items, Sized) else total
-    outcomes = _outcomes(work, iter(items), 0 if is_long else SECONDS_ALONE)
+    outcomes = _outcomes(work, iter(items), 0 if is_long else SECONDS_BEFORE_WORKERS)
     return progress.track(outcomes, description, total) if description else outcomes
 
 
 def _outcomes(
-    work: Callable[[Item], Outcome], items: Iterator[Item], seconds_alone: float
+    work: Callable[[Item], Outcome], items: Iterator[Item], seconds_here: float
 ) -> Iterator[Outcome]:
-    hire = None if is_worker.get() else cluster.get()
-    while not hire and seconds_alone > 0:
+    start_pool = None if is_worker.get() else cluster.get()
+    while not start_pool and seconds_here > 0:
         if not (first := list(islice(items, 1))):
             return
         started = time.perf_counter()
         outcome = run_here(work, first.pop())
-        seconds_alone -= time.perf_counter() - started
+        seconds_here -= time.perf_counter() - started
         yield outcome
     # A process of a multiprocessing pool may not start any.
-    ahead = list(islice(items, 1 if hire or multiprocessing.current_process().daemon else cores()))
+    ahead = list(
+        islice(items, 1 if start_pool or multiprocessing.current_process().daemon else cores())
+    )
     count, items = len(ahead), chain(iter(ahead), items)
     del ahead
-    if count < (1 if hire else 2):
+    if count < (1 if start_pool else 2):
         yield from (run_here(work, item) for item in items)
         return
-    with (hire or partial(local_crew, count))(packed(work)) as crew:
-        waiting: deque[Callable[[], Done]] = deque()
+    with (start_pool or partial(local_pool, count))(packed(work)) as pool:
+        waiting: deque[Callable[[], TaskResult]] = deque()
         for item in items:
-            waiting.append(crew.submit(item))
-            while len(waiting) > 2 * crew.size():
+            waiting.append(pool.submit(item))
+            while len(waiting) > 2 * pool.size():
                 yield waiting.popleft()().delivered()
         while waiting:
             yield waiting.popleft()().delivered()

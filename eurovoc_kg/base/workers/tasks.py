@@ -17,7 +17,7 @@ is_worker = ContextVar("is_worker", default=False)
 _one_at_a_time = threading.Lock()
 
 
-class Done(NamedTuple):
+class TaskResult(NamedTuple):
     outcome: Any
     notes: list[tuple[str, int, str]]
     """What the work logged: the logger, the level and the message."""
@@ -28,10 +28,10 @@ class Done(NamedTuple):
         return self.outcome
 
 
-class Crew(NamedTuple):
+class WorkerPool(NamedTuple):
     """Workers that have been given one kind of work."""
 
-    submit: Callable[[Any], Callable[[], Done]]
+    submit: Callable[[Any], Callable[[], TaskResult]]
     """Hands over an item, and returns what waits for it."""
     size: Callable[[], int]
 
@@ -54,7 +54,7 @@ def run_here(work: Callable[[Any], Any], item: Any) -> Any:
         return work(item)
 
 
-def run_as_worker(work: bytes, item: Any) -> Done:
+def run_as_worker(work: bytes, item: Any) -> TaskResult:
     logger, notes = logging.getLogger("eurovoc_kg"), BufferingHandler(capacity=1 << 62)
     with _one_at_a_time, ExitStack() as undo:
         undo.callback(is_worker.reset, is_worker.set(True))
@@ -62,7 +62,7 @@ def run_as_worker(work: bytes, item: Any) -> Done:
         logger.addHandler(notes)
         logger.setLevel(logging.INFO)
         outcome = run_here(_unpacked_work(work), item)
-    return Done(outcome, [(x.name, x.levelno, x.getMessage()) for x in notes.buffer])
+    return TaskResult(outcome, [(x.name, x.levelno, x.getMessage()) for x in notes.buffer])
 
 
 class _Blas:

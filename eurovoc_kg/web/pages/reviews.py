@@ -9,7 +9,7 @@ from eurovoc_kg.api.reviewing import LONGEST_COMMENT
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import EurovocKgError, InputError
 from eurovoc_kg.base.folding import folded
-from eurovoc_kg.evaluation.reviews import Change, Review, Verdict, person
+from eurovoc_kg.evaluation.reviews import Review, ReviewEdit, Verdict, reviewer_key
 from eurovoc_kg.web.guards import same_origin
 from eurovoc_kg.web.pages.documents import held_document
 from eurovoc_kg.web.pages.sheets import Shown, field_values, judgement_fields
@@ -103,7 +103,7 @@ def save(
     try:
         if missing and "relabel" not in fields:
             concept = graph.thesaurus.iris[graph.concept(missing, visit.language)]
-            added = Change(concept, "verdict", Verdict.GOOD, graph.next_moment(review))
+            added = ReviewEdit(concept, "verdict", Verdict.GOOD, graph.next_moment(review))
             graph.save_sheet(review, [added], is_blind)
     except InputError as error:
         if not is_page:
@@ -123,7 +123,10 @@ def save(
 
 
 def _saw_ranks(visit: Visit, review: Review) -> bool:
-    return review.saw_ranks or (person(review.who), review.id) in site_of(visit.request).ranks_seen
+    return (
+        review.saw_ranks
+        or (reviewer_key(review.who), review.id) in site_of(visit.request).ranks_seen
+    )
 
 
 def _sheet(

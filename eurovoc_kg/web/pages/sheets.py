@@ -10,7 +10,7 @@ from pyoxigraph import NamedNode
 
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
-from eurovoc_kg.evaluation.reviews import PARTS, Change, Review
+from eurovoc_kg.evaluation.reviews import PARTS, Review, ReviewEdit
 from eurovoc_kg.graph.journal import reviewer_name
 from eurovoc_kg.graph.terms import short_hash
 from eurovoc_kg.web.site import Site
@@ -77,16 +77,16 @@ class Shown(BaseModel):
             if f"at {name}" in fields or (value and short_hash(value)) != self.hashes.get(name, "")
         }
 
-    def changes(self, fields: Mapping[str, str], site: Site, now: int) -> Iterator[Change]:
+    def changes(self, fields: Mapping[str, str], site: Site, now: int) -> Iterator[ReviewEdit]:
         """A value that this page sends a second time, as after Back, keeps its first time."""
         for name, value in self.changed(fields).items():
             part, _, concept = name.partition(" ")
             if (stated := fields.get(f"at {name}")) is not None:
                 if not (stated.isdecimal() and len(stated) < 16):
                     raise InputError(_DAMAGED)
-                yield Change(concept, part, value, int(stated))
+                yield ReviewEdit(concept, part, value, int(stated))
                 continue
             earlier = site.changes_sent.get((self.page, name))
             if not earlier or earlier.value != value:
-                earlier = site.changes_sent[self.page, name] = Change(concept, part, value, now)
+                earlier = site.changes_sent[self.page, name] = ReviewEdit(concept, part, value, now)
             yield earlier

@@ -13,7 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.messages import counted
-from eurovoc_kg.evaluation.reviews import person
+from eurovoc_kg.evaluation.reviews import reviewer_key
 from eurovoc_kg.graph.journal import reviewer_name
 from eurovoc_kg.graph.namespaces import abbreviated
 from eurovoc_kg.web.guards import SIGN_IN, is_admitted, write_refusal
@@ -116,7 +116,7 @@ class Visit:
     def note_ranks_seen(self, id: str) -> None:
         """From now on, this visitor's verdicts on the work are not blind."""
         if self.who:
-            site_of(self.request).ranks_seen.add((person(self.who), id))
+            site_of(self.request).ranks_seen.add((reviewer_key(self.who), id))
 
     def here(self, **changes: Any) -> str:
         given = self.request.query_params

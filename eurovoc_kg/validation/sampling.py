@@ -23,14 +23,14 @@ Segments = Callable[[], Iterable[Iterable[str]]]
 
 
 @dataclass(frozen=True)
-class Specimens:
+class NodeSample:
     n_triples: str
     """All that is said of the specimens, a link of each kind to them, and their values' types."""
     alike: dict[str, int]
     """How many nodes each specimen stands for, itself included."""
 
 
-def specimens(segments: Segments, enumerated: Container[str]) -> Specimens:
+def sample_nodes(segments: Segments, enumerated: Container[str]) -> NodeSample:
     """The very values of the `enumerated` properties count, as shapes list those allowed."""
     types: dict[str, tuple[str, ...]] = defaultdict(tuple)
     lines = (line for segment in segments() for line in segment if _TYPE in line)
@@ -62,7 +62,7 @@ def specimens(segments: Segments, enumerated: Container[str]) -> Specimens:
         count(untyped)
     count(typed)
     kept = dict.fromkeys(_about(alike, chain.from_iterable(segments()), types))
-    return Specimens("".join(kept), {node[1:-1]: size for node, size in alike.items()})
+    return NodeSample("".join(kept), {node[1:-1]: size for node, size in alike.items()})
 
 
 def _kind(value: str, types: dict[str, tuple[str, ...]]) -> object:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from eurovoc_kg.audit.practice import Practice
+from eurovoc_kg.audit.usage import ThesaurusUsage
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.text.tokens import tokenize
@@ -13,21 +13,21 @@ _LABEL_LANGUAGES = 8
 _STEM = 6
 
 
-class Kinship:
-    def __init__(self, practice: Practice) -> None:
-        thesaurus = practice.thesaurus
-        self._practice = practice
+class ConceptSimilarity:
+    def __init__(self, usage: ThesaurusUsage) -> None:
+        thesaurus = usage.thesaurus
+        self._usage = usage
         self.same = sparse.identity(len(thesaurus), dtype=np.float32, format="csr")
         self._labels = _label_vectors(thesaurus)
         self._related = m.unit_rows(thesaurus.links("related") + self.same)
 
     def by_use(self, centroids: Sparse, companions: Sparse) -> list[Array]:
         """Rows by all concepts: alike in words, in companions, and as words to a label."""
-        practice = self._practice
+        usage = self._usage
         pairs = (
-            (centroids, practice.centroids),
-            (companions, practice.companions),
-            (centroids, practice.names),
+            (centroids, usage.centroids),
+            (companions, usage.companions),
+            (centroids, usage.names),
         )
         return [(theirs @ ours.T).T.toarray() for ours, theirs in pairs]
 
@@ -39,7 +39,7 @@ class Kinship:
 
 
 def _label_vectors(thesaurus: Thesaurus) -> Sparse:
-    """Several languages, because a kinship that one language's labels hide shows in another's."""
+    """Uses several languages, as labels that differ in one may share a stem in another."""
     blocks = [m.Sparse((len(thesaurus), 0), dtype=np.float32)]
     for language in thesaurus.languages[:_LABEL_LANGUAGES]:
         labels = thesaurus.labels(language)

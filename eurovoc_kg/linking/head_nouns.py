@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from eurovoc_kg.linking.labels import Name
+from eurovoc_kg.linking.labels import NormalizedLabel
 
 _HEAD_FIRST = frozenset(("ca", "es", "fr", "ga", "it", "mt", "pt", "ro"))
 _COMPOUNDING = frozenset(("da", "de", "et", "fi", "hu", "nb", "nl", "nn", "no", "sv"))
@@ -15,7 +15,9 @@ _NO_MODIFIERS = frozenset(("and", "or", "non", "anti", "et", "y", "e", "und", "n
 _SHORTEST_PART = 4
 
 
-def kinds_of(specific: list[Name], general: list[Name], language: str) -> set[tuple[int, int]]:
+def narrower_pairs(
+    specific: list[NormalizedLabel], general: list[NormalizedLabel], language: str
+) -> set[tuple[int, int]]:
     """Pairs of a specific concept and the general one whose label is the head of its label."""
     table: dict[str, list[int]] = {}
     for name in general:

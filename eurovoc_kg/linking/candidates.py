@@ -6,9 +6,9 @@ from functools import cached_property
 
 from eurovoc_kg import progress
 from eurovoc_kg.base.errors import InputError
-from eurovoc_kg.linking import heads
-from eurovoc_kg.linking.context import Context
-from eurovoc_kg.linking.labels import Agreement, Form, Pair, agreements, names, words
+from eurovoc_kg.linking import head_nouns
+from eurovoc_kg.linking.context import ContextVectors
+from eurovoc_kg.linking.labels import Form, LabelAgreement, Pair, agreements, names, words
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Thesaurus
 
 # Most vocabularies are written in English and translated, and translations drift.
@@ -22,7 +22,7 @@ _CONTEXT_WEIGHT = 0.5
 class Candidate:
     ours: int
     theirs: int
-    agreements: dict[str, Agreement]
+    agreements: dict[str, LabelAgreement]
     """By language."""
     wording: float
     """The mean strength of agreement, over the languages that both concepts have labels in."""
@@ -33,12 +33,12 @@ class Candidate:
         return self.wording * (1 + _CONTEXT_WEIGHT * (self.context**0.5 - _USUAL_CONTEXT**0.5))
 
     @cached_property
-    def shared(self) -> dict[str, Agreement]:
+    def shared(self) -> dict[str, LabelAgreement]:
         """The agreements that are more than a likeness of spelling."""
         return {tag: found for tag, found in self.agreements.items() if found.form < Form.LETTERS}
 
 
-class Evidence:
+class CandidateFinder:
     def __init__(self, ours: Thesaurus, theirs: Thesaurus) -> None:
         self.ours, self.theirs = ours, theirs
         self.languages = shared_languages(ours, theirs)
@@ -51,7 +51,7 @@ class Evidence:
 
     def candidates(self) -> list[Candidate]:
         """The best first."""
-        found: dict[Pair, dict[str, Agreement]] = {}
+        found: dict[Pair, dict[str, LabelAgreement]] = {}
         for tag in progress.track(self.languages, "Comparing labels"):
             for pair, agreement in agreements(self.own_names[tag], self.other_names[tag]).items():
                 found.setdefault(pair, {})[tag] = agreement
@@ -65,20 +65,23 @@ class Evidence:
     def heads(self, ours_is_general: bool) -> list[Candidate]:
         """Pairs of which one label is the head of the other in most languages, the best first."""
         votes: Counter[Pair] = Counter()
-        for tag in heads.LANGUAGES.intersection(self.languages):
+        for tag in head_nouns.LANGUAGES.intersection(self.languages):
             own, other = self.own_names[tag], self.other_names[tag]
             if ours_is_general:
-                pairs = {(a, b) for b, a in heads.kinds_of(other, own, tag)}
+                pairs = {(a, b) for b, a in head_nouns.narrower_pairs(other, own, tag)}
             else:
-                pairs = heads.kinds_of(own, other, tag)
+                pairs = head_nouns.narrower_pairs(own, other, tag)
             votes.update(dict.fromkeys(pairs, _weight(tag)))
         shares = {
-            pair: count / sum(map(_weight, heads.LANGUAGES.intersection(self._languages_of(pair))))
+            pair: count
+            / sum(map(_weight, head_nouns.LANGUAGES.intersection(self._languages_of(pair))))
             for pair, count in votes.items()
         }
         return self._ranked({pair: ({}, share) for pair, share in shares.items() if share > _MOST})
 
-    def _ranked(self, found: dict[Pair, tuple[dict[str, Agreement], float]]) -> list[Candidate]:
+    def _ranked(
+        self, found: dict[Pair, tuple[dict[str, LabelAgreement], float]]
+    ) -> list[Candidate]:
         pairs = sorted(found)
         contexts = self._context.likeness(pairs).tolist() if pairs else []
         candidates = (
@@ -88,8 +91,8 @@ class Evidence:
         return sorted(candidates, key=lambda candidate: -candidate.score)
 
     @cached_property
-    def _context(self) -> Context:
-        return Context(self.ours, self.theirs, self.languages)
+    def _context(self) -> ContextVectors:
+        return ContextVectors(self.ours, self.theirs, self.languages)
 
     def _languages_of(self, pair: Pair) -> list[str]:
         labelled = self._labelled.items()

@@ -24,7 +24,7 @@ _CONCEPTS_AT_ONCE = 500
 _SIZE_BANDS = (LEAST_WORKS, 10, 20)
 
 
-class Part(NamedTuple):
+class NewConcept(NamedTuple):
     """A concept that a proposal would create: a side of a split, or a new one."""
 
     label: str
@@ -42,7 +42,7 @@ class Proposal:
     reason: str
     works: Sequence[int]
     words: Sequence[str]
-    parts: Sequence[Part] = field(default=())
+    parts: Sequence[NewConcept] = field(default=())
 
     @property
     def label(self) -> str:
@@ -51,7 +51,7 @@ class Proposal:
 
 
 @dataclass(frozen=True)
-class Practice:
+class ThesaurusUsage:
     """Rows are works, each in one language version, so that translations add no weight."""
 
     thesaurus: Thesaurus
@@ -85,7 +85,7 @@ class Practice:
         )
         return cls(thesaurus, terms, works, idf, vectors, subjects, titles, label_terms, seed)
 
-    def chance(self, *purpose: int) -> np.random.Generator:
+    def rng(self, *purpose: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, *purpose])
 
     def name(self, concept: int) -> str:
@@ -161,7 +161,7 @@ class Practice:
     @cached_property
     def distinctive(self) -> Array:
         """Which live descriptors mark works more alike than any does when labels are shuffled."""
-        orders = (self.chance(n).permutation(self.subjects.shape[0]) for n in range(_PERMUTATIONS))
+        orders = (self.rng(n).permutation(self.subjects.shape[0]) for n in range(_PERMUTATIONS))
         labellings = [self.subjects, *(self.subjects[order] for order in orders)]
         real, *shuffled = on_all_cores(self._cohesion, labellings)
         null = np.max(shuffled, axis=0)
@@ -212,10 +212,10 @@ def cosines(vectors: Sparse) -> Array:
 
 
 def share_of_halves(
-    chance: np.random.Generator, sets: Sequence[Array], holds: Callable[..., bool]
+    rng: np.random.Generator, sets: Sequence[Array], holds: Callable[..., bool]
 ) -> float:
     """In what share of resamples, each of half of every set, a finding still holds."""
     halves = (
-        [chance.permutation(one)[: (len(one) + 1) // 2] for one in sets] for _ in range(RESAMPLES)
+        [rng.permutation(one)[: (len(one) + 1) // 2] for one in sets] for _ in range(RESAMPLES)
     )
     return float(np.mean([holds(*drawn) for drawn in halves]))

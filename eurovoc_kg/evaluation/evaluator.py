@@ -15,7 +15,13 @@ from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.settings import Method, Settings
-from eurovoc_kg.evaluation.report import HEADLINE_RANK, OVERALL, Measurement, Trial, measure
+from eurovoc_kg.evaluation.measurements import (
+    HEADLINE_RANK,
+    OVERALL,
+    Measurement,
+    Predictions,
+    measure,
+)
 from eurovoc_kg.indexing.model import Model
 from eurovoc_kg.indexing.selection import select
 from eurovoc_kg.indexing.training import folds_by_work, train_model
@@ -50,7 +56,7 @@ class Evaluation:
         raise KeyError((metric, rank, subset, match))
 
 
-class Examiner:
+class Evaluator:
     def __init__(
         self, documents: BatchedDocuments, thesaurus: Thesaurus, subjects: Sparse | None = None
     ) -> None:
@@ -93,7 +99,7 @@ class Examiner:
 
     def _split_trials(
         self, splits: Iterator[tuple[Array, Array]], settings: Settings
-    ) -> Iterator[Trial]:
+    ) -> Iterator[Predictions]:
         for training, testing in splits:
             rows = np.flatnonzero(training)
             model = train_model(
@@ -101,7 +107,7 @@ class Examiner:
             )
             yield self._trial(model, np.flatnonzero(testing))
 
-    def _trial(self, model: Model, rows: Array) -> Trial:
+    def _trial(self, model: Model, rows: Array) -> Predictions:
         documents = self._documents.take(rows).entries
         seen = model.training.seen_works(documents)
         unlabelled = np.diff(self._gold.indptr)[rows] == 0
@@ -112,7 +118,7 @@ class Examiner:
         blocks = self._documents.take(rows).map(partial(_scores, model.for_scoring()), "Suggesting")
         scores = m.stacked(blocks, len(self._thesaurus))
         frequencies = model.parts.usage.frequencies
-        return Trial(
+        return Predictions(
             [self._records[row] for row in rows],
             scores,
             select(model, scores),
@@ -121,7 +127,7 @@ class Examiner:
             frequencies,
         )
 
-    def _evaluation(self, trials: list[Trial], method: Method, protocol: str) -> Evaluation:
+    def _evaluation(self, trials: list[Predictions], method: Method, protocol: str) -> Evaluation:
         skipped = +self._skipped
         if not any(trial.documents for trial in trials):
             reasons = "; ".join(f"{count:,} {reason}" for reason, count in skipped.items())

@@ -19,7 +19,7 @@ FREQUENT = 50
 """A descriptor is frequent above this many training documents (Chalkidis et al. 2019)."""
 
 
-class Trial(NamedTuple):
+class Predictions(NamedTuple):
     """What one model made of documents that it had not seen."""
 
     documents: Sequence[Document]
@@ -44,7 +44,9 @@ class Measurement:
     documents: int
 
 
-def measure(trials: Sequence[Trial], thesaurus: Thesaurus, calibrated: bool) -> list[Measurement]:
+def measure(
+    trials: Sequence[Predictions], thesaurus: Thesaurus, calibrated: bool
+) -> list[Measurement]:
     def joined(field: str) -> Sparse:
         return m.stacked([getattr(trial, field) for trial in trials], len(thesaurus))
 
