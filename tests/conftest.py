@@ -2,6 +2,7 @@ import os
 import shutil
 from pathlib import Path
 
+import portalocker
 import pytest
 
 from eurovoc_kg import KnowledgeGraph
@@ -11,6 +12,55 @@ from tests.server import server  # noqa: F401
 from tests.support import SMALL_DOCUMENTS, SMALL_THESAURUS, write_jsonl, write_turtle
 
 DATA = Path(os.environ.get("EUROVOC_KG_DATA") or Path(__file__).parents[2] / "shared" / "data")
+
+# These start first, so that no worker is left alone with a long file at the end. The first loads
+# EuroVoc, which the second does not need.
+LONGEST_FILES = [
+    "test_accuracy.py",
+    "test_faults.py",
+    "test_manual.py",
+    "test_workbench.py",
+    "test_cluster.py",
+    "test_server.py",
+    "test_audit.py",
+    "test_profile.py",
+    "test_thesaurus.py",
+    "test_forms.py",
+    "test_ontology.py",
+    "test_workers.py",
+    "test_workspace.py",
+    "test_sequences.py",
+]
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--quick",
+        action="store_true",
+        help="leave out the tests that are marked slow, or use the browser or the real data",
+    )
+
+
+def pytest_configure(config):
+    config.option.loadscopereorder = False  # xdist would start with the files of the most tests.
+    if config.getoption("numprocesses", None):
+        # xdist keeps all cores busy. More processes, or threads that spin as they wait, only cost.
+        os.environ.setdefault("EUROVOC_KG_WORKERS", "1")
+        os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+
+
+def pytest_collection_modifyitems(config, items):
+    ranks = {name: rank for rank, name in enumerate(LONGEST_FILES)}
+    items.sort(key=lambda item: ranks.get(item.path.name, len(ranks)))
+    if config.getoption("--quick"):
+        config.hook.pytest_deselected(items=list(filter(is_slow, items)))
+        items[:] = [item for item in items if not is_slow(item)]
+
+
+def is_slow(item):
+    fixtures = getattr(item, "fixturenames", ())
+    return bool(item.get_closest_marker("slow")) or "browser" in fixtures or "data" in fixtures
 
 
 def pytest_sessionfinish(session):
@@ -28,11 +78,27 @@ def data():
 
 
 @pytest.fixture(scope="session")
-def eurovoc_folder(data, tmp_path_factory):
+def made_once(tmp_path_factory):
+    """Gives a copy of the workspace that `make(graph)` makes, once for all xdist workers."""
+    base = tmp_path_factory.getbasetemp()
+    common = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+    def workspace(name, make):
+        original, done = common / f"{name}-original", common / f"{name}.done"
+        with (common / f"{name}.lock").open("w") as lock:
+            portalocker.lock(lock, portalocker.LOCK_EX)
+            if not done.exists():
+                make(KnowledgeGraph(original))
+                done.touch()
+        return shutil.copytree(original, tmp_path_factory.mktemp(name) / "kg")
+
+    return workspace
+
+
+@pytest.fixture(scope="session")
+def eurovoc_folder(data, made_once):
     """A workspace with EuroVoc 4.5 and nothing else. Copy it before writing."""
-    folder = tmp_path_factory.mktemp("eurovoc") / "kg"
-    KnowledgeGraph(folder).load(data / "eurovoc" / "eurovoc-4.5-skos.zip")
-    return folder
+    return made_once("eurovoc", lambda graph: graph.load(data / "eurovoc" / "eurovoc-4.5-skos.zip"))
 
 
 @pytest.fixture(scope="session")
@@ -41,10 +107,8 @@ def eurovoc(eurovoc_folder):
 
 
 @pytest.fixture(scope="session")
-def sample_folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("sample") / "kg"
-    KnowledgeGraph(folder).build(SAMPLE_THESAURUS, SAMPLE_DOCUMENTS)
-    return folder
+def sample_folder(made_once):
+    return made_once("sample", lambda graph: graph.build(SAMPLE_THESAURUS, SAMPLE_DOCUMENTS))
 
 
 @pytest.fixture(scope="session")

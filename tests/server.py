@@ -2,7 +2,6 @@
 
 import socket
 import subprocess
-import sys
 import threading
 import time
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ import uvicorn
 
 from eurovoc_kg.web.app import create_app
 from eurovoc_kg.web.options import ServerOptions
+from tests import forking
 
 HTML = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
 FISHING = (
@@ -41,18 +41,10 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def served(workspace, *options):
-    command = [
-        sys.executable,
-        "-m",
-        "eurovoc_kg",
-        "serve",
-        "-w",
-        workspace,
-        "--port",
-        "0",
-        *options,
-    ]
+def served(workspace, *options, fresh=False):
+    """`eurovoc-kg serve`. Only with `fresh` is `process` the server itself, not its launcher."""
+    program = forking.FRESH if fresh else forking.command()
+    command = [*program, "serve", "-w", workspace, "--port", "0", *options]
     with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as process:
         try:
             address = process.stdout.readline().split()[-1].rstrip("/")

@@ -2,7 +2,6 @@ import gzip
 import io
 import json
 import subprocess
-import sys
 import threading
 import zipfile
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from http.server import ThreadingHTTPServer
 
 from eurovoc_kg.graph.namespaces import PREFIXES
 from eurovoc_kg.graph.workspace import Workspace
+from tests import forking
 
 EX = "http://example.org/t/"
 SAMPLE = "https://example.org/thesaurus/"
@@ -100,8 +100,9 @@ def files_of(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def cli(*arguments, **options):
-    command = [sys.executable, "-m", "eurovoc_kg", *map(str, arguments)]
+def cli(*arguments, fresh=False, **options):
+    """Runs `eurovoc-kg`. `fresh` starts a new interpreter, which takes seconds: see forking.py."""
+    command = [*(forking.FRESH if fresh else forking.command()), *map(str, arguments)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
 
 

@@ -139,6 +139,7 @@ def test_a_full_disk(copy, tmp_path, room):
     arguments = ("add", tmp_path / "new.txt", "--language", "en", "-w", copy)
     failed = cli(
         *arguments,
+        fresh=True,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
         env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},
     )

@@ -18,7 +18,7 @@ ROOT = Path(__file__).parents[2]
 
 
 def test_help_imports_nothing_heavy():
-    shown = cli("build", "--help", env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"})
+    shown = cli("build", "--help", fresh=True, env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.split("|")[-1].strip() for line in shown.stderr.splitlines()}
     assert "--workspace" in shown.stdout
     assert "typer" in imported
@@ -103,7 +103,7 @@ def test_suggest_imports_nothing_that_only_training_needs(sample_folder, tmp_pat
         "Salmon farms need clean feed, says a report on aquaculture."
     )
     environment = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
-    shown = cli("suggest", tmp_path / "note.txt", "-w", sample_folder, env=environment)
+    shown = cli("suggest", tmp_path / "note.txt", "-w", sample_folder, fresh=True, env=environment)
     imported = {line.split("|")[-1].strip() for line in shown.stderr.splitlines()}
     assert "aquaculture" in shown.stdout
     assert not imported & {"sklearn", "spacy", "gensim", "numba", "pandas", "rdflib", "fastapi"}

@@ -179,7 +179,9 @@ def remotes():
 def limited(sample_folder, remotes):
     limits = ["--query-timeout", 4, "--allow-origin", "https://example.org"]
     host = remotes[0].removeprefix("http://")
-    with served(sample_folder, "--read-only", "--allow-service", host, *limits) as running:
+    with served(
+        sample_folder, "--read-only", "--allow-service", host, *limits, fresh=True
+    ) as running:
         yield running
 
 

@@ -192,7 +192,7 @@ def test_a_growing_workspace_with_odd_content(loaded, tmp_path):
 
 def test_writes_and_rebuilds(copy, tmp_path):
     graph = KnowledgeGraph(copy)
-    with served(copy) as server:
+    with served(copy, fresh=True) as server:
         own, first = server.address, copy / "generations" / Workspace(copy).manifest().generation
         for path in ("/review?id=demo-001", "/audit", "/maps", "/sign-in"):
             for origin in (None, "null", "https://example.org", "http://127.0.0.1:1"):

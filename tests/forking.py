@@ -1,0 +1,148 @@
+"""Runs the command line in a fork of a process that has done the slow imports.
+
+`command()` gives a small launcher to start in place of `python -m eurovoc_kg`. The launcher hands
+its arguments, folder, environment and standard streams to the server, which forks and runs the real
+`main()`. The launcher passes SIGINT and SIGTERM on and ends as the fork does. If the launcher is
+killed, so is the fork.
+
+A test of imports, of resource limits or of the process tree needs `FRESH` instead.
+"""
+
+import atexit
+import gc
+import json
+import os
+import pkgutil
+import select
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+FRESH = [sys.executable, "-m", "eurovoc_kg"]
+
+# Libraries that the package imports only when it needs them.
+_LATE_IMPORTS = [
+    "gensim.models",
+    "loky",
+    "py3langid.langid",
+    "rich.table",
+    "simplemma",
+    "sklearn.cluster",
+    "sklearn.linear_model",
+    "sklearn.manifold",
+    "spacy.lang.en",
+    "tomotopy",
+    "wordfreq",
+]
+
+_LAUNCHER = """
+import json, os, signal, socket, sys
+server = socket.socket(socket.AF_UNIX)
+server.connect(sys.argv[1])
+socket.send_fds(server, [b"."], [0, 1, 2])
+server.sendall(json.dumps([sys.argv[2:], os.getcwd(), dict(os.environ)]).encode() + b"\\n")
+for number in (signal.SIGINT, signal.SIGTERM):
+    signal.signal(number, lambda number, _: server.send(bytes([number])))
+status = int(server.recv(16))
+if status < 0:
+    if -status != signal.SIGKILL:
+        signal.signal(-status, signal.SIG_DFL)
+    os.kill(os.getpid(), -status)
+os._exit(status)
+"""
+
+
+@cache
+def command():
+    """What to start in place of `eurovoc-kg`. The first call starts the server."""
+    folder = tempfile.TemporaryDirectory()
+    address = f"{folder.name}/socket"
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(address)
+        listener.listen()
+        server = subprocess.Popen(
+            [sys.executable, "-m", __name__, str(listener.fileno())],
+            cwd=Path(__file__).parents[1],
+            stdin=subprocess.PIPE,
+            pass_fds=[listener.fileno()],
+        )
+    atexit.register(folder.cleanup)
+    atexit.register(server.communicate)
+    return (sys.executable, "-I", "-S", "-c", _LAUNCHER, address)
+
+
+def _import_all():
+    import eurovoc_kg
+
+    for module in pkgutil.walk_packages(eurovoc_kg.__path__, "eurovoc_kg."):
+        if not module.name.endswith("__main__"):
+            import_module(module.name)
+    for name in _LATE_IMPORTS:
+        import_module(name)
+
+
+def _serve(listener):
+    """Until the test run ends, which closes standard input. Only the forks return."""
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # No zombies.
+    while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
+        launcher, _ = listener.accept()
+        if not os.fork():
+            listener.close()
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            return _fork_for(launcher)
+        launcher.close()
+    os._exit(0)
+
+
+def _fork_for(launcher):
+    """Returns in a fork that has the launcher's surroundings, and reports how that fork ends."""
+    with launcher:
+        streams = socket.recv_fds(launcher, 1, 3)[1]
+        with launcher.makefile("rb") as lines:
+            request = json.loads(lines.readline())
+        if not (fork := os.fork()):
+            return _take_over(streams, *request)
+        for stream in streams:
+            os.close(stream)
+        threading.Thread(target=_pass_signals, args=[launcher, fork], daemon=True).start()
+        status = os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1])
+        with suppress(OSError):
+            launcher.sendall(b"%d" % status)
+        os._exit(0)
+
+
+def _pass_signals(launcher, fork):
+    with suppress(OSError):
+        while number := launcher.recv(1):
+            os.kill(fork, number[0])
+        os.kill(fork, signal.SIGKILL)
+
+
+def _take_over(streams, arguments, folder, environment):
+    for number, stream in enumerate(streams):
+        os.dup2(stream, number)
+        os.close(stream)
+    sys.stdin = os.fdopen(0, closefd=False)
+    sys.stdout = os.fdopen(1, "w", closefd=False)
+    sys.stderr = os.fdopen(2, "w", buffering=1, closefd=False)
+    sys.argv[1:] = arguments
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(environment)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+if __name__ == "__main__":
+    gc.disable()
+    _import_all()
+    gc.freeze()  # Or each fork's collector would walk, and so copy, all that was imported.
+    gc.enable()
+    _serve(socket.socket(fileno=int(sys.argv[1])))
+    import_module("eurovoc_kg.cli").main()
