@@ -9,70 +9,65 @@ import typer
 from eurovoc_kg.base.errors import EurovocKgError, InputError
 from eurovoc_kg.cli import (
     auditing,
-    building,
-    checking,
-    demo,
     documents,
-    evaluating,
-    harvesting,
+    finding,
     indexing,
     linking,
-    mapmaking,
-    monitoring,
     profiling,
-    querying,
-    relating,
-    searching,
-    serving,
+    publishing,
+    starting,
 )
-from eurovoc_kg.cli.terminal import complain, reporting
+from eurovoc_kg.cli.help import CommandWithExample, GroupedCommands
+from eurovoc_kg.cli.shared_parameters import expanded
+from eurovoc_kg.cli.terminal import note, reporting
+
+GROUPS = {
+    "Get started": starting,
+    "Collect documents": documents,
+    "Index documents with descriptors": indexing,
+    "Find documents and concepts": finding,
+    "See what a document says": profiling,
+    "Audit the thesaurus": auditing,
+    "Link to other data": linking,
+    "Query and publish": publishing,
+}
+"""Each heading of `--help`, with the module that has its commands."""
 
 app = typer.Typer(
+    cls=GroupedCommands,
     help="Index documents with EuroVoc, audit the thesaurus, and query both as a knowledge graph.",
+    epilog="New here? Run `eurovoc-kg demo`. It builds demo-kg, the workspace that the examples "
+    "use. `eurovoc-kg COMMAND --help` shows a command's options and an example.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (
-    demo,
-    building,
-    documents,
-    harvesting,
-    monitoring,
-    indexing,
-    evaluating,
-    relating,
-    searching,
-    profiling,
-    mapmaking,
-    auditing,
-    checking,
-    linking,
-    querying,
-    serving,
-):
-    app.add_typer(module.commands)
+for heading, module in GROUPS.items():
+    for command in module.commands.registered_commands:
+        register = app.command(command.name, cls=CommandWithExample, rich_help_panel=heading)
+        register(expanded(command.callback))
 
 
 def main() -> None:
-    # Vocabularies are millions of small objects, which the collector would walk again and again.
+    # Vocabularies are millions of small objects, so frequent garbage collection is slow.
     gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
-        # Labels come in 27 languages, whatever the code page of a pipe.
+        # Labels come in 27 languages, which a pipe's default encoding may not cover.
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         with reporting():
             app(prog_name="eurovoc-kg")
     except EurovocKgError as error:
-        complain(str(error))
+        note(f"Error: {error}")
         sys.exit(2 if isinstance(error, InputError) else 1)
     except OSError as error:
         place = f"Cannot use {error.filename}: " if error.filename else ""
-        complain(f"{place}{error.strerror or error}.")
+        note(f"Error: {place}{error.strerror or error}.")
         sys.exit(1)
     except Exception as error:
         if os.environ.get("EUROVOC_KG_DEBUG"):
             raise
-        complain(f"{type(error).__name__}: {error}. Set EUROVOC_KG_DEBUG=1 to see where it arose.")
+        advice = "Set EUROVOC_KG_DEBUG=1 to see where it arose."
+        note(f"Error: {type(error).__name__}: {error}. {advice}")
         sys.exit(1)

@@ -1,72 +1,85 @@
-"""Commands that assign descriptors."""
+"""Commands that suggest descriptors, and score the suggestions."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
+from typer import Argument, Option, Typer
 
+from eurovoc_kg.base.messages import counted
 from eurovoc_kg.cli import options as o
-from eurovoc_kg.cli.corpus_options import takes_corpus
-from eurovoc_kg.cli.tables import print_rows
-from eurovoc_kg.cli.terminal import finish, note, report
+from eurovoc_kg.cli.tables import print_rows, rounded
+from eurovoc_kg.cli.terminal import finish, note, note_outcome
 
 if TYPE_CHECKING:
+    from eurovoc_kg.evaluation.evaluator import Evaluation
     from eurovoc_kg.indexing.explanation import Explanation
     from eurovoc_kg.indexing.indexer import Indexed
-    from eurovoc_kg.sources.corpus import Corpus
 
-commands = typer.Typer()
+commands = Typer()
+
+_MATCHES = {"exact": "", "bt-nt": " +BT/NT", "bt-nt-rt": " +RT"}
+_HEADLINES = {
+    "rp": "RP@5",
+    "ndcg": "nDCG@5",
+    "micro-precision": "micro-P",
+    "micro-recall": "micro-R",
+    "micro-f1": "micro-F1",
+}
 
 
 @commands.command()
 def train(
-    workspace: o.Workspace = o.DEFAULT_WORKSPACE,
+    graph: o.Graph,
     seed: o.Seed = None,
-    indexer: o.IndexerChoice = None,
-    formula: o.FormulaChoice = None,
+    indexer: o.Indexer = None,
+    formula: o.Formula = None,
     scheduler: o.Scheduler = None,
 ) -> None:
-    """Learn from the documents that have descriptors."""
-    report(o.open_graph(workspace).train(seed=seed, indexer=indexer, formula=formula))
+    """Learn from the documents that have descriptors.
+
+    Example: eurovoc-kg train -w demo-kg
+    """
+    note_outcome(graph.train(seed=seed, indexer=indexer, formula=formula))
 
 
 @commands.command()
-def index(workspace: o.Workspace = o.DEFAULT_WORKSPACE, scheduler: o.Scheduler = None) -> None:
-    """Write suggested descriptors for every document."""
-    report(o.open_graph(workspace).index())
+def index(graph: o.Graph, scheduler: o.Scheduler = None) -> None:
+    """Store suggested descriptors for every document.
+
+    Example: eurovoc-kg index -w demo-kg
+    """
+    note_outcome(graph.index())
 
 
 @commands.command()
-@takes_corpus()
 def suggest(
-    corpus: "Corpus",
-    workspace: o.Workspace = o.DEFAULT_WORKSPACE,
+    graph: o.Graph,
+    corpus: o.Sources,
     limit: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="Exactly N a document. [default: as many as fit]"),
+        int | None, Option(metavar="N", help="Exactly N per document. [default: as many as fit]")
     ] = None,
-    exclude: Annotated[
-        list[str] | None, typer.Option(metavar="CONCEPT", help="Never suggest this.")
-    ] = None,
+    exclude: Annotated[o.Many, Option(metavar="CONCEPT", help="Never suggest this.")] = None,
     exclude_subtree: Annotated[
-        list[str] | None, typer.Option(metavar="CONCEPT", help="Nor anything under it.")
+        o.Many, Option(metavar="CONCEPT", help="Never suggest this or its narrower terms.")
     ] = None,
     label_language: Annotated[
-        list[str] | None,
-        typer.Option(metavar="CODE", help="Of labels; may be several. [default: the text's]"),
+        o.Many, Option(metavar="CODE", help="Languages of the labels. [default: the text's]")
     ] = None,
-    explain: Annotated[bool, typer.Option("--explain", help="Give the evidence.")] = False,
+    explain: Annotated[bool, Option("--explain", help="Show the evidence.")] = False,
     model: o.ModelFile = None,
-    indexer: o.IndexerChoice = None,
-    formula: o.FormulaChoice = None,
+    indexer: o.Indexer = None,
+    formula: o.Formula = None,
     layout: o.Output = o.Format.TABLE,
     scheduler: o.Scheduler = None,
 ) -> None:
-    """Rank descriptors for documents, and store nothing."""
+    """Suggest descriptors for new texts, and store nothing.
+
+    Example: eurovoc-kg suggest note.txt --explain -w demo-kg
+    """
     languages = [code for given in label_language or () for code in given.split(",")]
-    indexed = o.open_graph(workspace).suggest_each(
+    indexed = graph.suggest_each(
         corpus,
         model=model,
         indexer=indexer,
@@ -86,10 +99,65 @@ def suggest(
 
 
 @commands.command()
-def export_model(file: Path, workspace: o.Workspace = o.DEFAULT_WORKSPACE) -> None:
-    """Write the model as one file, for suggest --model."""
-    o.open_graph(workspace).export_model(file)
+def export_model(graph: o.Graph, file: Annotated[Path, Argument(help="A .zip file.")]) -> None:
+    """Write the model as one file, for `suggest --model`.
+
+    Example: eurovoc-kg export-model model.zip -w demo-kg
+    """
+    graph.export_model(file)
     note(f"Wrote {file}.")
+
+
+@commands.command()
+def evaluate(
+    graph: o.Graph,
+    corpus: o.OptionalSources,
+    folds: Annotated[int | None, Option(metavar="K", help="Cross-validate in K folds.")] = None,
+    from_year: Annotated[
+        int | None, Option(metavar="YEAR", help="Train before this year, and test from it on.")
+    ] = None,
+    model: o.ModelFile = None,
+    indexer: o.Indexer = None,
+    formula: o.Formula = None,
+    layout: o.Output = o.Format.TABLE,
+    scheduler: o.Scheduler = None,
+) -> None:
+    """Score suggestions against the documents' own descriptors.
+
+    Example: eurovoc-kg evaluate --folds 3 -w demo-kg
+    """
+    evaluation = graph.evaluate(
+        corpus, folds=folds, from_year=from_year, model=model, indexer=indexer, formula=formula
+    )
+    for reason, count in evaluation.skipped.items():
+        note(f"Not scored: {counted(count, 'document')} {reason}.")
+    if layout == o.Format.TABLE:
+        _print_tables(evaluation)
+    else:
+        rows = [rounded(asdict(found)) for found in evaluation.measurements]
+        print_rows(list(rows[0]), rows, layout)
+    finish(corpus.left_out)
+
+
+@commands.command()
+def reviews(
+    graph: o.Graph,
+    agreement: Annotated[
+        bool, Option("--agreement", help="List how well reviewers agree instead.")
+    ] = False,
+    blind_only: Annotated[bool, Option("--blind-only", help="Only blind reviews.")] = False,
+    layout: o.Output = o.Format.TABLE,
+) -> None:
+    """Score suggestions by the verdicts of reviewers. They review in the workbench: see `serve`.
+
+    Example: eurovoc-kg reviews -w demo-kg
+    """
+    from eurovoc_kg.evaluation.reviews import Agreement, Precision
+
+    scores = graph.review_scores(blind_only=blind_only)
+    rows = (rounded(row._asdict()) for row in (scores.agreement if agreement else scores.precision))
+    print_rows((Agreement if agreement else Precision)._fields, rows, layout)
+    note(f"From {counted(scores.reviews, 'complete review')}.")
 
 
 def _record(indexed: "Indexed", explain: bool) -> dict[str, Any]:
@@ -102,7 +170,7 @@ def _record(indexed: "Indexed", explain: bool) -> dict[str, Any]:
             entry["explanation"] = asdict(found.explanation)
         suggestions.append(entry)
     document = indexed.document
-    # Offsets count in the text as it was read, which for most formats is not the file.
+    # The evidence's offsets refer to the extracted text, not to the file, so that text is included.
     as_read = {"title": document.title, "text": document.text} if explain else {}
     return {"id": document.id, "language": document.language, "suggestions": suggestions, **as_read}
 
@@ -122,14 +190,43 @@ def _rows(indexed: "Indexed") -> Iterator[dict[str, Any]]:
 
 
 def _evidence(explanation: "Explanation") -> str:
-    def placed(spans: list[Any]) -> list[str]:
-        return list(
-            {span.text.lower(): f"{span.text} @{span.start}" for span in reversed(spans)}.values()
-        )[::-1]
+    def with_offsets(spans: list[Any]) -> list[str]:
+        first = {span.text.lower(): f"{span.text} @{span.start}" for span in reversed(spans)}
+        return list(reversed(first.values()))
 
     parts = {
-        "label": placed(explanation.label_matches[:3]),
-        "words": placed([word.spans[0] for word in explanation.words[:4]]),
+        "label": with_offsets(explanation.label_matches[:3]),
+        "words": with_offsets([word.spans[0] for word in explanation.words[:4]]),
         "like": [neighbour.id for neighbour in explanation.similar_documents[:2]],
     }
     return "; ".join(f"{name}: {', '.join(found)}" for name, found in parts.items() if found)
+
+
+def _print_tables(evaluation: "Evaluation") -> None:
+    def percent(value: float) -> str:
+        return f"{100 * value:.1f}"
+
+    subsets = {found.subset: found.documents for found in evaluation.measurements}
+    summary = [
+        {"subset": subset, "documents": documents}
+        | {
+            title: percent(evaluation.value(metric, subset=subset))
+            for metric, title in _HEADLINES.items()
+        }
+        for subset, documents in subsets.items()
+    ]
+    by_rank = [
+        {"rank": str(rank)}
+        | {
+            metric[0].upper() + suffix: percent(evaluation.value(metric, rank, match=match))
+            for match, suffix in _MATCHES.items()
+            for metric in ("precision", "recall", "f1")
+        }
+        for rank in range(1, 11)
+    ]
+    print_rows(list(summary[0]), summary, o.Format.TABLE)
+    print()
+    print_rows(list(by_rank[0]), by_rank, o.Format.TABLE)
+    for found in evaluation.measurements:
+        if found.metric == "calibration-error":
+            print(f"\nExpected calibration error of the top {found.rank}: {found.value:.3f}")

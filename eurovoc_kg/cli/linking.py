@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Argument, Option, Typer
 
 from eurovoc_kg.base.messages import counted
 from eurovoc_kg.cli import options as o
@@ -15,15 +15,15 @@ from eurovoc_kg.cli.terminal import note
 if TYPE_CHECKING:
     from eurovoc_kg.linking.mapping import Mapping
 
-commands = typer.Typer()
+commands = Typer()
 
-Name = Annotated[str | None, typer.Option(help="What to call it. [default: from its file name]")]
+Name = Annotated[str | None, Option(help="What to call it. [default: from its file name]")]
+Known = Annotated[str, Argument(help="The name that it was given when it was added.")]
 OutputFile = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Write the mappings: SSSOM .tsv, or RDF.")
+    Path | None, Option(metavar="FILE", help="Write the mappings: SSSOM .tsv, or RDF.")
 ]
-Concept = Annotated[str, typer.Argument(help="Of the thesaurus: an IRI, id or label.")]
-Other = Annotated[str, typer.Argument(help="An IRI, or the label of a concept mapped already.")]
-Who = Annotated[str | None, typer.Option(metavar="NAME", help="[default: your login]")]
+Concept = Annotated[str, Argument(help="A concept of the thesaurus: IRI, id or label.")]
+Other = Annotated[str, Argument(help="The other concept: an IRI, or its label if mapped.")]
 _COLUMNS = (
     *("concept", "label", "relation", "other", "other_label"),
     *("confidence", "origin", "source", "reason"),
@@ -32,29 +32,30 @@ _COLUMNS = (
 
 @commands.command()
 def link(
+    graph: o.Graph,
     other: Annotated[
         str,
-        typer.Argument(
+        Argument(
             help="A SKOS vocabulary (file or SPARQL endpoint), an alignment (RDF or SSSOM), "
             "wikidata, eurovoc-wikidata or eurovoc-countries."
         ),
     ],
-    workspace: o.Workspace = o.DEFAULT_WORKSPACE,
     name: Name = None,
     output: OutputFile = None,
     scheme: Annotated[
-        str | None, typer.Option(metavar="IRI", help="Only this concept scheme of an endpoint.")
+        str | None, Option(metavar="IRI", help="Only this concept scheme of an endpoint.")
     ] = None,
-    timeout: Annotated[
-        int, typer.Option(metavar="SECONDS", min=1, help="To wait for an endpoint's answer.")
-    ] = 60,
+    timeout: Annotated[int, Option(metavar="SECONDS", min=1, help="Wait for an endpoint.")] = 60,
     contact: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Where Wikidata can reach you.")
+        str | None, Option(metavar="ADDRESS", help="Where Wikidata can reach you.")
     ] = None,
-    refresh: Annotated[bool, typer.Option("--refresh", help="Ask Wikidata afresh.")] = False,
+    refresh: Annotated[bool, Option("--refresh", help="Ask Wikidata again.")] = False,
 ) -> None:
-    """Map the thesaurus to another vocabulary."""
-    found = o.open_graph(workspace).link(
+    """Map the thesaurus to another vocabulary.
+
+    Example: eurovoc-kg link other.ttl --output other.tsv -w demo-kg
+    """
+    found = graph.link(
         other,
         name=name,
         output=output,
@@ -63,71 +64,91 @@ def link(
         contact=contact,
         refresh=refresh,
     )
-    _summarise(found)
+    _note_counts(found)
     note(f"Wrote them to {output}." if output else "List them with `eurovoc-kg mappings`.")
 
 
 @commands.command()
-def unlink(name: str, workspace: o.Workspace = o.DEFAULT_WORKSPACE) -> None:
-    """Drop a linked source and its mappings."""
-    o.open_graph(workspace).unlink(name)
+def unlink(graph: o.Graph, name: Known) -> None:
+    """Remove a linked vocabulary and its mappings.
+
+    Example: eurovoc-kg unlink other -w demo-kg
+    """
+    graph.unlink(name)
     note(f"Unlinked {name}.")
 
 
 @commands.command()
 def mappings(
-    name: Annotated[str | None, typer.Argument(help="Only those of this source.")] = None,
-    workspace: o.Workspace = o.DEFAULT_WORKSPACE,
+    graph: o.Graph,
+    name: Annotated[str | None, Argument(help="Only those of this vocabulary.")] = None,
     output: OutputFile = None,
     layout: o.Output = o.Format.TABLE,
 ) -> None:
-    """List the mappings that hold, or write them to a file."""
-    found = o.open_graph(workspace).mappings(name, output=output)
+    """List the current mappings, or write them to a file.
+
+    Example: eurovoc-kg mappings -w demo-kg
+    """
+    found = graph.mappings(name, output=output)
     if not output:
         rows = ({column: getattr(each, column) for column in _COLUMNS} for each in found)
         print_rows(_COLUMNS, rows, layout)
-    _summarise(found)
+    _note_counts(found)
 
 
 @commands.command()
 def accept_link(
+    graph: o.Graph,
     concept: Concept,
     other: Other,
-    workspace: o.Workspace = o.DEFAULT_WORKSPACE,
     relation: Annotated[
         str | None,
-        typer.Option(help="exact, close, broad, narrow or related. [default: as it is, or exact]"),
+        Option(help="exact, close, broad, narrow or related. [default: as it is, or exact]"),
     ] = None,
-    who: Who = None,
+    who: o.Who = None,
 ) -> None:
-    """Confirm, correct or add a mapping."""
-    made = o.open_graph(workspace).accept_link(concept, other, relation, who=who)
+    """Confirm, correct or add a mapping.
+
+    Example: eurovoc-kg accept-link aquaculture https://example.org/other/7 -w demo-kg
+    """
+    made = graph.accept_link(concept, other, relation, who=who)
     note(f"Accepted {made.concept} {made.relation.curie} {made.other}.")
 
 
 @commands.command()
-def reject_link(
-    concept: Concept, other: Other, workspace: o.Workspace = o.DEFAULT_WORKSPACE, who: Who = None
-) -> None:
-    """Rule out any mapping between two concepts."""
-    made = o.open_graph(workspace).reject_link(concept, other, who=who)
+def reject_link(graph: o.Graph, concept: Concept, other: Other, who: o.Who = None) -> None:
+    """Forbid any mapping between two concepts.
+
+    Example: eurovoc-kg reject-link aquaculture https://example.org/other/7 -w demo-kg
+    """
+    made = graph.reject_link(concept, other, who=who)
     note(f"Rejected any mapping from {made.concept} to {made.other}.")
 
 
 @commands.command()
-def attach(file: Path, workspace: o.Workspace = o.DEFAULT_WORKSPACE, name: Name = None) -> None:
-    """Load RDF of your own as a layer to join with."""
-    note(f"Queries now see {file} as the layer {o.open_graph(workspace).attach(file, name=name)}.")
+def attach(
+    graph: o.Graph, file: Annotated[Path, Argument(help="An RDF file.")], name: Name = None
+) -> None:
+    """Add your own RDF as a layer that queries can use.
+
+    Example: eurovoc-kg attach budget.ttl -w demo-kg
+    """
+    note(f"Queries now see {file} as the layer {graph.attach(file, name=name)}.")
 
 
 @commands.command()
-def detach(name: str, workspace: o.Workspace = o.DEFAULT_WORKSPACE) -> None:
-    """Drop a layer that was attached."""
-    o.open_graph(workspace).detach(name)
+def detach(graph: o.Graph, name: Known) -> None:
+    """Remove a layer that was attached.
+
+    Example: eurovoc-kg detach budget -w demo-kg
+    """
+    graph.detach(name)
     note(f"Detached {name}.")
 
 
-def _summarise(found: Sequence["Mapping"]) -> None:
-    tallies = (Counter(each.relation for each in found), Counter(each.origin for each in found))
-    parts = [", ".join(f"{n:,} {kind}" for kind, n in tally.most_common()) for tally in tallies]
+def _note_counts(found: Sequence["Mapping"]) -> None:
+    counters = (Counter(each.relation for each in found), Counter(each.origin for each in found))
+    parts = [
+        ", ".join(f"{n:,} {kind}" for kind, n in counter.most_common()) for counter in counters
+    ]
     note(f"{counted(len(found), 'mapping')}{': ' + '; '.join(parts) if found else ''}.")

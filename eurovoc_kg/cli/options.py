@@ -1,15 +1,19 @@
 """Arguments and options that several commands take."""
 
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Context, Option
+from typer import Argument, Context, Option
 
-from eurovoc_kg.base.settings import Cleaning, Formula, Level, Method, TopicModel
+from eurovoc_kg.base import settings
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.cli.shared_parameters import MadeBy
 
 if TYPE_CHECKING:
     from eurovoc_kg.api import KnowledgeGraph
+    from eurovoc_kg.sources.corpus import Corpus
 
 
 class Format(StrEnum):
@@ -19,32 +23,34 @@ class Format(StrEnum):
 
 
 DEFAULT_WORKSPACE = Path("kg")
+Many = list[str] | None
+"""The values of an option that may be repeated, or None if it was not given."""
 
-Workspace = Annotated[
-    Path, Option("--workspace", "-w", metavar="DIR", help="The workspace folder.")
-]
+Workspace = Annotated[Path, Option("--workspace", "-w", metavar="DIR", help="Workspace folder.")]
 Output = Annotated[Format, Option("--format", help="How results are printed.")]
-LabelLanguage = Annotated[str | None, Option(metavar="CODE", help="Of the labels shown.")]
-Version = Annotated[str | None, Option(metavar="CODE", help="Which language version is meant.")]
-BaseIri = Annotated[
-    str | None, Option(metavar="IRI", help="Under which a new workspace mints IRIs.")
+LabelLanguage = Annotated[str | None, Option(metavar="CODE", help="Language of the labels shown.")]
+Who = Annotated[str | None, Option(metavar="NAME", help="Who decided. [default: your login]")]
+BaseIri = Annotated[str | None, Option(metavar="IRI", help="Prefix of a new workspace's IRIs.")]
+Seed = Annotated[int | None, Option(help="Seed of all random choices. [default: 0]")]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="If not Unicode, as in windows-1252.")]
+ModelFile = Annotated[Path | None, Option(metavar="FILE", help="Use this exported model.")]
+Indexer = Annotated[
+    settings.Method | None, Option(help="The whole indexer, or one part. [default: ensemble]")
 ]
-Seed = Annotated[int | None, Option(help="For everything random. [default: 0]")]
-IndexerChoice = Annotated[Method | None, Option(help="Or one part alone. [default: ensemble]")]
-ModelFile = Annotated[
-    Path | None, Option(metavar="FILE", help="An exported model, in place of the workspace's.")
+Formula = Annotated[
+    settings.Formula | None, Option(help="How the associates part scores a text. [default: mix]")
 ]
-FormulaChoice = Annotated[Formula | None, Option(help="For associate lists. [default: mix]")]
-Neighbours = Annotated[int | None, Option(help="Similarity edges a document. [default: 5]")]
-CleaningChoice = Annotated[
-    Cleaning | None,
-    Option(help="paper keeps spaCy's nouns, adjectives and adverbs. [default: fast]"),
+Cleaning = Annotated[
+    settings.Cleaning | None,
+    Option(help="paper keeps only spaCy's nouns, adjectives and adverbs. [default: fast]"),
 ]
-LevelChoice = Annotated[Level | None, Option(help="Of the categories. [default: top-term]")]
-TopicModelChoice = Annotated[
-    TopicModel | None, Option(help="The paper used gensim. [default: tomotopy]")
+Level = Annotated[
+    settings.Level | None, Option(help="The categories to compare topics with. [default: top-term]")
 ]
-TopicCount = Annotated[int | None, Option(help="How many topics. [default: 0, one a category]")]
+TopicModel = Annotated[
+    settings.TopicModel | None, Option(help="The library that finds topics. [default: tomotopy]")
+]
+TopicCount = Annotated[int | None, Option(help="How many topics. [default: 0, one per category]")]
 
 
 def _connect(context: Context, address: str | None) -> str | None:
@@ -56,15 +62,67 @@ def _connect(context: Context, address: str | None) -> str | None:
 
 
 Scheduler = Annotated[
-    str | None,
-    Option(
-        metavar="ADDRESS", callback=_connect, help="Of a Dask cluster, for the per-document work."
-    ),
+    str | None, Option(metavar="ADDRESS", callback=_connect, help="Work on this Dask cluster.")
 ]
-"""The command only declares it: the connection is open for as long as the command runs."""
+"""A command only declares this option. The callback keeps the cluster connected while it runs."""
 
 
-def open_graph(workspace: Path, base_iri: str | None = None) -> "KnowledgeGraph":
+def open_graph(workspace: Workspace = DEFAULT_WORKSPACE) -> "KnowledgeGraph":
+    return _open_or_create(workspace)
+
+
+def _open_or_create(
+    workspace: Workspace = DEFAULT_WORKSPACE, base_iri: BaseIri = None
+) -> "KnowledgeGraph":
     from eurovoc_kg.api import KnowledgeGraph
 
     return KnowledgeGraph(workspace, base_iri=base_iri)
+
+
+Graph = Annotated["KnowledgeGraph", MadeBy(open_graph)]
+NewGraph = Annotated["KnowledgeGraph", MadeBy(_open_or_create)]
+"""For a command that may create the workspace."""
+
+_SOURCES_HELP = (
+    "Files, folders, archives, addresses, CELEX numbers, - for standard input, "
+    "or eurlex57k, jrc-acquis:LANGUAGE, multieurlex:LANGUAGE."
+)
+_COLUMN_HELP = "Which column or key holds the id, text, title, language, date or subjects."
+
+
+def _corpus(
+    corpus: Annotated[Many, Argument(metavar="SOURCE...", help=_SOURCES_HELP)],
+    language: Annotated[
+        str | None, Option(metavar="CODE", help="For texts that state none. [default: detect]")
+    ] = None,
+    encoding: Encoding = None,
+    column: Annotated[Many, Option(metavar="FIELD=NAME", help=_COLUMN_HELP)] = None,
+    date_order: Annotated[
+        str | None, Option(metavar="dmy|mdy", help="How to read dates such as 01/02/2024.")
+    ] = None,
+    input_format: Annotated[
+        str | None, Option(metavar="NAME", help="If a file's name does not show it: csv, jex, ...")
+    ] = None,
+) -> "Corpus":
+    from eurovoc_kg.sources.corpus import Corpus
+
+    columns = dict(map(_field_and_column, column or ()))
+    return Corpus(
+        corpus or [],
+        language,
+        encoding,
+        columns=columns,
+        date_order=date_order,
+        input_format=input_format,
+    )
+
+
+def _field_and_column(written: str) -> tuple[str, str]:
+    field, _, column = written.partition("=")
+    if not column.strip():
+        raise InputError(f"Write --column FIELD=NAME, as in text=Abstract, not {written!r}.")
+    return field.strip().lower(), column
+
+
+Sources = Annotated["Corpus", MadeBy(_corpus)]
+OptionalSources = Annotated["Corpus", MadeBy(partial(_corpus, corpus=None))]

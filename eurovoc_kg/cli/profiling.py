@@ -1,61 +1,62 @@
-"""Commands about what one document says."""
+"""Commands that show what one document says."""
 
 import shutil
 import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
+from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
+from typer import Argument, Option, Typer
 
 from eurovoc_kg.base.messages import counted, first_few
 from eurovoc_kg.cli import options as o
 from eurovoc_kg.cli.tables import print_rows
 from eurovoc_kg.cli.terminal import finish, note, printable
-from eurovoc_kg.cli.texts import Encoding, IdOrSource, TextLanguage, highlighted, named_text
+from eurovoc_kg.cli.texts import IdOrSource, TextLanguage, highlighted, source_and_language
 
 if TYPE_CHECKING:
     from eurovoc_kg.profile.profile import Profile
 
-commands = typer.Typer()
+commands = Typer()
 
 _COLUMNS = ("id", "language", "section", "value", "count", "detail", "uri")
 _INDENT = 15
 _MOST_SHOWN = 15
-_ONE_A_LINE = ("places", "dates", "goods", "summary", "related")
-
+_ONE_PER_LINE = ("places", "dates", "goods", "summary", "related")
 References = Annotated[
-    list[str] | None,
-    typer.Option(
+    o.Many,
+    Option(
         "--reference",
         metavar="SOURCE",
-        help="Texts to measure keywords against. [default: the workspace's]",
+        help="Texts to compare word frequencies with. [default: the workspace's]",
     ),
 ]
 
 
 @commands.command()
 def profile(
+    graph: o.Graph,
     sources: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="ID|SOURCE...", help="Stored documents, files, folders, addresses or -."
-        ),
+        list[str], Argument(metavar="ID|SOURCE...", help="Ids, files, folders, addresses or -.")
     ],
-    workspace: o.Workspace = o.DEFAULT_WORKSPACE,
     language: TextLanguage = None,
     label_language: o.LabelLanguage = None,
     reference: References = None,
-    encoding: Encoding = None,
+    encoding: o.Encoding = None,
     layout: o.Output = o.Format.TABLE,
     scheduler: o.Scheduler = None,
 ) -> None:
-    """Show a document's keywords, descriptors, names, places, dates, goods and summary."""
+    """Show a document's keywords, names, places, dates and more.
+
+    A profile also has descriptors, cited acts, goods and a summary.
+
+    Example: eurovoc-kg profile demo-089 -w demo-kg
+    """
     from eurovoc_kg.sources.corpus import Corpus
 
-    graph = o.open_graph(workspace)
     options: dict[str, Any] = {"label_language": label_language, "reference": reference or ()}
     corpus = Corpus([x for x in sources if not graph.holds(x)], language, encoding)
     notes: dict[str, None] = {}
@@ -80,40 +81,39 @@ def profile(
 
 @commands.command()
 def store_profiles(
-    ids: Annotated[
-        list[str] | None, typer.Argument(metavar="ID...", help="[default: every document]")
-    ] = None,
-    workspace: o.Workspace = o.DEFAULT_WORKSPACE,
+    graph: o.Graph,
+    ids: Annotated[o.Many, Argument(metavar="ID...", help="[default: every document]")] = None,
     label_language: o.LabelLanguage = None,
     reference: References = None,
     scheduler: o.Scheduler = None,
 ) -> None:
-    """Write stored documents' profiles into the graph."""
-    graph = o.open_graph(workspace)
+    """Store profiles in the graph, so that queries can use them.
+
+    Example: eurovoc-kg store-profiles demo-089 -w demo-kg
+    """
     graph.store_profiles(*ids or (), label_language=label_language, reference=reference or ())
     note("Wrote the profiles layer. Try: eurovoc-kg query most-mentioned")
 
 
 @commands.command()
 def summarise(
+    graph: o.Graph,
     source: IdOrSource,
     concept: Annotated[
-        list[str],
-        typer.Option(
-            "--concept", metavar="CONCEPT", help="The descriptor to summarise for; may be several."
-        ),
+        list[str], Option("--concept", metavar="CONCEPT", help="A descriptor; may be repeated.")
     ],
-    workspace: o.Workspace = o.DEFAULT_WORKSPACE,
-    sentences: Annotated[int, typer.Option(metavar="N", help="At most this many.")] = 5,
-    store: Annotated[bool, typer.Option("--store", help="Also write it into the graph.")] = False,
+    sentences: Annotated[int, Option(metavar="N", help="At most this many.")] = 5,
+    store: Annotated[bool, Option("--store", help="Store it in the graph.")] = False,
     language: TextLanguage = None,
     label_language: o.LabelLanguage = None,
-    encoding: Encoding = None,
+    encoding: o.Encoding = None,
     layout: o.Output = o.Format.TABLE,
 ) -> None:
-    """Show the sentences of a text that bear on a descriptor."""
-    graph = o.open_graph(workspace)
-    text, language = named_text(graph, source, language, encoding)
+    """Show the sentences of a text that are about a descriptor.
+
+    Example: eurovoc-kg summarise demo-089 --concept "fish stock" -w demo-kg
+    """
+    text, language = source_and_language(graph, source, language, encoding)
     document = graph.one_document(text, language)
     summaries = [
         graph.summary(
@@ -144,18 +144,18 @@ def summarise(
 
 @commands.command()
 def load_goods(
-    file: Path,
-    workspace: o.Workspace = o.DEFAULT_WORKSPACE,
+    graph: o.Graph,
+    file: Annotated[Path, Argument(help="A table or a SKOS file.")],
     language: Annotated[
-        str | None,
-        typer.Option(
-            metavar="CODE", help="Of descriptions that do not state theirs. [default: detect]"
-        ),
+        str | None, Option(metavar="CODE", help="For entries that state none. [default: detect]")
     ] = None,
-    encoding: Encoding = None,
+    encoding: o.Encoding = None,
 ) -> None:
-    """Load the Combined Nomenclature or another list of goods, for profiles."""
-    headings = o.open_graph(workspace).load_goods(file, language=language, encoding=encoding)
+    """Load a list of goods for profiles to find. The Combined Nomenclature is one.
+
+    Example: eurovoc-kg load-goods cn2024.csv -w demo-kg
+    """
+    headings = graph.load_goods(file, language=language, encoding=encoding)
     note(f"Loaded {counted(headings, 'product group')}.")
 
 
@@ -163,6 +163,7 @@ def _rows(one: "Profile") -> Iterator[dict[str, Any]]:
     def uses(pairs: Iterable[tuple[str, int]]) -> str:
         return first_few([f"{written} {count}" for written, count in pairs], 8)
 
+    shortened = partial(textwrap.shorten, width=70, placeholder="…")
     facts = {
         "title": one.title,
         "author": one.author,
@@ -187,12 +188,7 @@ def _rows(one: "Profile") -> Iterator[dict[str, Any]]:
         "dates": [(x.value, x.count, x.written, "") for x in one.dates],
         "cited acts": [(x.value, x.count, x.written, x.uri) for x in one.citations],
         "goods": [
-            (
-                f"{x.code} {textwrap.shorten(x.label, 70, placeholder='…')}",
-                x.count,
-                uses(x.mentions.items()),
-                x.uri,
-            )
+            (f"{x.code} {shortened(x.label)}", x.count, uses(x.mentions.items()), x.uri)
             for x in one.goods
         ],
         "summary": [(x.text, None, "", "") for x in one.summary],
@@ -213,6 +209,9 @@ def _rows(one: "Profile") -> Iterator[dict[str, Any]]:
 
 def _print_profile(one: "Profile") -> None:
     width = min(shutil.get_terminal_size((100, 24)).columns, 120)
+    wrapper = textwrap.TextWrapper(
+        width, subsequent_indent=" " * (_INDENT + 2), break_long_words=False
+    )
     print(f"{'Id':{_INDENT}}{printable(one.id)}")
     for section, rows in groupby(_rows(one), key=lambda row: row["section"]):
         entries = []
@@ -221,21 +220,13 @@ def _print_profile(one: "Profile") -> None:
             entry = f"{row['value']}{count}"
             if section == "descriptors" and row["detail"] != "assigned":
                 entry += f" ({row['detail']})"
-            elif section in _ONE_A_LINE and row["detail"]:
+            elif section in _ONE_PER_LINE and row["detail"]:
                 entry += f": {row['detail']}"
             entries.append(entry)
         if len(entries) > _MOST_SHOWN:
             entries[_MOST_SHOWN:] = [f"and {len(entries) - _MOST_SHOWN:,} more"]
-        lines = entries if section in _ONE_A_LINE else [", ".join(entries)]
+        lines = entries if section in _ONE_PER_LINE else [", ".join(entries)]
         for number, line in enumerate(lines):
-            opening = f"{'' if number else section.capitalize():{_INDENT}}"
-            print(
-                textwrap.fill(
-                    printable(line),
-                    width,
-                    initial_indent=opening,
-                    subsequent_indent=" " * (_INDENT + 2),
-                    break_long_words=False,
-                )
-            )
+            wrapper.initial_indent = ("" if number else section.capitalize()).ljust(_INDENT)
+            print(wrapper.fill(printable(line)))
     print()

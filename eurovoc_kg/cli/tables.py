@@ -39,6 +39,11 @@ def print_rows(columns: Sequence[str], rows: Iterable[Mapping[str, Any]], layout
         _print_table(columns, [[_text(row[column]) for column in columns] for row in rows])
 
 
+def rounded(row: Mapping[str, Any]) -> dict[str, Any]:
+    """The row with its fractions rounded to four decimals."""
+    return {name: round(x, 4) if isinstance(x, float) else x for name, x in row.items()}
+
+
 def _text(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()

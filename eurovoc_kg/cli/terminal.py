@@ -24,7 +24,7 @@ PARTLY_DONE = 3
 
 
 def printable(text: object) -> str:
-    """Users' text on one line, with nothing left in it that could steer a terminal."""
+    """The text on one line, without control characters that a terminal would obey."""
     return _CONTROL.sub(" ", str(text))
 
 
@@ -32,21 +32,18 @@ def note(text: str) -> None:
     print(printable(text), file=sys.stderr)
 
 
-def complain(text: str) -> None:
-    note(f"Error: {text}")
-
-
-def report(outcome: "Outcome") -> None:
-    fates = {**outcome.documents, "left out": len(outcome.left_out)}
-    if any(fates.values()):
-        note(f"Documents: {', '.join(f'{n:,} {fate}' for fate, n in fates.items() if n)}.")
+def note_outcome(outcome: "Outcome") -> None:
+    """Say what a command changed, and what it left out."""
+    counts = {**outcome.documents, "left out": len(outcome.left_out)}
+    if any(counts.values()):
+        note(f"Documents: {', '.join(f'{n:,} {status}' for status, n in counts.items() if n)}.")
     if not outcome.layers and not outcome.documents["removed"]:
         note("Nothing to do: everything is up to date.")
     finish(outcome.left_out)
 
 
 def finish(left_out: Sequence[object]) -> None:
-    """Name what was left out, and end with the status that says so."""
+    """If records were left out, name them and exit with status 3."""
     for record in left_out[:_MOST_LISTED]:
         note(f"Left out {record}.")
     if len(left_out) > _MOST_LISTED:
@@ -62,6 +59,7 @@ class _Notes(logging.Handler):
 
 @contextmanager
 def reporting() -> Iterator[None]:
+    """Show log messages as notes, and progress bars if standard error is a terminal."""
     logger = logging.getLogger("eurovoc_kg")
     logger.setLevel(logging.INFO)
     logger.addHandler(_Notes())

@@ -1,9 +1,9 @@
-"""What the commands about one text share: naming it, and showing its marked words."""
+"""For the commands about one text: its arguments, and passages with highlighted words."""
 
 import sys
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Argument, Option
 
 from eurovoc_kg.cli.terminal import printable
 
@@ -13,25 +13,17 @@ if TYPE_CHECKING:
     from eurovoc_kg.text.passages import Passage
 
 IdOrSource = Annotated[
-    str,
-    typer.Argument(
-        metavar="ID|SOURCE",
-        help="A stored document, or a file, an address or - for standard input.",
-    ),
+    str, Argument(metavar="ID|SOURCE", help="An id, a file, an address, or - for standard input.")
 ]
 TextLanguage = Annotated[
-    str | None,
-    typer.Option(metavar="CODE", help="Which stored version is meant, or a new text's language."),
-]
-Encoding = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Of a text file that is not Unicode.")
+    str | None, Option(metavar="CODE", help="Language of the stored version, or of a new text.")
 ]
 
 
-def named_text(
+def source_and_language(
     graph: "KnowledgeGraph", source: str, language: str | None, encoding: str | None
 ) -> tuple["str | Corpus", str | None]:
-    """The source and language to pass on. Only a Corpus can carry an encoding."""
+    """The arguments for the API. With an encoding, the source becomes a Corpus that carries it."""
     from eurovoc_kg.sources.corpus import Corpus
 
     if encoding and not graph.holds(source):
@@ -40,7 +32,7 @@ def named_text(
 
 
 def highlighted(passage: "Passage") -> str:
-    """In bold on a terminal, and between asterisks elsewhere."""
+    """The passage with its marked words in bold on a terminal, and between asterisks elsewhere."""
     mark = "\033[1m{}\033[0m" if sys.stdout.isatty() else "**{}**"
     return "".join(
         (mark if is_marked else "{}").format(printable(x)) for x, is_marked in passage.pieces()

@@ -2,19 +2,23 @@ import csv
 import io
 import os
 import pty
+import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 import typer
+from typer.testing import CliRunner
 
 from eurovoc_kg import Document, KnowledgeGraph
 from eurovoc_kg.base.bundled_files import SAMPLE_THESAURUS
-from eurovoc_kg.cli import app
+from eurovoc_kg.cli import GROUPS, app
 from tests.support import cli, json_lines
 
 ROOT = Path(__file__).parents[2]
+COMMANDS = typer.main.get_command(app).commands
 
 
 def test_help_imports_nothing_heavy():
@@ -25,14 +29,37 @@ def test_help_imports_nothing_heavy():
     assert not imported & {"numpy", "pyoxigraph", "rdflib", "spacy", "gensim", "lxml", "httpx"}
 
 
-def test_every_command_and_option_is_documented():
-    manual = "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
-    for name, command in typer.main.get_command(app).commands.items():
-        assert f"`{name}" in manual, name
-        for option in (o for p in command.params for o in p.opts if o.startswith("--")):
-            assert option in manual, (name, option)
+def test_help_lists_every_command_under_a_heading_with_its_whole_summary():
+    shown = CliRunner().invoke(app, ["--help"], terminal_width=78).stdout
+    sections = dict(part.split(":\n", 1) for part in shown.split("\n\n") if ":\n" in part)
+    for name, command in COMMANDS.items():
+        summary = re.match(r"(.*?\.)\s", command.help)[1]
+        lines = sections[command.rich_help_panel].splitlines()
+        assert [name, summary] in [line.split(maxsplit=1) for line in lines]
 
 
+def test_every_module_with_commands_has_a_heading():
+    files = (ROOT / "eurovoc_kg" / "cli").glob("*.py")
+    with_commands = {x.stem for x in files if "@commands.command" in x.read_text("utf-8")}
+    assert with_commands == {module.__name__.split(".")[-1] for module in GROUPS.values()}
+
+
+def test_every_command_shows_an_example_that_parses():
+    for name, command in COMMANDS.items():
+        example = command.help.splitlines()[-1]
+        words = shlex.split(example)
+        assert words[:3] == ["Example:", "eurovoc-kg", name]
+        context = command.make_context(name, words[3:])
+        context.terminal_width = 50
+        assert f"  {example}" in context.get_help().splitlines()
+
+
+def test_every_argument_and_option_has_its_own_help():
+    parameters = [(name, x) for name, command in COMMANDS.items() for x in command.params]
+    assert [(name, x.name) for name, x in parameters if not x.help] == []
+
+
+@pytest.mark.slow
 def test_demo_shows_results(copy):
     shown = cli("demo", "-w", copy)
     assert shown.returncode == 0, shown.stderr
@@ -69,6 +96,7 @@ def test_records_left_out_give_status_3(tmp_path):
     assert "c.jsonl, line 2" in added.stderr
 
 
+@pytest.mark.slow
 def test_formats(sample_folder):
     arguments = ("query", "groups", "--label-language", "DE", "-w", sample_folder, "--format")
     records = json_lines(cli(*arguments, "jsonl"))
@@ -78,6 +106,7 @@ def test_formats(sample_folder):
     assert records[0]["label"] in cli(*arguments, "table").stdout
 
 
+@pytest.mark.slow
 def test_users_text_stays_text(tmp_path):
     KnowledgeGraph(tmp_path / "kg").add(Document("a", "text", "en", "=1+1 [bold]\x9b31m"))
     assert ",'=1+1" in cli("query", "unlabelled-documents", "--format", "csv", cwd=tmp_path).stdout
@@ -89,6 +118,7 @@ def test_query_alone_lists_the_questions(tmp_path):
     assert {"metrics", "proposals", "levels"} <= {row["name"] for row in listed}
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_progress_bars(tmp_path):
     screen, terminal = pty.openpty()
     command = [sys.executable, "-m", "eurovoc_kg", "load", SAMPLE_THESAURUS]
@@ -98,6 +128,7 @@ def test_a_terminal_gets_progress_bars(tmp_path):
     assert b"Mapping levels" in os.read(screen, 1 << 16)
 
 
+@pytest.mark.slow
 def test_suggest_imports_nothing_that_only_training_needs(sample_folder, tmp_path):
     (tmp_path / "note.txt").write_text(
         "Salmon farms need clean feed, says a report on aquaculture."

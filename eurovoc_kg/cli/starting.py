@@ -1,0 +1,131 @@
+"""Commands that build a workspace and show its state."""
+
+import shlex
+from dataclasses import asdict
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Typer
+
+from eurovoc_kg.base.bundled_files import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.cli import options as o
+from eurovoc_kg.cli.tables import print_rows
+from eurovoc_kg.cli.terminal import note, note_outcome
+
+commands = Typer()
+
+# Ids in the sample: a document without descriptors, and one with a translation.
+_UNLABELLED = "demo-163"
+_TRANSLATED = "demo-089"
+_THESAURUS_HELP = "A SKOS file, or eurovoc to download it."
+
+
+@commands.command()
+def demo(workspace: o.Workspace = Path("demo-kg")) -> None:
+    """Build a small sample workspace and show some results.
+
+    Example: eurovoc-kg demo
+    """
+    graph = o.open_graph(workspace)
+    if graph.exists and not graph.query(f'ASK {{ ?document dct:identifier "{_UNLABELLED}" }}'):
+        raise InputError(f"{workspace} holds your own work. Give the demo another folder with -w.")
+    graph.build(SAMPLE_THESAURUS, SAMPLE_DOCUMENTS)
+    title = next(iter(graph.query("document", id=_UNLABELLED)))["title"]
+    best = [next(found) for _, found in groupby(graph.query("proposals"), itemgetter("kind"))]
+    sections = (
+        (
+            f"Descriptors for “{title}”",
+            graph.query("suggestions", id=_UNLABELLED),
+            ("label", "score"),
+        ),
+        (
+            f"Documents like {_TRANSLATED}",
+            graph.similar(_TRANSLATED),
+            ("id", "language", "translation", "title"),
+        ),
+        ("The best proposal of each kind", best, ("kind", "reason")),
+    )
+    print("The sample is model-written and model-labelled.")
+    for heading, result, columns in sections:
+        print(f"\n{heading}\n")
+        print_rows(columns, list(result)[:6], o.Format.TABLE)
+    where = f"-w {shlex.quote(str(workspace))}"
+    print(
+        "\nTry next\n",
+        "  eurovoc-kg query",
+        f"  eurovoc-kg query documents-about --param concept=aquaculture {where}",
+        f"  eurovoc-kg report {where}",
+        f"  eurovoc-kg export demo.ttl {where}",
+        "  eurovoc-kg build eurovoc eurlex57k",
+        sep="\n",
+    )
+
+
+@commands.command()
+def build(
+    thesaurus: Annotated[str | None, Argument(help=_THESAURUS_HELP)] = None,
+    *,
+    graph: o.NewGraph,
+    corpus: o.OptionalSources,
+    seed: o.Seed = None,
+    indexer: o.Indexer = None,
+    formula: o.Formula = None,
+    level: o.Level = None,
+    topic_model: o.TopicModel = None,
+    cleaning: o.Cleaning = None,
+    topics: o.TopicCount = None,
+    scheduler: o.Scheduler = None,
+) -> None:
+    """Load, add, train, index, relate and audit in one go.
+
+    Without arguments, it computes again what is out of date.
+
+    Example: eurovoc-kg build eurovoc eurlex57k
+    """
+    outcome = graph.build(
+        thesaurus,
+        corpus,
+        seed=seed,
+        indexer=indexer,
+        formula=formula,
+        level=level,
+        topic_model=topic_model,
+        cleaning=cleaning,
+        topics=topics,
+    )
+    note_outcome(outcome)
+
+
+@commands.command()
+def load(
+    graph: o.NewGraph,
+    thesauri: Annotated[list[str], Argument(metavar="THESAURUS...", help=_THESAURUS_HELP)],
+) -> None:
+    """Load a thesaurus in place of the present one.
+
+    Example: eurovoc-kg load eurovoc
+    """
+    note_outcome(graph.load(*thesauri))
+
+
+@commands.command()
+def status(graph: o.Graph, layout: o.Output = o.Format.TABLE) -> None:
+    """List the layers of the graph, and which are out of date.
+
+    Example: eurovoc-kg status -w demo-kg
+    """
+    from eurovoc_kg.steps.pipeline import STEPS
+
+    layers = graph.status()
+    print_rows(("layer", "triples", "stale"), map(asdict, layers), layout)
+    stale = {layer.layer for layer in layers if layer.stale}
+    by_command = {name for name, step in STEPS.items() if not step.compute}
+    if stale - by_command:
+        has_documents = any(layer.layer == "documents" for layer in layers)
+        when = "" if has_documents else ", once `eurovoc-kg add` has given it documents"
+        note(f"`eurovoc-kg build` redoes the stale layers{when}.")
+    for name in sorted(stale & by_command):
+        note(f"For the {name} layer, run `eurovoc-kg {STEPS[name].command}` again.")
