@@ -8,8 +8,8 @@ from measure import DATA
 from sklearn.feature_extraction.text import CountVectorizer
 
 from eurovoc_kg import Corpus
-from eurovoc_kg.base.batches import BatchedDocuments
 from eurovoc_kg.similarity.duplicates import THRESHOLD, near_duplicates
+from eurovoc_kg.text.batched_documents import BatchedDocuments
 
 
 def brute_force(texts: list[str]) -> set[tuple[int, int]]:

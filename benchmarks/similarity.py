@@ -15,9 +15,9 @@ from measure import DATA, EUROVOC
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from eurovoc_kg import Corpus, Document, KnowledgeGraph
-from eurovoc_kg.base.batches import BatchedDocuments
 from eurovoc_kg.similarity.collection import Collection
 from eurovoc_kg.similarity.vectors import SimilaritySpace, Vectors
+from eurovoc_kg.text.batched_documents import BatchedDocuments
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from eurovoc_kg.api.session import Outcome, Session
 from eurovoc_kg.base import matrices as m
-from eurovoc_kg.base.batches import BatchedDocuments
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import BusyError, InputError
 from eurovoc_kg.base.messages import first_few
@@ -21,6 +20,7 @@ from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.steps.evaluations import put_evaluation
 from eurovoc_kg.steps.model import MODEL, stored_model, trained_model, training_subjects
 from eurovoc_kg.steps.suggestions import SUGGESTIONS, unreadable
+from eurovoc_kg.text.batched_documents import BatchedDocuments
 
 logger = logging.getLogger(__name__)
 

@@ -22,8 +22,9 @@ from eurovoc_kg.profile.place_names import locale
 from eurovoc_kg.profile.profile import Descriptor, Profile, by_country, tallied
 from eurovoc_kg.profile.summary import general_summary
 from eurovoc_kg.search.index import WordCounts
-from eurovoc_kg.search.words import WORD, search_stemmer
 from eurovoc_kg.steps.search import Gazetteers
+from eurovoc_kg.text.stems import search_stemmer
+from eurovoc_kg.text.words import WORD
 from eurovoc_kg.thesaurus.lookup import Lookup
 from eurovoc_kg.thesaurus.subjects import SubjectResolver
 

@@ -1,6 +1,6 @@
 """A corpus prepared for the audit: one vocabulary for all languages, and one row for each work."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
@@ -9,12 +9,11 @@ import numpy as np
 
 from eurovoc_kg.audit.usage import ThesaurusUsage
 from eurovoc_kg.base import matrices as m
-from eurovoc_kg.base.batches import BatchedDocuments
-from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.settings import Cleaning, Level, Settings
 from eurovoc_kg.text.analysis import Analysis
+from eurovoc_kg.text.batched_documents import BatchedDocuments
 from eurovoc_kg.text.keyness import log_likelihood
 from eurovoc_kg.text.space import TermSpace
 from eurovoc_kg.text.tagging import paper_cleaning
@@ -22,7 +21,8 @@ from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 _MOST_TOPICS = 500
 _SURE_TRANSLATION = 0.3
-_LOPSIDED = 1.6
+# A term is biased if one language uses it this many times as often as another.
+_BIAS_RATIO = 1.6
 # G² at 5% and at 0.1%. Twenty small languages, each tested at 5%, would mark most terms.
 _SIGNIFICANT, _HIGHLY_SIGNIFICANT = 3.8, 10.8
 _LINKS = {
@@ -35,7 +35,7 @@ _LINKS = {
 class Material(NamedTuple):
     usage: ThesaurusUsage
     versions: Array
-    """The document that stands for each work."""
+    """For each work, the row of the document that represents it."""
     members: Sparse
     """Works by the categories of the audit's level."""
     words: Sequence[str]
@@ -43,17 +43,17 @@ class Material(NamedTuple):
     """All documents by `words`: what topics are made of."""
     topic_count: int
     language: str
-    """That of all the terms."""
+    """The language of all the terms."""
 
 
 class CountedWorks(NamedTuple):
     space: TermSpace
     versions: Array
-    """The document that stands for each work."""
+    """For each work, the row of the document that represents it."""
     subjects: Sparse
     """Works by descriptors."""
     titles: list[str]
-    """Of the works."""
+    """One for each work."""
     counts: Sparse
     """All documents by the pivot language's terms."""
 
@@ -62,7 +62,8 @@ def count_works(
     documents: BatchedDocuments, subjects: Sparse, thesaurus: Thesaurus
 ) -> CountedWorks:
     space = TermSpace.of_corpus(documents, thesaurus, documents)
-    blocks, titles = zip(*documents.map(partial(_counted, space), "Counting terms"), strict=True)
+    counted = documents.map_analysed(partial(_counted, space), "Counting terms")
+    blocks, titles = zip(*counted, strict=True)
     counts, entries = m.stacked(blocks, space.body_terms), documents.entries
     del blocks
     chosen: dict[str, int] = {}
@@ -78,16 +79,14 @@ def count_works(
     languages = np.array([entries[row].language for row in versions])
     if len(set(languages.tolist())) > 1:
         named = subjects @ space.label_terms[0][:, : space.body_terms]
-        marks = _marks_of_language(m.rows_of(counts, versions), languages, space.pivot, named)
-        counts = m.by_rows(partial(m.scale_columns, factors=~marks), counts)
+        biased = _language_biased(m.rows_of(counts, versions), languages, space.pivot, named)
+        counts = m.by_rows(partial(m.scale_columns, factors=~biased), counts)
     by_row = list(chain.from_iterable(titles))
     return CountedWorks(space, versions, subjects, [by_row[row] for row in versions], counts)
 
 
-def _counted(space: TermSpace, documents: Iterable[Document]) -> tuple[Sparse, list[str]]:
-    analysis = Analysis.of(documents)
-    titles = [document.title for document in analysis.documents]
-    return m.at_least(space.count(analysis), _SURE_TRANSLATION), titles
+def _counted(space: TermSpace, analysis: Analysis) -> tuple[Sparse, list[str]]:
+    return m.at_least(space.count(analysis), _SURE_TRANSLATION), [x.title for x in analysis]
 
 
 def prepare(documents: BatchedDocuments, works: CountedWorks, settings: Settings) -> Material:
@@ -135,27 +134,23 @@ def _topic_words(
     return [usage.terms[term] for term in kept.tolist()], counts[:, kept]
 
 
-def _marks_of_language(counts: Sparse, languages: Array, pivot: str, named: Sparse) -> Array:
-    """Terms that translation invents or loses. Left in, they would gather into a language's topic.
+def _language_biased(counts: Sparse, languages: Array, pivot: str, named: Sparse) -> Array:
+    """Which terms translation makes much more or less frequent in some language.
 
-    A term stays if the descriptors of the works that use it name it: that is a subject which
-    one language happens to write more about.
+    They would form a topic for each language. A term that is in the labels of its works'
+    descriptors (`named`) does not count: one language just has more on that subject.
     """
-    marks = np.zeros(counts.shape[1], dtype=bool)
+    biased = np.zeros(counts.shape[1], dtype=bool)
     native = languages == pivot
     if not native.any():
-        return marks
+        return biased
     ours = m.column_counts(counts[native])
-    for rows in (
-        ~native,
-        *(languages == language for language in set(languages[~native].tolist())),
-    ):
+    for rows in (~native, *(languages == x for x in set(languages[~native].tolist()))):
         theirs = m.column_counts(counts[rows])
         ratio = (theirs + 0.5) / rows.sum() / ((ours + 0.5) / native.sum())
         surprise = np.abs(log_likelihood(theirs, rows.sum(), ours, native.sum()))
         needed = _SIGNIFICANT if rows.mean() > 0.2 else _HIGHLY_SIGNIFICANT
-        marks |= (surprise > needed) & ((ratio > _LOPSIDED) | (ratio < 1 / _LOPSIDED))
-    is_subject = m.column_counts(m.binary(counts.multiply(named).tocsr())) > 0.2 * m.column_counts(
-        counts
-    )
-    return marks & ~is_subject
+        biased |= (surprise > needed) & ((ratio > _BIAS_RATIO) | (ratio < 1 / _BIAS_RATIO))
+    in_labels = m.column_counts(m.binary(counts.multiply(named).tocsr()))
+    is_subject = in_labels > 0.2 * m.column_counts(counts)
+    return biased & ~is_subject

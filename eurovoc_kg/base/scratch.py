@@ -1,8 +1,12 @@
 """Bytes that wait on disk, in a file that has no name and so leaves no litter."""
 
+import io
 import tempfile
 import weakref
 from pathlib import Path
+
+from eurovoc_kg.base.archive import Archive
+from eurovoc_kg.base.errors import EurovocKgError
 
 
 class Scratch:
@@ -20,3 +24,8 @@ class Scratch:
     def __getitem__(self, number: int) -> bytes:
         self._file.seek(self._starts[number])
         return self._file.read(self._starts[number + 1] - self._starts[number])
+
+    def archive(self, number: int) -> Archive:
+        """Open bytes that `archived` made."""
+        damage = EurovocKgError("A temporary file cannot be read back. Check the disk.")
+        return Archive(io.BytesIO(self[number]), damage)

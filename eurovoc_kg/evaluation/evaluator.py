@@ -10,7 +10,6 @@ import numpy as np
 
 from eurovoc_kg import progress
 from eurovoc_kg.base import matrices as m
-from eurovoc_kg.base.batches import BatchedDocuments
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.matrices import Array, Sparse
@@ -25,6 +24,7 @@ from eurovoc_kg.evaluation.measurements import (
 from eurovoc_kg.indexing.model import Model
 from eurovoc_kg.indexing.selection import select
 from eurovoc_kg.indexing.training import folds_by_work, train_model
+from eurovoc_kg.text.batched_documents import BatchedDocuments
 from eurovoc_kg.thesaurus.subjects import SubjectResolver
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 

@@ -5,16 +5,16 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any, NamedTuple, Self
 
 from pyoxigraph import Triple
 
-from eurovoc_kg.base.batches import BatchedDocuments
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.graph.manifest import Segment
-from eurovoc_kg.graph.objects import RECORDS, Carried, Packed
-from eurovoc_kg.graph.state import State
+from eurovoc_kg.graph.objects import RECORDS, Carried, Objects, Packed
+from eurovoc_kg.graph.state import Draft, State
+from eurovoc_kg.text.batched_documents import BatchedDocuments
 
 
 class Entry(NamedTuple):
@@ -60,7 +60,7 @@ class NewBatch(NamedTuple):
 
 @dataclass(frozen=True)
 class _PackedDocuments:
-    """Stays compressed until it is read, which may be on a worker."""
+    """Documents that stay compressed until they are read, which may be on a worker."""
 
     files: Carried
     name: str
@@ -73,12 +73,16 @@ class _PackedDocuments:
                     yield _document(json.loads(line))
 
 
+def _read(objects: Objects, batch: Batch, wanted: Set[int]) -> Iterable[Document]:
+    return _PackedDocuments(objects.carried([batch.texts]), batch.texts, wanted) if wanted else []
+
+
 def _record(document: Document) -> dict[str, object]:
     return {name: value for name, value in vars(document).items() if name != "clears_subjects"}
 
 
 def _document(record: dict[str, Any]) -> Document:
-    # Older records do not list their guesses. The title and date of a file always were.
+    # Older records do not list what was guessed. For a file, it was always these three.
     always = ["title", "date", "language"] if record.get("origin") else []
     guessed = record.get("guessed", always)
     record.update(subjects=tuple(record["subjects"]), guessed=tuple(guessed))
@@ -90,11 +94,13 @@ class Texts:
 
     def __init__(self, state: State) -> None:
         self._objects = state.objects
+        # A reader may have no right to write in the workspace.
+        self._scratch_folder = state.root if isinstance(state, Draft) else None
         self.batches: list[Batch] = []
         if layer := state.layers.get("documents"):
             for number, segment in enumerate(layer.segments):
                 catalogue = layer.files[f"catalogue/{number}"]
-                entries = [_lean(Entry(*record)) for record in self._objects.records(catalogue)]
+                entries = [_interned(Entry(*record)) for record in self._objects.records(catalogue)]
                 self.batches.append(
                     Batch(entries, catalogue, layer.files[f"texts/{number}"], segment)
                 )
@@ -104,10 +110,19 @@ class Texts:
 
     @cached_property
     def documents(self) -> BatchedDocuments:
+        """All documents. The steps of a write share this object, and so its tokens."""
+        # Without a reference to `self`, so that the temporary file goes as soon as `self` does.
+        objects, batches = self._objects, self.batches
         return BatchedDocuments.read_by(
-            lambda number, positions: self.read(self.batches[number], positions),
-            [batch.entries for batch in self.batches],
+            lambda number, positions: _read(objects, batches[number], set(positions)),
+            [batch.entries for batch in batches],
+            self._scratch_folder,
         )
+
+    def rows(self, batch: Batch, positions: Iterable[int]) -> list[int]:
+        """The rows in `documents` of these positions of a batch."""
+        first = sum(len(x.entries) for x in takewhile(lambda x: x is not batch, self.batches))
+        return [first + position for position in positions]
 
     def with_ids(self, ids: Set[str]) -> Iterator[Document]:
         for batch in self.batches:
@@ -115,13 +130,12 @@ class Texts:
                 yield from self.read(batch, positions)
 
     def read(self, batch: Batch, positions: Iterable[int] | None = None) -> Iterable[Document]:
-        wanted = set(range(len(batch.entries)) if positions is None else positions)
-        files = self._objects.carried([batch.texts]) if wanted else None
-        return _PackedDocuments(files, batch.texts, wanted) if files else []
+        wanted = range(len(batch.entries)) if positions is None else positions
+        return _read(self._objects, batch, set(wanted))
 
     def write(self, new: NewBatch) -> Batch:
         return Batch(
-            list(map(_lean, new.entries)),
+            list(map(_interned, new.entries)),
             self._objects.put_records(new.entries),
             self._objects.put_content(new.texts.content, RECORDS),
             self._objects.put_segment(new.triples),
@@ -135,9 +149,7 @@ class Texts:
         }
 
 
-def _lean(entry: Entry) -> Entry:
-    """A million entries share a few thousand subjects."""
+def _interned(entry: Entry) -> Entry:
+    """The same entry with shared strings: a million entries have only a few thousand subjects."""
     subjects = tuple(map(sys.intern, entry.subjects))
-    return Entry(
-        entry.id, sys.intern(entry.language), entry.digest, entry.origin, subjects, *entry[5:]
-    )
+    return entry._replace(language=sys.intern(entry.language), subjects=subjects)

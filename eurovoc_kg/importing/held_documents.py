@@ -9,11 +9,11 @@ from pathlib import Path
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.graph.texts import Entry, Texts
 from eurovoc_kg.text.languages import detect_language
+from eurovoc_kg.text.words import LETTERS
 
 Key = tuple[str, str]
 
 _OPENING = 200
-_WORD = re.compile(r"[^\W\d_]+")
 _SUFFIX = re.compile(r"~[0-9a-f]{8}$")
 
 
@@ -99,7 +99,7 @@ def _is_gone(path: str) -> bool:
 
 def _is_edit(before: str, after: str) -> bool:
     """Whether most words stayed, or words were only added or cut, or one was respelt."""
-    old, new = (Counter(_WORD.findall(text.casefold())) for text in (before, after))
+    old, new = (Counter(LETTERS.findall(text.casefold())) for text in (before, after))
     shared = (old & new).total()
     shorter, longer = sorted((old.total(), new.total()))
     if shared and (shared >= 0.8 * longer or shared == shorter > 2):

@@ -21,7 +21,7 @@ _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
 class Round:
-    """It changes `watchlist` as it goes, and leaves the documents to be added."""
+    """Reads every feed once. It updates `watchlist`, and collects new articles in `kept`."""
 
     def __init__(self, contents: Contents, watchlist: Watchlist, limit: int) -> None:
         self.kept: dict[str, Document] = {}
@@ -41,12 +41,12 @@ class Round:
         crawler = Crawler(Client(_SECONDS_BETWEEN))
         for feed in progress.track(self._watchlist.feeds.values(), "Reading feeds"):
             try:
-                self._visit(crawler, feed)
+                self._read_feed(crawler, feed)
             except (Unavailable, Refused) as error:
                 self.left_out.append(LeftOut(page_id(feed.address), str(error)))
 
     def _score_again(self) -> None:
-        """Under a new thesaurus, the articles that were kept get new scores."""
+        """Score the stored articles again if the thesaurus has changed."""
         watchlist, feeds = self._watchlist, self._watchlist.feeds.values()
         due = self._contents.state.digests("structure") if any(x.about for x in feeds) else {}
         if watchlist.scored_with != due:
@@ -56,7 +56,7 @@ class Round:
                     watchlist.matches[document.id] = _match(document.id, found)
         watchlist.scored_with = due
 
-    def _visit(self, crawler: Crawler, feed: Feed) -> None:
+    def _read_feed(self, crawler: Crawler, feed: Feed) -> None:
         if not self._is_new(feed, feed.address):
             return  # A single page, which has been read.
         reply = crawler.get(Link(feed.address), feed.validators)
@@ -64,31 +64,33 @@ class Round:
             return
         links = links_in(reply)
         if links is None:
-            # A feed that has worked and now sends a page is only out of order.
+            # A feed that has worked and now sends a page has only a temporary fault.
             if feed.is_feed:
                 raise Unavailable("it sent a web page instead of the feed")
-            self._judge(feed, feed.address, article(reply, Link(feed.address)))
+            self._keep_if_relevant(feed, feed.address, article(reply, Link(feed.address)))
             return
         feed.is_feed = True
         new = list({page_id(x.address): x for x in links if self._is_new(feed, x.address)}.values())
-        settled = [self._read(crawler, feed, link) for link in new[: self._limit]]
+        settled = [self._read_page(crawler, feed, link) for link in new[: self._limit]]
         if len(new) > self._limit:
             logger.info(
                 "%d pages of %s wait for the next run.",
                 len(new) - self._limit,
                 page_id(feed.address),
             )
-        # While pages are still due, the feed must come again even if it has not changed.
+        # While pages are left to read, the feed must be fetched again even if it is unchanged.
         feed.validators = _validators(reply) if sum(settled) == len(new) else {}
 
     def _is_new(self, feed: Feed, address: str) -> bool:
         return feed.sighting(page_id(address)) not in self._watchlist.seen
 
-    def _read(self, crawler: Crawler, feed: Feed, link: Link) -> bool:
+    def _read_page(self, crawler: Crawler, feed: Feed, link: Link) -> bool:
         """False if the page is to be tried again in the next run."""
         page = page_id(link.address)
         try:
-            self._judge(feed, page, self._pages.get(page) or article(crawler.get(link), link))
+            self._keep_if_relevant(
+                feed, page, self._pages.get(page) or article(crawler.get(link), link)
+            )
         except (Unavailable, Refused) as error:
             self.left_out.append(LeftOut(page, str(error)))
             if isinstance(error, Unavailable):
@@ -96,7 +98,7 @@ class Round:
             self._watchlist.seen.add(feed.sighting(page))
         return True
 
-    def _judge(self, feed: Feed, address: str, document: Document) -> None:
+    def _keep_if_relevant(self, feed: Feed, address: str, document: Document) -> None:
         self._pages[page_id(address)] = document
         is_new = self._is_new(feed, document.id)
         self._watchlist.seen.update(map(feed.sighting, (page_id(address), document.id)))
@@ -123,7 +125,7 @@ def _match(id: str, found: Sequence[Match | Relevance]) -> Match:
 
 
 def _labels(thesaurus: Thesaurus, iris: list[str], language: str) -> Iterator[str]:
-    """Of these concepts, their successors, and everything below them."""
+    """The labels of these concepts, their successors, and everything below them."""
     chosen = {thesaurus.numbers[iri] for iri in iris}
     chosen.update(*(thesaurus.linked("successors", concept) for concept in list(chosen)))
     wanted = thesaurus.subtrees(chosen)

@@ -1,10 +1,9 @@
-"""Where the terms and labels of some documents occur, before it is known how rare they are."""
+"""How often terms and labels occur in documents, before any weighting by IDF."""
 
-import io
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,15 +12,14 @@ from scipy import sparse
 
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.archive import Archive, archived
-from eurovoc_kg.base.batches import BatchedDocuments
 from eurovoc_kg.base.document import Document
-from eurovoc_kg.base.errors import EurovocKgError
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.scratch import Scratch
 from eurovoc_kg.text.analysis import Analysis, Chunk
+from eurovoc_kg.text.batched_documents import BatchedDocuments
 from eurovoc_kg.text.space import TermSpace
 
-# How many tokens into a text a word counts half. Acts say early what they are about.
+# After this many tokens, a use counts half. Acts say early what they are about.
 _TERM_HALF_WEIGHT = 900
 _LABEL_HALF_WEIGHT = 100
 
@@ -33,14 +31,14 @@ class Counts:
     lengths: Array
     titled: Array
     years: Array
-    """0 where a document's is unknown."""
+    """0 if the year is unknown."""
     in_pivot: Array
     counts: Sparse
     heading_counts: Sparse
     early_counts: Sparse
-    """Weighted by how early they come."""
+    """As `counts`, but a use weighs more the earlier it comes."""
     preferred_matches: Sparse
-    """By concept, as are the other matches: how often its preferred label occurs."""
+    """How often each concept's preferred label occurs. All matches have a column per concept."""
     other_matches: Sparse
     whole_matches: Sparse
     heading_matches: Sparse
@@ -64,7 +62,7 @@ def counts_of(space: TermSpace, documents: Iterable[Document]) -> Counts:
         matches = space.matcher(chunk.language).find(tokens)
         firsts, _, found, weights = space.mentions(chunk, matches)
 
-        def tally(positions: Array, columns: Array, width: int, values: Array) -> Sparse:
+        def summed(positions: Array, columns: Array, width: int, values: Array) -> Sparse:
             kept = np.flatnonzero(values)
             rows, shape = tokens.owners(positions[kept]), (len(tokens), width)
             return m.from_cells(rows, columns[kept], shape, values[kept].astype(np.float32))
@@ -84,32 +82,33 @@ def counts_of(space: TermSpace, documents: Iterable[Document]) -> Counts:
             matches.lengths > 1,
         )
         return [
-            *(tally(firsts, found, terms, values) for values in by_term),
+            *(summed(firsts, found, terms, values) for values in by_term),
             *(
-                tally(matches.positions, matches.concepts, concepts, values)
+                summed(matches.positions, matches.concepts, concepts, values)
                 for values in by_concept
             ),
         ]
 
     return Counts(
         analysis.lengths,
-        np.array([bool(x.title) for x in analysis.documents], dtype=bool),
-        np.array([x.year or 0 for x in analysis.documents], dtype=np.int64),
-        np.array([x.language == space.pivot for x in analysis.documents], dtype=bool),
+        np.array([bool(x.title) for x in analysis], dtype=bool),
+        np.array([x.year or 0 for x in analysis], dtype=np.int64),
+        np.array([x.language == space.pivot for x in analysis], dtype=bool),
         *analysis.matrices(rows_for, [terms] * 3 + [concepts] * 6),
     )
 
 
 class StoredCounts:
-    """Those of a whole corpus. They wait on disk, in `folder`. Rows are asked for in order."""
+    """The counts of a corpus, in a temporary file in `folder`. Ask for rows in ascending order."""
 
     def __init__(self, space: TermSpace, documents: BatchedDocuments, folder: Path | None) -> None:
         self._scratch = Scratch(folder)
         self._starts = [0]
-        # The empty block gives the fields their shapes, whichever rows are asked for.
-        self._keep(*_archived_tally(space, []))
-        for count, content in documents.map(partial(_archived_tally, space), "Counting terms"):
-            self._keep(count, content)
+        counted = documents.map_analysed(partial(_archived_counts, space), "Counting terms")
+        # An empty first block gives the fields their shapes, even if no row is asked for.
+        for count, content in chain([_archived_counts(space, [])], counted):
+            self._scratch.append(content)
+            self._starts.append(self._starts[-1] + count)
 
     def __len__(self) -> int:
         return self._starts[-1]
@@ -124,21 +123,15 @@ class StoredCounts:
         held = list(self._holding(rows))
         return Counts(*(_joined([x[f.name][own] for x, own in held]) for f in fields(Counts)))
 
-    def _keep(self, count: int, content: bytes) -> None:
-        self._scratch.append(content)
-        self._starts.append(self._starts[-1] + count)
-
     def _holding(self, rows: Array) -> Iterator[tuple[Archive, Array]]:
-        damage = EurovocKgError("A temporary file cannot be read back. Check the disk.")
         for number, (a, b) in enumerate(pairwise(np.searchsorted(rows, self._starts).tolist())):
             if b > a or not number:
-                block = Archive(io.BytesIO(self._scratch[number]), damage)
-                yield block, rows[a:b] - self._starts[number]
+                yield self._scratch.archive(number), rows[a:b] - self._starts[number]
 
 
-def _archived_tally(space: TermSpace, documents: Iterable[Document]) -> tuple[int, bytes]:
-    tally = counts_of(space, documents)
-    return len(tally), archived(vars(tally))
+def _archived_counts(space: TermSpace, documents: Iterable[Document]) -> tuple[int, bytes]:
+    counts = counts_of(space, documents)
+    return len(counts), archived(vars(counts))
 
 
 def _joined(parts: Sequence[Any]) -> Any:

@@ -10,7 +10,7 @@ from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.base.settings import Method
 from eurovoc_kg.indexing.features import Features
 from eurovoc_kg.indexing.model import Model
-from eurovoc_kg.text.analysis import Analysis, Chunk
+from eurovoc_kg.text.analysis import Chunk
 from eurovoc_kg.text.tokens import token_spans
 
 _WORDS = 6
@@ -60,10 +60,7 @@ class Explainer:
         self._document = document
         self._features = features
         self._offsets = token_spans(document.full_text)
-        space, analysis = model.featurizer.space, Analysis.of([document])
-        chunk = Chunk(
-            document.language, analysis.parts[document.language].tokens, analysis.heading_lengths
-        )
+        space, chunk = model.featurizer.space, Chunk.of([document])
         self._matches = space.matcher(document.language).find(chunk.tokens)
         self._mentions = space.mentions(chunk, self._matches)
         self._similar = m.ranked_row(model.parts.neighbours.similarities(features.vectors), 0)

@@ -21,6 +21,7 @@ from eurovoc_kg.indexing.features import Features, Featurizer
 from eurovoc_kg.indexing.labels import LabelEvidence
 from eurovoc_kg.indexing.parts import Parts, project
 from eurovoc_kg.indexing.reranker import Reranker
+from eurovoc_kg.text.analysis import Analysis
 from eurovoc_kg.text.space import TermSpace
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
@@ -132,8 +133,9 @@ class Model:
         """
         space, live = self.featurizer.space, self.thesaurus.live
         placed = zip(held_out.unseen, unseen, strict=True)
-        new = {row: document for row, document in placed if space.can_read(document.language)}
-        blocks = [held_out.scores, self.scores(self.featurizer.features(new.values()), live)]
+        new = [row for row, document in placed if space.can_read(document.language)]
+        features = self.featurizer.features(Analysis.of(unseen).in_languages(space.can_read))
+        blocks = [held_out.scores, self.scores(features, live)]
         rows = [*held_out.seen, *new]
         shape = (len(held_out.seen) + len(held_out.unseen), len(rows))
         return m.from_cells(rows, np.arange(len(rows)), shape) @ m.stacked(blocks, len(live))

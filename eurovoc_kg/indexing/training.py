@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from eurovoc_kg import progress
 from eurovoc_kg.base import matrices as m
-from eurovoc_kg.base.batches import BatchedDocuments, Listed
+from eurovoc_kg.base.batches import Listed
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.settings import Method, Settings
@@ -23,6 +23,7 @@ from eurovoc_kg.indexing.labels import LabelEvidence
 from eurovoc_kg.indexing.model import DOCUMENTS_AT_ONCE, SCORES_KEPT, Model, TrainingSet
 from eurovoc_kg.indexing.parts import Parts
 from eurovoc_kg.indexing.reranker import Reranker, cross_fitted
+from eurovoc_kg.text.batched_documents import BatchedDocuments
 from eurovoc_kg.text.space import TermSpace
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 

@@ -10,12 +10,13 @@ import numpy as np
 
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.text.stems import stemmer
+from eurovoc_kg.text.words import WORD
 from eurovoc_kg.thesaurus.thesaurus import Label, Role, Thesaurus
 
 Pair = tuple[int, int]
 """One of our concepts, and one of the other vocabulary."""
 
-_WORD = re.compile(r"[^\W_]+[+#]*")
+_WORD = re.compile(rf"{WORD.pattern}[+#]*")
 _QUALIFIER = re.compile(r"\s*[(\[][^()\[\]]*[)\]]")
 _LONGEST_ACRONYM = 5
 _NEAREST = 5

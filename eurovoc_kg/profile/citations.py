@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from eurovoc_kg.text.celex import act_celex, commission_celex
+from eurovoc_kg.text.words import LETTERS
 
 _TREATY = r"(?:[^\W\d_a-z]{2,4}|Euratom)"
 _CITATION = re.compile(
@@ -21,7 +22,6 @@ _INFLECTED = re.compile(
     r"(?P<R>\w*asetuk|nařízení|rozporząd|regul[aāu])|(?P<L>\w*dire[kt]t[iy]i?v|smerni|treora)"
     r"|(?P<D>\w*päätök|lēmum|de[cċ]i[zż]|αποφάσ)|(?P<H>suosituk)"
 )
-_WORD = re.compile(r"[^\W\d_]+")
 # These name the kind after the number: a 95/46/EK irányelv.
 _KIND_LAST = {"hu"}
 _NEAR = 3
@@ -39,9 +39,9 @@ def citations_in(text: str, language: str) -> Iterator[tuple[str, str]]:
         start, end = found.span()
         is_marked = found["before"] or found["after"]
         if language in _KIND_LAST:
-            near = list(_WORD.finditer(plain, end, end + 60))[: _NEAR + 3]
+            near = list(LETTERS.finditer(plain, end, end + 60))[: _NEAR + 3]
         else:
-            near = list(_WORD.finditer(plain, max(start - 60, reached), start))[::-1]
+            near = list(LETTERS.finditer(plain, max(start - 60, reached), start))[::-1]
             near = near[: _NEAR + 3 if is_marked else 1]
         named = next((word for word in near if _letter(word[0])), None)
         if named:

@@ -11,13 +11,14 @@ from eurovoc_kg.base.folding import shared_start
 from eurovoc_kg.profile.branches import in_branches
 from eurovoc_kg.profile.goods_list import Goods
 from eurovoc_kg.profile.place_names import locale
-from eurovoc_kg.search.words import search_stemmer
 from eurovoc_kg.text.common_words import general_frequencies
 from eurovoc_kg.text.lemmas import general_stop_words, lemmatizer
+from eurovoc_kg.text.stems import search_stemmer
+from eurovoc_kg.text.words import LETTERS
 from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
 
-_TOKEN = re.compile(r"[^\W\d_]+|\d+|[^\w\s-]|\n")
-_PIECE = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|\d+|[,:]")
+_TOKEN = re.compile(rf"{LETTERS.pattern}|\d+|[^\w\s-]|\n")
+_PIECE = re.compile(rf"{LETTERS.pattern}(?:-{LETTERS.pattern})*|\d+|[,:]")
 _CODE = re.compile(r"(?<![\d/.,])(?<!\d )(\d{4})[ \xa0](\d\d)(?:[ \xa0]\d\d)*(?![\d/])")
 _EXCLUSION = re.compile(
     r"\b(other than|excl|except|not\b|n\.e\.[cs]|autres? que|sauf|à l.exclusion|non\b"

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from eurovoc_kg.search.words import WORD, search_stemmer
 from eurovoc_kg.text.common_words import general_frequencies
 from eurovoc_kg.text.keyness import log_likelihood
 from eurovoc_kg.text.lemmas import general_stop_words
+from eurovoc_kg.text.stems import search_stemmer
+from eurovoc_kg.text.words import WORD
 
 # The 5% point of the test.
 _LEAST_KEYNESS = 3.84

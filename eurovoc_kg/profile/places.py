@@ -13,9 +13,10 @@ from eurovoc_kg.profile import place_names as names
 from eurovoc_kg.profile.place_names import CityName, Location
 from eurovoc_kg.text.common_words import is_common_word
 from eurovoc_kg.text.stems import stemmer
+from eurovoc_kg.text.words import LETTERS
 from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
 
-_WORD = re.compile(r"([^\W\d_]+)")
+_WORD = re.compile(rf"({LETTERS.pattern})")
 _ASCII_WORD = re.compile(r"([A-Za-z]+)")  # Nearly twice as fast.
 _INSIDE_A_NAME = re.compile(r"[ \xa0'’-]|\. ?| & ")
 _SENTENCE_BREAK = re.compile(r"[.!?:;\n|]")

@@ -10,10 +10,11 @@ from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.indexing.model import Model
 from eurovoc_kg.profile.keywords import Keyword
-from eurovoc_kg.search.words import WORD, search_stemmer
-from eurovoc_kg.text.analysis import Analysis, Chunk
+from eurovoc_kg.text.analysis import Chunk
 from eurovoc_kg.text.passages import Passage, Span, sentence_spans
+from eurovoc_kg.text.stems import search_stemmer
 from eurovoc_kg.text.tokens import token_spans
+from eurovoc_kg.text.words import WORD
 
 _USUAL_LENGTH = 200
 _SHORTEST_SENTENCE = 40
@@ -88,10 +89,7 @@ def _evidence(
     document: Document, concept: int, model: Model
 ) -> Iterator[tuple[object, float, Span]]:
     space, thesaurus = model.featurizer.space, model.thesaurus
-    analysis, offsets = Analysis.of([document]), token_spans(document.full_text)
-    chunk = Chunk(
-        document.language, analysis.parts[document.language].tokens, analysis.heading_lengths
-    )
+    chunk, offsets = Chunk.of([document]), token_spans(document.full_text)
     matches = space.matcher(document.language).find(chunk.tokens)
     kin = _NARROWER_LABEL * thesaurus.subtrees([concept])
     kin[thesaurus.linked("related", concept)] = _RELATED_LABEL

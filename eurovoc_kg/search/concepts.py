@@ -1,4 +1,4 @@
-"""Concept look-up as one types: any language, any case, with or without accents."""
+"""Finding concepts by part of a label, in any language and case, with or without accents."""
 
 import re
 import unicodedata
@@ -39,7 +39,7 @@ class _Found(NamedTuple):
 class _Labels(NamedTuple):
     labels: list[Label]
     text: str
-    """Their keys, a line each, so that a search is one scan."""
+    """The labels' keys, one on each line, so that a search is a single scan."""
     starts: Array
 
 
@@ -63,16 +63,8 @@ class ConceptFinder:
         def closeness(found: _Found) -> tuple[object, ...]:
             text, is_own = found.label.text, found.concept == found.label.concept
             as_typed = query.casefold() in text.casefold()
-            is_first = order[found.language] == 0
-            return (
-                not as_typed,
-                not is_own,
-                not is_first,
-                found.label.role,
-                len(text),
-                order[found.language],
-                text,
-            )
+            rank = order[found.language]
+            return not as_typed, not is_own, rank > 0, found.label.role, len(text), rank, text
 
         for match in (*_MATCHES, "words"):
             if len(hits) >= limit:
@@ -91,14 +83,14 @@ class ConceptFinder:
         return sorted({x for one in self.lookup.best(matches) for x in self._thesaurus.in_use(one)})
 
     def _exact(self, query: str, languages: Sequence[str]) -> Iterator[tuple[int, str, str, str]]:
-        """All that has this very name, beginning with what any command would take it for."""
+        """The concepts with exactly this name. First come those that other commands choose."""
         matches = self.lookup.matches(query, languages[0] if languages else UNTAGGED, languages)
         meant = self.lookup.best(matches)
         labelled = {x.concept for x in matches if x.by == By.LABEL}
         for x in sorted(matches, key=lambda x: x.concept not in meant):
             if x.by == By.LABEL:
-                heirs = self._thesaurus.in_use(x.concept)
-                yield from ((heir, "exact", x.text, x.language) for heir in heirs)
+                in_use = self._thesaurus.in_use(x.concept)
+                yield from ((concept, "exact", x.text, x.language) for concept in in_use)
             elif x.concept not in labelled:
                 yield x.concept, "exact" if x.by == By.LABEL_WITHOUT_CODE else "id", query, UNTAGGED
 
@@ -132,7 +124,7 @@ class ConceptFinder:
     def _hit(self, concept: int, shown: str, match: str, matched: str, language: str) -> ConceptHit:
         thesaurus = self._thesaurus
         kind = Kind(thesaurus.kinds[concept]).name.lower()
-        successors = [thesaurus.iris[heir] for heir in thesaurus.linked("successors", concept)]
+        successors = [thesaurus.iris[x] for x in thesaurus.linked("successors", concept)]
         label = thesaurus.label(concept, shown)
         return ConceptHit(
             thesaurus.iris[concept], label, kind, match, matched, language, successors

@@ -8,15 +8,15 @@ import numpy as np
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.search.index import SearchIndex
 from eurovoc_kg.search.ranking import Clause, clause_scores, occurrences, snippet, stems_of
-from eurovoc_kg.search.words import WORD
 from eurovoc_kg.text.passages import Passage
+from eurovoc_kg.text.words import WORD
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
-# Shares of the best score that the query's own words reach.
+# What a match adds to a score. The best match of the query's own words adds 1.
 _DESCRIPTOR_WEIGHT = 0.6
 _TRANSLATED_WEIGHT = 0.5
 _NARROWER_WEIGHT = 0.7
-# Marks in a very long text are looked for this far.
+# A snippet is first looked for in this many characters of a text.
 _LONGEST_SCAN = 60_000
 
 
@@ -29,7 +29,7 @@ class Hit:
     score: float
     snippet: Passage
     descriptors: dict[str, str]
-    """IRI to label: those of the document that it was found by."""
+    """IRI to label: the document's descriptors that match the search."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Search:
     named: list[int]
     """The concepts that the query is a label of. They widen the search."""
     required: list[int]
-    """Concepts that narrow it."""
+    """A hit must be about each of these concepts."""
     allowed: Array
     pinned: list[int]
     """Rows whose id is the query."""
@@ -68,18 +68,16 @@ class Search:
     def page(self, offset: int, limit: int, label_language: str | None) -> Hits:
         scores, all_words = self._scores()
         found = np.flatnonzero(scores)
-        # Of equals, the newest and then the latest added.
-        order = np.lexsort((self._date_ranks(found), scores[found]))[::-1]
+        # Among equal scores, the newest document comes first, and then the one added last.
+        dates = np.unique(self.index.dates[found], return_inverse=True)[1]
+        order = np.lexsort((dates, scores[found]))[::-1]
         concepts = [*self.required, *self.named]
-        under = self.thesaurus.subtrees(self._with_heirs(concepts))
+        under = self.thesaurus.subtrees(self._with_successors(concepts))
         hits = [
             self._hit(row, float(scores[row]), under, label_language)
             for row in found[order[offset : offset + limit]].tolist()
         ]
         return Hits(hits, len(found), self._labels(concepts, label_language or "en"), all_words)
-
-    def _date_ranks(self, rows: Array) -> Array:
-        return np.unique(self.index.dates[rows], return_inverse=True)[1]
 
     def _scores(self) -> tuple[Array, bool]:
         index, allowed = self.index, self.allowed.copy()
@@ -110,15 +108,13 @@ class Search:
         return (scores + extra * (scores > 0)) * allowed, all_words
 
     def _about(self, concepts: Sequence[int]) -> Array:
-        weights = _NARROWER_WEIGHT * self.thesaurus.subtrees(self._with_heirs(concepts))
-        weights[self._with_heirs(concepts)] = 1
+        weights = _NARROWER_WEIGHT * self.thesaurus.subtrees(self._with_successors(concepts))
+        weights[self._with_successors(concepts)] = 1
         return np.minimum(self.subjects() @ weights.astype(np.float32), 1)
 
-    def _with_heirs(self, concepts: Sequence[int]) -> list[int]:
-        return [
-            *concepts,
-            *(x for one in concepts for x in self.thesaurus.linked("successors", one)),
-        ]
+    def _with_successors(self, concepts: Sequence[int]) -> list[int]:
+        successors = (x for one in concepts for x in self.thesaurus.linked("successors", one))
+        return [*concepts, *successors]
 
     def _by_label(self, concepts: Sequence[int]) -> Array:
         """How much each document uses these concepts' labels in its own language."""

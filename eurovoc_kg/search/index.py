@@ -12,12 +12,13 @@ from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.archive import Archive, prefixed
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.folding import folded
-from eurovoc_kg.base.matrices import Array, Sparse
-from eurovoc_kg.search.words import WORD, search_stemmer
+from eurovoc_kg.base.matrices import Array
+from eurovoc_kg.text.stems import search_stemmer
+from eurovoc_kg.text.words import WORD
 
 Members = Archive | Mapping[str, Any]
 
-# A hit's text is read with this many others.
+# Texts are stored in groups of this size, so that showing a hit reads little.
 _PAGE = 25
 
 
@@ -78,22 +79,23 @@ def _words(documents: Sequence[Document], language: str) -> dict[str, Any]:
     }
 
 
-class Shelf:
-    """The documents of one batch in one language."""
+class Shard:
+    """The index of the documents of one batch that are in one language."""
 
     def __init__(self, members: Members, language: str, first_row: int) -> None:
         self._members = members
+        self._loaded: dict[str, Any] = {}
         self.language = language
         self.rows: Array = self._member("rows") + first_row
         self.lengths: Array = self._member("lengths")
 
     def unaccented(self, word: str) -> list[str]:
-        """The stems of the words that `word` is without their accents."""
+        """The stems of the words that equal `word` if their accents are ignored."""
         return self._unaccented.get(folded(word), [])
 
     def uses(self, stems: Iterable[str], in_title: bool = False) -> Array:
         """How often each document has any of these."""
-        postings = self._title_postings if in_title else self._postings
+        postings = self._kept("title_postings" if in_title else "postings")
         found = np.zeros(len(self.rows), dtype=np.float32)
         for number in self._known(stems):
             cells = slice(postings.indptr[number], postings.indptr[number + 1])
@@ -105,7 +107,7 @@ class Shelf:
         choices = [self._known(stems) for stems in words]
         if not all(choices):
             return np.zeros(len(self.rows), dtype=np.float32)
-        sequence = self._sequence
+        sequence = self._kept("sequence")
         starts = np.concatenate([np.flatnonzero(sequence == number) for number in choices[0]])
         # Every text ends with an empty word, which nothing matches.
         for offset, numbers in enumerate(choices[1:], start=1):
@@ -135,29 +137,23 @@ class Shelf:
             table.setdefault(word, []).append(stem)
         return table
 
-    @cached_property
-    def _postings(self) -> Sparse:
-        return self._member("postings")
-
-    @cached_property
-    def _title_postings(self) -> Sparse:
-        return self._member("title_postings")
-
-    @cached_property
-    def _sequence(self) -> Array:
-        return self._member("sequence")
+    def _kept(self, name: str) -> Any:
+        """Like `_member`, for those that every query needs: they stay in memory."""
+        if name not in self._loaded:
+            self._loaded[name] = self._member(name)
+        return self._loaded[name]
 
 
 class SearchIndex:
-    """The batches' indexes as one. Rows count through the batches in order."""
+    """The indexes of all batches. Rows are numbered through the batches in order."""
 
     def __init__(self, batches: Sequence[Members]) -> None:
         self._batches = batches
         dates = [batch["dates"] for batch in batches]
         self._starts = np.cumsum([0, *map(len, dates)])
         self.dates = np.array([date for part in dates for date in part], dtype="U10")
-        self.shelves = [
-            Shelf(batch, language, first)
+        self.shards = [
+            Shard(batch, language, first)
             for batch, first in zip(batches, self._starts.tolist(), strict=False)
             for language in batch["languages"]
         ]
@@ -171,16 +167,16 @@ class SearchIndex:
         record = self._batches[batch][f"pages/{page}"][at]
         return Document(**{**record, "subjects": tuple(record["subjects"])})
 
-    def in_language(self, language: str) -> list[Shelf]:
-        return [shelf for shelf in self.shelves if shelf.language == language]
+    def in_language(self, language: str) -> list[Shard]:
+        return [shard for shard in self.shards if shard.language == language]
 
     @cached_property
     def word_counts(self) -> "WordCounts":
-        return WordCounts(self.shelves)
+        return WordCounts(self.shards)
 
     @cached_property
     def languages(self) -> list[str]:
-        return sorted({shelf.language for shelf in self.shelves})
+        return sorted({shard.language for shard in self.shards})
 
     @cached_property
     def places(self) -> Array:
@@ -194,18 +190,18 @@ class WordCounts:
     """How often a collection uses each stem. A language is added up on first use."""
 
     def __init__(
-        self, shelves: Sequence[Shelf], added: dict[str, Counter[str]] | None = None
+        self, shards: Sequence[Shard], added: dict[str, Counter[str]] | None = None
     ) -> None:
-        self._shelves = shelves
+        self._shards = shards
         self._added = added or {}
         self._sizes: dict[str, int] = {}
 
     def __getitem__(self, language: str) -> Counter[str]:
         if language not in self._added:
             totals: Counter[str] = Counter()
-            for shelf in self._shelves:
-                if shelf.language == language:
-                    totals.update(shelf.totals())
+            for shard in self._shards:
+                if shard.language == language:
+                    totals.update(shard.totals())
             self._added[language] = totals
         return self._added[language]
 
@@ -215,6 +211,6 @@ class WordCounts:
         return self._sizes[language]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A worker gets the sums, and not the index."""
-        languages = {shelf.language for shelf in self._shelves}.union(self._added)
+        """Only the totals are sent to a worker, not the index."""
+        languages = {shard.language for shard in self._shards}.union(self._added)
         return type(self), ((), {language: self[language] for language in languages})

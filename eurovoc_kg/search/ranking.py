@@ -9,8 +9,9 @@ import numpy as np
 
 from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.search.index import SearchIndex
-from eurovoc_kg.search.words import WORD, search_stemmer
 from eurovoc_kg.text.passages import Passage, Span
+from eurovoc_kg.text.stems import search_stemmer
+from eurovoc_kg.text.words import WORD
 
 _CLAUSE = re.compile(r'(?<!\S)(-?)["“„«]([^"“”«»]*)["”“»]|(?<!\S)(-?)(\S+)')
 _SATURATION = 1.2
@@ -28,7 +29,7 @@ class Clause(NamedTuple):
 
 
 def parse(query: str) -> list[Clause]:
-    """Nothing is a syntax error: a stray quotation mark is punctuation."""
+    """The clauses of a query. It cannot fail: an unmatched quotation mark is ignored."""
     found = _CLAUSE.findall(unicodedata.normalize("NFC", query))
     clauses = (Clause(tuple(WORD.findall(a + b)), bool(x + y)) for x, a, y, b in found)
     return list(dict.fromkeys(clause for clause in clauses if clause.words))
@@ -36,25 +37,25 @@ def parse(query: str) -> list[Clause]:
 
 def stems_of(index: SearchIndex, clause: Clause, language: str) -> list[set[str]]:
     """For each word of a clause, the stems that it may stand for."""
-    stem, shelves = search_stemmer(language), index.in_language(language)
+    stem, shards = search_stemmer(language), index.in_language(language)
     return [
-        {stem(word), *(other for shelf in shelves for other in shelf.unaccented(word))}
+        {stem(word), *(other for shard in shards for other in shard.unaccented(word))}
         for word in clause.words
     ]
 
 
 def clause_scores(index: SearchIndex, clause: Clause, languages: Sequence[str]) -> Array:
-    """For each document, 0 unless it has the clause."""
+    """Each document's BM25 score for the clause; 0 if it does not have the clause."""
     uses, norms = np.zeros(len(index)), np.ones(len(index))
     rarity = np.zeros(len(index))
     for language in languages:
-        shelves, words = index.in_language(language), stems_of(index, clause, language)
-        rows = np.concatenate([shelf.rows for shelf in shelves])
-        lengths = np.concatenate([shelf.lengths for shelf in shelves])
-        for shelf in shelves:
-            found = shelf.uses(words[0]) if len(words) == 1 else shelf.phrase_uses(words)
-            titled = np.min([found, *(shelf.uses(x, in_title=True) for x in words)], axis=0)
-            uses[shelf.rows] = found + _TITLE_WEIGHT * titled
+        shards, words = index.in_language(language), stems_of(index, clause, language)
+        rows = np.concatenate([shard.rows for shard in shards])
+        lengths = np.concatenate([shard.lengths for shard in shards])
+        for shard in shards:
+            found = shard.uses(words[0]) if len(words) == 1 else shard.phrase_uses(words)
+            titled = np.min([found, *(shard.uses(x, in_title=True) for x in words)], axis=0)
+            uses[shard.rows] = found + _TITLE_WEIGHT * titled
         norms[rows] = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * lengths / lengths.mean()
         having = np.count_nonzero(uses[rows])
         rarity[rows] = np.log(1 + (len(rows) - having + 0.5) / (having + 0.5))
@@ -65,7 +66,7 @@ def occurrences(text: str, language: str, clauses: Sequence[list[set[str]]]) -> 
     """Where each clause, given as its words' stems, stands in a text."""
     words, stem = list(WORD.finditer(text)), search_stemmer(language)
     stems = [stem(word[0]) for word in words]
-    # A broad concept brings hundreds of labels, so none may cost a walk through the text.
+    # A broad concept has hundreds of labels, so the text is indexed once for all of them.
     places: dict[str, list[int]] = {}
     for at, found in enumerate(stems):
         places.setdefault(found, []).append(at)
@@ -81,7 +82,7 @@ def occurrences(text: str, language: str, clauses: Sequence[list[set[str]]]) -> 
 
 
 def snippet(text: str, found: Sequence[list[Span]], after: int = 0) -> Passage:
-    """The stretch that shows the most clauses: beyond `after`, the title's end, if it can be."""
+    """The passage with the most clauses. If possible it starts after the title's end, `after`."""
     marks = sorted((span, clause) for clause, spans in enumerate(found) for span in spans)
 
     def worth(at: int) -> tuple[bool, int, int]:

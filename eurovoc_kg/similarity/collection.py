@@ -9,7 +9,7 @@ import numpy as np
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.language_tags import matching, same_language
 from eurovoc_kg.base.matrices import Array, Sparse
-from eurovoc_kg.similarity.nearest import bounded_postings, nearest, telling_cells
+from eurovoc_kg.similarity.nearest import bounded_postings, largest_cells, nearest
 from eurovoc_kg.similarity.translations import Works, translation_scores
 from eurovoc_kg.similarity.vectors import Vectors
 
@@ -35,6 +35,7 @@ class Collection:
         self.rows = {key: row for row, key in enumerate(keys)}
         self.works = Works(keys)
         self._languages = np.array([language for _, language in keys])
+        self._codes = sorted({language for _, language in keys})
         held = ((self.rows[a], self.rows[b]) for a, b in likely if {a, b} <= self.rows.keys())
         self._likely = self.works.join(held)
 
@@ -43,7 +44,7 @@ class Collection:
         return [(self.keys[first], self.keys[second]) for first, second in self._likely]
 
     def find_translations(self, rows: Array) -> None:
-        """Join these rows with their likely translations, the surest pairs first."""
+        """Join these rows with their likely translations, the most certain pairs first."""
         found: dict[tuple[int, int], float] = {}
         for pairs in self._possible_translations(rows):
             scores = translation_scores(self.vectors, *pairs)
@@ -55,13 +56,13 @@ class Collection:
 
     def _possible_translations(self, rows: Array) -> Iterator[Array]:
         """Blocks of pairs: each row with its nearest in each language that its work lacks."""
-        for language in np.unique(self._languages).tolist():
+        for language in self._codes:
             lacking = rows[[language not in self.works.versions(row) for row in rows.tolist()]]
             if len(lacking):
                 targets = np.flatnonzero(self._languages == language)
-                postings = bounded_postings(self._telling[targets])
+                postings = bounded_postings(self._largest_cells[targets])
                 for block, near in nearest(
-                    self._telling, lacking, postings, _TRANSLATION_CANDIDATES
+                    self._largest_cells, lacking, postings, _TRANSLATION_CANDIDATES
                 ):
                     yield np.sort([block[m.cell_rows(near)], targets[near.indices]], axis=0)
 
@@ -70,8 +71,8 @@ class Collection:
         # Only this needs Numba, which takes half a second to import.
         from eurovoc_kg.similarity.cosines import cosines
 
-        postings = bounded_postings(self._telling)
-        for chunk, found in nearest(self._telling, rows, postings, self._candidates(limit)):
+        postings = bounded_postings(self._largest_cells)
+        for chunk, found in nearest(self._largest_cells, rows, postings, self._candidates(limit)):
             own = [list(self.works.versions(row).values()) for row in chunk.tolist()]
             near = found + m.from_rows(own, len(self.keys))
             near.data = cosines(self.vectors.weights, chunk, near)
@@ -81,7 +82,7 @@ class Collection:
     def matches_of(
         self, vector: Vectors, language: str, limit: int, in_language: str = "", row: int = -1
     ) -> list[Match]:
-        """For one text, compared with every document. `row` is its own, if it has one."""
+        """The matches of one text among all documents. `row` is its own row, if it is stored."""
         scores = np.minimum(self.vectors.weights @ vector.weights.toarray().ravel(), 1)
         order = np.argsort(-scores, kind="stable")
         if row >= 0:
@@ -89,7 +90,7 @@ class Collection:
         else:
             own = self._translations_of(vector, language, order)
         if in_language:
-            codes = matching(in_language, np.unique(self._languages).tolist())
+            codes = matching(in_language, self._codes)
             order = order[np.isin(self._languages[order], codes)]
             own = [other for other in own if self.keys[other][1] in codes]
         found = dict.fromkeys([*order[: self._candidates(limit)].tolist(), *own])
@@ -120,17 +121,13 @@ class Collection:
             if other in own:
                 translations += [Match(other, score, True)] if other != row else []
             elif score > 0 and len(neighbours) < limit:
-                # One version stands for its work, or five languages would fill the list.
-                neighbours.setdefault(self.works.name(other), Match(other, score, False))
+                # Only one version of each work, or its translations would fill the list.
+                neighbours.setdefault(self.works.number(other), Match(other, score, False))
         return [*translations, *neighbours.values()]
 
     def _candidates(self, limit: int) -> int:
-        return (limit + 1) * self._language_count + _SPARE_CANDIDATES
+        return (limit + 1) * len(self._codes) + _SPARE_CANDIDATES
 
     @cached_property
-    def _language_count(self) -> int:
-        return len(np.unique(self._languages))
-
-    @cached_property
-    def _telling(self) -> Sparse:
-        return telling_cells(self.vectors.weights)
+    def _largest_cells(self) -> Sparse:
+        return largest_cells(self.vectors.weights)

@@ -7,7 +7,7 @@ from eurovoc_kg.base.matrices import Array, Sparse
 
 
 def cosines(vectors: Sparse, rows: Array, partners: Sparse) -> Array:
-    """For each cell of `partners`: of the unit row `rows[i]` with the one that its column names."""
+    """For each cell (i, j) of `partners`, the cosine of the unit vectors `rows[i]` and j."""
     found = np.empty(partners.nnz, dtype=np.float32)
     dense = np.zeros(vectors.shape[1], dtype=np.float32)
     own = (vectors.indptr, vectors.indices, vectors.data)

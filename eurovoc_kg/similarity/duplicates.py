@@ -1,6 +1,6 @@
 """Near-duplicates: MinHash proposes pairs, and their overlap is then counted exactly.
 
-Overlap is the Jaccard index of two texts' shingles. Work and output grow in step with the number
+Overlap is the Jaccard index of two texts' shingles. Work and output grow linearly with the number
 of texts, even where thousands follow one template.
 """
 
@@ -11,15 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eurovoc_kg.base.batches import BatchedDocuments
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array, slices
 from eurovoc_kg.base.scratch import Scratch
 from eurovoc_kg.base.workers import spread
 from eurovoc_kg.base.workers.threads import on_all_cores
 from eurovoc_kg.similarity.shingles import Shingles, distinct, shingled
+from eurovoc_kg.text.batched_documents import BatchedDocuments
 
 THRESHOLD = 0.8
+"""The least overlap of near-duplicates: about one word in 45 may differ."""
 MOST_LINKS = 50
 """Each text keeps this many of its closest partners."""
 MOST_TEMPLATE_LINKS = 3
@@ -35,20 +36,20 @@ _PAIRS_AT_ONCE = 20_000
 _BYTES_COMPARED_AT_ONCE = 100_000_000
 
 
-class Pair(NamedTuple):
+class DuplicatePair(NamedTuple):
     first: int
     second: int
     overlap: float
     template_overlap: float
-    """With every figure counted as the same word."""
+    """The overlap if all numbers count as the same word."""
     same_text: bool
-    """False where one has other figures than the other in the same place."""
+    """False if the two have different numbers in the same place."""
 
 
 def near_duplicates(
     documents: BatchedDocuments, seed: int = 0, folder: Path | None = None
-) -> Iterator[Pair]:
-    """In the order of their second documents. The shingles wait on disk, in `folder`."""
+) -> Iterator[DuplicatePair]:
+    """The pairs, ordered by `second`. Shingles are kept in a temporary file in `folder`."""
     stored, sizes, blocks = Scratch(folder), [], [np.empty((2, 0, _BINS), dtype=np.uint32)]
     for shingles, signatures in documents.map(partial(_sketch, seed), "Reading for duplicates"):
         for content in shingles:
@@ -77,7 +78,7 @@ def _sketch(seed: int, documents: Iterable[Document]) -> tuple[list[bytes], Arra
     return list(map(bytes, shingles)), np.stack([_signatures(sets, seed) for sets in kinds])
 
 
-def _confirmed(item: tuple[Array, dict[int, bytes]]) -> list[Pair]:
+def _confirmed(item: tuple[Array, dict[int, bytes]]) -> list[DuplicatePair]:
     proposals, stored = item
     shingles = {row: Shingles.from_bytes(content) for row, content in stored.items()}
     found = []
@@ -88,12 +89,12 @@ def _confirmed(item: tuple[Array, dict[int, bytes]]) -> list[Pair]:
     return found
 
 
-def _compared(first: int, second: int, shingles: Mapping[int, Shingles]) -> Pair:
+def _compared(first: int, second: int, shingles: Mapping[int, Shingles]) -> DuplicatePair:
     one, other = shingles[first], shingles[second]
     overlap = _jaccard(one.written, other.written)
     template_overlap = _jaccard(one.template, other.template)
     same_text = overlap == 1 or (overlap >= THRESHOLD and not _figures_differ(one, other))
-    return Pair(first, second, overlap, template_overlap, same_text)
+    return DuplicatePair(first, second, overlap, template_overlap, same_text)
 
 
 def _jaccard(one: Array, other: Array) -> float:
@@ -120,7 +121,7 @@ def _proposed(signatures: Array, seed: int, most: int) -> Array:
     first, second = np.divmod(_likely_pairs(signatures, seed, most), max(len(rows), 1))
     estimates = _estimates(signatures.astype(np.uint16), first, second)
     owners = np.concatenate([first, second])
-    # Among equals the next in line wins, which chains all copies of a text together.
+    # Ties go to the nearest row, so that all copies of a text stay connected.
     order = np.lexsort((np.tile(second - first, 2), -np.tile(estimates, 2), owners))
     ranks = np.arange(len(order)) - np.searchsorted(owners[order], owners[order])
     kept = order[ranks < most] % max(len(first), 1)
@@ -147,7 +148,7 @@ def _signatures(sets: list[Array], seed: int) -> Array:
 
 
 def _likely_pairs(signatures: Array, seed: int, most: int) -> Array:
-    """Those that share a band, as first * count + second. In a crowd only neighbours are paired."""
+    """Pairs that share a band, as first * count + second. A large bucket gives only near ones."""
     count, short = len(signatures), signatures.astype(np.uint16)
     weights = np.random.default_rng(seed).integers(1 << 63, size=_ROWS, dtype=np.uint64) | 1
     keys = [x @ weights for x in np.split(signatures, _BANDS, axis=1)]

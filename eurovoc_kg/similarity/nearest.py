@@ -8,7 +8,7 @@ from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.workers import spread
 
 _ROWS_AT_ONCE = 2000
-_TELLING = 100
+_LARGEST_CELLS = 100
 _LONGEST_POSTING = 300
 
 
@@ -22,11 +22,11 @@ def nearest(
     return zip(blocks, found, strict=True)
 
 
-def telling_cells(vectors: Sparse) -> Sparse:
-    """Each row's largest cells: enough to find its neighbours by, not to rank them."""
-    return m.by_rows(partial(m.top_cells, limit=_TELLING), vectors)
+def largest_cells(vectors: Sparse) -> Sparse:
+    """Each row's largest cells. They are enough to find its neighbours, but not to rank them."""
+    return m.by_rows(partial(m.top_cells, limit=_LARGEST_CELLS), vectors)
 
 
-def bounded_postings(telling: Sparse) -> Sparse:
-    """For each column, the rows where it weighs most. So a query's cost has a ceiling."""
-    return m.first_cells(telling.T.tocsr(), _LONGEST_POSTING)
+def bounded_postings(largest: Sparse) -> Sparse:
+    """For each column, only the rows where it weighs most. This limits the cost of a query."""
+    return m.first_cells(largest.T.tocsr(), _LONGEST_POSTING)

@@ -1,4 +1,4 @@
-"""Texts as sets of five-word runs, once as written and once with every figure alike."""
+"""Texts as sets of five-word runs, once as written and once with all numbers made equal."""
 
 import re
 import zlib

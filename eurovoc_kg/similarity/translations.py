@@ -1,7 +1,7 @@
-"""Telling a translation from a text on the same subject.
+"""Distinguishing a translation from another text on the same subject.
 
 A translation says the same things in the same order, at about the same length, with the same
-figures. How many words two languages seem to share depends on the lexicon; those three do not.
+figures. These three signs do not depend on how good the lexicon is, unlike word overlap.
 """
 
 from collections.abc import Iterable, Sequence
@@ -26,7 +26,7 @@ _PAIRS_AT_ONCE = 2500
 
 
 def translation_scores(vectors: Vectors, firsts: Array, seconds: Array) -> Array:
-    """How like a translation each pair of rows is; 0 where it cannot be one."""
+    """For each pair of rows, how much it looks like a translation; 0 where it cannot be one."""
     blocks = on_all_cores(
         lambda span: _scores(vectors[firsts[span]], vectors[seconds[span]]),
         m.slices(len(firsts), _PAIRS_AT_ONCE),
@@ -53,7 +53,7 @@ def _scores(ours: Vectors, theirs: Vectors) -> Array:
 
 
 def _placed(vectors: Vectors) -> Sparse:
-    """Each cell with its place as an angle, so that one product gives weight and distance."""
+    """Each cell as a complex number whose angle is its place, so a product gives distances."""
     # Flatter weights: many small agreements say more here than a few on the subject.
     flat = m.unit_rows(vectors.weights.sqrt())
     turns = np.exp(1j * np.arange(LAST_PLACE + 1) / LAST_PLACE).astype(np.complex64)
@@ -77,7 +77,7 @@ class Works:
         """The rows of this row's work by language, itself among them."""
         return self._versions[row]
 
-    def name(self, row: int) -> int:
+    def number(self, row: int) -> int:
         """The same number for every version of a work."""
         return min(self._versions[row].values())
 

@@ -11,12 +11,13 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
+from eurovoc_kg import progress
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.archive import Archive, prefixed
-from eurovoc_kg.base.batches import BatchedDocuments
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.text.analysis import Analysis, Chunk
+from eurovoc_kg.text.batched_documents import BatchedDocuments
 from eurovoc_kg.text.lexicon import cognate_key
 from eurovoc_kg.text.space import TermSpace
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
@@ -28,11 +29,11 @@ class Block(IntEnum):
     TERMS = 0
     """Words and phrases, translated into the pivot language."""
     DESCRIPTORS = 1
-    """Those whose labels occur."""
+    """The descriptors whose labels occur."""
     SPELLINGS = 2
-    """Words as they sound: names, and what the lexicon lacks."""
+    """Words in a simplified spelling. This matches names, and words that the lexicon lacks."""
     FIGURES = 3
-    """Numbers, and those of cited acts."""
+    """Numbers, including those of cited acts."""
 
 
 # Columns are hashes, so a document that comes later can bring new names and figures.
@@ -43,14 +44,14 @@ _WEIGHTS = (1.0, 0.5, 0.45, 0.4)
 _MOST_CELLS = (250, 50, 100, 80)
 _HEADING_WEIGHT = 0.5
 _SAMPLE = 10_000
-_SURE_READING = 0.3
-_FIGURE = re.compile(r"\d\d*(?:/\d+)?")  # With a plain first character, a search skips ahead.
+_CERTAIN_WEIGHT = 0.3
+_FIGURE = re.compile(r"\d\d*(?:/\d+)?")  # Faster than \d+ at the start.
 
 
 @dataclass(frozen=True)
 class Vectors:
     weights: Sparse
-    """Unit rows."""
+    """Each row has length 1."""
     places: Array
     """For each cell of `weights`, how far into the text it first occurs, up to `LAST_PLACE`."""
     lengths: Array
@@ -93,7 +94,7 @@ class _Uses(NamedTuple):
     in_heading: Array
 
 
-class _Tally(NamedTuple):
+class _BlockCounts(NamedTuple):
     counts: Sparse
     heading_counts: Sparse
     places: Sparse
@@ -109,24 +110,25 @@ class SimilaritySpace:
 
     @classmethod
     def fit(cls, documents: BatchedDocuments, thesaurus: Thesaurus) -> Self:
-        """The lexicons come from the thesaurus alone, so shared ids teach them nothing."""
+        """Translations are learnt from the thesaurus alone, so ids have no effect on a score."""
 
-        def sampled(some: BatchedDocuments) -> Analysis:
-            return Analysis.of(some.sample(_SAMPLE, lambda entry: entry.fingerprint))
+        def sampled(some: BatchedDocuments) -> BatchedDocuments:
+            return some.sample(_SAMPLE, lambda entry: entry.fingerprint)
 
         sizes = Counter(entry.language for entry in documents.entries)
         readable = sorted([x for x in sizes if thesaurus.has_language(x)] or sizes)
         pivot = max(readable, key=lambda x: (sizes[x], x == "en"))
         rows = [row for row, entry in enumerate(documents.entries) if entry.language == pivot]
-        analysis = sampled(documents.take(rows))
-        terms = TermSpace.fit(analysis, thesaurus, {pivot: len(rows)})
-        analysis = sampled(documents) if len(sizes) > 1 else analysis
-        # A doubtful translation counts as part of a document.
-        frequencies = [
-            np.bincount(counts.indices, np.minimum(counts.data, 1), BLOCK_WIDTH)
-            for counts, _, _ in _tallies(terms, analysis)
-        ]
-        return cls(terms, Sparse(np.array(frequencies, dtype=np.float32)), len(analysis))
+        sample = sampled(documents.take(rows))
+        terms = TermSpace.of_corpus(documents.take(rows), thesaurus, sample=sample)
+        with progress.task("Weighting terms"):
+            sample = sampled(documents) if len(sizes) > 1 else sample
+            # An uncertain translation counts as a fraction of a document.
+            frequencies = [
+                np.bincount(counts.indices, np.minimum(counts.data, 1), BLOCK_WIDTH)
+                for counts, _, _ in _count(terms, sample.analysis())
+            ]
+        return cls(terms, Sparse(np.array(frequencies, dtype=np.float32)), len(sample))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._terms, self._frequencies, self._size)
@@ -142,33 +144,29 @@ class SimilaritySpace:
 
     def vectors(self, documents: Iterable[Document]) -> Vectors:
         analysis = Analysis.of(documents)
-        tallies, blocks = _tallies(self._terms, analysis), []
-        for block, (counts, heading_counts, _) in enumerate(tallies):
+        counted, blocks = _count(self._terms, analysis), []
+        for block, (counts, heading_counts, _) in enumerate(counted):
             idf = self._idf[block]
             both = m.tf_idf(counts, idf) + m.tf_idf(heading_counts, idf) * _HEADING_WEIGHT
             blocks.append(m.unit_rows(m.top_cells(both, _MOST_CELLS[block])) * _WEIGHTS[block])
         weights = m.unit_rows(sparse.hstack(blocks, format="csr"))
         weights.sort_indices()
-        places = sparse.hstack([tally.places for tally in tallies], format="csr")
+        places = sparse.hstack([x.places for x in counted], format="csr")
         kept = m.values_at(places, m.cell_rows(weights), weights.indices)
-        lengths = np.array(
-            [len(document.full_text) for document in analysis.documents], dtype=np.int64
-        )
+        lengths = np.array([len(document.full_text) for document in analysis], dtype=np.int64)
         return Vectors(weights, (kept * LAST_PLACE).astype(np.uint8), lengths)
 
     def names(self, document: Document, label_language: str) -> dict[int, str]:
-        """What a document's columns stand for: its own words, and descriptors' labels."""
-        analysis, thesaurus = Analysis.of([document]), self._terms.thesaurus
-        tokens = analysis.parts[document.language].tokens
-        chunk = Chunk(document.language, tokens, analysis.heading_lengths)
+        """A name for each column of a document's vector: a term, a word or a label."""
+        chunk, thesaurus = Chunk.of([document]), self._terms.thesaurus
         names: dict[int, str] = {}
-        for block, uses in zip(Block, _uses(self._terms, chunk, [document]), strict=True):
+        for block, uses in zip(Block, _uses(self._terms, chunk), strict=True):
             for feature in np.unique(uses.features).tolist():
                 name = key = uses.names[feature]
                 if block == Block.DESCRIPTORS:
                     name = thesaurus.label(feature, label_language)
                 elif block == Block.SPELLINGS:
-                    name = tokens.words[feature]
+                    name = chunk.tokens.words[feature]
                 names[block * BLOCK_WIDTH + _column(key)] = name
         return names
 
@@ -180,7 +178,7 @@ def block_of(weights: Sparse, blocks: Iterable[Block]) -> Sparse:
 
 
 def concept_weights(weights: Sparse, thesaurus: Thesaurus) -> Sparse:
-    """The same rows with a column for each concept. Of concepts that share a hash, both show."""
+    """The same rows with a column for each concept. Concepts with one hash get one weight."""
     columns = [Block.DESCRIPTORS * BLOCK_WIDTH + _column(iri) for iri in thesaurus.iris]
     return m.scale_columns(weights[:, columns], thesaurus.live)
 
@@ -189,29 +187,24 @@ def _column(name: str) -> int:
     return zlib.crc32(name.encode()) % BLOCK_WIDTH
 
 
-def _tallies(terms: TermSpace, analysis: Analysis) -> list[_Tally]:
-    # Chunks come in this order, and figures are read from the texts, which chunks do not hold.
-    waiting = (analysis.documents[row] for part in analysis.parts.values() for row in part.rows)
-
+def _count(terms: TermSpace, analysis: Analysis) -> list[_BlockCounts]:
     def rows_for(chunk: Chunk) -> list[Sparse]:
-        documents = [next(waiting) for _ in range(len(chunk.tokens))]
-        found = _uses(terms, chunk, documents)
-        return [matrix for uses in found for matrix in _tally(uses, len(documents))]
+        return [x for uses in _uses(terms, chunk) for x in _counted(uses, len(chunk.tokens))]
 
-    width = len(_Tally._fields)
+    width = len(_BlockCounts._fields)
     matrices = analysis.matrices(rows_for, [BLOCK_WIDTH] * width * len(Block))
-    return [_Tally(*matrices[width * block : width * (block + 1)]) for block in Block]
+    return [_BlockCounts(*matrices[width * block : width * (block + 1)]) for block in Block]
 
 
-def _tally(uses: _Uses, texts: int) -> _Tally:
+def _counted(uses: _Uses, texts: int) -> _BlockCounts:
     columns = np.zeros(len(uses.names), dtype=np.int64)
     used = np.flatnonzero(np.bincount(uses.features, minlength=len(columns)))
     columns[used] = [_column(uses.names[feature]) for feature in used.tolist()]
     keys = uses.rows.astype(np.int64) * BLOCK_WIDTH + columns[uses.features]
     cells, cell = np.unique(keys, return_inverse=True)
-    # The first sure reading marks the place; a doubtful one does only where there is no other.
+    # A feature's place is that of its first certain use, or else of its first uncertain one.
     firsts = np.full(len(cells), 2.0)
-    np.minimum.at(firsts, cell, uses.places + (uses.weights < _SURE_READING))
+    np.minimum.at(firsts, cell, uses.places + (uses.weights < _CERTAIN_WEIGHT))
     values = (
         np.bincount(cell, uses.weights, len(cells)),
         np.bincount(cell, uses.weights * uses.in_heading, len(cells)),
@@ -219,10 +212,10 @@ def _tally(uses: _Uses, texts: int) -> _Tally:
     )
     rows, found = np.divmod(cells, BLOCK_WIDTH)
     pattern = m.from_cells(rows, found, (texts, BLOCK_WIDTH))
-    return _Tally(*(m.with_values(pattern, value) for value in values))
+    return _BlockCounts(*(m.with_values(pattern, value) for value in values))
 
 
-def _uses(terms: TermSpace, chunk: Chunk, documents: Sequence[Document]) -> list[_Uses]:
+def _uses(terms: TermSpace, chunk: Chunk) -> list[_Uses]:
     tokens = chunk.tokens
 
     def at(names: Sequence[str], positions: Array, features: Array, weights: Any = 1.0) -> _Uses:
@@ -240,12 +233,12 @@ def _uses(terms: TermSpace, chunk: Chunk, documents: Sequence[Document]) -> list
         at(terms.terms, mentions.firsts[body], mentions.terms[body], mentions.weights[body]),
         at(terms.thesaurus.iris, matches.positions[whole], matches.concepts[whole]),
         at(spellings, spelt, tokens.numbers[spelt]),
-        _figures(documents),
+        _figures(chunk.documents),
     ]
 
 
 def _figures(documents: Sequence[Document]) -> _Uses:
-    """Each figure once a text. Runs of digits are the same in 1,500.25 and 1 500,25."""
+    """The first use of each run of digits in each text. So 1,500.25 and 1 500,25 are alike."""
     numbers: dict[str, int] = {}
     rows, features, places = [], [], []
     for row, document in enumerate(documents):

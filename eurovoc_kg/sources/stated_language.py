@@ -1,6 +1,5 @@
 """Whether a text plainly contradicts the language that its source states."""
 
-import re
 from functools import cache
 from statistics import mean
 
@@ -9,8 +8,8 @@ import simplemma
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.text.languages import EU_LANGUAGES, UNDETERMINED, detect_language, identifier
 from eurovoc_kg.text.lemmas import dictionary_for
+from eurovoc_kg.text.words import LETTERS
 
-_WORD = re.compile(r"[^\W\d_]+")
 _PIECE, _SHORTEST_PIECE, _PIECES = 100, 40, 12
 # How far the stated language must trail the likeliest, as a share of its log-likelihood.
 # Neighbours such as Czech and Slovak are about 0.11 apart, and unrelated languages 0.35.
@@ -58,7 +57,7 @@ def _plainly_other(text: str, language: str) -> str:
     step = max(len(text) // _PIECES, _PIECE // 2)
     gaps = []
     for start in range(0, len(text), step):
-        piece = " ".join(_WORD.findall(text[start : start + _PIECE].lower()))
+        piece = " ".join(LETTERS.findall(text[start : start + _PIECE].lower()))
         if len(piece) < _SHORTEST_PIECE or not _known_as(language):
             continue
         scores = _scores(piece)
@@ -73,7 +72,7 @@ def _has_words(text: str, language: str) -> bool:
     """Codes, formulae and Latin names are in no language, whatever they look most like."""
     if not (dictionary := dictionary_for(language)):
         return not text.isascii()
-    words = _WORD.findall(text[:1000].lower())
+    words = LETTERS.findall(text[:1000].lower())
     return 2 * sum(simplemma.is_known(x, dictionary, low_memory=True) for x in words) > len(words)
 
 

@@ -1,7 +1,7 @@
 """The `duplicates` layer: documents with the same text, or the same template."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import count
 
 from pyoxigraph import Triple
 
@@ -17,16 +17,13 @@ def _link(contents: Contents) -> Output:
     state = contents.state
     # A pair is written once, at its later document, so that earlier segments stay as they are.
     pairs = near_duplicates(contents.texts.documents, state.settings.seed, state.root)
-    groups = ((row, list(own)) for row, own in groupby(pairs, lambda pair: pair.second))
-    coming = next(groups, None)
+    pair = next(pairs, None)
 
     def about(row: int) -> Iterator[Triple]:
-        nonlocal coming
-        if not coming or coming[0] != row:
-            return
-        own, coming = coming[1], next(groups, None)
-        for number, pair in enumerate(own, start=1):
-            node = below(nodes[row], "duplicate", number)
+        nonlocal pair
+        numbers = count(1)
+        while pair and pair.second == row:
+            node = below(nodes[row], "duplicate", next(numbers))
             yield from owned(
                 nodes[row],
                 EKG.nearDuplicate,
@@ -36,6 +33,7 @@ def _link(contents: Contents) -> Output:
                 (EKG.templateOverlap, pair.template_overlap),
                 (EKG.sameText, pair.same_text),
             )
+            pair = next(pairs, None)
 
     return Output(segments_by_batch(contents, about))
 

@@ -1,7 +1,7 @@
 """The `search` layer: no triples, but an index file for each batch of documents.
 
-A file is named after the texts and the thesaurus that it was made from, so it cannot be used
-for others, and a new batch costs only its own.
+A file is named after the texts and the thesaurus that it was made from, so it is never used
+for other texts, and adding a batch leaves the other files as they are.
 """
 
 from collections.abc import Iterable
@@ -28,7 +28,7 @@ _REVISION = 2
 
 
 class Gazetteers:
-    """One for each language, made on first use."""
+    """A gazetteer for each language, made on first use."""
 
     def __init__(self, thesaurus: Thesaurus) -> None:
         self._thesaurus = thesaurus
@@ -99,7 +99,7 @@ def unindexed_documents(contents: Contents) -> int:
 
 @cached
 def search_index(contents: Contents) -> SearchIndex:
-    """Of the present documents. A batch that has no file is indexed in memory."""
+    """The index of all documents. A batch that has no file is indexed in memory."""
     batches: list[Members] = []
     for batch in contents.texts.batches:
         file = _stored(contents, batch)

@@ -13,10 +13,9 @@ from itertools import islice
 import numpy as np
 from pyoxigraph import Triple
 
-from eurovoc_kg import progress
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.archive import Archive
-from eurovoc_kg.base.batches import BATCH_SIZE, BatchedDocuments
+from eurovoc_kg.base.batches import BATCH_SIZE
 from eurovoc_kg.base.messages import counted
 from eurovoc_kg.graph.contents import Contents, cached
 from eurovoc_kg.graph.manifest import OUTDATED, Segment
@@ -28,14 +27,16 @@ from eurovoc_kg.graph.terms import below, owned, short_hash
 from eurovoc_kg.similarity.collection import Collection, Key, Match
 from eurovoc_kg.similarity.vectors import SimilaritySpace, Vectors
 from eurovoc_kg.steps.step import Output, Step, segments_by_batch
+from eurovoc_kg.text.batched_documents import BatchedDocuments
 
 logger = logging.getLogger(__name__)
 
 REDONE_UP_TO = 2000
-"""A collection this small is related afresh in seconds."""
+"""Up to this many documents, all are related again, since that takes only seconds."""
+# With more new documents than this, the stored space no longer fits the collection.
 _MOST_NEW_SHARE = 0.25
 
-Part = tuple[list[Key], Vectors]
+KeyedVectors = tuple[list[Key], Vectors]
 
 
 @cached
@@ -46,7 +47,7 @@ def stored_space(contents: Contents) -> SimilaritySpace:
 
 @cached
 def stored_collection(contents: Contents) -> Collection:
-    """The stored vectors, less those of documents that were removed or replaced since."""
+    """The stored vectors, without those of documents that were removed or replaced since."""
     return _collection(_stored_parts(contents, set()), _stored_translations(contents))
 
 
@@ -59,7 +60,7 @@ def _stored_translations(contents: Contents) -> list[tuple[Key, Key]]:
     ]
 
 
-def _stored_parts(contents: Contents, without: set[Key]) -> list[Part]:
+def _stored_parts(contents: Contents, without: set[Key]) -> list[KeyedVectors]:
     parts = []
     for archive in _vector_files(contents):
         current = {
@@ -78,10 +79,9 @@ def _vector_files(contents: Contents) -> Iterator[Archive]:
 
 
 def fitted(contents: Contents) -> tuple[SimilaritySpace, Collection]:
-    """A space for the workspace's documents, and all of them in it."""
+    """A space fitted to the workspace's documents, and their vectors in it."""
     documents = contents.texts.documents
-    with progress.task("Choosing terms"):
-        space = SimilaritySpace.fit(documents, contents.thesaurus)
+    space = SimilaritySpace.fit(documents, contents.thesaurus)
     return space, _collection(_placed(space, documents))
 
 
@@ -146,13 +146,15 @@ def place_new_documents(draft: Draft) -> bool:
     return True
 
 
-def _placed(space: SimilaritySpace, documents: BatchedDocuments) -> list[Part]:
+def _placed(space: SimilaritySpace, documents: BatchedDocuments) -> list[KeyedVectors]:
     keys = (entry.key for entry in documents.entries)
-    blocks = documents.map(space.vectors, "Placing documents")
+    blocks = documents.map_analysed(space.vectors, "Placing documents")
     return [(list(islice(keys, len(vectors))), vectors) for vectors in blocks]
 
 
-def _collection(parts: Sequence[Part], likely: Iterable[tuple[Key, Key]] = ()) -> Collection:
+def _collection(
+    parts: Sequence[KeyedVectors], likely: Iterable[tuple[Key, Key]] = ()
+) -> Collection:
     keys = [key for part_keys, _ in parts for key in part_keys]
     return Collection(keys, Vectors.joined([vectors for _, vectors in parts]), likely)
 

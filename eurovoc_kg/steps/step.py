@@ -109,10 +109,12 @@ class Step:
         shared: Sequence[str],
         item_of: Callable[[Batch], Item],
         triples_of: Callable[[Item], Iterable[Triple]],
+        before: Callable[[list[Batch]], None] = lambda batches: None,
     ) -> Output:
         """A layer in which a batch's triples depend only on that batch and the `shared` layers.
 
         Only changed batches are computed: `item_of` here, and `triples_of` on the workers.
+        `before` is called first, with all of those batches.
         """
         context = [self.revision, list(contents.state.digests(*shared).values())]
         batches = {}
@@ -125,6 +127,7 @@ class Step:
             by_file = {segment.file: segment for segment in held.segments}
             made = {name: by_file[file] for name, file in held.files.items() if file in by_file}
         new = [name for name in batches if name not in made]
+        before([batches[name] for name in new])
         items = (item_of(batches[name]) for name in new)
         packed = spread(partial(_packed, triples_of), items, f"Writing {self.layer}", len(new))
         made.update(zip(new, map(contents.objects.put_segment, packed), strict=True))

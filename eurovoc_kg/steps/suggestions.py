@@ -1,14 +1,14 @@
 """The `suggestions` layer: descriptors for every document, from a model that did not see it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache, partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from pyoxigraph import NamedNode, Triple
 
 from eurovoc_kg.base import matrices as m
-from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Sparse
 from eurovoc_kg.base.settings import Method
 from eurovoc_kg.graph.contents import BatchSubjects, Contents
@@ -20,6 +20,8 @@ from eurovoc_kg.indexing.model import HeldOut, Model
 from eurovoc_kg.indexing.selection import select
 from eurovoc_kg.steps.model import stored_model
 from eurovoc_kg.steps.step import Output, Step
+from eurovoc_kg.text.analysis import Analysis
+from eurovoc_kg.text.batched_documents import BatchedDocuments
 from eurovoc_kg.text.space import TermSpace
 
 # An assigned descriptor is doubted below this score, if the model knows it well enough to judge.
@@ -30,20 +32,24 @@ _WELL_KNOWN = 20
 class _Given(NamedTuple):
     assigned: BatchSubjects
     held_out: HeldOut
-    unseen: Iterable[Document]
+    unseen: Analysis
 
 
 def _index(contents: Contents) -> Output:
-    model = stored_model(contents)
+    model, texts = stored_model(contents), contents.texts
+
+    def unseen(batches: list[Batch]) -> BatchedDocuments:
+        rows = (texts.rows(x, model.training.held_out_for(x.entries).unseen) for x in batches)
+        return texts.documents.take(list(chain.from_iterable(rows)))
 
     def given(batch: Batch) -> _Given:
         held_out = model.training.held_out_for(batch.entries)
-        return _Given(
-            contents.subjects_of(batch), held_out, contents.texts.read(batch, held_out.unseen)
-        )
+        return _Given(contents.subjects_of(batch), held_out, unseen([batch]).analysis())
 
     about = partial(_suggestions, model.for_scoring())
-    return SUGGESTIONS.on_workers(contents, ["structure", "model"], given, about)
+    return SUGGESTIONS.on_workers(
+        contents, ["structure", "model"], given, about, before=lambda x: unseen(x).tokenize()
+    )
 
 
 def unreadable(contents: Contents) -> list[Entry]:

@@ -1,8 +1,9 @@
-"""Some documents as tokens, by language."""
+"""Documents together with their tokens, grouped by language."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple, Self
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,28 +13,30 @@ from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.text.tokens import Tokens, token_count, tokenize
 
 _TEXTS_AT_ONCE = 5000
+# In a text without a title, this many tokens count as its heading.
 _OPENING = 60
 
 
-class Part(NamedTuple):
-    """The documents in one language."""
-
-    rows: Array
-    tokens: Tokens
-
-
 class Chunk(NamedTuple):
-    """Some texts in one language."""
+    """Some documents in one language, with their tokens."""
 
     language: str
+    documents: list[Document]
     tokens: Tokens
     heading_lengths: Array
+    """In tokens. A heading is the title or, if there is none, the opening."""
+
+    @classmethod
+    def of(cls, documents: list[Document], tokens: Tokens | None = None) -> "Chunk":
+        lengths = np.array([token_count(x.title) or _OPENING for x in documents], dtype=np.int64)
+        tokens = tokens or tokenize(x.full_text for x in documents)
+        return cls(documents[0].language, documents, tokens, lengths)
 
     def in_heading(self, positions: Array) -> Array:
         return self.tokens.offsets(positions) < self.heading_lengths[self.tokens.owners(positions)]
 
     def headings(self) -> tuple[Tokens, Array]:
-        """The headings alone, and where their tokens stand in the whole texts."""
+        """The tokens of the headings, and their positions in the whole texts."""
         starts = self.tokens.starts
         ends = np.minimum(starts[:-1] + self.heading_lengths, starts[1:] - 1)
         spans = zip(starts, ends, starts[1:] - 1, strict=False)
@@ -42,48 +45,56 @@ class Chunk(NamedTuple):
 
 
 class Analysis:
-    def __init__(self, documents: Sequence[Document], parts: dict[str, Part]) -> None:
-        self.documents = documents
-        self.parts = parts
+    """Documents and their tokens. Iterating gives the documents."""
 
-    @classmethod
-    def of(cls, given: Iterable[Document]) -> Self:
-        documents, parts = list(given), {}
-        languages = np.array([document.language for document in documents])
-        for language in sorted(set(languages.tolist())):
-            rows = np.flatnonzero(languages == language)
-            parts[language] = Part(
-                rows, tokenize(documents[row].full_text for row in rows.tolist())
-            )
-        return cls(documents, parts)
+    def __init__(self, batches: list[Iterable[Document]], tokens: dict[str, Tokens]) -> None:
+        """`tokens` holds, for each language, those of the documents in that language."""
+        self._batches = batches
+        self.tokens = tokens
 
-    def __len__(self) -> int:
-        return len(self.documents)
+    @staticmethod
+    def of(documents: Iterable[Document]) -> "Analysis":
+        """Tokenise the documents, unless they are an `Analysis` already."""
+        if isinstance(documents, Analysis):
+            return documents
+        listed = list(documents)
+        tokens = {
+            language: tokenize(x.full_text for x in listed if x.language == language)
+            for language in sorted({x.language for x in listed})
+        }
+        return Analysis([listed], tokens)
+
+    def __iter__(self) -> Iterator[Document]:
+        return iter(self.documents)
+
+    @cached_property
+    def documents(self) -> list[Document]:
+        """Read on first use, so that they reach a worker still compressed."""
+        return list(chain.from_iterable(self._batches))
+
+    def in_languages(self, wanted: Callable[[str], bool]) -> "Analysis":
+        tokens = {language: own for language, own in self.tokens.items() if wanted(language)}
+        return Analysis([[x for x in self if x.language in tokens]], tokens)
 
     def matrices(
         self, rows_for: Callable[[Chunk], Sequence[Sparse]], widths: Sequence[int]
     ) -> list[Sparse]:
-        """Matrices with a row for each document, made a few thousand texts at a time."""
-        blocks, order = [], [np.empty(0, dtype=np.int64)]
-        for language, (rows, tokens) in self.parts.items():
-            order.append(rows)
-            for span in m.slices(len(rows), _TEXTS_AT_ONCE):
-                texts = tokens.take(np.arange(len(rows))[span]).compact()
-                blocks.append(rows_for(Chunk(language, texts, self.heading_lengths[rows[span]])))
-        original = np.argsort(np.concatenate(order))
-        return [
-            m.stacked([block[n] for block in blocks], width)[original]
-            for n, width in enumerate(widths)
-        ]
+        """Matrices with a row for each document. `rows_for` makes the rows of one chunk."""
+        blocks = []
+        for language, tokens in self.tokens.items():
+            documents = [x for x in self if x.language == language]
+            for span in m.slices(len(tokens), _TEXTS_AT_ONCE):
+                own = tokens.take(np.arange(len(tokens))[span]).compact()
+                blocks.append(rows_for(Chunk.of(documents[span], own)))
+        order = self._order()
+        return [m.stacked([x[n] for x in blocks], width)[order] for n, width in enumerate(widths)]
 
-    @cached_property
-    def heading_lengths(self) -> Array:
-        """How many tokens are a document's title, or the opening that stands in for one."""
-        return np.array([token_count(d.title) or _OPENING for d in self.documents], dtype=np.int64)
-
-    @cached_property
+    @property
     def lengths(self) -> Array:
-        lengths = np.zeros(len(self), dtype=np.int64)
-        for rows, tokens in self.parts.values():
-            lengths[rows] = np.diff(tokens.starts)
-        return lengths
+        """How many tokens each document has."""
+        by_language = (np.diff(tokens.starts) for tokens in self.tokens.values())
+        return np.concatenate([np.empty(0, np.int64), *by_language])[self._order()]
+
+    def _order(self) -> Array:
+        """Each document's position when they are sorted by language, as `tokens` is."""
+        return np.argsort(np.argsort([x.language for x in self], kind="stable"))

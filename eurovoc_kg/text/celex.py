@@ -63,7 +63,7 @@ def celex_in_name(stem: str) -> tuple[str, str] | None:
 
 
 def act_celex(title: str, year: int, number: int) -> str:
-    """Of an act in the Official Journal's L series; empty if its title names no known kind."""
+    """The CELEX number of an act in the L series; empty if its title names no known kind."""
     # After the date come the acts that it amends.
     kind = _KIND.search(_YEAR.split(title[:160])[0])
     if not kind or _CORRIGENDUM.search(title[: kind.start()]):
@@ -72,7 +72,7 @@ def act_celex(title: str, year: int, number: int) -> str:
 
 
 def celex_from_title(title: str) -> str:
-    """Empty unless the title plainly gives the act's own number."""
+    """The CELEX number; empty unless the title clearly gives the act's own number."""
     dated, own, first = _YEAR.search(title), _OWN_NUMBER.search(title), _NUMBER.search(title)
     # Decisions up to 2014 end with their number, and may cite others before it.
     last = re.search(rf"\((\d{{2,4}})/(\d{{1,4}})/{_TREATY}(?:, ?\w+)*\)$", title)
@@ -95,7 +95,7 @@ def celex_from_title(title: str) -> str:
 
 
 def commission_celex(reference: str, is_proposal: bool) -> str:
-    """Of a Commission document such as COM(2025) 11."""
+    """The CELEX number of a Commission document such as COM(2025) 11."""
     found = _COMMISSION.search(reference)
     if not found:
         return ""

@@ -1,4 +1,4 @@
-"""What general language says of a word: how frequent it is, and whether it is only a name."""
+"""How frequent a word is in everyday language, and whether it is only a name."""
 
 from functools import cache, lru_cache
 
@@ -10,7 +10,7 @@ from eurovoc_kg.text.lemmas import dictionary_for
 
 @lru_cache(maxsize=1 << 16)
 def is_common_word(word: str, language: str) -> bool:
-    """Whether a dictionary has it in lower case. German nouns count too, and so do its names."""
+    """Whether the dictionary has the word in lower case. For German, in any case."""
     dictionary, lower = dictionary_for(language), word.lower()
     if not dictionary or not simplemma.is_known(lower, dictionary, low_memory=True):
         return False

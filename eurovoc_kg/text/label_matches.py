@@ -28,19 +28,21 @@ class Matches(NamedTuple):
 
 
 def usable_labels(thesaurus: Thesaurus, language: str) -> list[Label]:
-    """Labels of live descriptors, less "(EU)" and the like. A successor inherits old labels."""
+    """Labels without qualifiers like "(EU)". An obsolete descriptor's go to its successors."""
     labels, live = [], thesaurus.live.tolist()
     for concept, role, text in thesaurus.labels(language):
         bare = _QUALIFIER.sub("", text) if "(" in text else text
         if live[concept]:
             labels.append(Label(concept, role, bare))
         else:
-            heirs = thesaurus.linked("successors", concept)
-            labels += [Label(heir, Role.ALTERNATIVE, bare) for heir in heirs]
+            successors = thesaurus.linked("successors", concept)
+            labels += [Label(x, Role.ALTERNATIVE, bare) for x in successors]
     return labels
 
 
 class LabelMatcher:
+    """A `TermFinder` for the labels of one language, which answers with their descriptors."""
+
     def __init__(self, thesaurus: Thesaurus, language: str) -> None:
         self._stem = stemmer(language)
         self.labels = usable_labels(thesaurus, language)
@@ -63,12 +65,8 @@ class LabelMatcher:
         self._roles = m.from_cells(cells[:, 0], cells[:, 1], (len(keys), len(thesaurus)), values)
 
     def find(self, tokens: Tokens) -> Matches:
-        positions, lengths, keys = self._finder.find(tokens.rewritten(self._stem))
-        order = np.lexsort((-lengths, positions))
-        positions, lengths = positions[order], lengths[order]
-        ends = positions + lengths
-        whole = ends > np.append(0, np.maximum.accumulate(ends)[:-1])
-        named = self._roles[keys[order]]
+        (positions, lengths, keys), whole = self._finder.find_in_order(tokens.rewritten(self._stem))
+        named = self._roles[keys]
         place = m.cell_rows(named)
         preferred = named.data == Role.PREFERRED + 1
         return Matches(positions[place], lengths[place], named.indices, preferred, whole[place])

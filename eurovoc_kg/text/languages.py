@@ -1,11 +1,11 @@
 """Language codes, and the language of a text."""
 
-import re
 from functools import cache
 from typing import Any
 
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.language_tags import code_of, same_language, standard_tag
+from eurovoc_kg.text.words import LETTERS
 
 UNDETERMINED = "und"
 EU_LANGUAGES = (
@@ -13,10 +13,9 @@ EU_LANGUAGES = (
     *("hu", "it", "lt", "lv", "mt", "nl", "pl", "pt", "ro", "sk", "sl", "sv"),
 )
 _SAMPLE = 400
-# Head starts, in log-likelihood. They settle a short text, and a longer one outweighs them.
+# Priors, as log-likelihoods. They decide for a short text, and a longer one outweighs them.
 _EU_PRIOR = 12.0
 _EXPECTED_PRIOR = 20.0
-_WORD = re.compile(r"[^\W\d_]+")
 _FEW_WORDS = 5
 _CANDIDATES = 8
 _WORD_WEIGHT = 3.0
@@ -65,7 +64,7 @@ def detect_language(text: str, expected: str = "") -> str:
     step = max(len(text) // 3, _SAMPLE)
     sample = " ".join(text[start : start + _SAMPLE] for start in (0, step, 2 * step))
 
-    def belief(ranked: tuple[str, float]) -> float:
+    def with_priors(ranked: tuple[str, float]) -> float:
         language, score = ranked
         return (
             score
@@ -75,13 +74,13 @@ def detect_language(text: str, expected: str = "") -> str:
 
     # Tables of figures come out as zxx, "no language", and lists of learned words as Latin.
     ranked = (x for x in identifier().rank(sample) if x[0] not in ("zxx", "la"))
-    beliefs = {x[0]: belief(x) for x in sorted(ranked, key=belief, reverse=True)}
-    words = _WORD.findall(sample)
+    scores = {x[0]: with_priors(x) for x in sorted(ranked, key=with_priors, reverse=True)}
+    words = LETTERS.findall(sample)
     if len(words) > _FEW_WORDS:
-        return str(next(iter(beliefs)))
-    # A few words have too few letters to go by, but each is common in some languages only.
-    candidates = dict.fromkeys([*list(beliefs)[:_CANDIDATES], "en"])
-    return str(max(candidates, key=lambda x: beliefs[x] + _WORD_WEIGHT * _familiarity(words, x)))
+        return str(next(iter(scores)))
+    # A few words have too few letters for the classifier, so word frequencies are added.
+    candidates = dict.fromkeys([*list(scores)[:_CANDIDATES], "en"])
+    return str(max(candidates, key=lambda x: scores[x] + _WORD_WEIGHT * _familiarity(words, x)))
 
 
 def _familiarity(words: list[str], language: str) -> float:

@@ -23,7 +23,7 @@ def dictionary_for(language: str) -> str | None:
 
 @cache
 def lemmatizer(language: str) -> Callable[[str], str]:
-    """Lower-case word to lower-case lemma. A language without a dictionary keeps its words."""
+    """A function from a lower-case word to its lemma. Without a dictionary, the word is kept."""
     dictionary = dictionary_for(language)
 
     @lru_cache(maxsize=1 << 19)

@@ -12,14 +12,14 @@ from anyascii import anyascii
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.text.lemmas import lemmatizer
-from eurovoc_kg.text.parallel_text import Pair
+from eurovoc_kg.text.parallel_text import TextPair
 from eurovoc_kg.text.stems import stemmer
 from eurovoc_kg.text.tokens import tokenize
 
 _ITERATIONS = 4
 _MOST_LINKS = 8_000_000
 _LEAST_PROBABILITY = 0.1
-_DOUBT = 0.5
+_SMOOTHING = 0.5
 _SHARPNESS = 1.5
 _SHORTEST_PART = 4
 _COGNATE_LETTERS = 7
@@ -31,11 +31,11 @@ class Lexicon:
     language: str
     stems: list[str]
     translations: Sparse
-    """Stems by pivot terms: how surely the one is rendered by the other."""
+    """Stems by pivot terms: how likely the term is the stem's translation."""
 
     @classmethod
     def learn(
-        cls, pairs: Iterable[Pair], language: str, pivot: str, terms: dict[str, int], width: int
+        cls, pairs: Iterable[TextPair], language: str, pivot: str, terms: dict[str, int], width: int
     ) -> Self:
         kept, links = [], 0
         for pair in pairs:
@@ -57,8 +57,8 @@ class Lexicon:
         stems, alike = [], []
         for word in words:
             key = word and stem(word)
-            twin = cognate(word) if key not in known else None
-            alike.append([] if twin is None else [twin])
+            similar = cognate(word) if key not in known else None
+            alike.append([] if similar is None else [similar])
             stems.append(
                 [known[key]] if key in known else [] if alike[-1] else list(self._parts(key))
             )
@@ -70,7 +70,7 @@ class Lexicon:
         return {stem: number for number, stem in enumerate(self.stems)}
 
     def _parts(self, word: str) -> Iterator[int]:
-        """The longest known stems in a word, from left to right, if they are most of it."""
+        """The longest known stems in a word, from left to right, if they cover most of it."""
         parts, covered, start = [], 0, 0
         while start + _SHORTEST_PART <= len(word) < 60:
             ends = range(len(word), start + _SHORTEST_PART - 1, -1)
@@ -84,7 +84,7 @@ class Lexicon:
 
 @lru_cache(maxsize=1 << 18)
 def cognate_key(word: str) -> str:
-    """What glyphosate, Glyphosat and глифозат share. Figures and short words stand as they are."""
+    """One key for glyphosate, Glyphosat and глифозат. Numbers and short words do not change."""
     plain = anyascii(word).lower().replace("ph", "f").replace("th", "t").replace("x", "ks")
     key = re.sub(r"([a-z])\1", r"\1", plain.translate(_SOUNDS))
     return key[:_COGNATE_LETTERS] if word.isalpha() and len(key) > _SHORTEST_PART + 1 else word
@@ -115,6 +115,6 @@ def _align(source: Sparse, target: Sparse, weights: Array) -> Sparse:
             agreement *= probability / (np.bincount(cell, probability)[cell] + 0.01)
         counts = np.bincount(link, weight * np.sqrt(agreement), len(distinct))
     shape = (source.shape[1], target.shape[1])
-    # A word seen once or twice keeps part of its probability back.
-    totals = np.bincount(ours, counts)[ours] + _DOUBT
+    # Smoothing lowers the probabilities of a word that was seen only once or twice.
+    totals = np.bincount(ours, counts)[ours] + _SMOOTHING
     return m.from_cells(ours, theirs, shape, counts / totals)

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from itertools import islice
 from typing import NamedTuple
 
-from eurovoc_kg.base.batches import BatchedDocuments
+from eurovoc_kg.text.batched_documents import BatchedDocuments
 from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
 
 _LONGEST_LINE = 400
@@ -15,27 +15,27 @@ _MOST_WORKS = 10_000
 _FIGURES = re.compile(r"\d+")
 
 
-class Pair(NamedTuple):
+class TextPair(NamedTuple):
     source: str
     target: str
     weight: float
 
 
-def label_pairs(thesaurus: Thesaurus, source: str, target: str) -> Iterator[Pair]:
-    """Preferred labels are translations; other labels and notes are loosely so."""
+def label_pairs(thesaurus: Thesaurus, source: str, target: str) -> Iterator[TextPair]:
+    """Preferred labels are exact translations. Other labels and notes are not, and weigh less."""
     ours, theirs = _by_concept(thesaurus, source), _by_concept(thesaurus, target)
     for concept, (preferred, others, notes) in ours.items():
         if concept in theirs:
             their_preferred, their_others, their_notes = theirs[concept]
-            yield from (Pair(a, b, 1) for a in preferred for b in their_preferred)
+            yield from (TextPair(a, b, 1) for a in preferred for b in their_preferred)
             names = " ".join(their_preferred + their_others)
-            yield from (Pair(other, names, 0.3) for other in others)
+            yield from (TextPair(other, names, 0.3) for other in others)
             if notes and their_notes:
-                yield Pair(" ".join(notes), " ".join(their_notes), 0.5)
+                yield TextPair(" ".join(notes), " ".join(their_notes), 0.5)
 
 
-def paragraph_pairs(documents: BatchedDocuments, source: str, target: str) -> Iterator[Pair]:
-    """The matching paragraphs of works that are there in both languages, read as needed."""
+def paragraph_pairs(documents: BatchedDocuments, source: str, target: str) -> Iterator[TextPair]:
+    """The corresponding paragraphs of the works that exist in both languages."""
     entries = documents.entries
     in_target = {entry.id for entry in entries if entry.language == target}
     shared = (x.id for x in entries if x.language == source and x.id in in_target)
@@ -49,7 +49,7 @@ def paragraph_pairs(documents: BatchedDocuments, source: str, target: str) -> It
             continue
         for a, b in _aligned(*((lines, other) if document.language == source else (other, lines))):
             if max(len(a), len(b)) <= min(_LONGEST_LINE, 2 * min(len(a), len(b)) + 10):
-                yield Pair(a, b, 1)
+                yield TextPair(a, b, 1)
 
 
 def _aligned(ours: list[str], theirs: list[str]) -> Iterator[tuple[str, str]]:

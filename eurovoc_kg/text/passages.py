@@ -1,4 +1,4 @@
-"""Stretches of a text with some words marked, and where its sentences are."""
+"""Passages of a text with some words marked, and the boundaries of its sentences."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -23,7 +23,7 @@ class Passage:
     start: int
     """Where it begins in the document's `full_text`."""
     marks: list[Span]
-    """Offsets in `text`, in order and apart."""
+    """Offsets in `text`, in order and without overlap."""
 
     @classmethod
     def of(cls, text: str, start: int, end: int, marked: Iterable[Span] = ()) -> Self:
@@ -51,9 +51,9 @@ class Passage:
 
 
 def sentence_spans(text: str) -> list[Span]:
-    """Legal sentences run for pages, so a paragraph or a long clause counts as one too.
+    """Where each sentence is. Legal ones are long, so a paragraph or a long clause counts too.
 
-    What is still too long to quote, such as a text without punctuation, comes in pieces.
+    Anything still too long to quote, such as a text without punctuation, is cut into pieces.
     """
     cuts = [0]
     for end in _END.finditer(text):

@@ -3,14 +3,17 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.text.lemmas import lemmatizer
+from eurovoc_kg.text.terms import TermFinder
+from eurovoc_kg.text.tokens import numbered
+from eurovoc_kg.text.words import WORD
 
-# Words, and the marks that no term reaches across.
-_TOKEN = re.compile(r"[^\W_]+|[.,;:!?()\n]")
+# Unlike `tokenize`, this keeps capitals and digits: people follow WHO and COP28.
+_TOKEN = re.compile(rf"{WORD.pattern}|[.,;:!?()\n]")
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$")
 _TITLE_WEIGHT = 3
 # As in BM25: this many mentions in an article of the usual length give a score of one half.
@@ -20,23 +23,23 @@ _USUAL_WORDS = 500
 
 class Relevance(NamedTuple):
     score: float
-    """From 0, never named, towards 1."""
+    """0 if no term occurs, and close to 1 if they occur very often."""
     terms: list[str]
-    """Those that were found, the most frequent first."""
+    """The terms that occur, the most frequent first."""
 
 
 class Terms:
-    """The terms of one language, found in any inflection."""
+    """The terms of one language, found in any inflection. An acronym must be in capitals."""
 
     def __init__(self, terms: Iterable[str], language: str) -> None:
-        self._lemma: Callable[[str], str] = lemmatizer(language)
-        self._by_first: dict[str, dict[tuple[str, ...], str]] = {}
-        for term in terms:
-            words = _TOKEN.findall(_QUALIFIER.sub("", unicodedata.normalize("NFC", term)) or term)
-            # WHO and IT are acronyms only in capitals.
-            forms = tuple(w if _is_acronym(w) else self._lemma(w.lower()) for w in words)
-            if forms:
-                self._by_first.setdefault(forms[0], {}).setdefault(forms, term)
+        self._lemma = lemmatizer(language)
+        bare = {x: _QUALIFIER.sub("", unicodedata.normalize("NFC", x)) or x for x in terms}
+        words = {term: _TOKEN.findall(text) for term, text in bare.items()}
+        self._acronyms = {x for own in words.values() for x in own if _is_acronym(x)}
+        by_key: dict[str, str] = {}
+        for term, own in words.items():
+            by_key.setdefault(" ".join(map(self._key, own)), term)
+        self._finder, self._terms = TermFinder(list(by_key)), list(by_key.values())
 
     def relevance(self, document: Document) -> Relevance:
         found = Counter(self._mentions(document.text.removeprefix(document.title)))
@@ -46,23 +49,13 @@ class Terms:
         score = found.total() / (found.total() + _HALF_AT * length)
         return Relevance(score, [term for term, _ in found.most_common()])
 
-    def _mentions(self, text: str) -> Iterable[str]:
-        """The longest term at each place, so that "sea fish" does not count as "fish" too."""
-        words = _TOKEN.findall(text)
-        forms = [(word, word.lower(), self._lemma(word.lower())) for word in words]
-        at = 0
-        while at < len(words):
-            fitting = [
-                (len(wanted), term)
-                for form in forms[at]
-                for wanted, term in self._by_first.get(form, {}).items()
-                if at + len(wanted) <= len(words)
-                and all(part in forms[at + n] for n, part in enumerate(wanted))
-            ]
-            length, term = max(fitting, default=(1, ""))
-            if term:
-                yield term
-            at += length
+    def _mentions(self, text: str) -> list[str]:
+        tokens = numbered([_TOKEN.findall(text)]).rewritten(self._key)
+        found, whole = self._finder.find_in_order(tokens)
+        return [self._terms[number] for number in found.terms[whole].tolist()]
+
+    def _key(self, word: str) -> str:
+        return word if word in self._acronyms else self._lemma(word.lower())
 
 
 def _is_acronym(word: str) -> bool:

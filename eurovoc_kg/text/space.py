@@ -8,22 +8,22 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain
-from typing import Any, NamedTuple, Self, cast
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from eurovoc_kg import progress
 from eurovoc_kg.base import matrices as m
-from eurovoc_kg.base.archive import Archive, prefixed
-from eurovoc_kg.base.batches import BatchedDocuments
+from eurovoc_kg.base.archive import Archive
 from eurovoc_kg.base.language_tags import closest, matching
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.text.analysis import Analysis, Chunk
+from eurovoc_kg.text.batched_documents import BatchedDocuments
 from eurovoc_kg.text.label_matches import LabelMatcher, Matches, usable_labels
 from eurovoc_kg.text.languages import UNDETERMINED
 from eurovoc_kg.text.lemmas import general_stop_words, lemmatizer
 from eurovoc_kg.text.lexicon import Lexicon, cognate_key
-from eurovoc_kg.text.parallel_text import Pair, label_pairs, paragraph_pairs
+from eurovoc_kg.text.parallel_text import TextPair, label_pairs, paragraph_pairs
 from eurovoc_kg.text.terms import TermFinder
 from eurovoc_kg.text.tokens import Tokens, tokenize
 from eurovoc_kg.text.vocabulary import choose_terms, content_lemmas, content_positions, word_pairs
@@ -31,12 +31,17 @@ from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Role, Thesaurus
 
 # Terms are chosen from this many documents, which also bounds the size of a model.
 _SAMPLE = 50_000
+# A language has terms of its own if it has this share of the pivot's number of documents.
 _NATIVE_SHARE = 0.1
 _LABEL_WEIGHT = 0.3
+# Training and the audit often fit the same space, and similarity fits one between the two.
+_FITS_KEPT = 2
+_MEMBERS = ("pivot", "terms", "pivot_terms", "body_terms", "stop_words", "native", "learnt")
+_LEXICON_MEMBERS = ("stems", "translations")
 
 
 class Mentions(NamedTuple):
-    """Each use of a term: its first and last token, and how sure the reading is."""
+    """Each use of a term: its first and last token, and a weight that says how certain it is."""
 
     firsts: Array
     lasts: Array
@@ -62,78 +67,43 @@ class TermSpace:
 
     @classmethod
     def of_corpus(
-        cls, documents: BatchedDocuments, thesaurus: Thesaurus, parallel: BatchedDocuments
+        cls,
+        documents: BatchedDocuments,
+        thesaurus: Thesaurus,
+        parallel: BatchedDocuments | None = None,
+        sample: BatchedDocuments | None = None,
     ) -> Self:
-        """The translations among the `parallel` documents improve the lexicons."""
+        """Choose terms from a `sample` of the documents, and learn translations from `parallel`.
+
+        All three are selections from one corpus. A fit to the same selections is reused.
+        """
         with progress.task("Choosing terms"):
-            sample = Analysis.of(documents.sample(_SAMPLE, lambda entry: entry.id))
-            space = cls.fit(sample, thesaurus, Counter(x.language for x in documents.entries))
+            sample = sample or documents.sample(_SAMPLE, lambda entry: entry.id)
+            # Counted over all documents, so that the sample cannot change the pivot.
+            sizes = Counter(entry.language for entry in documents.entries)
+            if not parallel or len({entry.language for entry in parallel.entries}) < 2:
+                parallel = documents.take([])
+            key = (thesaurus, sample.rows.tobytes(), parallel.rows.tobytes(), *sizes.items())
+            if known := documents.fitted.get(key):
+                return cls(known, thesaurus)
+            members = _chosen_terms(sample.analysis(), thesaurus, sizes)
         del sample
+        space = cls(members, thesaurus)
         languages = sorted({entry.language for entry in parallel.entries} - {space.pivot})
         for language in progress.track(languages, "Learning translations"):
             paragraphs = paragraph_pairs(parallel, language, space.pivot)
             if first := next(paragraphs, None):
                 lexicon = space._learn_lexicon(language, chain([first], paragraphs))
-                space._learnt.append(language)
-                cast(dict[str, Any], space._members).update(
-                    prefixed(
-                        language, {"stems": lexicon.stems, "translations": lexicon.translations}
-                    )
-                )
+                members["learnt"].append(language)
+                members |= {f"{language}/{x}": getattr(lexicon, x) for x in _LEXICON_MEMBERS}
+        documents.fitted[key] = members
+        for old in list(documents.fitted)[:-_FITS_KEPT]:
+            documents.fitted.pop(old, None)
         return space
 
-    @classmethod
-    def fit(cls, analysis: Analysis, thesaurus: Thesaurus, sizes: Mapping[str, int]) -> Self:
-        """`sizes` are the corpus's documents by language: chance must not choose the pivot."""
-        pivot = _pivot(sizes, thesaurus)
-        least = _NATIVE_SHARE * sizes.get(pivot, 0)
-        native = sorted(
-            {pivot, *(language for language in sizes if sizes[language] >= least)} - {UNDETERMINED},
-            key=lambda x: (x != pivot, x),
-        )
-        # All are stored, so that using a model neither imports spaCy nor depends on its release.
-        stop_words = {
-            x: general_stop_words(x) for x in sorted({*native, *thesaurus.languages}) if x
-        }
-        terms: dict[str, None] = {}
-        pairs: list[str] = []
-        for language in native:
-            stops = stop_words[language]
-            labels = tokenize(label.text for label in usable_labels(thesaurus, language))
-            known = content_lemmas(labels, language, stops)
-            if language in analysis.parts:
-                rows, tokens = analysis.parts[language]
-                lemmas = content_lemmas(tokens, language, stops)
-                terms.update(dict.fromkeys(choose_terms(lemmas, known.phrases())))
-                headings, _ = Chunk(language, tokens, analysis.heading_lengths[rows]).headings()
-                pairs += word_pairs(content_lemmas(headings, language, stops), 2)
-            if language == pivot:
-                terms.update(dict.fromkeys(known.compact().words[1:]))
-                pivot_terms = len(terms)
-        members: dict[str, Any] = {
-            "pivot": pivot,
-            "terms": list(terms | dict.fromkeys(pairs)),
-            "pivot_terms": pivot_terms,
-            "body_terms": len(terms),
-            "stop_words": {language: sorted(words) for language, words in stop_words.items()},
-            "native": native,
-            "learnt": [],
-        }
-        return cls(members, thesaurus)
-
     def members(self) -> dict[str, Any]:
-        lexicons = [f"{x}/{part}" for x in self._learnt for part in ("stems", "translations")]
-        names = [
-            "pivot",
-            "terms",
-            "pivot_terms",
-            "body_terms",
-            "stop_words",
-            "native",
-            "learnt",
-            *lexicons,
-        ]
-        return {name: self._members[name] for name in names}
+        lexicons = [f"{x}/{part}" for x in self._learnt for part in _LEXICON_MEMBERS]
+        return {name: self._members[name] for name in (*_MEMBERS, *lexicons)}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._members, self.thesaurus)
@@ -146,7 +116,7 @@ class TermSpace:
         return UNTAGGED in known or bool(matching(language, known))
 
     def count(self, analysis: Analysis) -> Sparse:
-        """Documents by terms. Other languages count only as translated."""
+        """Documents by terms. A text in another language counts only by its translation."""
 
         def rows_for(chunk: Chunk) -> list[Sparse]:
             found = self.mentions(chunk, own_words=False)
@@ -209,7 +179,7 @@ class TermSpace:
         words = table[chunk.tokens.numbers[positions]]
         places = positions[m.cell_rows(words)]
         yield Mentions(places, places, words.indices, words.data)
-        # A label that is there whole is translated whole, which also gives the multi-word terms.
+        # A label of several words is translated as a unit, which gives the multi-word terms.
         whole = np.flatnonzero(matches.whole & (matches.lengths > 1))
         phrases = self.label_terms[0][matches.concepts[whole]]
         match = whole[m.cell_rows(phrases)]
@@ -220,13 +190,13 @@ class TermSpace:
     def _lexicon(self, language: str) -> Lexicon:
         language = closest(language, self._learnt) or language
         if language in self._learnt and language not in self._lexicons:
-            stored = (self._members[f"{language}/{part}"] for part in ("stems", "translations"))
+            stored = (self._members[f"{language}/{part}"] for part in _LEXICON_MEMBERS)
             self._lexicons[language] = Lexicon(language, *stored)
         if language not in self._lexicons:
             self._lexicons[language] = self._learn_lexicon(language, ())
         return self._lexicons[language]
 
-    def _learn_lexicon(self, language: str, paragraphs: Iterable[Pair]) -> Lexicon:
+    def _learn_lexicon(self, language: str, paragraphs: Iterable[TextPair]) -> Lexicon:
         pairs = chain(label_pairs(self.thesaurus, language, self.pivot), paragraphs)
         return Lexicon.learn(pairs, language, self.pivot, self._numbers, len(self))
 
@@ -252,10 +222,42 @@ class TermSpace:
         return TermFinder(self.terms[self.body_terms :])
 
 
-def _pivot(sizes: Mapping[str, int], thesaurus: Thesaurus) -> str:
-    """The commonest language that has labels to translate by.
+def _chosen_terms(sample: Analysis, thesaurus: Thesaurus, sizes: Counter[str]) -> dict[str, Any]:
+    """The members of a space without lexicons. `sizes` counts the documents by language."""
+    pivot = _pivot(sizes, thesaurus)
+    common = {x for x in sizes if sizes[x] >= _NATIVE_SHARE * sizes[pivot]}
+    native = sorted({pivot, *common} - {UNDETERMINED}, key=lambda x: (x != pivot, x))
+    # All are stored, so that using a model neither imports spaCy nor depends on its release.
+    stop_words = {x: general_stop_words(x) for x in sorted({*native, *thesaurus.languages}) if x}
+    terms: dict[str, None] = {}
+    pairs: list[str] = []
+    for language in native:
+        stops = stop_words[language]
+        labels = tokenize(label.text for label in usable_labels(thesaurus, language))
+        known = content_lemmas(labels, language, stops)
+        if tokens := sample.tokens.get(language):
+            lemmas = content_lemmas(tokens, language, stops)
+            terms.update(dict.fromkeys(choose_terms(lemmas, known.phrases())))
+            headings, _ = Chunk.of([x for x in sample if x.language == language], tokens).headings()
+            pairs += word_pairs(content_lemmas(headings, language, stops), 2)
+        if language == pivot:
+            terms.update(dict.fromkeys(known.compact().words[1:]))
+            pivot_terms = len(terms)
+    return {
+        "pivot": pivot,
+        "terms": list(terms | dict.fromkeys(pairs)),
+        "pivot_terms": pivot_terms,
+        "body_terms": len(terms),
+        "stop_words": {language: sorted(words) for language, words in stop_words.items()},
+        "native": native,
+        "learnt": [],
+    }
 
-    English wins a tie, unless it names at most half as many concepts as the best language.
+
+def _pivot(sizes: Mapping[str, int], thesaurus: Thesaurus) -> str:
+    """The commonest language of the documents in which the thesaurus has labels.
+
+    English wins a tie, unless it has labels for at most half as many concepts as the best one.
     """
     tagged = [language for language in thesaurus.languages if language != UNTAGGED]
     named = [len({x.concept for x in thesaurus.texts(tag)}) for tag in ("en", *tagged[:1])]

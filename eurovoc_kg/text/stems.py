@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 import Stemmer
 from anyascii import anyascii
 
+from eurovoc_kg.base.folding import folded
 from eurovoc_kg.text.lemmas import lemmatizer
 
 _SNOWBALL = {
@@ -32,9 +33,9 @@ _SHORTEST_STEM = 3
 
 @cache
 def stemmer(language: str) -> Callable[[str], str]:
-    """Lower-case word to a key that its inflected forms share."""
+    """A function from a lower-case word to a key that its inflected forms share."""
     if language == "en":
-        return lemmatizer(language)  # Its dictionary is small, and keeps organ from organisation.
+        return lemmatizer(language)  # Its dictionary is small, and tells organ from organisation.
     snowball = Stemmer.Stemmer(_SNOWBALL[language], 0) if language in _SNOWBALL else None
     ending = re.compile(rf"(.{{{_SHORTEST_STEM},}}?){_ENDINGS.get(language, '')}")
     one_at_a_time = threading.Lock()
@@ -48,3 +49,10 @@ def stemmer(language: str) -> Callable[[str], str]:
         return parts[1] if parts else plain
 
     return stem
+
+
+@cache
+def search_stemmer(language: str) -> Callable[[str], str]:
+    """Like `stemmer`, for any `WORD`: case and accents are ignored, and digits are kept."""
+    stem = stemmer(language)
+    return lru_cache(maxsize=1 << 18)(lambda x: folded(stem(x.lower()) if x.isalpha() else x))

@@ -1,20 +1,19 @@
 """The cleaning of Siragusa and Di Caro: the lemmas of nouns, adjectives and adverbs."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from textwrap import wrap
 from typing import Any
 
-from eurovoc_kg.base.batches import BatchedDocuments, characters, in_batches
+from eurovoc_kg.base.batches import characters, in_batches
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.workers import spread
+from eurovoc_kg.text.batched_documents import BatchedDocuments
 from eurovoc_kg.text.tokens import Tokens, concatenated, tokenize
 
 _PIPELINE = "en_core_web_sm"
 _KEPT = {"NOUN", "ADJ", "ADV"}
-_WORD = re.compile(r"[A-Za-z]{2,}")
 # spaCy's memory grows with the length of a text.
 _LONGEST_PIECE = 50_000
 _CHARACTERS_AT_ONCE = 200_000
@@ -39,7 +38,8 @@ def _lemmas(pipeline: Any, text: str) -> Iterator[str]:
     pieces = [text] if len(text) <= _LONGEST_PIECE else wrap(text, _LONGEST_PIECE)
     for piece in pieces:
         for token in pipeline(piece):
-            if token.pos_ in _KEPT and not token.is_stop and _WORD.fullmatch(token.text):
+            is_word = token.is_alpha and token.is_ascii and len(token) > 1
+            if is_word and token.pos_ in _KEPT and not token.is_stop:
                 yield token.lemma_
 
 

@@ -1,11 +1,11 @@
-"""Finding known words and multi-word terms in tokenised texts."""
+"""The one matcher: it finds terms, labels and phrases in tokenised texts."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from eurovoc_kg.base.matrices import Array, Sparse, from_cells
+from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.text.tokens import Tokens
 
 
@@ -64,7 +64,10 @@ class TermFinder:
             matched = self._keys[slots] == wanted
             positions, nodes = positions[matched], self._width + self._order[slots[matched]]
 
-    def count(self, tokens: Tokens) -> Sparse:
+    def find_in_order(self, tokens: Tokens) -> tuple[Occurrences, Array]:
+        """The occurrences in text order, and which of them are not inside a longer one."""
         found = self.find(tokens)
-        shape = (len(tokens), len(self.terms))
-        return from_cells(tokens.owners(found.positions), found.terms, shape)
+        order = np.lexsort((-found.lengths, found.positions))
+        ends = (found.positions + found.lengths)[order]
+        whole = ends > np.append(0, np.maximum.accumulate(ends)[:-1])
+        return Occurrences(*(column[order] for column in found)), whole

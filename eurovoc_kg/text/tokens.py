@@ -11,12 +11,15 @@ import numpy as np
 
 from eurovoc_kg.base.matrices import Array, Sparse, from_cells
 from eurovoc_kg.text.invisible import INSIDE_WORDS, without_invisible
+from eurovoc_kg.text.words import LETTERS
 
 BREAK = 0
 """Stands for punctuation, figures other than years, and a text's end. No term spans one."""
 
 # A word, the number of an act (1408/71), or one of the marks that end a phrase.
-_TOKEN = re.compile(rf"[^\W\d_]+(?:[{INSIDE_WORDS}]+[^\W\d_]+)*|\d+/\d+|\d+|[.,;:()\n]")
+_TOKEN = re.compile(
+    rf"{LETTERS.pattern}(?:[{INSIDE_WORDS}]+{LETTERS.pattern})*|\d+/\d+|\d+|[.,;:()\n]"
+)
 
 
 def _word(token: str) -> str:
@@ -32,7 +35,7 @@ def _numbering() -> defaultdict[str, int]:
 @dataclass(frozen=True)
 class Tokens:
     words: list[str]
-    """The word behind each number."""
+    """The word that each number stands for."""
     numbers: Array
     starts: Array
     """Where each text begins in `numbers`, and where the last one ends."""
@@ -59,7 +62,7 @@ class Tokens:
         return np.flatnonzero(keep[self.numbers])
 
     def at(self, positions: Array) -> "Tokens":
-        """Only these positions, which must be in order and include each text's last."""
+        """The tokens at these positions, which must be in order and include each text's last."""
         return Tokens(self.words, self.numbers[positions], np.searchsorted(positions, self.starts))
 
     def take(self, texts: Array) -> "Tokens":
@@ -72,6 +75,19 @@ class Tokens:
         used[BREAK] = True
         renumbered = (np.cumsum(used) - 1).astype(np.int32)
         return Tokens(list(compress(self.words, used)), renumbered[self.numbers], self.starts)
+
+    def renumbered(self) -> "Tokens":
+        """Like `compact`, with the words numbered by first occurrence, as `tokenize` does.
+
+        The order matters, since it breaks ties among terms.
+        """
+        end = len(self.numbers)
+        firsts = np.full(len(self.words), end)
+        np.minimum.at(firsts, self.numbers, np.arange(end))
+        firsts[BREAK] = -1
+        order = np.argsort(firsts)
+        words = [self.words[number] for number in order[: np.sum(firsts < end)].tolist()]
+        return Tokens(words, np.argsort(order).astype(np.int32)[self.numbers], self.starts)
 
     def offsets(self, positions: Array) -> Array:
         """How far into its text each position is."""
@@ -89,28 +105,31 @@ class Tokens:
         return [" ".join(filter(None, words[a:b])) for a, b in pairwise(bounds)]
 
 
-def tokenize(texts: Iterable[str]) -> Tokens:
-    """Lower-case words. Hyphens and apostrophes part words without ending a phrase."""
-    # Splitting at spaces is far quicker than the pattern, which then sees each piece only once.
-    pieces = _numbering()
-    parts = []
-    for text in texts:
-        found = [*text.replace("\n", " . ").split(), ""]
-        parts.append(np.fromiter(map(pieces.__getitem__, found), np.int32, len(found)))
+def numbered(texts: Iterable[list[str]]) -> Tokens:
+    """Tokens for texts that are cut into words already. Each text ends with a break."""
     words = _numbering()
-    inside = [[words[_word(token)] for token in _TOKEN.findall(piece)] for piece in pieces]
+    parts = [np.fromiter(map(words.__getitem__, [*x, ""]), np.int32, len(x) + 1) for x in texts]
+    return _joined(list(words), parts)
+
+
+def tokenize(texts: Iterable[str]) -> Tokens:
+    """Lower-case words. Hyphens and apostrophes separate words, but do not end a phrase."""
+    # Splitting at spaces is far quicker than the pattern, which then sees each piece only once.
+    pieces, words = numbered(text.replace("\n", " . ").split() for text in texts), _numbering()
+    inside = [[words[_word(token)] for token in _TOKEN.findall(piece)] for piece in pieces.words]
     inside[BREAK] = [BREAK]
     sizes = np.array([len(numbers) for numbers in inside], dtype=np.int32)
     ends = np.cumsum(sizes, dtype=np.int32)
     flat = np.fromiter(chain.from_iterable(inside), np.int32)
-    for row, part in enumerate(parts):
+    parts = []
+    for part in np.split(pieces.numbers, pieces.starts[1:])[:-1]:
         reach = np.cumsum(sizes[part], dtype=np.int32)
-        parts[row] = flat[np.repeat(ends[part] - reach, sizes[part]) + np.arange(reach[-1])]
+        parts.append(flat[np.repeat(ends[part] - reach, sizes[part]) + np.arange(reach[-1])])
     return _joined(list(words), parts)
 
 
 def concatenated(parts: Iterable[Tokens]) -> Tokens:
-    """As if all their texts had been tokenised together."""
+    """The texts of all parts, as if they had been tokenised together."""
     words, numbers, lengths = _numbering(), [np.empty(0, np.int32)], [np.zeros(1, np.int64)]
     for part in parts:
         numbers.append(np.array([words[word] for word in part.words], np.int32)[part.numbers])

@@ -20,13 +20,13 @@ _PUNCTUATION = re.compile(r"[ !\"$-*,-/:-@\[-`{-~¡-¿\u2010-\u205e]+")
 _FIGURES = re.compile(r"[\W\d]*")
 _LEADING_CODE = re.compile(r"^\d+\s+")
 _SHORT_PREFIXES = {"ev": "eurovoc", "wd": "wikidata"}
-# Doubts about a label. Each outweighs all the smaller ones together.
+# Penalties for a label that fits less well. Each outweighs all the smaller ones together.
 _NON_PREFERRED, _NO_ACCENTS, _FOREIGN, _OTHER_ACCENTS = 1, 2, 4, 8
 Table = dict[str, list[int]]
 
 
 class By(IntEnum):
-    """What a name matched, the most telling first."""
+    """What a name matched, the strongest kind first."""
 
     ID = 0
     """An IRI, a prefixed name or an id."""
@@ -37,9 +37,9 @@ class By(IntEnum):
     """As "fisheries" for the microthesaurus "5641 fisheries"."""
 
 
-class Match(NamedTuple):
+class NameMatch(NamedTuple):
     by: By
-    doubt: int
+    penalty: int
     """0 for an id or a preferred label as it is written, and at most 13."""
     concept: int
     text: str
@@ -77,7 +77,7 @@ class Lookup:
 
     def candidates(self, written: str, language: str = "en") -> list[int]:
         """What `written` may mean: none if it is unknown, several if it is ambiguous."""
-        found: list[Match] = []
+        found: list[NameMatch] = []
         for stage in self._stages(written, language, self.thesaurus.languages):
             found += stage
             if any(self.thesaurus.kinds[match.concept] <= Kind.OBSOLETE for match in stage):
@@ -89,15 +89,15 @@ class Lookup:
         fields = {x.concept for x in self._by_field_name(written)}
         return sorted(fields.union(self.candidates(written) if fields else [self.one(written)]))
 
-    def best(self, matches: Iterable[Match]) -> list[int]:
-        """The concepts of the first matches that are equally good.
+    def best(self, matches: Iterable[NameMatch]) -> list[int]:
+        """The concepts of the best matches; several if these are equally good.
 
-        A live descriptor is meant rather than an obsolete one, and either rather than a
-        microthesaurus, whose codes collide with descriptors' ids.
+        A live descriptor is preferred to an obsolete one, and both to a microthesaurus, whose
+        code may equal a descriptor's id.
         """
         kinds = self.thesaurus.kinds
         containers: list[int] = []
-        for _, equals in groupby(matches, key=lambda match: (match.by, match.doubt)):
+        for _, equals in groupby(matches, key=lambda match: (match.by, match.penalty)):
             found = {match.concept for match in equals}
             best = min(kinds[concept] for concept in found)
             meant = sorted(concept for concept in found if kinds[concept] == best)
@@ -108,8 +108,8 @@ class Lookup:
 
     def matches(
         self, written: str, language: str = "en", among: Sequence[str] | None = None
-    ) -> list[Match]:
-        """All that has this name, the best first. `among` limits the languages of labels."""
+    ) -> list[NameMatch]:
+        """All matches of this name, the best first. `among` limits the languages of labels."""
         languages = self.thesaurus.languages if among is None else among
         return [match for stage in self._stages(written, language, languages) for match in stage]
 
@@ -123,24 +123,26 @@ class Lookup:
 
     def _stages(
         self, written: str, language: str, languages: Sequence[str]
-    ) -> Iterator[list[Match]]:
-        """The matches in their order. Stopping early saves reading the labels of every language."""
+    ) -> Iterator[list[NameMatch]]:
+        """The matches in groups, the best first. A caller that stops early reads fewer labels."""
         name = written.strip()
         bare = name.removeprefix("<").removesuffix(">").strip()
-        yield [Match(By.ID, 0, concept, name) for concept in self._identified(bare)]
+        yield [NameMatch(By.ID, 0, concept, name) for concept in self._identified(bare)]
         if "://" in bare:
             return
-        yield [Match(By.NOTATION, 0, concept, name) for concept in self._notations.get(name, ())]
+        yield [
+            NameMatch(By.NOTATION, 0, concept, name) for concept in self._notations.get(name, ())
+        ]
         own = [*matching(language, languages), *([UNTAGGED] if language else [])]
         labelled = self._by_label(name, own, 0)
         if _FIGURES.fullmatch(name):  # These are alike in all languages, and 6.7 is not 6-7.
             yield [match for match in labelled if match.text == name]
             return
-        yield [match for match in labelled if match.doubt < _FOREIGN]
+        yield [match for match in labelled if match.penalty < _FOREIGN]
         foreign = self._by_label(name, [x for x in languages if x not in own], _FOREIGN)
-        yield sorted([*foreign, *(match for match in labelled if match.doubt >= _FOREIGN)])
+        yield sorted([*foreign, *(match for match in labelled if match.penalty >= _FOREIGN)])
         alike = self._caseless_ids.get(bare.casefold(), ())
-        yield [Match(By.ID_IN_ANOTHER_CASE, 0, concept, name) for concept in alike]
+        yield [NameMatch(By.ID_IN_ANOTHER_CASE, 0, concept, name) for concept in alike]
         yield self._by_field_name(name)
 
     def _identified(self, name: str) -> list[int]:
@@ -159,19 +161,19 @@ class Lookup:
         found = self._ids.get(unquote(id), []) if colon else []
         return [x for x in found if not word or word in re.findall(r"\w+", iris[x].lower())]
 
-    def _by_label(self, name: str, languages: Sequence[str], doubt: int) -> list[Match]:
+    def _by_label(self, name: str, languages: Sequence[str], penalty: int) -> list[NameMatch]:
         [key], typed, found = name_keys([name]), _spelling(name), []
         loose = _NO_ACCENTS if folded(typed) == typed else _OTHER_ACCENTS
         for language in languages:
             labels, _, positions = self.labels(language)
             for concept, role, text in (labels[at] for at in positions.get(key, ())):
                 own = loose * (_spelling(text) != typed) + _NON_PREFERRED * (role != Role.PREFERRED)
-                found.append(Match(By.LABEL, doubt + own, concept, text, language))
+                found.append(NameMatch(By.LABEL, penalty + own, concept, text, language))
         return sorted(found)
 
-    def _by_field_name(self, name: str) -> list[Match]:
+    def _by_field_name(self, name: str) -> list[NameMatch]:
         found = self._fields.get(name_keys([name])[0], ())
-        return [Match(By.LABEL_WITHOUT_CODE, 0, concept, name) for concept in found]
+        return [NameMatch(By.LABEL_WITHOUT_CODE, 0, concept, name) for concept in found]
 
     @cached_property
     def _iris(self) -> Table:

@@ -13,12 +13,12 @@ from eurovoc_kg.thesaurus.thesaurus import Kind, Thesaurus
 class Resolved(NamedTuple):
     descriptors: list[int]
     replaced: list[int]
-    """Obsolete descriptors whose successors stand in `descriptors`."""
+    """Obsolete descriptors whose successors are in `descriptors`."""
     unknown: list[str]
 
 
 class SubjectResolver:
-    """Remembers what it could not resolve, to say so once at the end."""
+    """Finds the descriptors that subjects name, and collects the failures for one report."""
 
     def __init__(self, thesaurus: Thesaurus, lookup: Lookup | None = None) -> None:
         self._thesaurus = thesaurus
@@ -52,7 +52,7 @@ class SubjectResolver:
         return [concept for concept in found if self._thesaurus.kinds[concept] <= Kind.OBSOLETE]
 
     def _rejoined(self, subjects: list[str], language: str) -> Iterator[str]:
-        """A list that was cut at its commas also cut "area of freedom, security and justice"."""
+        """The subjects, with labels that were split at a comma joined again."""
         position = 0
         while position < len(subjects):
             first, length = subjects[position], 1

@@ -26,7 +26,7 @@ class Kind(IntEnum):
 
 
 class Role(IntEnum):
-    """What a text is to its concept, the most telling first."""
+    """The kind of a label or note, the most important first."""
 
     PREFERRED = 0
     ALTERNATIVE = 1
@@ -57,9 +57,9 @@ class Thesaurus:
         self.iris: list[str] = members["iris"]
         self.kinds: Array = members["kinds"]
         self.tags: list[str] = members["languages"]
-        """As `languages`, but en-gb and en-us are apart where a language has several variants."""
+        """Like `languages`, but with a tag for each variant (en-gb, en-us) if there are several."""
         self.languages = list(dict.fromkeys(map(code_of, self.tags)))
-        """The codes of those with labels, the best covered first."""
+        """The codes of the languages that have labels, the most complete first."""
 
     @classmethod
     def of(
@@ -69,7 +69,7 @@ class Thesaurus:
         codes: Iterable[tuple[str, str]],
         texts: Iterable[tuple[str, Role, str, str]],
     ) -> Self:
-        """`texts` holds IRI, role, language and text. What names an unknown IRI is ignored."""
+        """`texts` holds IRI, role, language and text. Entries with an unknown IRI are ignored."""
         iris = sorted(kinds)
         number = {iri: position for position, iri in enumerate(iris)}
         members: dict[str, Any] = {
@@ -192,7 +192,7 @@ class Thesaurus:
 
 
 def _by_tag(texts: Iterable[tuple[str, Label]]) -> dict[str, list[Label]]:
-    """The best covered language first. A language with a single variant goes by its code."""
+    """Texts by tag, the most complete language first. A sole variant gets the plain code."""
     languages: dict[str, dict[str, set[Label]]] = {}
     for written, label in texts:
         tag = written and standard_tag(written)

@@ -13,7 +13,7 @@ from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Thesaurus
 _LEAST_RESEMBLANCE = 60
 # Scores out of 100. The weakest exact match still beats the closest resemblance.
 _EXACT, _RESEMBLING = 100, 90
-_PER_DOUBT, _OBSOLETE, _LOOSE = 0.5, 1, 7
+_PER_PENALTY, _OBSOLETE, _LOOSE = 0.5, 1, 7
 _LONGEST_NAME = 300
 
 
@@ -49,7 +49,10 @@ class Reconciler:
         matches = [x for x in self.lookup.matches(name, language) if offered(x.concept)]
         best = self.lookup.best(matches)
         for match in matches:
-            offer(match.concept, _EXACT - _PER_DOUBT * match.doubt - _LOOSE * (match.by > By.LABEL))
+            offer(
+                match.concept,
+                _EXACT - _PER_PENALTY * match.penalty - _LOOSE * (match.by > By.LABEL),
+            )
         # With a filter, most of the closest labels may fall away.
         for concept, resemblance in self._resembling(
             name, language, None if allowed is not None else 5 * limit
@@ -57,7 +60,7 @@ class Reconciler:
             offer(concept, _RESEMBLING * resemblance / 100)
         meant = {x for concept in best for x in offered(concept)}
         top = min((scores[x] for x in meant), default=_EXACT)
-        scores = {x: s if x in meant else min(s, top - _PER_DOUBT) for x, s in scores.items()}
+        scores = {x: s if x in meant else min(s, top - _PER_PENALTY) for x, s in scores.items()}
         ranked = sorted(scores.items(), key=lambda pair: (-pair[1], pair[0]))
         return [Candidate(x, round(score, 1), meant == {x}) for x, score in ranked[:limit]]
 

@@ -17,7 +17,7 @@ import pytest
 from eurovoc_kg import Document, EurovocKgError, InputError, KnowledgeGraph
 from eurovoc_kg.base import batches as batched
 from eurovoc_kg.base import matrices as m
-from eurovoc_kg.base.batches import BatchedDocuments, characters, in_batches
+from eurovoc_kg.base.batches import characters, in_batches
 from eurovoc_kg.base.bundled_files import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
 from eurovoc_kg.base.workers import spread, spreading
 from eurovoc_kg.graph.texts import Texts
@@ -25,6 +25,7 @@ from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.indexing import training
 from eurovoc_kg.similarity import vectors
 from eurovoc_kg.text import space
+from eurovoc_kg.text.batched_documents import BatchedDocuments
 from tests.support import cli, digests
 
 # It has no `if __name__ == "__main__"`, like the manual's examples.
@@ -159,11 +160,11 @@ def test_long_texts_make_smaller_batches():
 
 def test_a_sample_keeps_the_versions_of_a_work_and_is_the_same_in_any_batches(monkeypatch):
     documents = [Document(str(n), "text", language) for language in "abc" for n in range(100)]
-    drawn = BatchedDocuments.of(documents).sample(30, lambda x: x.id)
+    drawn = list(BatchedDocuments.of(documents).sample(30, lambda x: x.id))
     assert (len(drawn), len({x.id for x in drawn})) == (30, 10)
     assert drawn == [x for x in documents if x in drawn]
     monkeypatch.setattr(batched, "BATCH_SIZE", 7)
-    assert BatchedDocuments.of(documents).sample(30, lambda x: x.id) == drawn
+    assert list(BatchedDocuments.of(documents).sample(30, lambda x: x.id)) == drawn
 
 
 def test_a_sample_of_long_texts_has_fewer_and_never_none():

@@ -171,6 +171,7 @@ def test_new_documents_leave_the_other_index_files_alone(tmp_path, monkeypatch):
     assert before < files()
 
 
+@pytest.mark.slow
 def test_search_answers_while_another_command_writes(tmp_path, monkeypatch):
     monkeypatch.setattr(session, "IN_MEMORY_UP_TO", 0)
     graph = built(tmp_path)
@@ -223,6 +224,7 @@ def test_a_hit_names_the_successor_that_it_was_found_by(graph):
     assert list(hits["aid"].descriptors) == [EX + "wheat"]
 
 
+@pytest.mark.slow
 def test_the_commands(sample_folder):
     (hit,) = json_lines(
         cli("search", "lifejackets", "deck", "-w", sample_folder, "--format", "jsonl")

@@ -7,9 +7,9 @@ from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
 from eurovoc_kg import Corpus, Document, KnowledgeGraph
-from eurovoc_kg.base.batches import BatchedDocuments
 from eurovoc_kg.base.bundled_files import SAMPLE_THESAURUS
 from eurovoc_kg.similarity.duplicates import MOST_LINKS, MOST_TEMPLATE_LINKS, near_duplicates
+from eurovoc_kg.text.batched_documents import BatchedDocuments
 from tests.support import ask, rows
 
 
@@ -66,6 +66,7 @@ def test_short_and_empty_texts(texts, expected):
     assert [pair[:2] for pair in pairs_of(texts)] == expected
 
 
+@pytest.mark.slow
 def test_a_thousand_acts_of_one_template_give_few_links_and_stay_connected():
     opening = prose(1, 120)
     pairs = pairs_of(f"{opening} the price is {price}" for price in range(1000))
@@ -90,6 +91,7 @@ def test_it_finds_what_brute_force_finds(data):
     assert pairs == pairs_of(texts, seed=5)
 
 
+@pytest.mark.slow
 def test_they_are_linked_in_the_graph_and_none_is_dropped(tmp_path):
     graph = KnowledgeGraph(tmp_path / "kg")
     texts = {"a": act(12), "b": act(12), "c": act(99), "d": prose(5)}

@@ -8,13 +8,13 @@ from scipy import sparse
 
 from eurovoc_kg import Corpus, Document, InputError, KnowledgeGraph
 from eurovoc_kg.base import matrices as m
-from eurovoc_kg.base.batches import BatchedDocuments
 from eurovoc_kg.base.bundled_files import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
 from eurovoc_kg.similarity.collection import Collection
 from eurovoc_kg.similarity.nearest import bounded_postings, nearest
 from eurovoc_kg.similarity.translations import Works
 from eurovoc_kg.similarity.vectors import SimilaritySpace
 from eurovoc_kg.steps import similarity as relate
+from eurovoc_kg.text.batched_documents import BatchedDocuments
 from tests.support import ask, cli, column, json_lines, rows
 
 ENGLISH = (
@@ -90,6 +90,7 @@ def test_scores_do_not_depend_on_ids(sample):
     assert first.nnz and not (first != second).nnz
 
 
+@pytest.mark.slow
 def test_a_translation_under_another_id_is_found_and_one_with_other_figures_is_not(copy):
     graph = KnowledgeGraph(copy)
     other = re.sub(r"\d+", lambda figure: str(int(figure[0]) + 7), FRENCH)
@@ -103,6 +104,7 @@ def test_a_translation_under_another_id_is_found_and_one_with_other_figures_is_n
     assert column(graph.similar("x"), "translation") == [True] + [False] * 5
 
 
+@pytest.mark.slow
 def test_new_documents_are_placed_and_the_others_keep_their_neighbours(copy, monkeypatch):
     monkeypatch.setattr(relate, "REDONE_UP_TO", 10)
     graph = KnowledgeGraph(copy)
@@ -127,6 +129,7 @@ def test_new_documents_are_placed_and_the_others_keep_their_neighbours(copy, mon
     assert not staleness(graph)
 
 
+@pytest.mark.slow
 def test_texts_without_words_or_a_known_language_are_related(tmp_path):
     graph = KnowledgeGraph(tmp_path / "kg")
     graph.load(SAMPLE_THESAURUS)
@@ -145,6 +148,7 @@ def test_unknown_documents_and_versions_are_named(sample):
         sample.similar(SAMPLE_DOCUMENTS)
 
 
+@pytest.mark.slow
 def test_the_command_reads_standard_input(sample_folder):
     found = json_lines(
         cli(

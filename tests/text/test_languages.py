@@ -74,6 +74,7 @@ def test_a_text_detected_as_a_macrolanguage_is_indexed_in_its_member(norwegian):
 
 
 @pytest.mark.parametrize("language", ["no", "nb", "nob", "nb-NO"])
+@pytest.mark.slow
 def test_filters_and_versions_take_the_same_language_under_another_code(norwegian, language):
     assert {hit.id for hit in norwegian.search(language=language)} == {"detected", "stated"}
     assert norwegian.document("detected", language=language).language == "no"

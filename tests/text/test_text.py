@@ -3,9 +3,10 @@ from scipy.stats import chi2_contingency
 
 from eurovoc_kg import Document, InputError
 from eurovoc_kg.base import matrices as m
-from eurovoc_kg.base.batches import BatchedDocuments
+from eurovoc_kg.text.batched_documents import BatchedDocuments
 from eurovoc_kg.text.keyness import log_likelihood
 from eurovoc_kg.text.lemmas import general_stop_words
+from eurovoc_kg.text.relevance import Terms
 from eurovoc_kg.text.tagging import paper_cleaning
 from eurovoc_kg.text.terms import TermFinder
 from eurovoc_kg.text.tokens import token_spans, tokenize
@@ -51,7 +52,26 @@ def test_lemmas_without_stop_words():
 def test_terms_do_not_cross_punctuation_or_texts():
     finder = TermFinder(["plant", "power plant", "nuclear power plant"])
     texts = ["A nuclear power-plant.", "power, plant power", "plant"]
-    assert finder.count(tokenize(texts)).toarray().tolist() == [[1, 1, 1], [1, 0, 0], [1, 0, 0]]
+    tokens = tokenize(texts)
+    found, whole = finder.find_in_order(tokens)
+    assert tokens.owners(found.positions).tolist() == [0, 0, 0, 1, 2]
+    assert found.terms.tolist() == [2, 1, 0, 0, 0]
+    assert whole.tolist() == [True, False, False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "terms"),
+    [
+        ("At COP28 a cop spoke of Euro 6.", ["COP28"]),
+        ("Euro 5 engines, and Euro 5 cars at COP27", ["Euro 5"]),
+        ("Freedom, security and justice", ["freedom, security and justice"]),
+        ("The sea fish market", ["sea fish", "fish market"]),
+        ("", []),
+    ],
+)
+def test_followed_terms_keep_their_digits_and_commas(text, terms):
+    wanted = ["COP28", "Euro 5", "freedom, security and justice", "sea fish", "fish market", "&"]
+    assert Terms([*wanted, "fish"], "en").relevance(Document("x", text)).terms == terms
 
 
 def test_positions_lead_back_to_characters():
@@ -72,6 +92,7 @@ def test_corpus_stop_words():
     assert corpus_stop_words(m.column_counts(counts), 100).tolist() == [True, False]
 
 
+@pytest.mark.slow
 def test_the_papers_cleaning_with_the_real_pipeline():
     pytest.importorskip("en_core_web_sm")
     text = "The old vessels quickly landed 12 tonnes of fish in Spain under point b of annex R2D2."

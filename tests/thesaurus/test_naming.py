@@ -107,6 +107,7 @@ DOORS = {
 
 
 @pytest.mark.parametrize("door", DOORS)
+@pytest.mark.slow
 def test_every_spelling_through_every_door(graph, http, door):
     def meant(name):
         try:

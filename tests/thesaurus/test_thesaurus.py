@@ -259,6 +259,7 @@ def test_a_label_that_a_list_cut_at_its_comma_is_put_together(loaded):
     assert ask(graph, "?d dct:subject :a, :b FILTER NOT EXISTS { ?d ekg:unknownSubject ?u }")
 
 
+@pytest.mark.slow
 def test_a_thesaurus_that_is_all_one_cycle_builds(loaded):
     graph = loaded(":a a skos:Concept ; skos:broader :b . :b a skos:Concept ; skos:broader :a .")
     graph.add(*(Document(str(n), "cod quota", "en", subjects=("a",)) for n in range(3)))

@@ -1,0 +1,135 @@
+"""A corpus that is read a batch at a time, so that it need not fit in memory."""
+
+import hashlib
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import accumulate, chain, pairwise
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from eurovoc_kg.base.batches import Listed, characters, in_batches
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.matrices import Array
+from eurovoc_kg.base.workers import spread
+from eurovoc_kg.text.analysis import Analysis
+from eurovoc_kg.text.token_cache import TokenCache
+from eurovoc_kg.text.tokens import Tokens, concatenated
+
+Outcome = TypeVar("Outcome")
+Reader = Callable[[int, list[int]], Iterable[Document]]
+"""Gives the documents at some positions of batch n, in a form that can be sent to a worker."""
+
+# A sample's texts may be this long on average. If they are longer, it has fewer of them.
+_SAMPLE_CHARACTERS = 6000
+
+
+@dataclass(frozen=True)
+class BatchedDocuments:
+    """Some rows of a corpus. All selections from one corpus share its tokens and `fitted`."""
+
+    rows: Array
+    _listed: Sequence[Listed]
+    _starts: Sequence[int]
+    """Each batch's first row, and the end of the last."""
+    _read: Reader
+    _tokens: TokenCache
+    fitted: dict[Hashable, dict[str, Any]] = field(default_factory=dict)
+    """The latest term spaces that were fitted to this corpus, by their inputs."""
+
+    @classmethod
+    def read_by(
+        cls, read: Reader, batches: Sequence[Sequence[Listed]], folder: Path | None = None
+    ) -> Self:
+        """Tokens are kept in a temporary file in `folder`."""
+        listed, starts = list(chain.from_iterable(batches)), [0, *accumulate(map(len, batches))]
+        return cls(np.arange(len(listed)), listed, starts, read, TokenCache(len(listed), folder))
+
+    @classmethod
+    def of(cls, documents: Iterable[Document]) -> Self:
+        batches = list(in_batches(documents, characters))
+        return cls.read_by(lambda n, positions: [batches[n][at] for at in positions], batches)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __iter__(self) -> Iterator[Document]:
+        return chain.from_iterable(self.batches())
+
+    @cached_property
+    def entries(self) -> list[Listed]:
+        return [self._listed[row] for row in self.rows.tolist()]
+
+    def take(self, positions: Array | list[int]) -> Self:
+        """The documents at these positions, which must be in ascending order."""
+        return replace(self, rows=self.rows[np.asarray(positions, dtype=np.int64)])
+
+    def map(
+        self, work: Callable[[Iterable[Document]], Outcome], description: str
+    ) -> Iterator[Outcome]:
+        """The result of `work` for each batch, computed on the workers."""
+        return spread(work, self.batches(), description, len(self._by_batch))
+
+    def map_analysed(
+        self, work: Callable[[Analysis], Outcome], description: str
+    ) -> Iterator[Outcome]:
+        """Like `map`, but each batch comes with its tokens."""
+        self.tokenize()
+        analyses = (replace(self, rows=rows).analysis() for _, rows in self._by_batch)
+        return spread(work, analyses, description, len(self._by_batch))
+
+    def analysis(self) -> Analysis:
+        """All these documents and their tokens, in memory."""
+        self.tokenize()
+        parts: dict[str, list[Tokens]] = {}
+        for _, rows in self._by_batch:
+            for language, own in self._by_language(rows).items():
+                parts.setdefault(language, []).append(self._tokens[own])
+        tokens = {language: concatenated(parts.pop(language)) for language in sorted(parts)}
+        return Analysis(list(self.batches()), tokens)
+
+    def tokenize(self) -> None:
+        """Tokenise, on the workers, those documents whose tokens are not cached yet."""
+        if new := replace(self, rows=self.rows[self._tokens.lacks(self.rows)]):
+            found = new.map(_tokens_by_language, "Tokenising")
+            for (_, rows), tokens in zip(new._by_batch, found, strict=True):
+                for language, own in self._by_language(rows).items():
+                    self._tokens.add(own, tokens[language])
+
+    def sample(self, most: int, key: Callable[[Listed], str]) -> Self:
+        """Up to `most` documents, held in memory: those whose keys have the lowest hashes."""
+        hashes = [hashlib.sha256(key(entry).encode()).digest() for entry in self.entries]
+        drawn = self.rows[sorted(range(len(self)), key=hashes.__getitem__)[:most]].tolist()
+        rank = {row: number for number, row in enumerate(drawn)}
+        kept: dict[int, Document] = {}
+        held, last = 0, len(drawn) - 1
+        for row, document in zip(sorted(drawn), replace(self, rows=np.sort(drawn)), strict=True):
+            if rank[row] <= last:
+                kept[row] = document
+                held += characters(document)
+            while held > most * _SAMPLE_CHARACTERS and last:
+                held -= characters(kept.pop(drawn[last])) if drawn[last] in kept else 0
+                last -= 1
+        return replace(
+            self,
+            rows=np.fromiter(kept, np.int64),
+            _read=lambda n, positions: [kept[self._starts[n] + at] for at in positions],
+        )
+
+    def batches(self) -> Iterator[Iterable[Document]]:
+        return (self._read(n, (rows - self._starts[n]).tolist()) for n, rows in self._by_batch)
+
+    @cached_property
+    def _by_batch(self) -> list[tuple[int, Array]]:
+        bounds = pairwise(np.searchsorted(self.rows, self._starts).tolist())
+        return [(n, self.rows[a:b]) for n, (a, b) in enumerate(bounds) if b > a]
+
+    def _by_language(self, rows: Array) -> dict[str, Array]:
+        languages = np.array([self._listed[row].language for row in rows.tolist()])
+        return {language: rows[languages == language] for language in np.unique(languages).tolist()}
+
+
+def _tokens_by_language(documents: Iterable[Document]) -> dict[str, Tokens]:
+    return Analysis.of(documents).tokens

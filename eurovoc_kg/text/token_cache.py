@@ -1,0 +1,45 @@
+"""The tokens of a corpus in a temporary file, so that each text is tokenised only once."""
+
+import threading
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from eurovoc_kg.base.archive import archived
+from eurovoc_kg.base.matrices import Array
+from eurovoc_kg.base.scratch import Scratch
+from eurovoc_kg.text.tokens import Tokens, concatenated
+
+
+class TokenCache:
+    def __init__(self, documents: int, folder: Path | None) -> None:
+        self._folder = folder
+        self._lock = threading.Lock()  # A server's threads share one corpus.
+        # For each row: the block of the file that has its tokens, and its position in the block.
+        self._blocks, self._positions = np.full((2, documents), -1, dtype=np.int32)
+
+    def lacks(self, rows: Array) -> Array:
+        return self._blocks[rows] < 0
+
+    def add(self, rows: Array, tokens: Tokens) -> None:
+        numbers = tokens.numbers.astype(np.min_scalar_type(len(tokens.words)))
+        content = archived({"words": tokens.words, "numbers": numbers, "starts": tokens.starts})
+        with self._lock:
+            self._blocks[rows] = self._file.append(content)
+            self._positions[rows] = np.arange(len(rows))
+
+    def __getitem__(self, rows: Array) -> Tokens:
+        """Exactly what `tokenize` gives for the texts of these rows."""
+        with self._lock:
+            blocks, positions = self._blocks[rows], self._positions[rows]
+            stored = {block: self._file.archive(block) for block in np.unique(blocks)}
+        joined = concatenated(
+            Tokens(x["words"], x["numbers"], x["starts"]).take(positions[blocks == block])
+            for block, x in stored.items()
+        )
+        return joined.take(np.argsort(np.argsort(blocks, kind="stable"))).renumbered()
+
+    @cached_property
+    def _file(self) -> Scratch:
+        return Scratch(self._folder)
