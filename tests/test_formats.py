@@ -9,8 +9,11 @@ import pytest
 
 from eurovoc_kg import Document, KnowledgeGraph
 from eurovoc_kg.graph.manifest import FORMAT_VERSION
+from eurovoc_kg.indexing.model import MODEL_FORMAT
 from tests.support import column
 
+FOLDER = Path(__file__).parent / "formats"
+LATEST = FOLDER / f"{FORMAT_VERSION}-model-{MODEL_FORMAT}.zip"
 PROBES = [
     Document("en", "Salmon farms pay their workers a minimum wage.", "en", "Pay in aquaculture"),
     Document("de", "Das Stromnetz braucht neue Leitungen.", "de"),
@@ -45,9 +48,14 @@ def observed(graph):
     return {"entered": entered(graph), "quads": quads, "scores": scores(graph)}
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_a_stored_workspace(tmp_path, version):
-    zipfile.ZipFile(Path(__file__).parent / "formats" / f"{version}.zip").extractall(tmp_path)
+def test_todays_formats_have_a_fixture():
+    assert LATEST.exists(), "Run `python -m tests.formats.make`."
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", sorted(file.name for file in FOLDER.glob("*.zip")))
+def test_a_stored_workspace(tmp_path, name):
+    zipfile.ZipFile(FOLDER / name).extractall(tmp_path)
     expected, graph = (
         json.loads((tmp_path / "expected.json").read_text()),
         KnowledgeGraph(tmp_path / "kg"),
@@ -55,7 +63,7 @@ def test_a_stored_workspace(tmp_path, version):
     found = observed(graph)
     assert all(expected["entered"].values())
     assert (found["entered"], found["quads"]) == (expected["entered"], expected["quads"])
-    assert found["scores"] == pytest.approx(expected["scores"], abs=1e-3)
+    assert found["scores"] == pytest.approx(expected["scores"], abs=1.1e-4)
     assert scores(graph, model=tmp_path / "model.zip") == found["scores"]
     graph.build(seed=1)
     assert entered(graph) == expected["entered"]

@@ -56,8 +56,8 @@ def compare_labellings(
     terms = m.rows_of(term_counts, material.versions)
     vectors = m.by_rows(partial(m.tf_idf, idf=m.inverse_frequencies(terms[training])), terms)
     for name, labels in labellings.items():
-        tree = LabelTree.train(vectors[training], labels[training], settings.seed)
-        scores = tree.scores(vectors[tested], labels.shape[1], 50)
+        tree = LabelTree.fit(vectors[training], labels[training], settings.seed)
+        scores = tree.predict(vectors[tested], labels.shape[1], 50)
         yield _learnability(name, scores, labels[tested], usage.rng())
 
 

@@ -117,7 +117,7 @@ class Evaluator:
         rows = rows[~unlabelled & ~trained_on]
         blocks = self._documents.take(rows).map(partial(_scores, model.for_scoring()), "Suggesting")
         scores = m.stacked(blocks, len(self._thesaurus))
-        frequencies = model.parts.usage.frequencies
+        frequencies = model.usage.frequencies
         return Predictions(
             [self._records[row] for row in rows],
             scores,

@@ -13,7 +13,14 @@ import numpy as np
 
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Array, Sparse
-from eurovoc_kg.base.settings import Formula
+from eurovoc_kg.base.settings import Formula, Method
+from eurovoc_kg.indexing.part import (
+    SCORES_A_PART,
+    Evidence,
+    IndexerPart,
+    PartInput,
+    TrainingData,
+)
 from eurovoc_kg.text.keyness import keyness
 from eurovoc_kg.text.vocabulary import corpus_stop_words
 
@@ -29,7 +36,7 @@ _MIX = {Formula.COSINE: 0.61, Formula.OKAPI: 0.21, Formula.SUM_TFIDF: 0.18}
 def keywords_of(blocks: Callable[[], Iterable[Sparse]]) -> Sparse:
     """Which terms each document uses markedly more than the whole corpus does.
 
-    `blocks` gives the documents' counts, and is gone through twice.
+    `blocks` gives the documents' counts, and is called twice.
     """
     figures, documents = np.zeros((2, 1)), 0
     for counts in blocks():
@@ -46,12 +53,17 @@ def keywords_of(blocks: Callable[[], Iterable[Sparse]]) -> Sparse:
 
 
 @dataclass(frozen=True)
-class AssociateLists:
+class AssociateLists(IndexerPart):
+    name = "associates"
     frequencies: Sparse
-    """Descriptors by terms: the slides' TF of each associate in each list."""
+    """Descriptors by terms: the term frequency (TF) of each associate in each list."""
 
     @classmethod
-    def train(cls, keywords: Sparse, subjects: Sparse) -> Self:
+    def train(cls, data: TrainingData) -> Self:
+        return cls.fit(keywords_of(lambda: data.counts("counts")), data.subjects)
+
+    @classmethod
+    def fit(cls, keywords: Sparse, subjects: Sparse) -> Self:
         """`keywords` is documents by terms, and `subjects` documents by descriptors."""
         # A document with many descriptors says less about each of them.
         shares = m.scale_rows(subjects, 1 / np.maximum(m.sums(subjects, axis=1), 1))
@@ -63,10 +75,29 @@ class AssociateLists:
         """The weighted lists: TF.IDF, where IDF falls with the number of lists a term is in."""
         return m.scale_columns(self.frequencies, self._idf)
 
-    def scores(self, counts: Sparse, formula: Formula) -> Sparse:
-        """Documents by descriptors, and nearly full: give it a few thousand documents at a time."""
+    def evidence(self, batch: PartInput) -> Evidence:
+        # Only each text's weightiest terms are compared, which is much faster.
+        text = m.at_least(m.unit_rows(m.scale_columns(batch.features.counts, self._idf)), 0.05)
+        scores = batch.projected(m.top_products(text, self._unit_lists, SCORES_A_PART))
+        return Evidence(
+            lambda found: {"score": found.at(scores), "relative": found.relative(scores)},
+            [(scores, 4)],
+        )
+
+    def scores(self, batch: PartInput, limit: int) -> Sparse:
+        similar = self.similarities(batch.features.counts, batch.formula)
+        return batch.projected(m.top_cells(similar, limit))
+
+    def term_weights(self, batch: PartInput, concept: int) -> Sparse | None:
+        if batch.method != Method.ASSOCIATES:
+            return None
+        lists = m.unit_rows(self.weights[batch.trained_as(concept)])
+        return lists.multiply(m.unit_rows(batch.features.counts))
+
+    def similarities(self, counts: Sparse, formula: Formula) -> Sparse:
+        """Documents by descriptors. It is nearly dense, so pass only a few thousand documents."""
         if formula == Formula.MIX:
-            parts = {one: self.scores(counts, one) for one in _MIX}
+            parts = {one: self.similarities(counts, one) for one in _MIX}
             best = {one: np.maximum(m.row_maxima(part), 1e-12) for one, part in parts.items()}
             return sum(m.scale_rows(parts[one], _MIX[one] / best[one]) for one in _MIX)
         if formula == Formula.OKAPI:
@@ -75,11 +106,6 @@ class AssociateLists:
         if formula == Formula.COSINE:
             return m.unit_rows(text) @ self._unit_lists
         return text @ self.weights.T
-
-    def quick_cosines(self, counts: Sparse, limit: int) -> Sparse:
-        """The best cosines, from each text's most telling terms."""
-        text = m.unit_rows(m.scale_columns(counts, self._idf))
-        return m.top_products(m.at_least(text, 0.05), self._unit_lists, limit)
 
     @cached_property
     def _sizes(self) -> Array:

@@ -7,15 +7,16 @@ import numpy as np
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array
-from eurovoc_kg.base.settings import Method
 from eurovoc_kg.indexing.features import Features
 from eurovoc_kg.indexing.model import Model
+from eurovoc_kg.indexing.neighbours import Neighbours
 from eurovoc_kg.text.analysis import Chunk
 from eurovoc_kg.text.tokens import token_spans
 
 _WORDS = 6
 _SPANS = 20
 _NEIGHBOURS = 3
+# A translated word is shown only if the translation has this probability.
 _SURE_READING = 0.15
 
 
@@ -58,15 +59,15 @@ class Explainer:
     def __init__(self, model: Model, document: Document, features: Features) -> None:
         self._model = model
         self._document = document
-        self._features = features
+        self._batch = model.part_input(features)
         self._offsets = token_spans(document.full_text)
         space, chunk = model.featurizer.space, Chunk.of([document])
         self._matches = space.matcher(document.language).find(chunk.tokens)
         self._mentions = space.mentions(chunk, self._matches)
-        self._similar = m.ranked_row(model.parts.neighbours.similarities(features.vectors), 0)
+        self._similar = m.ranked_row(model.part(Neighbours).similarities(features.vectors), 0)
 
     def explain(self, concept: int) -> Explanation:
-        matches, usage = self._matches, self._model.parts.usage
+        matches, usage = self._matches, self._model.usage
         own = matches.concepts == concept
         starts, subjects = usage.subjects.indptr, usage.subjects.indices
         neighbours = [
@@ -82,8 +83,8 @@ class Explainer:
         mentions, terms = self._mentions, self._model.featurizer.space.terms
         weights = self._term_weights(concept)
         words = []
-        telling = np.flatnonzero(weights > 0)
-        for term in telling[np.argsort(-weights[telling], kind="stable")[: 3 * _WORDS]]:
+        positive = np.flatnonzero(weights > 0)
+        for term in positive[np.argsort(-weights[positive], kind="stable")[: 3 * _WORDS]]:
             found = (mentions.terms == term) & (mentions.weights >= _SURE_READING)
             if found.any():
                 spans = self._spans(mentions.firsts[found], mentions.lasts[found])
@@ -91,19 +92,12 @@ class Explainer:
         return words[:_WORDS]
 
     def _term_weights(self, concept: int) -> Array:
-        """Each term's share in the score of the part that knows the descriptor best."""
-        parts, features, method = self._model.parts, self._features, self._model.method
-        trained_as = parts.projection[:, [concept]].nonzero()[0]
-        leaves = np.flatnonzero(np.isin(parts.tree.concepts, trained_as))
-        if method == Method.ASSOCIATES:
-            shares = m.unit_rows(parts.associates.weights[trained_as]).multiply(
-                m.unit_rows(features.counts)
-            )
-        elif len(leaves) and method != Method.LABELS:
-            shares = parts.tree.leaf_weights[leaves].multiply(features.vectors)
-        else:
-            shares = parts.labels.names[:, [concept]].T.multiply(features.term_vectors)
-        return m.sums(shares.tocsr(), axis=0).reshape(-1, features.counts.shape[1]).sum(axis=0)
+        """Each term's share in the score, from the chosen part or the first that can tell."""
+        parts = sorted(self._model.parts, key=lambda part: part.name != self._model.method)
+        answers = (part.term_weights(self._batch, concept) for part in parts)
+        shares = next(answer for answer in answers if answer is not None).tocsr()
+        # A term may have two columns: one for the text and one for the heading.
+        return m.sums(shares, axis=0).reshape(-1, len(self._model.featurizer.space)).sum(axis=0)
 
     def _spans(self, firsts: Array, lasts: Array) -> list[Span]:
         text = self._document.full_text

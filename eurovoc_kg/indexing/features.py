@@ -1,7 +1,8 @@
-"""What the indexers see of a batch of documents."""
+"""What the indexer's parts see of a batch of documents."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.indexing.counts import Counts, StoredCounts, counts_of
+from eurovoc_kg.text.analysis import Analysis
 from eurovoc_kg.text.space import TermSpace
 
 _HEADING_WEIGHT = 0.6
@@ -18,11 +20,26 @@ _SMALLEST_VALUE = 0.02
 # The IDF of a term in one document of 100, and of 1,000.
 _FAMILIAR_IDF, _RARE_IDF = 5.6, 7.9
 _LEAST_FAMILIAR = 0.15
-_PROSE = (15, 300)
+_SHORT_TEXT_TOKENS = (15, 300)
+
+
+@dataclass(frozen=True)
+class LazyDocuments:
+    """Documents that are read only if a part asks for them, which may be on a worker."""
+
+    batches: list[Iterable[Document]]
+
+    def __iter__(self) -> Iterator[Document]:
+        return chain.from_iterable(self.batches)
+
+    def __getitem__(self, rows: slice) -> list[Document]:
+        return list(self)[rows]
 
 
 @dataclass(frozen=True)
 class Features(Counts):
+    documents: list[Document] | LazyDocuments
+    """With their raw titles and texts, in the order of the rows."""
     vectors: Sparse
     """Unit TF-IDF vectors: a column for each term of the text, then for each of the heading."""
     off_topic: Array
@@ -42,32 +59,34 @@ class Featurizer:
     """Two rows: of terms in texts, and in headings."""
 
     @classmethod
-    def fit(cls, space: TermSpace, tallies: StoredCounts) -> Self:
-        rows = np.arange(len(tallies))
-        kinds = (tallies.blocks(field, rows) for field in ("counts", "heading_counts"))
+    def fit(cls, space: TermSpace, counts: StoredCounts) -> Self:
+        rows = np.arange(len(counts))
+        kinds = (counts.blocks(field, rows) for field in ("counts", "heading_counts"))
         frequencies = np.array([sum(map(m.column_counts, blocks)) for blocks in kinds])
-        return cls(space, m.rarities(frequencies, len(tallies)))
+        return cls(space, m.rarities(frequencies, len(counts)))
 
     def features(self, documents: Iterable[Document]) -> Features:
-        return self.weighted(counts_of(self.space, documents))
+        analysis = Analysis.of(documents)
+        return self.weighted(counts_of(self.space, analysis), analysis.documents)
 
-    def weighted(self, tally: Counts) -> Features:
-        vectors = self.vectors(tally.early_counts, tally.heading_counts)
-        return Features(**vars(tally), vectors=vectors, off_topic=self._off_topic(tally))
+    def weighted(self, counts: Counts, documents: list[Document] | LazyDocuments) -> Features:
+        vectors = self.vectors(counts.early_counts, counts.heading_counts)
+        off_topic = self._off_topic(counts)
+        return Features(**vars(counts), documents=documents, vectors=vectors, off_topic=off_topic)
 
     def vectors(self, early: Sparse, heading: Sparse) -> Sparse:
         halves = [m.tf_idf(early, self.idf[0]), m.tf_idf(heading, self.idf[1]) * _HEADING_WEIGHT]
         joined = m.unit_rows(sparse.hstack(halves, format="csr"))
         return m.unit_rows(m.at_least(joined, _SMALLEST_VALUE))
 
-    def _off_topic(self, tally: Counts) -> Array:
-        """Short running texts with hardly a word that is common in the training documents.
+    def _off_topic(self, counts: Counts) -> Array:
+        """Which documents are short and have few words that are common in the training documents.
 
-        The re-ranker has never seen one, and would take a fairy tale's forest for its subject.
-        A translation loses too many words to be judged so, and a small corpus knows too few.
+        The re-ranker has seen no such text, and would give "forest" to a fairy tale. Translated
+        texts and small corpora are exempt, because too many of their words are unknown anyway.
         """
-        lengths, rarest = tally.lengths, self.idf[0].max(initial=0)
-        familiar = tally.counts @ (self.idf[0] < _FAMILIAR_IDF).astype(np.float32) / lengths
-        is_prose = (lengths >= _PROSE[0]) & (lengths <= _PROSE[1])
-        judged = tally.in_pivot & is_prose & (rarest > _RARE_IDF)
+        lengths, rarest = counts.lengths, self.idf[0].max(initial=0)
+        familiar = counts.counts @ (self.idf[0] < _FAMILIAR_IDF).astype(np.float32) / lengths
+        is_short = (lengths >= _SHORT_TEXT_TOKENS[0]) & (lengths <= _SHORT_TEXT_TOKENS[1])
+        judged = counts.in_pivot & is_short & (rarest > _RARE_IDF)
         return judged & (familiar < _LEAST_FAMILIAR)

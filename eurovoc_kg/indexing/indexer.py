@@ -1,4 +1,4 @@
-"""The indexer as users meet it: documents in, labelled suggestions out."""
+"""The public indexer, which takes documents and returns suggestions with their labels."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -30,7 +30,7 @@ from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 class _Request(NamedTuple):
     allowed: Array
     limit: int
-    """0 for as many as fit."""
+    """0 lets the model choose how many."""
     languages: list[str]
     explain: bool
 
@@ -53,6 +53,16 @@ class Indexed:
 
 
 class Indexer:
+    """Suggests descriptors. Once it is saved, it works without a workspace.
+
+    >>> from eurovoc_kg import Document, Indexer, KnowledgeGraph
+    >>> KnowledgeGraph("demo-kg").indexer().save("model.zip")
+    >>> note = Document("note", "Salmon farms and aquaculture.", "en")
+    >>> (indexed,) = Indexer.load("model.zip").suggest([note], limit=1)
+    >>> indexed.suggestions[0].label
+    'aquaculture'
+    """
+
     def __init__(self, model: Model) -> None:
         self.model = model
         self._lookup = Lookup(model.thesaurus)
@@ -65,13 +75,13 @@ class Indexer:
         return cls(Model.load(archive.under("model"), Thesaurus(archive.under("thesaurus"))))
 
     def save(self, file: str | Path) -> None:
-        """One file with the model and its thesaurus. It holds no document's text."""
+        """Write the model and its thesaurus as one .zip file. It holds no document's text."""
         model, thesaurus = self.model.members(), self.model.thesaurus.members()
         with replacing(model_target(file)) as output:
             write_archive(output, prefixed("model", model) | prefixed("thesaurus", thesaurus))
 
     def using(self, indexer: str | None = None, formula: str | None = None) -> "Indexer":
-        """The same model, answering by one of its parts or by another formula."""
+        """The same model, set to use one of its parts alone, or another formula."""
         own = Settings(indexer=self.model.method, formula=self.model.formula)
         chosen = own.changed({"indexer": indexer, "formula": formula})
         if chosen.indexer == Method.ENSEMBLE != own.indexer:
@@ -81,7 +91,7 @@ class Indexer:
         return Indexer(replace(self.model, method=chosen.indexer, formula=chosen.formula))
 
     def objection(self, document: Document) -> str | None:
-        """Why this document cannot be indexed, if it cannot."""
+        """The reason why this document cannot be indexed, or None if it can."""
         space = self.model.featurizer.space
         if document.language == UNDETERMINED or space.can_read(document.language):
             return None
@@ -100,7 +110,7 @@ class Indexer:
         label_languages: Sequence[str] = (),
         explain: bool = False,
     ) -> Iterator[Indexed]:
-        """Exactly `limit` descriptors a document, or as many as the indexer thinks right.
+        """Exactly `limit` descriptors a document, or as many as the model chooses.
 
         Labels are in the text's language unless `label_languages` says otherwise.
         """
@@ -119,14 +129,14 @@ class Indexer:
         thesaurus = self.model.thesaurus
         excluded = thesaurus.subtrees(map(self._lookup.one, subtrees))
         for concept in map(self._lookup.one, concepts):
-            # A domain or microthesaurus can only mean what is in it.
+            # Excluding a domain or microthesaurus excludes the descriptors in it.
             inside = not thesaurus.live[concept]
             excluded[thesaurus.subtrees([concept]) if inside else concept] = True
         return thesaurus.live & ~excluded
 
 
 def model_target(file: str | Path) -> Path:
-    """The path, if a model may be written there."""
+    """The path to write a model to. It is refused if another kind of file is there."""
     target = Path(file).expanduser()
     check_ending(target, ".zip")
     check_content(
@@ -137,7 +147,7 @@ def model_target(file: str | Path) -> Path:
 
 def _indexed(model: Model, request: _Request, batch: list[Document]) -> list[Indexed]:
     allowed, limit, languages, explain = request
-    commonest = np.argsort(-model.parts.usage.frequencies, kind="stable")
+    commonest = np.argsort(-model.usage.frequencies, kind="stable")
     fallback = commonest[allowed[commonest]]
     features = model.featurizer.features(batch)
     scores = model.scores(features, allowed, limit)
@@ -146,23 +156,11 @@ def _indexed(model: Model, request: _Request, batch: list[Document]) -> list[Ind
     for row, document in enumerate(batch):
         ranking, shown = m.ranked_row(scores, row), languages or [document.language]
         explainer = Explainer(model, document, features[row : row + 1]) if explain else None
-        suggestions = [
-            _suggestion(model.thesaurus, concept, score, shown, explainer)
-            for concept, score in (padded(ranking, limit, fallback) if limit else ranking)
-        ]
+        suggestions = []
+        for concept, score in padded(ranking, limit, fallback) if limit else ranking:
+            labels = {language: model.thesaurus.label(concept, language) for language in shown}
+            uri = model.thesaurus.iris[concept]
+            why = explainer.explain(concept) if explainer else None
+            suggestions.append(Suggestion(uri, labels[shown[0]], round(score, 4), labels, why))
         found.append(Indexed(document, suggestions))
     return found
-
-
-def _suggestion(
-    thesaurus: Thesaurus,
-    concept: int,
-    score: float,
-    languages: list[str],
-    explainer: Explainer | None,
-) -> Suggestion:
-    labels = {language: thesaurus.label(concept, language) for language in languages}
-    explanation = explainer.explain(concept) if explainer else None
-    return Suggestion(
-        thesaurus.iris[concept], labels[languages[0]], round(score, 4), labels, explanation
-    )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import version
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -13,29 +13,34 @@ from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.archive import Archive, prefixed
 from eurovoc_kg.base.batches import Listed
 from eurovoc_kg.base.document import Document
-from eurovoc_kg.base.errors import EurovocKgError
+from eurovoc_kg.base.errors import EurovocKgError, InputError
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.settings import Formula, Method
-from eurovoc_kg.indexing.candidates import candidates
+from eurovoc_kg.indexing.associates import AssociateLists
 from eurovoc_kg.indexing.features import Features, Featurizer
-from eurovoc_kg.indexing.labels import LabelEvidence
-from eurovoc_kg.indexing.parts import Parts, project
-from eurovoc_kg.indexing.reranker import Reranker
+from eurovoc_kg.indexing.part import Candidates, IndexerPart, PartInput, project
+from eurovoc_kg.indexing.parts import FORMAT_1_PARTS, FORMAT_1_SIGNALS, PARTS
+from eurovoc_kg.indexing.reranker import Reranker, not_in_this_release
+from eurovoc_kg.indexing.usage import Usage
 from eurovoc_kg.text.analysis import Analysis
 from eurovoc_kg.text.space import TermSpace
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 DOCUMENTS_AT_ONCE = 3000
 SCORES_KEPT = 30
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 _OFF_TOPIC_TRUST = 0.2
+# The parts' usual nominations are enough for this many suggestions.
+_USUAL_DEPTH = 20
 
 # Another release of one of these may turn a word into another term.
 WORD_LIBRARIES = ("anyascii", "pystemmer", "simplemma")
 
+AnyPart = TypeVar("AnyPart", bound=IndexerPart)
+
 
 class HeldOut(NamedTuple):
-    """Of some documents: the positions and scores of those that training saw, and the rest."""
+    """The positions and scores of the documents that training saw, and the others' positions."""
 
     seen: list[int]
     scores: Sparse
@@ -51,7 +56,7 @@ class TrainingSet:
     held_out: Sparse
     """Their scores from a model that did not see their work."""
     translated: list[str]
-    """The works whose language versions may have taught the lexicons."""
+    """The works whose language versions may have been used to learn translations."""
 
     @classmethod
     def of(cls, labelled: Iterable[Listed], held_out: Sparse, everything: Iterable[Listed]) -> Self:
@@ -97,20 +102,58 @@ class Model:
     method: Method
     formula: Formula
     featurizer: Featurizer
-    parts: Parts
+    parts: list[IndexerPart]
+    usage: Usage
+    projection: Sparse
+    """From the concepts at training to the live concepts of the present thesaurus."""
     reranker: Reranker
     training: TrainingSet
+
+    def __post_init__(self) -> None:
+        if self.method not in [Method.ENSEMBLE, *(part.name for part in self.parts)]:
+            raise InputError(f"This model was trained without the part '{self.method}'.")
 
     @property
     def thesaurus(self) -> Thesaurus:
         return self.featurizer.space.thesaurus
+
+    def part(self, kind: type[AnyPart]) -> AnyPart:
+        return next(part for part in self.parts if isinstance(part, kind))
+
+    def part_input(self, features: Features) -> PartInput:
+        return PartInput(
+            features, self.thesaurus, self.usage, self.projection, self.method, self.formula, {}
+        )
+
+    def associates(self, concept: int) -> Sparse:
+        """The weights of a concept's associates: a row for each concept that it was at training."""
+        return self.part(AssociateLists).weights[self.projection[:, [concept]].nonzero()[0]]
+
+    def candidates(self, features: Features, allowed: Array, depth: int = 0) -> Candidates:
+        """The concepts that any part nominates, with the signals of all parts."""
+        batch = self.part_input(features)
+        pool = Sparse((len(features), len(allowed)), dtype=np.float32)
+        for part in self.parts:
+            batch.earlier[part.name] = evidence = part.evidence(batch)
+            for scores, usual in evidence.nominations:
+                limit = usual if depth <= _USUAL_DEPTH else depth
+                pool += m.binary(m.top_cells(m.scale_columns(scores, allowed), limit))
+        found = Candidates(m.cell_rows(pool), pool.indices, {})
+        for prefix, evidence in batch.earlier.items():
+            for name, values in evidence.signals(found).items():
+                found.signals[f"{prefix}.{name}"] = np.asarray(values, dtype=np.float32)
+        return found
+
+    def reranked(self, found: Candidates, documents: int) -> Sparse:
+        """Documents by concepts: the probability of each candidate."""
+        shape, values = (documents, len(self.thesaurus)), self.reranker.probabilities(found.signals)
+        return m.from_cells(found.rows, found.concepts, shape, values)
 
     def scores(self, features: Features, allowed: Array, depth: int = 0) -> Sparse:
         """Documents by concepts. Only the ensemble's scores are probabilities.
 
         `depth` widens the search when more than the usual few dozen are wanted.
         """
-
         spans = m.slices(len(features), DOCUMENTS_AT_ONCE)
         blocks = [self.raw_scores(features[span], allowed, depth) for span in spans]
         has_words = np.diff(features.vectors.indptr) + np.diff(features.early_matches.indptr) > 0
@@ -118,16 +161,15 @@ class Model:
         return m.scale_rows(m.stacked(blocks, len(allowed)), has_words * trust)
 
     def raw_scores(self, features: Features, allowed: Array, depth: int = 0) -> Sparse:
-        """Of a few documents, with no discount for an empty or off-topic text."""
-        if self.method != Method.ENSEMBLE:
-            limit = max(SCORES_KEPT, depth) + int(np.sum(self.thesaurus.live & ~allowed))
-            found = self.parts.scores(self.method, features, limit, self.formula)
-            return m.scale_columns(found, allowed)
-        pool = candidates(self.parts, features, self.thesaurus, allowed, depth)
-        return pool.scored(self.reranker.probabilities(pool.signals), len(features), len(allowed))
+        """The scores of one batch, not yet lowered for empty or off-topic texts."""
+        if self.method == Method.ENSEMBLE:
+            return self.reranked(self.candidates(features, allowed, depth), len(features))
+        limit = max(SCORES_KEPT, depth) + int(np.sum(self.thesaurus.live & ~allowed))
+        part = next(part for part in self.parts if part.name == self.method)
+        return m.scale_columns(part.scores(self.part_input(features), limit), allowed)
 
     def unbiased_scores(self, held_out: HeldOut, unseen: Iterable[Document]) -> Sparse:
-        """From a model that did not see the work, which would only repeat what people assigned.
+        """Each document's scores from a model that was not trained on its work.
 
         A document in a language that the model cannot read has none.
         """
@@ -141,7 +183,7 @@ class Model:
         return m.from_cells(rows, np.arange(len(rows)), shape) @ m.stacked(blocks, len(live))
 
     def for_scoring(self) -> "Model":
-        """Without the list of training documents, which is most of what a worker would be sent."""
+        """A copy for workers, without the long list of training documents."""
         return replace(self, training=TrainingSet.none(len(self.thesaurus)))
 
     def members(self) -> dict[str, Any]:
@@ -150,32 +192,43 @@ class Model:
             "libraries": {name: version(name) for name in WORD_LIBRARIES},
             "method": self.method,
             "formula": self.formula,
+            "parts": [part.name for part in self.parts],
+            "signals": self.reranker.signals,
         }
-        return {
+        members = {
             "about": about,
             "iris": self.thesaurus.iris,
             "idf": self.featurizer.idf,
             "training/keys": self.training.keys,
             "training/held_out": self.training.held_out,
             "training/translated": self.training.translated,
+            "parts/usage/subjects": self.usage.subjects,
+            "parts/usage/tallies": self.usage.counts,
+            "parts/projection": self.projection,
             **prefixed("space", self.featurizer.space.members()),
-            **prefixed("parts", self.parts.members()),
             **prefixed("reranker", self.reranker.members()),
         }
+        for part in self.parts:
+            members |= prefixed(f"parts/{part.name}", part.members())
+        return members
 
     @classmethod
     def load(cls, archive: Archive, thesaurus: Thesaurus) -> Self:
-        """The stored model, speaking of `thesaurus`, which may be newer than it is."""
-        about = archive["about"]
-        _check_compatible(about)
-        projection = _projection(archive["iris"], thesaurus)
+        """The stored model, mapped to `thesaurus`, which may be newer than the model."""
+        about, kinds = _about(archive), {kind.name: kind for kind in PARTS}
+        if missing := [name for name in about["parts"] if name not in kinds]:
+            raise not_in_this_release("part", missing[0])
+        projection, stored = _projection(archive["iris"], thesaurus), archive.under("parts")
         featurizer = Featurizer(TermSpace(archive.under("space"), thesaurus), archive["idf"])
+        subjects, counts = stored["usage/subjects"], stored["usage/tallies"]
         return cls(
             Method(about["method"]),
             Formula(about["formula"]),
             featurizer,
-            Parts.load(archive.under("parts"), LabelEvidence(featurizer), projection),
-            Reranker.load(archive.under("reranker")),
+            [kinds[name].load(stored.under(name), featurizer) for name in about["parts"]],
+            Usage(m.binary(subjects @ projection), counts @ projection),
+            m.binary(stored["projection"] @ projection),
+            Reranker.load(archive.under("reranker"), about["signals"]),
             TrainingSet(
                 archive["training/keys"],
                 project(archive["training/held_out"], projection),
@@ -184,7 +237,9 @@ class Model:
         )
 
 
-def _check_compatible(about: dict[str, Any]) -> None:
+def _about(archive: Archive) -> dict[str, Any]:
+    """A stored model's description in today's format. An incompatible model is refused."""
+    about: dict[str, Any] = archive["about"]
     if about["format"] > MODEL_FORMAT:
         raise EurovocKgError("This model was made by a newer release. Upgrade eurovoc-kg.")
     for name, needed in about["libraries"].items():
@@ -193,10 +248,13 @@ def _check_compatible(about: dict[str, Any]) -> None:
                 f"This model was trained with {name} {needed}, and {version(name)} would change "
                 f"its suggestions. Run `pip install {name}=={needed}`, or train it again."
             )
+    if about["format"] == 1:
+        about |= {"parts": FORMAT_1_PARTS, "signals": FORMAT_1_SIGNALS}
+    return about
 
 
 def _projection(iris: list[str], thesaurus: Thesaurus) -> Sparse:
-    """Each concept of training as it is now: itself, its successors, or nothing."""
+    """Maps each stored concept to itself, to its successors if obsolete, or to none if gone."""
     live = thesaurus.live.tolist()
     now = (thesaurus.numbers.get(iri) for iri in iris)
     rows = [[] if n is None else [n] if live[n] else thesaurus.linked("successors", n) for n in now]

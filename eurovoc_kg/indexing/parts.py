@@ -1,101 +1,31 @@
-"""The four indexers that the ensemble is made of, behind one batch interface."""
+"""The list of the indexer's parts. `part.py` says how to add one."""
 
-from dataclasses import dataclass, fields, replace
-from typing import Any, Self
-
-from eurovoc_kg.base import matrices as m
-from eurovoc_kg.base.archive import Archive
-from eurovoc_kg.base.matrices import Array, Sparse
-from eurovoc_kg.base.settings import Formula, Method
-from eurovoc_kg.indexing.associates import AssociateLists, keywords_of
-from eurovoc_kg.indexing.counts import StoredCounts
-from eurovoc_kg.indexing.features import Features
+from eurovoc_kg.indexing.associates import AssociateLists
+from eurovoc_kg.indexing.context import ContextSignals
 from eurovoc_kg.indexing.labels import LabelEvidence
-from eurovoc_kg.indexing.neighbours import Neighbours, votes
+from eurovoc_kg.indexing.neighbours import Neighbours
+from eurovoc_kg.indexing.part import IndexerPart
 from eurovoc_kg.indexing.tree import LabelTree
-from eurovoc_kg.indexing.usage import Usage
 
-_LEARNT = {
-    "tree": LabelTree,
-    "neighbours": Neighbours,
-    "associates": AssociateLists,
-    "usage": Usage,
-}
+# Parts are asked in this order. The labels explain every descriptor that no earlier part explains.
+PARTS: list[type[IndexerPart]] = [
+    LabelTree,
+    Neighbours,
+    AssociateLists,
+    LabelEvidence,
+    ContextSignals,
+]
 
-
-@dataclass(frozen=True)
-class Parts:
-    tree: LabelTree
-    neighbours: Neighbours
-    associates: AssociateLists
-    usage: Usage
-    labels: LabelEvidence
-    projection: Sparse
-    """From the concepts of the thesaurus at training to the live ones of the present thesaurus."""
-
-    @classmethod
-    def train(
-        cls,
-        tallies: StoredCounts,
-        rows: Array,
-        vectors: Sparse,
-        subjects: Sparse,
-        labels: LabelEvidence,
-        seed: int,
-    ) -> Self:
-        """`vectors` and `subjects` are those of these `rows` of the tallies."""
-        associates = AssociateLists.train(
-            keywords_of(lambda: tallies.blocks("counts", rows)), subjects
-        )
-        matches = (tallies.whole(field, rows) for field in ("early_matches", "heading_matches"))
-        usage = Usage.train(matches, subjects, tallies.whole("years", rows))
-        return cls(
-            LabelTree.train(vectors, subjects, seed),
-            Neighbours.train(vectors),
-            associates,
-            usage,
-            labels,
-            m.from_rows([[concept] for concept in range(subjects.shape[1])], subjects.shape[1]),
-        )
-
-    @classmethod
-    def load(cls, archive: Archive, labels: LabelEvidence, projection: Sparse) -> Self:
-        learnt: dict[str, Any] = {
-            name: kind(*(archive[f"{name}/{field.name}"] for field in fields(kind)))
-            for name, kind in _LEARNT.items()
-        }
-        parts = cls(
-            **learnt, labels=labels, projection=m.binary(archive["projection"] @ projection)
-        )
-        return replace(parts, usage=parts.usage.renumbered(projection))
-
-    def members(self) -> dict[str, Any]:
-        learnt = {
-            f"{name}/{field.name}": getattr(getattr(self, name), field.name)
-            for name, kind in _LEARNT.items()
-            for field in fields(kind)
-        }
-        return {**learnt, "projection": self.projection}
-
-    def scores(
-        self, method: Method, features: Features, limit: int, formula: Formula = Formula.MIX
-    ) -> Sparse:
-        """Documents by concepts: about `limit` scores a document from one part alone."""
-        if method == Method.LABELS:
-            return self.labels.scores(features, self.labels.resemblance(features, 2 * limit))
-        if method == Method.NEIGHBOURS:
-            return votes(self.neighbours.similarities(features.vectors), self.usage.subjects)
-        if method == Method.TREE:
-            found = self.tree.scores(features.vectors, self.projection.shape[0], limit)
-        else:
-            found = m.top_cells(self.associates.scores(features.counts, formula), limit)
-        return self.projected(found)
-
-    def projected(self, scores: Sparse) -> Sparse:
-        return project(scores, self.projection)
-
-
-def project(scores: Sparse, projection: Sparse) -> Sparse:
-    """Scores under other concept numbers. Concepts that were merged give their mean."""
-    sources = m.binary(scores) @ projection
-    return (scores @ projection).multiply(m.with_values(sources, 1 / sources.data)).tocsr()
+# Models of format 1 do not list their parts and signals. They all have these, in this order.
+FORMAT_1_PARTS = ["tree", "neighbours", "associates", "labels", "context"]
+FORMAT_1_SIGNALS = """
+    tree.score neighbours.score labels.score tree.log_score tree.rank neighbours.sharp_score
+    neighbours.count associates.score labels.cosine tree.relative associates.relative
+    labels.relative_cosine labels.relative labels.relative_trusted labels.early labels.preferred
+    labels.other labels.whole labels.heading labels.phrase labels.heading_coverage labels.coverage
+    context.companions context.narrower context.broader context.siblings context.related
+    context.microthesaurus context.children context.is_top context.is_place context.length
+    context.titled tree.best tree.total neighbours.nearest neighbours.mean_cosine neighbours.total
+    context.uses context.recency context.label_matches context.label_precision context.label_recall
+    context.heading_matches context.heading_precision context.heading_recall
+""".split()  # noqa: SIM905

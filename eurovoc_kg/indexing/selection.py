@@ -9,9 +9,11 @@ from eurovoc_kg.indexing.associates import DESCRIPTORS_RETURNED
 from eurovoc_kg.indexing.model import Model
 
 LIKELY = 0.38
-"""Near half of the micro-F1 that is within reach, which is the threshold that maximises it."""
-_PLAUSIBLE = 0.2
-_FEWEST_WORTH_GIVING = 1.0
+"""The threshold that maximises micro-F1 is half of the best micro-F1, which is about 0.76."""
+# No descriptor is chosen below the first score. From the second, one is chosen even off topic.
+_PLAUSIBLE, _SURE = 0.2, 0.5
+# A document is on topic if its plausible scores add up to this.
+_ON_TOPIC_TOTAL = 1.0
 _USUAL_PAIR_SHARE = 0.1
 
 Ranking = list[tuple[int, float]]
@@ -22,16 +24,13 @@ def select(model: Model, scores: Sparse) -> Sparse:
     if model.method != Method.ENSEMBLE:
         return m.first_cells(scores, DESCRIPTORS_RETURNED)
     rows = m.cell_rows(scores)
-    # A hard document has few likely descriptors, but is still due as many as it probably has.
+    # A hard document has few likely descriptors. It gets as many as the sum of its scores.
     plausible = scores.data >= _PLAUSIBLE
     expected = np.bincount(rows, scores.data, scores.shape[0])
-    on_topic = np.bincount(rows, scores.data * plausible, scores.shape[0]) >= _FEWEST_WORTH_GIVING
-    due = plausible & (m.ranks(scores) < np.floor(expected)[rows])
-    chosen = m.with_values(
-        scores,
-        scores.data * (on_topic[rows] & (due | (scores.data >= LIKELY)) | (scores.data >= 0.5)),
-    )
-    return _without_redundant_pairs(model, chosen)
+    on_topic = np.bincount(rows, scores.data * plausible, scores.shape[0]) >= _ON_TOPIC_TOTAL
+    expected_best = plausible & (m.ranks(scores) < np.floor(expected)[rows])
+    chosen = on_topic[rows] & (expected_best | (scores.data >= LIKELY)) | (scores.data >= _SURE)
+    return _without_redundant_pairs(model, m.with_values(scores, scores.data * chosen))
 
 
 def padded(ranking: Ranking, limit: int, fallback: Array) -> Ranking:
@@ -44,8 +43,8 @@ def padded(ranking: Ranking, limit: int, fallback: Array) -> Ranking:
 
 
 def _without_redundant_pairs(model: Model, chosen: Sparse) -> Sparse:
-    """Of a term and its broader term the weaker goes, unless indexers give the two together."""
-    usage, ancestors = model.parts.usage, model.thesaurus.links("ancestors")
+    """Drop the weaker of a term and its broader term, unless people often assign both."""
+    usage, ancestors = model.usage, model.thesaurus.links("ancestors")
     narrow, broad = m.cell_rows(ancestors), ancestors.indices
     rarer = np.minimum(usage.frequencies[narrow], usage.frequencies[broad])
     usual = m.values_at(usage.together, narrow, broad) >= np.maximum(2, _USUAL_PAIR_SHARE * rarer)

@@ -1,7 +1,7 @@
 """Linear support vector machines for many labels over the same documents.
 
 This is liblinear's dual coordinate descent for the squared hinge loss (Hsieh et al. 2008). One
-pass over a document serves all labels at once, which is what makes cross-fitting affordable.
+pass over a document serves all labels at once, which makes it fast enough to train every fold.
 """
 
 import numba
@@ -21,8 +21,8 @@ def fit_machines(vectors: Sparse, targets: Array, seed: int) -> tuple[Sparse, Ar
     used = np.flatnonzero(m.column_counts(vectors))
     renumbered = np.zeros(vectors.shape[1], dtype=np.int32)
     renumbered[used] = np.arange(len(used))
-    chance = np.random.default_rng(seed)
-    order = np.concatenate([chance.permutation(len(targets)) for _ in range(_EPOCHS)])
+    rng = np.random.default_rng(seed)
+    order = np.concatenate([rng.permutation(len(targets)) for _ in range(_EPOCHS)])
     weights = np.zeros((len(used) + 1, targets.shape[1]), dtype=np.float32)
     signs = np.where(targets, 1, -1).astype(np.float32, order="C")
     _descend(

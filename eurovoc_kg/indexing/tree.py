@@ -1,4 +1,4 @@
-"""A label tree of two levels: linear machines choose clusters of descriptors, then descriptors."""
+"""A label tree of two levels: linear SVMs choose clusters of descriptors, then descriptors."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -8,6 +8,15 @@ import numpy as np
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.workers.threads import on_all_cores
+from eurovoc_kg.indexing.part import (
+    SCORES_A_PART,
+    Candidates,
+    Evidence,
+    IndexerPart,
+    PartInput,
+    Signals,
+    TrainingData,
+)
 
 _LARGEST_CLUSTER = 70
 _CLUSTERS_SEARCHED = 8
@@ -15,7 +24,8 @@ _CLUSTERING_ROUNDS = 6
 
 
 @dataclass(frozen=True)
-class LabelTree:
+class LabelTree(IndexerPart):
+    name = "tree"
     cluster_weights: Sparse
     """Features by clusters."""
     cluster_intercepts: Array
@@ -28,18 +38,22 @@ class LabelTree:
     """Each cluster's first leaf, and the end of the last."""
 
     @classmethod
-    def train(cls, vectors: Sparse, subjects: Sparse, seed: int) -> Self:
+    def train(cls, data: TrainingData) -> Self:
+        return cls.fit(data.vectors, data.subjects, data.settings.seed)
+
+    @classmethod
+    def fit(cls, vectors: Sparse, subjects: Sparse, seed: int) -> Self:
         # Only training needs Numba, which takes half a second to import.
         from eurovoc_kg.indexing.svm import fit_machines
 
         used = np.flatnonzero(m.column_counts(subjects))
         centroids = m.unit_rows(subjects.T.tocsr()[used] @ m.at_least(vectors, 0.05))
-        chance = np.random.default_rng(seed)
-        clusters = _clusters(m.at_least(centroids, 0.02), used, chance)
+        rng = np.random.default_rng(seed)
+        clusters = _clusters(m.at_least(centroids, 0.02), used, rng)
         membership = m.from_rows([cluster.tolist() for cluster in clusters], subjects.shape[1])
         in_cluster = (subjects @ membership.T).toarray() > 0
 
-        def fit(number: int) -> tuple[Sparse, Array]:
+        def fit_node(number: int) -> tuple[Sparse, Array]:
             if number < 0:
                 return fit_machines(vectors, in_cluster, seed)
             rows = np.flatnonzero(in_cluster[:, number])
@@ -47,7 +61,7 @@ class LabelTree:
                 vectors[rows], subjects[rows][:, clusters[number]].toarray() > 0, seed
             )
 
-        root, *leaves = on_all_cores(fit, range(-1, len(clusters)), "Fitting the label tree")
+        root, *leaves = on_all_cores(fit_node, range(-1, len(clusters)), "Fitting the label tree")
         return cls(
             root[0].T.tocsr(),
             root[1],
@@ -57,7 +71,31 @@ class LabelTree:
             np.cumsum([0, *map(len, clusters)]),
         )
 
-    def scores(self, vectors: Sparse, width: int, limit: int) -> Sparse:
+    def evidence(self, batch: PartInput) -> Evidence:
+        scores = self.scores(batch, SCORES_A_PART)
+
+        def signals(found: Candidates) -> Signals:
+            return {
+                "score": found.at(scores),
+                "log_score": np.log(found.at(scores) + 1e-3),
+                "rank": found.at(m.with_values(scores, (1 + m.ranks(scores)) ** -0.5)),
+                "relative": found.relative(scores),
+                "best": m.row_maxima(scores)[found.rows],
+                "total": m.sums(scores, axis=1)[found.rows],
+            }
+
+        return Evidence(signals, [(scores, 20)])
+
+    def scores(self, batch: PartInput, limit: int) -> Sparse:
+        width = batch.projection.shape[0]
+        return batch.projected(self.predict(batch.features.vectors, width, limit))
+
+    def term_weights(self, batch: PartInput, concept: int) -> Sparse | None:
+        leaves = np.flatnonzero(np.isin(self.concepts, batch.trained_as(concept)))
+        return self.leaf_weights[leaves].multiply(batch.features.vectors) if len(leaves) else None
+
+    def predict(self, vectors: Sparse, width: int, limit: int) -> Sparse:
+        """Documents by `width` concepts: the best `limit` scores of each document."""
         paths = _log_score((vectors @ self.cluster_weights).toarray() + self.cluster_intercepts)
         searched = m.top_of_dense(np.exp(paths), _CLUSTERS_SEARCHED).T.tocsr()
         scores = np.zeros((vectors.shape[0], len(self.concepts)), dtype=np.float32)
@@ -77,16 +115,16 @@ def _log_score(margins: Array) -> Array:
     return -(np.maximum(1 - margins, 0) ** 2)
 
 
-def _clusters(centroids: Sparse, concepts: Array, chance: np.random.Generator) -> list[Array]:
-    """Halve by balanced spherical 2-means until the parts are small."""
+def _clusters(centroids: Sparse, concepts: Array, rng: np.random.Generator) -> list[Array]:
+    """Split the concepts in halves, by balanced spherical 2-means, until the clusters are small."""
     if len(concepts) <= _LARGEST_CLUSTER:
         return [concepts] if len(concepts) else []
     centroids = centroids[:, np.flatnonzero(m.column_counts(centroids))]
-    first, second = centroids[chance.choice(len(concepts), 2, replace=False)].toarray()
+    first, second = centroids[rng.choice(len(concepts), 2, replace=False)].toarray()
     for _ in range(_CLUSTERING_ROUNDS):
         places = np.argsort(np.argsort(centroids @ (second - first), kind="stable"))
         left = places < len(concepts) // 2
         totals = (side.astype(np.float32) @ centroids for side in (left, ~left))
         first, second = (total / (np.sqrt(np.sum(total**2)) + 1e-12) for total in totals)
-    halves = (_clusters(centroids[side], concepts[side], chance) for side in (left, ~left))
+    halves = (_clusters(centroids[side], concepts[side], rng) for side in (left, ~left))
     return [cluster for half in halves for cluster in half]

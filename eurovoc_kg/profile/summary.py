@@ -109,9 +109,8 @@ def _evidence(
 
 def _associates(concept: int, model: Model) -> Array:
     """A weight for each term: the descriptor's best associates, and the words of its label."""
-    parts, space = model.parts, model.featurizer.space
-    trained_as = parts.projection[:, [concept]].nonzero()[0]
-    learnt = m.sums(m.top_cells(parts.associates.weights[trained_as], _ASSOCIATES), axis=0)
+    space = model.featurizer.space
+    learnt = m.sums(m.top_cells(model.associates(concept), _ASSOCIATES), axis=0)
     weights = np.zeros(len(space))
     weights[: len(learnt)] = learnt / max(learnt.max(initial=0), 1e-12)
     words = [term for term in space.label_terms[0][concept].indices if " " not in space.terms[term]]

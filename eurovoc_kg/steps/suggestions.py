@@ -87,7 +87,7 @@ def _suggestions(model: Model, given: _Given) -> Iterator[Triple]:
 
 
 def _doubted(model: Model, scores: Sparse, subjects: Sparse) -> Sparse:
-    known = (model.parts.usage.frequencies >= _WELL_KNOWN) & (model.method == Method.ENSEMBLE)
+    known = (model.usage.frequencies >= _WELL_KNOWN) & (model.method == Method.ENSEMBLE)
     judged = m.scale_rows(m.scale_columns(subjects, known), np.diff(scores.indptr) > 0)
     return m.with_values(
         judged, m.values_at(scores, m.cell_rows(judged), judged.indices) < _DOUBTFUL

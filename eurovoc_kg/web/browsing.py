@@ -123,9 +123,8 @@ class Catalogue:
 
     def associates(self, concept: int, model: Model) -> list[tuple[str, float]]:
         """The words that training tied to a descriptor, each with its share of the best weight."""
-        trained_as = model.parts.projection[:, [concept]].nonzero()[0][:1]
-        weights = model.parts.associates.weights[trained_as]
-        ranked = m.ranked_row(weights, 0)[:_ASSOCIATES] if len(trained_as) else []
+        weights = model.associates(concept)
+        ranked = m.ranked_row(weights, 0)[:_ASSOCIATES] if weights.shape[0] else []
         terms = model.featurizer.space.terms
         return [(terms[term], weight / ranked[0][1]) for term, weight in ranked]
 

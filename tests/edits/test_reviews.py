@@ -36,7 +36,7 @@ def learnt(graph):
     model = graph.indexer().model
     return {
         tuple(key[:2]): sorted(
-            model.thesaurus.label(x) for x in model.parts.usage.subjects[row].indices
+            model.thesaurus.label(x) for x in model.usage.subjects[row].indices
         )
         for row, key in enumerate(model.training.keys)
     }

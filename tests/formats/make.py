@@ -1,6 +1,6 @@
-"""Store a workspace of today's format, from the bundled sample: `python -m tests.formats.make`.
+"""Store a workspace and a model of today's formats: `python -m tests.formats.make`.
 
-Run it once for each new format version. The files of released versions are never made again.
+Run it once for each new version of either format. Released files are never made again.
 """
 
 import json
@@ -10,9 +10,8 @@ from tempfile import TemporaryDirectory
 
 from eurovoc_kg import Corpus, KnowledgeGraph
 from eurovoc_kg.base.bundled_files import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
-from eurovoc_kg.graph.manifest import FORMAT_VERSION
 from tests.support import column, write_turtle
-from tests.test_formats import observed
+from tests.test_formats import LATEST, observed
 
 
 def make(folder):
@@ -35,4 +34,4 @@ def make(folder):
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         make(Path(scratch))
-        shutil.make_archive(str(Path(__file__).parent / str(FORMAT_VERSION)), "zip", scratch)
+        shutil.make_archive(str(LATEST.with_suffix("")), "zip", scratch)

@@ -30,7 +30,9 @@ MIX = [1, sum(w * s[1] / s[0] for w, s in [(0.61, COSINE), (0.21, OKAPI), (0.18,
     ],
 )
 def test_the_slides_formulae(formula, expected):
-    assert LISTS.scores(TEXT, formula).toarray()[0] == pytest.approx([*expected, 0, 0, 0], rel=1e-5)
+    assert LISTS.similarities(TEXT, formula).toarray()[0] == pytest.approx(
+        [*expected, 0, 0, 0], rel=1e-5
+    )
 
 
 def test_jex_thresholds():
@@ -40,5 +42,5 @@ def test_jex_thresholds():
     counts[0, 2] = 3  # Too rare.
     counts[4:7, 3] = 6  # Marks a descriptor with three documents.
     subjects = m.from_rows([[0]] * 4 + [[1]] * 3 + [[]] * 53, 2)
-    lists = AssociateLists.train(keywords_of(lambda: [m.Sparse(counts)]), subjects)
+    lists = AssociateLists.fit(keywords_of(lambda: [m.Sparse(counts)]), subjects)
     assert lists.frequencies.toarray().tolist() == [[0, 4, 0, 0], [0, 0, 0, 0]]

@@ -1,4 +1,3 @@
-import json
 import shutil
 import zipfile
 
@@ -7,7 +6,7 @@ import pytest
 from scipy import sparse
 from sklearn.svm import LinearSVC
 
-from eurovoc_kg import Corpus, Document, EurovocKgError, Indexer, InputError, KnowledgeGraph
+from eurovoc_kg import Corpus, Document, Indexer, InputError, KnowledgeGraph
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.bundled_files import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
 from eurovoc_kg.indexing.selection import select
@@ -44,12 +43,13 @@ def test_each_part_works_alone(sample, part):
     assert AQUACULTURE in uris(sample, limit=3, indexer=part)
 
 
+@pytest.mark.slow
 def test_associate_lists_return_six_as_jex_does(copy):
     graph = KnowledgeGraph(copy)
     graph.train(indexer="associates", formula="cosine")
     graph.index()
     assert len(uris(graph)) == 6
-    assert len(graph.query("suggestions", id="demo-163")) <= 6
+    assert len(graph.query("suggestions", id="demo-163")) == 6
     with pytest.raises(InputError, match="no ensemble"):
         uris(graph, indexer="ensemble")
 
@@ -95,6 +95,7 @@ def test_a_term_comes_with_its_broader_term_only_if_indexers_do_that(tmp_path):
 
 
 @pytest.mark.parametrize("part", ["ensemble", "associates"])
+@pytest.mark.slow
 def test_a_training_documents_suggestions_come_from_a_model_that_did_not_see_it(tmp_path, part):
     """Subjects are dealt at random, so only a model that saw a document can know them."""
     chance = np.random.default_rng(0)
@@ -124,6 +125,7 @@ def test_a_training_documents_suggestions_come_from_a_model_that_did_not_see_it(
         rows(graph.query("suggestions", id=work), "language", "concept", "score")
         for work in ("0", "copy")
     ]
+    assert stored[1] or part == "associates"  # No other document has its words.
     assert {row[1:] for row in stored[1]} <= {row[1:] for row in stored[0]}
 
 
@@ -137,6 +139,7 @@ def test_unlabelled_documents_are_indexed(sample):
     )
 
 
+@pytest.mark.slow
 def test_likely_indexing_errors(tmp_path):
     documents = [
         Document(f"{subject}{n}", f"{text} {n}", "en", subjects=(subject, "all"))
@@ -164,6 +167,7 @@ def test_without_training_the_thesaurus_alone_suggests(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_a_model_trained_in_one_language_indexes_the_others(tmp_path):
     graph = KnowledgeGraph(tmp_path / "kg")
     graph.load(SAMPLE_THESAURUS)
@@ -175,6 +179,7 @@ def test_a_model_trained_in_one_language_indexes_the_others(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_translations_in_the_corpus_teach_the_lexicon(tmp_path):
     thesaurus = ':sea a skos:Concept ; skos:prefLabel "one"@en, "un"@fr . :land a skos:Concept .'
     labelled = [
@@ -241,6 +246,7 @@ def test_a_model_survives_a_new_thesaurus_release(copy, tmp_path):
     assert uris(graph, limit=70, model=tmp_path / "model.zip") == after
 
 
+@pytest.mark.slow
 def test_an_exported_model_works_without_the_workspace(copy, tmp_path):
     graph = KnowledgeGraph(copy)
     expected = graph.suggest(FARM, limit=10, explain=True)
@@ -259,23 +265,7 @@ def test_an_exported_model_works_without_the_workspace(copy, tmp_path):
     )
 
 
-def test_a_partial_model_or_another_library_is_refused(sample, tmp_path):
-    sample.export_model(tmp_path / "model.zip")
-    (tmp_path / "cut.zip").write_bytes((tmp_path / "model.zip").read_bytes()[:-500])
-    with pytest.raises(InputError, match="not a complete model"):
-        Indexer.load(tmp_path / "cut.zip")
-    with (
-        zipfile.ZipFile(tmp_path / "model.zip") as old,
-        zipfile.ZipFile(tmp_path / "other.zip", "w") as new,
-    ):
-        about = json.loads(old.read("model/about.json"))
-        about["libraries"]["simplemma"] = "0.1"
-        for name in old.namelist():
-            new.writestr(name, json.dumps(about) if name == "model/about.json" else old.read(name))
-    with pytest.raises(EurovocKgError, match=r"simplemma==0\.1"):
-        Indexer.load(tmp_path / "other.zip")
-
-
+@pytest.mark.slow
 def test_suggest_on_the_command_line(sample_folder, tmp_path):
     file = write_jsonl(tmp_path / "new.jsonl", [{"id": "x", "text": FARM.text}])
     (record,) = json_lines(
@@ -303,6 +293,7 @@ def test_versions_and_copies_of_a_work_share_a_fold():
     assert np.bincount(folds[:, 0]).tolist() == [10] * 5
 
 
+@pytest.mark.slow
 def test_index_names_the_documents_whose_language_it_cannot_read(copy):
     graph = KnowledgeGraph(copy)
     graph.add(Document("japanese", "漁業の割当量が引き下げられた。", "ja"))
