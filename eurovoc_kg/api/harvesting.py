@@ -14,12 +14,12 @@ from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.sources.lists import listed, several
 
 if TYPE_CHECKING:
-    from eurovoc_kg.sources.cellar.harvest import Fate
+    from eurovoc_kg.sources.cellar.harvest import FetchResult
 
 
 @dataclass
 class Harvest(Outcome):
-    fates: list["Fate"] = field(default_factory=list)
+    fates: list["FetchResult"] = field(default_factory=list)
     """One for each act and language."""
 
 

@@ -14,12 +14,11 @@ from eurovoc_kg.importing.goods import group_node
 from eurovoc_kg.indexing.indexer import Indexer
 from eurovoc_kg.profile.citations import citations_in
 from eurovoc_kg.profile.dates import dates_in
-from eurovoc_kg.profile.goods import GoodsFinder, ProductGroup, headings
-from eurovoc_kg.profile.goods_list import Goods
+from eurovoc_kg.profile.goods import Goods, GoodsFinder, ProductGroup, headings
 from eurovoc_kg.profile.keywords import Reference, keywords
 from eurovoc_kg.profile.names import author_of, names_in
 from eurovoc_kg.profile.place_names import locale
-from eurovoc_kg.profile.profile import Descriptor, Profile, by_country, tallied
+from eurovoc_kg.profile.profile import Descriptor, Profile, by_country, counted_mentions
 from eurovoc_kg.profile.summary import general_summary
 from eurovoc_kg.search.index import WordCounts
 from eurovoc_kg.steps.search import Gazetteers
@@ -126,8 +125,8 @@ class Profiler:
             people=names.people,
             organisations=names.organisations,
             places=by_country(places, shown),
-            dates=tallied(dates_in(text, language)),
-            citations=tallied(cited, PREFIXES["celex"]),
+            dates=counted_mentions(dates_in(text, language)),
+            citations=counted_mentions(cited, PREFIXES["celex"]),
             goods=self._product_groups(document, shown),
             summary=general_summary(document, found[: 2 * _KEYWORDS], _SENTENCES),
             related=[],

@@ -50,7 +50,7 @@ def _entries(name: str, value: Any) -> Iterator[tuple[str, bytes]]:
 
 
 class Archive:
-    """Reads a member when it is asked for, so that unused languages cost nothing."""
+    """An open archive. Members are read on demand, so unused languages take no time or memory."""
 
     def __init__(self, file: Path | IO[bytes], on_damage: Exception) -> None:
         self._on_damage = on_damage
@@ -59,7 +59,7 @@ class Archive:
             self._zip = zipfile.ZipFile(file)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A worker has no access to the file, so the members travel with it."""
+        """Pickles the members themselves, since a worker may have no access to the file."""
         buffer = io.BytesIO()
         with self._intact(), zipfile.ZipFile(buffer, "w") as own:
             for name in self._zip.namelist():

@@ -1,4 +1,4 @@
-"""Files that appear whole or not at all, and never in place of a file of another format."""
+"""Writing files atomically, and checks against overwriting a file of another format."""
 
 import os
 import secrets
@@ -25,7 +25,7 @@ def check_content(target: Path, kind: str, is_of_kind: Callable[[Path], bool]) -
 
 @contextmanager
 def replacing(target: Path) -> Iterator[IO[bytes]]:
-    """Write beside `target`, and take its place only once everything is on disk."""
+    """Yields a temporary file that replaces `target` once it is completely on disk."""
     _check_folder(target)
     partial = target.with_name(f".{secrets.token_hex(6)}.partial")
     try:

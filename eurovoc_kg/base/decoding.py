@@ -1,4 +1,4 @@
-"""Bytes into text, for every reader: UTF-8, or what a byte order mark or the user says."""
+"""Decoding files: as UTF-8, unless a byte order mark or the user names another encoding."""
 
 import io
 import re
@@ -15,24 +15,34 @@ TOO_LONG = f"it is longer than the limit of {MAX_TEXT // 10**6} million characte
 MARKUP_TOO_DEEP = "its markup is nested deeper than the limit of 2,000 levels"
 JSON_TOO_DEEP = "its JSON is nested deeper than the limit of 500 levels"
 
+ENCODING_HINT = ", or name its encoding"
+
 UNDECODED = re.compile("[\udc80-\udcff\x00]")
 
 
 def decoded_chunks(file: IO[bytes], encoding: str = "utf-8") -> Iterator[str]:
-    """The text in pieces. Bytes that do not fit are kept for `check_decoded` to find."""
+    """The text in pieces. Undecodable bytes become surrogates, which `check_decoded` finds."""
     blocks = iter(lambda: file.read(1 << 20), b"")
     chunks: Iterator[str] = webencodings.iter_decode(blocks, encoding, "surrogateescape")[0]
     return chunks
 
 
 def check_decoded(text: str) -> str:
-    # Both tests are many times faster than the search.
+    """Returns the text, or raises InputError if it has undecoded bytes."""
+    # Both tests are many times faster than a search for UNDECODED.
     if "\x00" in text or not _is_encodable(text):
         cause = "holds a zero byte, so it is" if "\x00" in text else "is"
         raise InputError(
-            f"it {cause} not UTF-8 text. Save it as UTF-8, or name its encoding" + _readings(text)
+            f"it {cause} not UTF-8 text. Save it as UTF-8{ENCODING_HINT}{_readings(text)}"
         )
     return text
+
+
+def check_line(line: str) -> str:
+    """Returns a line from `read_lines`, or raises InputError if it is too long or not text."""
+    if len(line) > MAX_TEXT:
+        raise InputError(TOO_LONG)
+    return check_decoded(line)
 
 
 def _is_encodable(text: str) -> bool:
@@ -43,7 +53,7 @@ def _is_encodable(text: str) -> bool:
 
 
 def _readings(text: str) -> str:
-    """The first doubtful word in the two usual encodings, for the user to see which is right."""
+    """The end of the error message: the first bad word as two common encodings read it."""
     if "\x00" in text or not (found := UNDECODED.search(text)):
         return " with --encoding"
     around = text[max(found.start() - 20, 0) : found.end() + 20].split()
@@ -67,7 +77,7 @@ def read_unchecked(file: IO[bytes], encoding: str) -> str:
 
 
 def read_lines(file: IO[bytes], encoding: str = "utf-8") -> Iterator[str]:
-    """Lines under any line ending. One past the limit is cut there, which bounds memory."""
+    """The lines, whatever their line ending. A line over MAX_TEXT is cut, to limit memory."""
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     rest = ""
     for chunk in decoded_chunks(file, encoding):

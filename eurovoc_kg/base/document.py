@@ -1,4 +1,4 @@
-"""The one shape that every source yields."""
+"""The Document class, which every source yields."""
 
 import hashlib
 import json
@@ -10,7 +10,12 @@ CELEX = re.compile(r"[0-9CE](?P<year>(?:19|20)\d\d)[A-Z]{1,3}[\d/][\dA-Z()/_-]*"
 
 @dataclass(frozen=True)
 class Document:
-    """One language version of a work. The versions of a work share its `id`."""
+    """One language version of a work. The versions of a work share its `id`.
+
+    >>> act = Document("32016R0679", "Personal data shall be protected.", "en", title="GDPR")
+    >>> act.key, act.year
+    (('32016R0679', 'en'), 2016)
+    """
 
     id: str
     text: str
@@ -24,7 +29,7 @@ class Document:
     origin: str = ""
     """Set when the id is only a file's name: a hash that tells such files apart."""
     clears_subjects: bool = field(default=False, compare=False, repr=False)
-    """Whether empty `subjects` remove the stored ones. Otherwise an empty field says nothing."""
+    """Whether empty `subjects` remove the stored ones. By default, they are kept."""
     guessed: tuple[str, ...] = field(default=(), compare=False, repr=False)
     """Which of title, date and language were worked out from the content, and not stated."""
     path: str = field(default="", compare=False, repr=False)
@@ -58,7 +63,7 @@ class Document:
 
     @property
     def fingerprint(self) -> str:
-        """Of the title and text alone: what is computed from them holds while this does."""
+        """A hash of the title and text. Results computed from them are valid until it changes."""
         return hashlib.sha256(self.full_text.encode()).hexdigest()[:16]
 
     @property

@@ -17,7 +17,7 @@ class BusyError(EurovocKgError):
 
 
 class ReadOnlyError(BusyError):
-    """The user may not write to the workspace. Whatever can do without a write goes on."""
+    """The workspace is read-only. Commands that need not write can still run."""
 
 
 def not_one_of(what: str, given: str, choices: Iterable[str]) -> InputError:

@@ -1,10 +1,10 @@
-"""Text as people type it in a hurry: without case or accents."""
+"""Comparing words without regard to case or accents."""
 
 import re
 import unicodedata
 
 _MARKS = re.compile("[\u0300-\u036f\u00ad]")
-# Letters that Unicode does not take apart.
+# Letters that Unicode does not decompose into a base letter and an accent.
 _PLAIN = {"ł": "l", "ø": "o", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"}
 
 
@@ -19,6 +19,6 @@ def folded(text: str) -> str:
 
 
 def shared_start(first: str, second: str) -> int:
-    """How many letters two words begin with alike."""
+    """The length of the common prefix of two words."""
     differing = (at for at, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
     return next(differing, min(len(first), len(second)))

@@ -8,7 +8,7 @@ _FARTHEST = 1000
 
 @lru_cache(maxsize=1024)
 def standard_tag(tag: str) -> str:
-    """In lower case and with the usual code: eng-GB is en-gb. A malformed tag keeps its start."""
+    """The usual tag in lower case: eng-GB is en-gb. Of a malformed tag, only the first part."""
     from langcodes import Language
 
     try:

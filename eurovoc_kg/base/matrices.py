@@ -1,4 +1,4 @@
-"""Sparse-matrix idioms that the algorithms share."""
+"""Operations on sparse matrices that several algorithms use."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import chain, pairwise
@@ -179,7 +179,7 @@ def stacked(blocks: Iterator[Sparse] | Sequence[Sparse], width: int) -> Sparse:
 
 
 def by_rows(function: Callable[[Sparse], Sparse], matrix: Sparse) -> Sparse:
-    """A function that treats each row alone, on all cores and with small temporaries."""
+    """Applies a row-wise function to blocks of rows, on all cores and with little memory."""
     cuts = np.searchsorted(matrix.indptr, range(_CELLS_AT_ONCE, matrix.nnz, _CELLS_AT_ONCE))
     if not len(cuts):
         return function(matrix)
@@ -189,12 +189,12 @@ def by_rows(function: Callable[[Sparse], Sparse], matrix: Sparse) -> Sparse:
 
 
 def rows_of(matrix: Sparse, rows: Array) -> Sparse:
-    """`matrix[rows]`, which is no copy if those are all of them in order."""
+    """`matrix[rows]`, without a copy if `rows` are all the rows in order."""
     return matrix if np.array_equal(rows, np.arange(matrix.shape[0])) else matrix[rows]
 
 
 def top_products(left: Sparse, right: Sparse, limit: int) -> Sparse:
-    """The `limit` largest cells in each row of `left @ right`, which is never held whole."""
+    """The `limit` largest cells in each row of `left @ right`, without the full product."""
     if not left.nnz or not right.nnz:
         return Sparse((left.shape[0], right.shape[1]), dtype=np.float32)
     # Its threaded form keeps idle cores spinning, and it holds the GIL: use `spread`.

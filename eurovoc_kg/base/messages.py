@@ -13,5 +13,5 @@ def first_few(items: Sequence[str], limit: int = 5) -> str:
 
 
 def spreadsheet_text(text: str) -> str:
-    """A text that a spreadsheet would run as a formula, made into one that it shows."""
+    """The text, with a leading apostrophe if a spreadsheet would run it as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -1,4 +1,4 @@
-"""Bytes that wait on disk, in a file that has no name and so leaves no litter."""
+"""Byte strings kept in a temporary file, which is deleted even if the process is killed."""
 
 import io
 import tempfile
@@ -16,7 +16,7 @@ class Scratch:
         weakref.finalize(self, self._file.close)
 
     def append(self, content: bytes) -> int:
-        """Returns the number by which to ask for it."""
+        """Stores the bytes, and returns their index."""
         self._file.seek(self._starts[-1])
         self._starts.append(self._starts[-1] + self._file.write(content))
         return len(self._starts) - 2

@@ -70,7 +70,7 @@ class Settings:
     def changed(self, changes: dict[str, Any]) -> Self:
         """These settings with `changes` applied; None leaves a setting as it is."""
         kinds = {field.name: field.type for field in fields(self)}
-        accepted = {}
+        accepted: dict[str, Any] = {}
         for name, value in changes.items():
             if name not in kinds:
                 raise not_one_of("setting", name, kinds)
@@ -78,8 +78,8 @@ class Settings:
             if value is not None and isinstance(kind, type) and issubclass(kind, StrEnum):
                 if value not in list(kind):
                     raise not_one_of(name, value, kind)
-                value = kind(value)
-            if value is not None:
+                accepted[name] = kind(value)
+            elif value is not None:
                 accepted[name] = value
         return replace(self, **accepted)
 

@@ -1,4 +1,4 @@
-"""What the records of one run change among the stored documents."""
+"""Works out which stored documents the records of one `add` replace or amend."""
 
 import logging
 from collections import Counter, defaultdict
@@ -9,7 +9,7 @@ from eurovoc_kg import progress
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.messages import first_few
 from eurovoc_kg.graph.texts import Entry, Texts
-from eurovoc_kg.importing.held_documents import HeldDocuments, Key, may_be_in
+from eurovoc_kg.importing.stored_documents import Key, StoredDocuments, may_be_in
 from eurovoc_kg.sources.corpus import Corpus
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.sources.merging import merged, stated_fields
@@ -22,8 +22,8 @@ class DocumentChanges:
         self.dropped: set[Key] = set()
         """The stored documents that `new_documents` has replaced."""
         self.amendments: dict[Key, Document] = {}
-        """What is still to be merged into documents once they are all stored."""
-        self._held = HeldDocuments(texts)
+        """Records to merge into their documents after all new documents are stored."""
+        self._stored = StoredDocuments(texts)
         self._corpus = corpus
         self._stated: dict[Key, dict[str, int]] = {}
         """For each document of the run, a hash of each field that was stated."""
@@ -31,8 +31,8 @@ class DocumentChanges:
         """The same for records without a text."""
         self._languages: defaultdict[str, list[str]] = defaultdict(list)
         self._new_keys: dict[Key, Key] = {}
-        """Of stored documents whose language has changed."""
-        self._owners: dict[str, tuple[str, int]] = {}
+        """The new key of each stored document whose language has changed."""
+        self._first_with_id: dict[str, tuple[str, int]] = {}
         """The origin and a hash of the text of the first document with each id."""
         self._suffixed: list[str] = []
         self._repeats = 0
@@ -55,36 +55,37 @@ class DocumentChanges:
                 first_few(self._suffixed),
             )
 
-    def counts(self, stored: Iterable[Entry]) -> Counter[str]:
-        """The documents of the run as added, replaced, unchanged, and repeated within it."""
-        counts, held = Counter[str](), self._held.entries
+    def counts(self, entries: Iterable[Entry]) -> Counter[str]:
+        """How many documents were added, replaced, unchanged, or repeated within the run."""
+        counts, stored = Counter[str](), self._stored.entries
         renamed = set(self._new_keys.values())
-        for entry in (entry for entry in stored if entry.key in self._stated):
-            if entry.key in held:
-                counts["unchanged" if held[entry.key].digest == entry.digest else "replaced"] += 1
+        for entry in (entry for entry in entries if entry.key in self._stated):
+            if entry.key in stored:
+                counts["unchanged" if stored[entry.key].digest == entry.digest else "replaced"] += 1
             else:
                 counts["replaced" if entry.key in renamed else "added"] += 1
         return counts + Counter(repeated=self._repeats)
 
     def _versions(self, work: str) -> list[Document]:
-        return [Document(work, "", x.language, origin=x.origin) for x in self._held.versions(work)]
+        entries = self._stored.versions(work)
+        return [Document(work, "", x.language, origin=x.origin) for x in entries]
 
     def _identified(self, document: Document) -> tuple[Document, Entry | None]:
-        """It with the id and language to store it under, and the stored document it replaces."""
-        held, earlier = self._held, None
+        """The document with its final id and language, and the stored entry that it replaces."""
+        stored, earlier = self._stored, None
         if document.origin:
-            earlier = held.same_file(document)
+            earlier = stored.same_file(document)
             document = replace(document, id=self._file_id(document, earlier))
             earlier = earlier if earlier and earlier.id == document.id else None
-        self._owners.setdefault(document.id, (document.origin, hash(document.text)))
-        if document.key in held.entries:
-            return document, held.entries[document.key]
-        earlier = earlier or held.same_text(document)
+        self._first_with_id.setdefault(document.id, (document.origin, hash(document.text)))
+        if document.key in stored.entries:
+            return document, stored.entries[document.key]
+        earlier = earlier or stored.same_text(document)
         if not earlier or earlier.key in self._stated or earlier.key in self._new_keys:
             return document, None
         if "language" in document.guessed:
-            is_stated = "language" not in held.opening(earlier.key).guessed
-            is_same = is_stated and held.same_text(document)
+            is_stated = "language" not in stored.opening(earlier.key).guessed
+            is_same = is_stated and stored.same_text(document)
             if is_same or may_be_in(document.full_text, earlier.language):
                 guessed = tuple(x for x in document.guessed if x != "language" or not is_stated)
                 return replace(document, language=earlier.language, guessed=guessed), earlier
@@ -92,16 +93,16 @@ class DocumentChanges:
         return document, earlier
 
     def _file_id(self, document: Document, earlier: Entry | None) -> str:
-        """A file's name is no identity: another file with the same name gets an id of its own."""
+        """The id for a file's document. It gets a suffix if another file has the same name."""
         work = earlier.id if earlier else document.id
-        if owner := self._owners.get(work):
-            is_free = owner[0] == document.origin or owner[1] == hash(document.text)
+        if first := self._first_with_id.get(work):
+            is_free = first[0] == document.origin or first[1] == hash(document.text)
         else:
-            is_free = bool(earlier) or not any(x.has_text for x in self._held.versions(work))
+            is_free = bool(earlier) or not any(x.has_text for x in self._stored.versions(work))
         if is_free:
             return work
         work = f"{document.id}~{document.origin}"
-        if work not in self._owners and not self._held.versions(work):
+        if work not in self._first_with_id and not self._stored.versions(work):
             self._suffixed.append(f"{work} ({self._corpus.location})")
         return work
 
@@ -115,19 +116,19 @@ class DocumentChanges:
         if earlier is None:
             yield record
             return
-        # Most records of a second run are as they were, which shows without reading a batch.
+        # Digests show that a record is unchanged without reading the stored text.
         if record.key == earlier.key and record.digest == earlier.digest:
             return
-        document = merged(self._held.opening(earlier.key), record)
+        document = merged(self._stored.opening(earlier.key), record)
         if document.key != earlier.key or document.digest != earlier.digest:
             self.dropped.add(earlier.key)
             yield document
 
     def _describe(self, location: str, record: Document) -> Iterator[Document]:
-        """A record without a text amends its documents. If there is none, its title is one."""
+        """Amends the documents of a record without a text, or else stores its title as one."""
         work = record.id
-        held = (self._new_keys.get(x.key, x.key)[1] for x in self._held.versions(work))
-        languages = list(dict.fromkeys([*held, *self._languages.get(work, ())]))
+        stored = (self._new_keys.get(x.key, x.key)[1] for x in self._stored.versions(work))
+        languages = list(dict.fromkeys([*stored, *self._languages.get(work, ())]))
         if "language" not in record.guessed:
             language = self._new_keys.get(record.key, record.key)[1]
             languages = [language] if language in languages else []
@@ -152,17 +153,14 @@ class DocumentChanges:
         if record.language == language:
             return True
         key = record.id, language
-        held = self._held.entries.get(key)
-        has_text = "text" in self._stated.get(key, ()) or bool(held and held.has_text)
-        # An act has an official title in each language.
-        return (
-            is_only_version
-            and has_text
-            and (not record.is_celex or may_be_in(record.title, language))
-        )
+        stored = self._stored.entries.get(key)
+        has_text = "text" in self._stated.get(key, ()) or bool(stored and stored.has_text)
+        # An act has an official title in each language, so its title and text must agree.
+        may_differ = not record.is_celex
+        return is_only_version and has_text and (may_differ or may_be_in(record.title, language))
 
     def _adds_to(self, earlier: dict[str, int], location: str, record: Document) -> bool:
-        """Whether it states more than earlier records. If it contradicts them, it is left out."""
+        """Whether the record adds fields to `earlier`. One that contradicts it is left out."""
         stated = _hashes(record)
         if any(earlier.get(name, value) != value for name, value in stated.items()):
             reason = f"an earlier document of this run has the same id and language ({record.id})"
@@ -177,8 +175,8 @@ class DocumentChanges:
         key = record.key
         if key in self.amendments:
             record = merged(self.amendments[key], record)
-        elif key in self._held.entries and key not in self.dropped:
-            stored = self._held.opening(key)
+        elif key in self._stored.entries and key not in self.dropped:
+            stored = self._stored.opening(key)
             if merged(stored, record) == stored:
                 return
         self.amendments[key] = record

@@ -20,20 +20,18 @@ from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.terms import Minter, describe
 from eurovoc_kg.graph.texts import Batch, NewBatch, Texts
 from eurovoc_kg.importing.document_changes import DocumentChanges
-from eurovoc_kg.importing.held_documents import Key
+from eurovoc_kg.importing.stored_documents import Key
 from eurovoc_kg.sources.corpus import Corpus
 from eurovoc_kg.sources.identifiers import eli, language_iri
 from eurovoc_kg.sources.merging import merged
 from eurovoc_kg.sources.tidy import document_id
 from eurovoc_kg.steps.news import forget_matches
 
-__all__ = ["Key", "add_documents", "remove_documents"]
-
 _DATE_TYPES = {4: XSD.gYear, 7: XSD.gYearMonth, 10: XSD.date}
 
 
 def add_documents(draft: Draft, corpus: Corpus) -> Counter[str]:
-    """Count the documents as added, replaced, unchanged, and repeated within the run."""
+    """Store the documents. Returns how many were added, replaced, unchanged or repeated."""
     texts = Texts(draft)
     changes = DocumentChanges(texts, corpus)
     new = _written(draft, texts, in_batches(changes.new_documents(), characters))
@@ -44,13 +42,13 @@ def add_documents(draft: Draft, corpus: Corpus) -> Counter[str]:
 
 
 def remove_documents(draft: Draft, ids: Iterable[str], language: str | None) -> None:
-    """Take documents out of their layer, the news and the journal. The write prunes the rest."""
+    """Remove documents from their layer, the news and the journal. Other layers follow later."""
     texts = Texts(draft)
     wanted = set(map(document_id, ids))
     keys = {e.key for e in texts.entries() if e.id in wanted}
     if language:
-        held = {work: [x for own, x in keys if own == work] for work, _ in keys}
-        keys = {(work, x) for work in held if (x := closest(language, held[work]))}
+        stored = {work: [x for own, x in keys if own == work] for work, _ in keys}
+        keys = {(work, x) for work in stored if (x := closest(language, stored[work]))}
     unknown = sorted(wanted - {work for work, _ in keys})
     if unknown:
         version = f" in the language {language}" if language else ""
@@ -69,7 +67,7 @@ def _revised(
     dropped: set[Key],
     amendments: dict[Key, Document],
 ) -> list[Batch]:
-    """The batches less some documents, and with others amended."""
+    """The batches without the `dropped` documents, and with the `amendments` merged in."""
     changed = dropped | amendments.keys()
     left = [x for x in batches if not dropped.issuperset(e.key for e in x.entries)]
     touched = [n for n, x in enumerate(left) if not changed.isdisjoint(e.key for e in x.entries)]

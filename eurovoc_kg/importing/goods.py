@@ -8,8 +8,7 @@ from eurovoc_kg.graph.manifest import Recipe
 from eurovoc_kg.graph.namespaces import EKG, RDFS
 from eurovoc_kg.graph.state import Draft, State
 from eurovoc_kg.graph.terms import Minter, describe
-from eurovoc_kg.profile.goods import headings
-from eurovoc_kg.profile.goods_list import Goods
+from eurovoc_kg.profile.goods import Goods, headings
 
 
 def put_goods(draft: Draft, goods: Sequence[Goods]) -> None:
@@ -30,12 +29,10 @@ def put_goods(draft: Draft, goods: Sequence[Goods]) -> None:
 
 def stored_goods(state: State) -> list[Goods]:
     layer = state.layers.get("goods")
-    return (
-        [Goods(*record) for record in state.objects.records(layer.files["list"])] if layer else []
-    )
+    return [Goods(*x) for x in state.objects.records(layer.files["list"])] if layer else []
 
 
 def group_node(heading: Goods, mint: Minter) -> NamedNode:
-    """The list's own IRI, where it has one for the heading."""
-    is_own = heading.uri and len(heading.code.rstrip("0")) <= 4
+    """The IRI of a heading: the one in the list of goods, or else a minted one."""
+    is_own = heading.uri and heading.is_heading
     return NamedNode(heading.uri) if is_own else mint("goods", heading.code[:4])

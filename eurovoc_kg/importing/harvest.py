@@ -1,4 +1,4 @@
-"""Adding acts from Cellar, so that a harvest that is cut short loses none of them."""
+"""Adding acts from Cellar. Each is saved as it arrives, so an interrupted harvest can resume."""
 
 import json
 from collections import Counter
@@ -10,8 +10,9 @@ from eurovoc_kg.base.atomic import replacing
 from eurovoc_kg.graph.manifest import FINISHED, digest_of
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.texts import Texts
-from eurovoc_kg.importing.documents import Key, add_documents
-from eurovoc_kg.sources.cellar.harvest import Fate, Status, harvested
+from eurovoc_kg.importing.documents import add_documents
+from eurovoc_kg.importing.stored_documents import Key
+from eurovoc_kg.sources.cellar.harvest import FetchResult, Status, harvested
 from eurovoc_kg.sources.corpus import Corpus
 
 _FIELDS = ("id", "language", "title", "date", "text", "subjects")
@@ -19,34 +20,34 @@ _FIELDS = ("id", "language", "title", "date", "text", "subjects")
 
 def harvest_documents(
     draft: Draft, wanted: Sequence[Key], refresh: bool
-) -> tuple[list[Fate], Counter[str]]:
-    draft.spent_notes.update(_note(draft, key) for key in wanted)
-    held = set() if refresh else {e.key for e in Texts(draft).entries() if e.has_text}
-    fates = {key: Fate(*key, Status.HELD) for key in wanted if key in held}
-    missing = [key for key in wanted if key not in held and not _note(draft, key).exists()]
+) -> tuple[list[FetchResult], Counter[str]]:
+    draft.spent_notes.update(_file_of(draft, key) for key in wanted)
+    stored = set() if refresh else {e.key for e in Texts(draft).entries() if e.has_text}
+    results = {key: FetchResult(*key, Status.HELD) for key in wanted if key in stored}
+    missing = [key for key in wanted if key not in stored and not _file_of(draft, key).exists()]
     with progress.task("Fetching acts", len(missing)) as advance:
-        for fate, document in harvested(missing):
-            fates[fate.id, fate.language] = fate
+        for result, document in harvested(missing):
+            results[result.id, result.language] = result
             if document:
                 # What Cellar does not state must not clear what people entered.
                 record = {name: value for name in _FIELDS if (value := getattr(document, name))}
-                with replacing(_note(draft, document.key)) as file:
+                with replacing(_file_of(draft, document.key)) as file:
                     file.write(json.dumps(record, ensure_ascii=False).encode())
             advance(1)
-    waiting = {str(_note(draft, key)): key for key in wanted if key not in held}
-    notes = [note for note in map(Path, waiting) if note.exists()]
-    for note in notes:
-        key = waiting[str(note)]
-        fates[key] = Fate(*key, Status.FETCHED, json.loads(note.read_bytes()).get("title", ""))
+    waiting = {str(_file_of(draft, key)): key for key in wanted if key not in stored}
+    files = [file for file in map(Path, waiting) if file.exists()]
+    for path in files:
+        key, title = waiting[str(path)], json.loads(path.read_bytes()).get("title", "")
+        results[key] = FetchResult(*key, Status.FETCHED, title)
     # Read as files, so that the texts are never all in memory.
-    corpus = Corpus(notes, input_format="json")
-    counts = add_documents(draft, corpus) if notes else Counter[str]()
+    corpus = Corpus(files, input_format="json")
+    counts = add_documents(draft, corpus) if files else Counter[str]()
     for refused in corpus.left_out:
         key = waiting[refused.location]
-        fates[key] = Fate(*key, Status.FAILED, refused.reason)
-    return [fates[key] for key in wanted], counts
+        results[key] = FetchResult(*key, Status.FAILED, refused.reason)
+    return [results[key] for key in wanted], counts
 
 
-def _note(draft: Draft, key: Key) -> Path:
-    """Where a fetched act waits, among the finished work that outlasts a killed run."""
+def _file_of(draft: Draft, key: Key) -> Path:
+    """The file that keeps a fetched act until it is stored. It survives a killed run."""
     return draft.root / FINISHED / digest_of(["act", *key])

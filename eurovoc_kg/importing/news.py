@@ -8,8 +8,8 @@ from eurovoc_kg.base.document import Document
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.net.client import Client, Reply
 from eurovoc_kg.net.errors import Refused, Unavailable
+from eurovoc_kg.sources.crawler import Crawler, Link, article, links_in, page_id
 from eurovoc_kg.sources.files import LeftOut
-from eurovoc_kg.sources.news.crawler import Crawler, Link, article, links_in, page_id
 from eurovoc_kg.steps.news import Feed, Match, Watchlist
 from eurovoc_kg.text.relevance import Relevance, Terms
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus

@@ -17,16 +17,8 @@ from eurovoc_kg.sources.files import existing
 from eurovoc_kg.sources.rdf import read_rdf
 
 _OURS = "<" + PREFIXES["ekg"]
-_CONCEPT_KINDS = {
-    str(kind)
-    for kind in (
-        EKG.Descriptor,
-        EKG.ObsoleteDescriptor,
-        EKG.TopTerm,
-        EKG.Microthesaurus,
-        EKG.Domain,
-    )
-}
+_CONCEPT_CLASSES = ("Descriptor", "ObsoleteDescriptor", "TopTerm", "Microthesaurus", "Domain")
+_CONCEPT_KINDS = {str(getattr(EKG, name)) for name in _CONCEPT_CLASSES}
 _COMPUTED = str(EKG.origin), f'"{Origin.COMPUTED}"'
 
 
@@ -35,8 +27,8 @@ def load_thesaurus(draft: Draft, sources: Sequence[str | Path]) -> None:
         raise InputError("Name at least one SKOS file, or `eurovoc` to download it.")
     paths = [_path(source) for source in sources]
     recipe = Recipe(2, {"checksum": digest_of([_checksums(path) for path in paths])})
-    held = draft.layers.get("thesaurus")
-    is_current = held and held.recipe == recipe and not draft.is_damaged("thesaurus")
+    stored = draft.layers.get("thesaurus")
+    is_current = stored and stored.recipe == recipe and not draft.is_damaged("thesaurus")
     if is_current or draft.resume("thesaurus", recipe):
         return
     statements: dict[str, None] = {}
@@ -66,7 +58,7 @@ def _checksums(path: Path) -> list[str]:
 
 
 def _without_our_layers(statements: Iterable[str]) -> Iterator[str]:
-    """If the file is one of our exports, only the vocabulary in it is a thesaurus."""
+    """The statements without those that this program derived, in case the file is an export."""
     ours = {line for line in statements if _OURS in line}
     derived, exports, guesses = set(), set(), set()
     for subject, predicate, value in map(terms_of, ours):
@@ -81,7 +73,7 @@ def _without_our_layers(statements: Iterable[str]) -> Iterator[str]:
             exports.add(subject)
         if (predicate, value) == _COMPUTED:
             guesses.add(subject)
-    # An export's description of itself hangs below the export's IRI.
+    # The nodes that describe an export have IRIs that start with the export's IRI.
     described = tuple(f"{export[:-1]}/" for export in exports)
     guessed = stated_by(guesses, ours)
     for line in statements:

@@ -4,10 +4,11 @@ import logging
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from pyoxigraph import NamedNode, Quad, Store, Triple
 
-from eurovoc_kg.base.decoding import read_text
+from eurovoc_kg.base.decoding import ENCODING_HINT
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.messages import counted
 from eurovoc_kg.graph.contents import Contents
@@ -20,7 +21,7 @@ from eurovoc_kg.linking.mapping import Mapping, Origin, Relation
 from eurovoc_kg.linking.skos import Statements
 from eurovoc_kg.linking.sssom import read_sssom
 from eurovoc_kg.net.sparql import Endpoint
-from eurovoc_kg.sources import alignments, wikidata
+from eurovoc_kg.sources import downloads, wikidata
 from eurovoc_kg.sources.files import LeftOut, existing, files_in
 from eurovoc_kg.sources.rdf import read_rdf
 from eurovoc_kg.sources.reading import is_address
@@ -54,8 +55,9 @@ def read_linked(
     if other == "wikidata":
         address = os.environ.get("EUROVOC_KG_WIKIDATA") or wikidata.ADDRESS
         return _read_wikidata(Endpoint(address, timeout, wikidata.client(contact)), ours, refresh)
-    if other in alignments.OFFICIAL and not Path(other).is_file():
-        with alignments.downloaded(str(other)) as downloaded:
+    if other in downloads.ALIGNMENTS and not Path(other).is_file():
+        with TemporaryDirectory() as folder:  # Not cached: the workspace keeps what it reads.
+            downloaded = downloads.fetch(downloads.alignment(str(other)), Path(folder))
             return _read_file(downloaded, ours, contents.mint.base)
     return _read_file(existing(other), ours, contents.mint.base)
 
@@ -73,14 +75,12 @@ def _read_wikidata(endpoint: Endpoint, ours: Thesaurus, refresh: bool) -> Linked
         raise InputError("Wikidata is linked by EuroVoc ids, and this thesaurus is not EuroVoc.")
     stated = Relation.EXACT, Origin.PUBLISHED
     reason = "Wikidata gives the item this EuroVoc id (P5437)."
-    return Linked(
-        [
-            Mapping(iris[item.eurovoc_id], item.iri, *stated, reason=reason, other_label=item.label)
-            for item in wikidata.items(endpoint, list(iris), refresh)
-            if item.eurovoc_id in iris
-        ],
-        is_narrowed=True,
-    )
+    mappings = [
+        Mapping(iris[item.eurovoc_id], item.iri, *stated, reason=reason, other_label=item.label)
+        for item in wikidata.items(endpoint, list(iris), refresh)
+        if item.eurovoc_id in iris
+    ]
+    return Linked(mappings, is_narrowed=True)
 
 
 def _read_table(path: Path) -> list[Mapping]:
@@ -89,11 +89,9 @@ def _read_table(path: Path) -> list[Mapping]:
         file = next(files_in(path))
         if isinstance(file, LeftOut):
             raise InputError(file.reason)
-        with file.open() as stream:
-            text = read_text(stream)
-        return read_sssom(text, beside.read_text("utf-8-sig") if beside.is_file() else "")
+        return read_sssom(file.text(), beside.read_text("utf-8-sig") if beside.is_file() else "")
     except InputError as error:
-        reason = str(error).partition(", or name its encoding")[0]  # SSSOM is always UTF-8.
+        reason = str(error).partition(ENCODING_HINT)[0]  # SSSOM is always UTF-8.
         raise InputError(f"Cannot load {path} as SSSOM: {reason}.") from error
 
 
@@ -123,12 +121,12 @@ def _obsolete(triples: Sequence[Triple]) -> list[Triple]:
 
 
 def _checked(linked: Linked, ours: Thesaurus, location: str) -> Linked:
-    strays = sum(not touches(each, ours) for each in linked.published)
-    if strays == len(linked.published) and not linked.is_to_be_aligned:
+    skipped = sum(not touches(each, ours) for each in linked.published)
+    if skipped == len(linked.published) and not linked.is_to_be_aligned:
         raise InputError(
             f"{location} holds neither labelled SKOS concepts other than the thesaurus's own, "
             "nor a SKOS mapping to or from one of its concepts."
         )
-    if strays:
-        logger.warning("Passed over %s with no end in the thesaurus.", counted(strays, "mapping"))
+    if skipped:
+        logger.warning("Passed over %s with no end in the thesaurus.", counted(skipped, "mapping"))
     return linked

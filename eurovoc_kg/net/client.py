@@ -1,4 +1,4 @@
-"""Sending requests politely, and never on behalf of a stranger to a private address."""
+"""The HTTP client. It spaces its requests, and follows no public link to a private address."""
 
 import ssl
 import time
@@ -27,7 +27,7 @@ _SECONDS_OF_SILENCE = 60
 _SECONDS_A_REPLY = 300
 
 Headers = Mapping[str, str]
-Check = Callable[[str, bool], str]
+AddressCheck = Callable[[str, bool], str]
 Opened = tuple["Reply", Iterator[bytes]]
 
 
@@ -38,7 +38,7 @@ class Reply:
     status: int
     headers: httpx.Headers
     public_only: bool
-    """Whether a public host had a say in it, so that its links must stay public."""
+    """Whether a public host sent it or redirected to it. Then its links must be public too."""
     content: bytes = b""
 
     @property
@@ -46,17 +46,21 @@ class Reply:
         return f"{self.status} {httpx.codes.get_reason_phrase(self.status)}".strip()
 
     @property
+    def content_type(self) -> str:
+        return self.headers.get("Content-Type", "")
+
+    @property
     def media_type(self) -> str:
-        return self.headers.get("Content-Type", "").partition(";")[0].strip().lower()
+        return self.content_type.partition(";")[0].strip().lower()
 
     def failure(self, message: str) -> Unavailable | Refused:
-        """The kind of error that the status calls for."""
+        """The error for this status: Unavailable if a retry may help, otherwise Refused."""
         if self.status in (408, 429) or self.status >= 500:
             return Unavailable(message, retry_after(self.headers.get("Retry-After")))
         return Refused(message)
 
     def checked(self) -> Self:
-        """Raises unless it is the content that was asked for."""
+        """Returns the reply if it has the requested content, and raises otherwise."""
         answer = f"the server answered {self.status_line}"
         if "X-Amzn-Waf-Action" in self.headers:
             raise Refused("the site admits only browsers; save the page and give the file")
@@ -81,7 +85,7 @@ class Client:
         headers: Headers | None = None,
         *,
         public_only: bool = False,
-        before: Check | None = None,
+        before: AddressCheck | None = None,
     ) -> Reply:
         """The whole reply. The arguments are those of `stream`."""
         with self.stream(address, headers, public_only=public_only, before=before) as opened:
@@ -94,12 +98,12 @@ class Client:
         headers: Headers | None = None,
         *,
         public_only: bool = False,
-        before: Check | None = None,
+        before: AddressCheck | None = None,
     ) -> Iterator[Opened]:
         """The reply to a GET after any redirects, and its content in chunks.
 
-        `before` sees each address first, and may change or refuse it. What the user typed may be
-        anywhere. Once a public host has spoken, only public ones follow.
+        `before` sees each address first, and may change or refuse it. The first address may be
+        private, but a redirect from a public host must lead to a public host.
         """
         for _ in range(_MOST_REDIRECTS):
             url = checked_url(address)
@@ -138,7 +142,7 @@ class Client:
         if public_only and not host.is_public:
             raise Refused(f"a public host may not lead to the private address {url.host}")
         self.throttle.wait(name, self._seconds_between if host.is_public else 0.0)
-        # Connecting to the address that was checked leaves a name no second chance to change.
+        # Connect to the IP address that was checked, since a second lookup could give another.
         targets = [url] if is_proxied else [url.copy_with(host=a) for a in host.addresses]
         headers = {"User-Agent": self._agent, "Host": url.netloc.decode(), **headers}
         limits = httpx.Timeout(timeout, connect=min(timeout, _SECONDS_TO_CONNECT))
@@ -148,7 +152,7 @@ class Client:
             for target in targets
         ]
         with _explained(timeout), ExitStack() as stack:
-            # One for each request, since a connection to an address must not serve another name.
+            # A new client each time, so that a connection is not reused for another host name.
             client = stack.enter_context(httpx.Client(verify=self._tls, trust_env=is_proxied))
             response = stack.enter_context(closing(_first_reachable(client, requests)))
             shown, public_only = without_credentials(str(url)), public_only or host.is_public

@@ -1,4 +1,4 @@
-"""Downloading a large file, so that no failure loses the part that has arrived."""
+"""Downloading a large file, and resuming after a failure."""
 
 import json
 import logging
@@ -25,12 +25,8 @@ Check = Callable[[Path], str | None]
 """Returns what is wrong with a file, if anything."""
 
 
-class DownloadError(EurovocKgError):
-    pass
-
-
 class _Version(NamedTuple):
-    """Which file a part belongs to."""
+    """Identifies the remote file that a partial download came from."""
 
     address: str = ""
     validator: str = ""
@@ -38,11 +34,11 @@ class _Version(NamedTuple):
 
 
 def download(addresses: Sequence[str], target: Path, check: Check) -> None:
-    """Make `target` from the first address that works. It appears only whole and checked."""
+    """Download `target` from the first address that works. It appears once it passes `check`."""
     with _locked(target.with_name(f"{target.name}.lock")):
         if target.exists():  # Another process was faster.
             return
-        client, part, faults = Client(), _Part(target, check), list[str]()
+        client, part, faults = Client(), _PartialFile(target, check), list[str]()
         for address in addresses:
             if faults:
                 logger.info("Could not download %s. Trying another address.", faults[-1])
@@ -52,11 +48,14 @@ def download(addresses: Sequence[str], target: Path, check: Check) -> None:
                 faults.append(f"{without_credentials(address)}: {error}")
             else:
                 return
-        raise DownloadError(f"Could not download {'; nor '.join(faults)}.")
+        raise EurovocKgError(
+            f"Could not download {'; nor '.join(faults)}. Try again, or fetch the file another "
+            "way and give its path instead of the name."
+        )
 
 
-class _Part:
-    """What has arrived of a file. It lies beside the target, for the next try or the next run."""
+class _PartialFile:
+    """The bytes downloaded so far. They are kept beside the target for the next attempt."""
 
     def __init__(self, target: Path, check: Check) -> None:
         self._target = target
@@ -69,26 +68,26 @@ class _Part:
 
     def complete(self, client: Client, address: str) -> None:
         """Ask for the rest, check the whole, and move it to the target."""
-        held, shown = self._version(), without_credentials(address)
+        version, shown = self._version(), without_credentials(address)
         headers = {"Accept-Encoding": "identity"}
-        # A validator means nothing to another server. There the length and the check must do.
-        validator = held.validator if held.address == shown else ""
-        if held.address and self.size():
+        # Another server has other validators, so there only the length and the check are used.
+        validator = version.validator if version.address == shown else ""
+        if version.address and self.size():
             headers["Range"] = f"bytes={self.size()}-"
             headers |= {"If-Range": validator} if validator else {}
         with client.stream(address, headers) as (reply, chunks):
             is_resumed = "Range" in headers and reply.status in (206, 416)
             if not is_resumed:
-                held = self._start(reply.checked(), shown)
-            elif reply.status == 206 and not self._continues(reply, validator, held.length):
+                version = self._start(reply.checked(), shown)
+            elif reply.status == 206 and not self._continues(reply, validator, version.length):
                 self._discard()
                 raise Unavailable("the file has changed since its first part arrived")
             if reply.status != 416:  # Which says that there is no more.
-                self._append(chunks, held.length)
+                self._append(chunks, version.length)
         if problem := self._check(self._file):
             self._discard()
-            # The fault may be in the joint, or a cut that no announced length gave away.
-            raise Unavailable(problem) if is_resumed or not held.length else Refused(problem)
+            # Retry if resuming may have caused the fault, or if the file may have been cut short.
+            raise Unavailable(problem) if is_resumed or not version.length else Refused(problem)
         self._file.replace(self._target)
         self._discard()
 
@@ -138,7 +137,7 @@ class _Part:
 
 
 def _validator(reply: Reply) -> str:
-    """What If-Range may be given: a strong ETag, or else the date."""
+    """The value for an If-Range header: a strong ETag, or else the Last-Modified date."""
     tag = reply.headers.get("ETag", "")
     found = tag if tag and not tag.startswith("W/") else reply.headers.get("Last-Modified", "")
     return found if found.isascii() else ""

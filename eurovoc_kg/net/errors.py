@@ -20,4 +20,4 @@ class NoAnswer(Unavailable):
 
 
 class TimedOut(NoAnswer):
-    pass
+    """The server did not answer in time."""

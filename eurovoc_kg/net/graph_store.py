@@ -14,7 +14,7 @@ from eurovoc_kg.net.retry import with_retries
 
 
 def graph_address(address: str, graph: str | None, otherwise: str) -> httpx.URL:
-    """The address may name its graph itself. `graph` is an IRI or "default"."""
+    """The URL of the graph: the one in `address`, or `graph` (IRI or "default"), or `otherwise`."""
     try:
         url = httpx.URL(address)
     except httpx.InvalidURL as error:
@@ -29,7 +29,7 @@ def graph_address(address: str, graph: str | None, otherwise: str) -> httpx.URL:
 
 
 def put_graph(url: httpx.URL, turtle: Path, timeout: float, must_be_new: bool) -> None:
-    """Replace the graph in one request, which a server applies whole, so it may be repeated."""
+    """Replace the graph with one PUT request, which is atomic and so is safe to retry."""
     user, _, password = os.environ.get("EUROVOC_KG_STORE_LOGIN", "").partition(":")
     login = f"{quote(user, safe='')}:{quote(password, safe='')}"
     address = str(url.copy_with(userinfo=login.encode()) if user else url)
@@ -42,9 +42,8 @@ def put_graph(url: httpx.URL, turtle: Path, timeout: float, must_be_new: bool) -
                 f"{shown} already holds the graph {url.params['graph']}, perhaps from another "
                 "workspace. Name it with --graph to replace it, or name another."
             )
-        if reply.status != 501 and isinstance(
-            failure := reply.failure(reply.status_line), Unavailable
-        ):
+        failure = reply.failure(reply.status_line)
+        if reply.status != 501 and isinstance(failure, Unavailable):
             raise failure
 
     def put() -> None:

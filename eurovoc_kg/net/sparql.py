@@ -1,8 +1,9 @@
-"""Any SPARQL endpoint. An answer is whole, or it is an error."""
+"""Querying a SPARQL endpoint. An incomplete result raises an error."""
 
 import io
 import json
 import re
+from collections.abc import Callable, Iterator
 from email import message_from_string
 from typing import Any
 from urllib.parse import urlencode
@@ -38,7 +39,7 @@ class Endpoint:
         self._client = client or Client()
 
     def select(self, query: str) -> list[Row]:
-        """The rows. A busy server is asked again."""
+        """The rows of a SELECT query, with retries if the server is busy."""
         try:
             return with_retries(lambda: self.select_once(query))
         except (Unavailable, Refused) as error:
@@ -50,17 +51,34 @@ class Endpoint:
         return EurovocKgError(f"Cannot use the endpoint {shown}: {reason}. Nothing was changed.")
 
     def select_once(self, query: str) -> list[Row]:
-        """The rows. Raises Unavailable or Refused."""
+        """The rows of a SELECT query, without retries. Raises Unavailable or Refused."""
         form = urlencode({"query": query}).encode()
         reply = self._client.send("POST", self._url, _HEADERS, form, self._timeout)
         if reply.status >= 300:
             moved = reply.headers.get("Location")
             remedy = f"; name {moved} if you trust it" if moved else ""
             raise reply.failure(f"it answered {reply.status_line}{remedy}")
-        # Virtuoso's way of saying that it ran out of time and sent what it had.
+        # Virtuoso sets this header when it timed out and sent only a part.
         if reply.headers.get("X-SQL-State"):
             raise Unavailable("it sent an incomplete result")
         return rows_in(reply.content)
+
+
+def paged_values(
+    page_after: Callable[[Literal], list[Row]], variable: str, on_wrong_page: Exception
+) -> Iterator[str]:
+    """All values of a variable in order. `page_after` gives the rows that follow a given value.
+
+    OFFSET cannot be used, since Virtuoso refuses to sort past 10,000 rows.
+    """
+    after = ""
+    # Only an empty page is the last: a server may send fewer rows than were asked for.
+    while rows := page_after(Literal(after)):
+        found = sorted({row[variable].value for row in rows if variable in row})
+        if not found or found[0] <= after:
+            raise on_wrong_page
+        yield from found
+        after = found[-1]
 
 
 def rows_in(content: bytes) -> list[Row]:
@@ -80,7 +98,7 @@ def rows_in(content: bytes) -> list[Row]:
 
 
 def _term(value: Value) -> NamedNode | Literal | BlankNode:
-    """Without its datatype, which is of no use to our callers."""
+    """The value as an RDF term. A literal's datatype is dropped, since no caller needs it."""
     if value.type == Value.URI:
         return NamedNode(value.value)
     if value.type == Value.BNODE:

@@ -1,4 +1,4 @@
-"""Keeping the requests to a host apart."""
+"""Pauses between the requests to one host."""
 
 import time
 
@@ -6,7 +6,7 @@ import time
 class Throttle:
     def __init__(self) -> None:
         self.asked_for: dict[str, float] = {}
-        """The gap that a host wants, as in its robots.txt."""
+        """The seconds between requests that each host asks for in its robots.txt."""
         self._latest: dict[str, float] = {}
 
     def wait(self, host: str, seconds: float) -> None:

@@ -8,7 +8,7 @@ from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 @lru_cache(maxsize=2)
 def in_branches(thesaurus: Thesaurus, codes: tuple[str, ...]) -> Array:
-    """Which concepts lie in one. A descriptor's id may be the same figures, and does not count."""
+    """A mask of the concepts in these domains or microthesauri. Descriptors' ids are ignored."""
     return thesaurus.subtrees(
         x for x, code in thesaurus.codes if code in codes and not thesaurus.live[x]
     )

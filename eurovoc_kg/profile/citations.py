@@ -17,12 +17,12 @@ _CITATION = re.compile(
 )
 _BARE = re.compile(r"\b3(?:19|20)\d\d[RLDH]\d{4}\b")
 _COMMISSION = re.compile(r"\b(?:SWD|JOIN) ?\(\d{4}\) ?\d{1,4}\b")
-# Forms that no title opens with.
+# Inflected names of acts. `act_celex` knows only the forms that titles use.
 _INFLECTED = re.compile(
     r"(?P<R>\w*asetuk|nařízení|rozporząd|regul[aāu])|(?P<L>\w*dire[kt]t[iy]i?v|smerni|treora)"
     r"|(?P<D>\w*päätök|lēmum|de[cċ]i[zż]|αποφάσ)|(?P<H>suosituk)"
 )
-# These name the kind after the number: a 95/46/EK irányelv.
+# These languages put the kind of act after its number: a 95/46/EK irányelv.
 _KIND_LAST = {"hu"}
 _NEAR = 3
 _FIRST_YEAR = 1952
@@ -32,7 +32,7 @@ _IN_A_LIST = re.compile(r"(?: ?[(\[]\*?\d*[)\]])?,? ?(?:\w{1,4} )?")
 
 
 def citations_in(text: str, language: str) -> Iterator[tuple[str, str]]:
-    """Each CELEX number with the words that cite it. A number without its kind of act is none."""
+    """Each cited CELEX number, with the citing words. The text must name the kind of act."""
     plain = " ".join(text.split())
     letter, reached = "", 0
     for found in _CITATION.finditer(plain):
@@ -62,7 +62,7 @@ def names_an_act(word: str) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def _letter(word: str) -> str:
-    """R, L, D or H, if the word names a kind of act."""
+    """The CELEX letter (R, L, D or H) of the kind of act that a word names; else empty."""
     inflected = _INFLECTED.match(word.lower())
     return str(inflected.lastgroup) if inflected else act_celex(word, 2000, 1)[5:6]
 
@@ -82,13 +82,13 @@ def _year_and_number(found: re.Match[str], letter: str) -> tuple[int, int] | Non
 
 
 def _of_union(found: re.Match[str]) -> bool:
-    """False under the Communities, whose names no act has borne since 2009."""
+    """False if the citation names a Community (EC, EEC), which no act has done since 2009."""
     treaty = found["before"] or found["after"] or ""
     return not re.search(r"\b(E[EW]?[CG]|CEE?|E[YK]|E[TØ]?[FY]|WE)\b", treaty)
 
 
 def _year(written: str) -> int:
+    """The year that two or four digits stand for; 0 if no act can be from that year."""
     year = int(written) + 1900 * (len(written) == 2)
-    return (
-        year if len(written) in (2, 4) and _FIRST_YEAR <= year <= datetime.date.today().year else 0
-    )
+    is_possible = len(written) in (2, 4) and _FIRST_YEAR <= year <= datetime.date.today().year
+    return year if is_possible else 0

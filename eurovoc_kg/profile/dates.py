@@ -27,13 +27,13 @@ _WRITTEN = [
 ]
 _PATTERNS = list(map(re.compile, _WRITTEN))
 _YEAR_FIRST_LANGUAGES = {"hu", "lt", "lv"}
-# They inflect months, though CLDR lists one form: oktober and oktobra.
+# These languages inflect months, though CLDR lists one form: oktober and oktobra.
 _INFLECTING = {"et", "hu", "lv", "sl"}
 _LONGEST_ENDING = 4
 
 
 def dates_in(text: str, language: str) -> Iterator[tuple[str, str]]:
-    """Each day or month in order, with how it is written. 01/02/2024 is in February."""
+    """Each date in the text, in ISO 8601 and as written. 01/02/2024 is read as 1 February."""
     plain = " ".join(text.split())
     taken: set[int] = set()
     found = []
@@ -69,7 +69,7 @@ def _month(word: str, language: str) -> int:
 
 @cache
 def _month_names(language: str) -> tuple[dict[str, int], list[tuple[str, int]]]:
-    """The listed forms; and where months are inflected, their roots, the longest first."""
+    """The month of each name in CLDR, and the roots of inflected months, the longest first."""
     months = locale(language).months
     exact, roots = {}, []
     for number in range(1, 13):

@@ -11,10 +11,10 @@ from eurovoc_kg.text.lemmas import general_stop_words
 from eurovoc_kg.text.stems import search_stemmer
 from eurovoc_kg.text.words import WORD
 
-# The 5% point of the test.
+# The log-likelihood that is significant at 5%.
 _LEAST_KEYNESS = 3.84
 _SHORTEST = 3
-# A list of frequencies has no size of its own; this is about where it stops telling words apart.
+# The assumed size of the corpus behind the general frequencies, which are only shares.
 _GENERAL_SIZE = 10_000_000
 
 
@@ -31,7 +31,7 @@ class Reference(NamedTuple):
     size: int
     """In words."""
     uses: Callable[[Counter[str]], float]
-    """How often it has a word, given as the forms that the text has."""
+    """How often the reference has a word, given the word's forms in the text."""
 
     @classmethod
     def of_texts(cls, name: str, texts: Iterable[str], language: str) -> Self:
@@ -49,18 +49,12 @@ class Reference(NamedTuple):
         return cls("general word frequencies", _GENERAL_SIZE if shares else 0, uses)
 
 
-def word_forms(text: str, language: str) -> dict[str, Counter[str]]:
-    """How each stem is written in a text."""
-    stem = search_stemmer(language)
-    forms: dict[str, Counter[str]] = {}
-    for word, uses in Counter(WORD.findall(text)).items():
-        forms.setdefault(stem(word), Counter())[word] = uses
-    return forms
-
-
 def keywords(text: str, language: str, reference: Reference) -> list[Keyword]:
-    """The most telling first. Words used once count only where a text has few others."""
-    every = list(word_forms(text, language).values())
+    """The keywords by falling keyness. Words that occur only once come last."""
+    stem, by_stem = search_stemmer(language), dict[str, Counter[str]]()
+    for word, uses in Counter(WORD.findall(text)).items():
+        by_stem.setdefault(stem(word), Counter())[word] = uses
+    every = by_stem.values()
     length, stop_words = sum(forms.total() for forms in every), general_stop_words(language)
     usable = [
         forms
@@ -78,5 +72,5 @@ def keywords(text: str, language: str, reference: Reference) -> list[Keyword]:
 
 
 def _usual(forms: Counter[str]) -> str:
-    """Not the capitals of a heading, if the text has the word otherwise too."""
+    """The commonest form. One in capitals, as in a heading, is taken only if it is the only one."""
     return min(forms, key=lambda x: (x.isupper(), -forms[x], not x.islower(), len(x)))

@@ -21,7 +21,7 @@ _ORGANISATION_CODES = ("76", "1006")
 _WITH_PIPELINES = "ca da de el en es fi fr hr it lt mk nb nl pl pt ro ru sl sv uk"
 _PEOPLE = {"PER", "PERSON", "persName", "PRS"}
 _ORGANISATIONS = {"ORG", "ORGANIZATION", "orgName"}
-_LONGEST_TEXT = 100_000
+_LONGEST_TEXT = 100_000  # Characters. spaCy needs time and memory in proportion.
 _BY = {
     "da": "af", "de": "von", "en": "by", "es": "por", "fr": "par", "it": "di", "nl": "door",
     "pl": "przez", "pt": "por", "sv": "av",
@@ -60,7 +60,7 @@ def names_in(
     shown: str,
     places: set[str],
 ) -> Names:
-    """`places` are the text's place names, which spaCy may take for others."""
+    """The people and organisations in a text. `places` are excluded: spaCy may mistake them."""
     known = list(_known_organisations(text, thesaurus, matcher))
     counts = Counter(concept for concept, _, _ in known)
     organisations = [
@@ -68,7 +68,7 @@ def names_in(
     ]
     pipeline = _pipeline(language)
     if not pipeline:
-        return Names([], _commonest(organisations), _remedy(language))
+        return Names([], _commonest(organisations), _missing_pipeline_note(language))
     covered = {at for _, start, end in known for at in range(start, end)}
     people, bodies = _entities(pipeline, text[:_LONGEST_TEXT], language, covered)
     organisations += [Name(*found) for found in bodies.items() if found[0] not in places]
@@ -79,7 +79,7 @@ def names_in(
 def _entities(
     pipeline: Any, text: str, language: str, covered: set[int]
 ) -> tuple[Counter[str], Counter[str]]:
-    """People and bodies. Pipelines learnt from news, and take a law's headings for names."""
+    """Counts of people and organisations, without legal headings, which spaCy takes for names."""
     titled = list(_TITLED.finditer(text))
     people = Counter(found[1] for found in titled)
     bodies: Counter[str] = Counter()
@@ -122,7 +122,7 @@ def _commonest(names: list[Name]) -> list[Name]:
 def _known_organisations(
     text: str, thesaurus: Thesaurus, matcher: LabelMatcher
 ) -> Iterator[tuple[int, int, int]]:
-    """Concept, start and end. A body has a proper name, which "EU institution" is not."""
+    """Concept, start and end of each organisation with a proper name (not "EU institution")."""
     inside = in_branches(thesaurus, _ORGANISATION_CODES)
     matches, spans = matcher.find(tokenize([text])), token_spans(text)
     for at in np.flatnonzero(matches.whole & inside[matches.concepts]).tolist():
@@ -152,7 +152,7 @@ def _pipeline(language: str) -> Any:
     return pipeline
 
 
-def _remedy(language: str) -> str:
+def _missing_pipeline_note(language: str) -> str:
     if language not in _WITH_PIPELINES.split():
         return f"spaCy has no pipeline for {language}, so the only names are the thesaurus's."
     name = "en_core_web_sm" if language == "en" else f"{language}_core_news_sm"

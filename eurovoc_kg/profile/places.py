@@ -26,7 +26,7 @@ _OF_LANGUAGE = re.compile(r"l[aei]ngu|sprache|text|versi|editi|fassung|jezyk|taa
 _OF_A_CONTINENT = {"Latin", "North", "South", "Central", "Pan", "Inter"}
 # These put the country's own name in that of its currency, or write demonyms with a capital.
 _KEEP_CAPITALS = {"el", "en", "et", "fi", "ga", "lt", "lv"}
-_LARGE_CITY = 100_000
+_LARGE_CITY = 100_000  # People. A smaller city counts only if the text names its country too.
 _WORLD_CITY = 1_000_000
 _ALIKE = 0.65
 
@@ -39,7 +39,7 @@ class PlaceMention(NamedTuple):
 
 
 class _Name(NamedTuple):
-    """Of a country, or with `country` None, of something else that holds one: Indian Ocean."""
+    """A country's name or demonym. `country` is None for a name such as Indian Ocean."""
 
     words: Words
     country: Location | None
@@ -47,37 +47,37 @@ class _Name(NamedTuple):
 
 
 @dataclass
-class _Tree:
-    """Names by the stems of their words, since hundreds open with "Republic of"."""
+class _NameTree:
+    """A prefix tree of names by their words' stems, since hundreds start with "Republic of"."""
 
     names: list[_Name] = field(default_factory=list)
-    longer: dict[str, "_Tree"] = field(default_factory=dict)
+    longer: dict[str, "_NameTree"] = field(default_factory=dict)
 
     def __iter__(self) -> Iterator[_Name]:
         return chain(self.names, *self.longer.values())
 
 
-class _Opening(NamedTuple):
-    """What a word names alone, and the longer names that it may begin."""
+class _FirstWord(NamedTuple):
+    """The places that a word names by itself, and the longer names that start with it."""
 
     name: _Name | None
     cities: list[CityName]
-    longer_names: dict[str, _Tree]
+    longer_names: dict[str, _NameTree]
     city_lengths: dict[str, int]
-    """By the second word, how many words the longest such city has."""
+    """For each second word, the number of words in the longest such city name."""
 
 
 class _Text(NamedTuple):
     words: list[str]
     gaps: list[str]
-    """What stands before each word."""
+    """The spaces and punctuation before each word."""
 
     def written(self, at: int, length: int) -> str:
         rest = (self.gaps[n] + self.words[n] for n in range(at + 1, at + length))
         return self.words[at] + "".join(rest)
 
     def run(self, at: int, length: int) -> list[str]:
-        """These words, if nothing stands between them that would end a name."""
+        """`length` words from `at`; none if punctuation between them would end a name."""
         found = self.words[at : at + length]
         joined = all(map(_INSIDE_A_NAME.fullmatch, self.gaps[at + 1 : at + length]))
         return found if joined and len(found) == length else []
@@ -92,33 +92,33 @@ class _Text(NamedTuple):
 
 
 class Gazetteer:
-    """The places of one language."""
+    """Finds the countries, demonyms and cities in texts of one language."""
 
     def __init__(self, thesaurus: Thesaurus, language: str) -> None:
         self._language = language
         self._key = _stemmer(language)
-        self._names = _Tree()
+        self._names = _NameTree()
         self._cities, self._inflected_cities, self._city_lengths = _city_tables(language)
         for name, code, is_demonym in _country_names(thesaurus, language):
             if words := tuple(_WORD.findall(name.partition("(")[0])):
                 tree = self._names
                 for word in words:
-                    tree = tree.longer.setdefault(self._key(word), _Tree())
+                    tree = tree.longer.setdefault(self._key(word), _NameTree())
                 tree.names.append(_Name(words, names.countries().get(code), is_demonym))
-        self._opening = lru_cache(maxsize=1 << 18)(self._opening_of)
+        self._first_word = lru_cache(maxsize=1 << 18)(self._look_up)
 
     def find(self, content: str) -> list[PlaceMention]:
         parts = (_ASCII_WORD if content.isascii() else _WORD).split(content)
         text = _Text(parts[1::2], parts[0::2])
         distinct = set(text.words)
-        openings = {word: opening for word in distinct if (opening := self._opening(word))}
+        first_words = {word: entry for word in distinct if (entry := self._first_word(word))}
         found: list[PlaceMention] = []
         towns: list[tuple[int, int, list[CityName]]] = []
         reached, last = 0, len(text.words) - 1
-        for at in compress(count(), map(openings.__contains__, text.words)):
+        for at in compress(count(), map(first_words.__contains__, text.words)):
             if at < reached:
                 continue
-            name, cities, longer_names, city_lengths = openings[text.words[at]]
+            name, cities, longer_names, city_lengths = first_words[text.words[at]]
             length = 1
             following = text.words[at + 1] if at < last else ""
             if longer_names and self._key(following) in longer_names:
@@ -141,9 +141,9 @@ class Gazetteer:
                     break
         return found
 
-    def _opening_of(self, word: str) -> _Opening | None:
+    def _look_up(self, word: str) -> _FirstWord | None:
         key, plain = self._key(word), folded(word)
-        tree = self._names.longer.get(key, _Tree())
+        tree = self._names.longer.get(key, _NameTree())
         fitting = [name for name in tree if self._is_form(word, name.words[0], name)]
         name = next((x for x in fitting if len(x.words) == 1), None)
         cities, lengths = [], {}
@@ -153,10 +153,10 @@ class Gazetteer:
                 x for x in inflected if plain.startswith(folded(x.name)[:-1])
             ]
             lengths = self._city_lengths.get(plain, {})
-        opening = _Opening(name, cities, tree.longer if fitting else {}, lengths)
-        return opening if any(opening) else None
+        first_word = _FirstWord(name, cities, tree.longer if fitting else {}, lengths)
+        return first_word if any(first_word) else None
 
-    def _longer_name(self, text: _Text, at: int, following: dict[str, _Tree]) -> _Name | None:
+    def _longer_name(self, text: _Text, at: int, following: dict[str, _NameTree]) -> _Name | None:
         candidates: list[_Name] = []
         for n in range(at + 1, len(text.words)):
             if not (tree := following.get(self._key(text.words[n]))):
@@ -199,24 +199,21 @@ class Gazetteer:
     def _is_meant(
         self, name: CityName, text: _Text, at: int, length: int, country_named: bool, used: set[str]
     ) -> bool:
-        """The less known the city and the commoner the word, the more the text must show."""
+        """Whether the words mean the city. Small cities and common words need more evidence."""
         written, city = text.written(at, length), name.city
         before, after = text.neighbours(at, length)
         is_abbreviation = len(written) < 4 and (written.isupper() or not country_named)
-        if (
-            is_abbreviation
-            or (written.isupper() and not _is_famous(city))
-            or _PERSONAL_TITLE.fullmatch(before)
-        ):
+        is_heading = written.isupper() and not _is_famous(city)
+        if is_abbreviation or is_heading or _PERSONAL_TITLE.fullmatch(before):
             return False
         is_word = all(is_common_word(word, self._language) for word in text.run(at, length))
-        # A German dictionary has names too, so there it speaks only against the lesser cities.
+        # The German dictionary lists names too, so it counts only against small cities.
         is_plain = is_word and self._language != "de"
         is_own = name.is_main or _are_alike(written, city.name)
         if _is_famous(city) and (name.is_main or (is_own and not is_plain)):
             is_doubtful = is_plain and not (country_named or _is_european(city))
             return written.lower() not in used and not (is_doubtful and text.opens_sentence(at))
-        # Beside another capital it is likely part of a person's or a body's name.
+        # Next to another capitalised word, it is probably part of some other name.
         in_a_name = self._language != "de" and (
             after[:1].isupper() or (before[:1].isupper() and not text.opens_sentence(at - 1))
         )
@@ -240,7 +237,7 @@ def _stemmer(language: str) -> Callable[[str], str]:
 def _city_tables(
     language: str,
 ) -> tuple[dict[Words, list[CityName]], dict[str, list[CityName]], dict[str, dict[str, int]]]:
-    """Cities by name; the famous ones by stem too; and the longest name that two words open."""
+    """Cities by name, famous cities by stem, and name lengths by their first two words."""
     exact: dict[Words, list[CityName]] = {}
     inflected: dict[str, list[CityName]] = {}
     lengths: dict[str, dict[str, int]] = {}
@@ -289,7 +286,7 @@ def _is_famous(city: Location) -> bool:
 
 
 def _stands_alone(city: Location) -> bool:
-    """Whether it can count in a text that does not name its country."""
+    """Whether the city counts even in a text that does not name its country."""
     return city.population >= _LARGE_CITY or _is_famous(city)
 
 

@@ -25,7 +25,7 @@ class Descriptor:
 class PlaceName:
     written: str
     uri: str
-    """Of the city, or of the country for its name or demonym."""
+    """The IRI of the city, or of the country for a country's name or demonym."""
     count: int
 
 
@@ -81,7 +81,7 @@ class Summary:
     language: str
     uri: str
     label: str
-    """Of the descriptor."""
+    """The label of the descriptor."""
     sentences: list[Passage]
 
 
@@ -89,21 +89,15 @@ def by_country(mentions: Iterable[PlaceMention], language: str) -> list[Country]
     names: dict[str, list[PlaceName]] = {}
     for (written, place), count in Counter(mentions).most_common():
         names.setdefault(place.country, []).append(PlaceName(written, place.uri, count))
-    found = [
-        Country(
-            code,
-            country_label(code, language),
-            countries()[code].uri,
-            sum(x.count for x in own),
-            own,
-        )
-        for code, own in names.items()
-    ]
+    found = []
+    for code, own in names.items():
+        label, total = country_label(code, language), sum(x.count for x in own)
+        found.append(Country(code, label, countries()[code].uri, total, own))
     return sorted(found, key=lambda country: -country.count)
 
 
-def tallied(found: Iterable[tuple[str, str]], namespace: str = "") -> list[Mention]:
-    """Values with how they are written, in order of first mention."""
+def counted_mentions(found: Iterable[tuple[str, str]], namespace: str = "") -> list[Mention]:
+    """One mention for each value, with its count and first spelling, in the order of the text."""
     forms: dict[str, list[str]] = {}
     for value, written in found:
         forms.setdefault(value, []).append(written)

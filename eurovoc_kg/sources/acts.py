@@ -1,4 +1,4 @@
-"""Acts put together from their Formex files, wherever those lie and whatever they are called."""
+"""Joining the Formex files of each act, whatever their names and folders."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -11,7 +11,7 @@ from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.sources.reading import ActPart, Located
 
 
-class _Waiting(NamedTuple):
+class _KeptPart(NamedTuple):
     order: tuple[bool, str]
     location: str
     without_text: Document
@@ -21,18 +21,22 @@ class _Waiting(NamedTuple):
 
 class Acts:
     def __init__(self) -> None:
-        self._parts: dict[tuple[str, str], dict[tuple[bool, str, str], _Waiting]] = {}
+        self._parts: dict[tuple[str, str], dict[tuple[bool, str, str], _KeptPart]] = {}
         self._wrappers: list[str] = []
 
     def keeping_parts(self, items: Iterable[Located | ActPart]) -> Iterator[Located]:
-        """The other items. The parts come out of `joined`, once all files are read."""
+        """Yields the items that are not parts of acts. The parts are kept for `joined`."""
         for item in items:
             if not isinstance(item, ActPart):
                 yield item
             elif item.document is None:
                 self._wrappers.append(item.location)
             else:
-                self._keep(item, item.document)
+                parts = self._parts.setdefault((item.act, item.document.language), {})
+                if (key := (*item.order, item.document.digest)) not in parts:  # Else it is a copy.
+                    text = self._texts.append(item.document.text.encode())
+                    without_text = replace(item.document, text="")
+                    parts[key] = _KeptPart(item.order, item.location, without_text, text)
 
     def joined(self) -> Iterator[Located]:
         for parts in self._parts.values():
@@ -42,12 +46,6 @@ class Acts:
         if not self._parts:
             for location in self._wrappers:
                 yield LeftOut(location, "it only lists an act's Formex files; give their folder")
-
-    def _keep(self, part: ActPart, document: Document) -> None:
-        parts = self._parts.setdefault((part.act, document.language), {})
-        if (key := (*part.order, document.digest)) not in parts:  # A second copy adds nothing.
-            text = self._texts.append(document.text.encode())
-            parts[key] = _Waiting(part.order, part.location, replace(document, text=""), text)
 
     @cached_property
     def _texts(self) -> Scratch:

@@ -11,29 +11,39 @@ from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError, not_one_of
 from eurovoc_kg.base.messages import counted
 from eurovoc_kg.sources.acts import Acts
+from eurovoc_kg.sources.cellar.references import NamedAct
 from eurovoc_kg.sources.descriptions import Descriptions
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.sources.formats import INPUT_FORMATS
-from eurovoc_kg.sources.intake import Intake, Piece
+from eurovoc_kg.sources.loader import Loader, Piece
 from eurovoc_kg.sources.merging import stated_fields
-from eurovoc_kg.sources.origins import Act, Origin, origin_of
+from eurovoc_kg.sources.origins import FileSource, origin_of
 from eurovoc_kg.sources.readers.fields import USUAL_NAMES
 from eurovoc_kg.sources.reading import Options
 from eurovoc_kg.text.languages import language_code
 
 Source = str | Path | Document
-Held = Callable[[str], Iterable[Document]]
+Stored = Callable[[str], Iterable[Document]]
 
 _DATE_ORDERS = {None: None, "dmy": True, "mdy": False}
 
 
 @dataclass
 class Corpus:
-    """The documents of some sources. What could not be read collects in `left_out`."""
+    """The documents of some sources, with the options for reading them.
+
+    Reading a corpus sets its `left_out` and `location`, and changes nothing else.
+
+    >>> corpus = Corpus([Document("a", "Salmon farms."), Document("b", "")], language="en")
+    >>> [document.key for document in corpus]
+    [('a', 'en')]
+    >>> print(corpus.left_out[0])
+    Document 'b': it has no text
+    """
 
     sources: Sequence[Source]
     language: str | None = None
-    """For documents that do not state theirs; of a source that has several, the one to take."""
+    """The language of documents that state none, and the one to take from a multilingual source."""
     encoding: str | None = None
     allow_empty: bool = False
     """Whether a document without any text is passed on."""
@@ -43,7 +53,8 @@ class Corpus:
     """dmy or mdy, for dates such as 01/02/2024."""
     input_format: str | None = None
     """One of `INPUT_FORMATS`, where a file's name does not tell."""
-    left_out: list[LeftOut] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list, init=False)
+    """The files and records that the latest reading could not use, each with the reason."""
     location: str = field(default="", init=False)
     """Where the latest document came from."""
 
@@ -72,7 +83,7 @@ class Corpus:
 
     @classmethod
     def of(cls, sources: Sequence["Source | Corpus"], language: str | None = None) -> "Corpus":
-        """What the API's `*sources` mean: plain sources, or one corpus with its own options."""
+        """A corpus of the API's `*sources`: either plain sources, or a single Corpus."""
         plain = [source for source in sources if not isinstance(source, Corpus)]
         if len(plain) == len(sources):
             return cls(plain, language)
@@ -83,81 +94,82 @@ class Corpus:
     def __iter__(self) -> Iterator[Document]:
         return self.documents()
 
-    def documents(self, held: Held | None = None, allow_empty: bool = False) -> Iterator[Document]:
-        """`held` gives the stored versions of a work, without their fields.
+    def documents(
+        self, stored: Stored | None = None, allow_empty: bool = False
+    ) -> Iterator[Document]:
+        """Yields the documents. `stored` gives the id and language of a work's stored versions.
 
-        What notices and tables say of those comes as records without a text.
+        If a notice or table describes a stored version, a record without a text is yielded for it.
         """
         self.left_out.clear()
-        local = (o for o in self._origins if isinstance(o, Origin) and not o.is_public_corpus)
+        local = (o for o in self._origins if isinstance(o, FileSource) and not o.is_public_corpus)
         files = (file for origin in local for file in origin.files())
         descriptions = Descriptions(files, self._options, self.left_out)
-        intake = Intake(
-            self._language, self._options.day_first, allow_empty or self.allow_empty, bool(held)
-        )
+        allow_empty = allow_empty or self.allow_empty
+        loader = Loader(self._language, self._options.day_first, allow_empty, bool(stored))
         acts = Acts()
 
-        def sound(pieces: Iterable[Piece]) -> Iterator[tuple[str, Document]]:
-            for item in acts.keeping_parts(intake.documents(pieces)):
+        def valid(pieces: Iterable[Piece]) -> Iterator[tuple[str, Document]]:
+            for item in acts.keeping_parts(loader.documents(pieces)):
                 if isinstance(item, LeftOut):
                     self.left_out.append(item)
                 else:
                     yield item
 
         def read() -> Iterator[tuple[str, Document]]:
-            yield from sound(self._pieces(intake, descriptions.locations))
-            yield from sound(x for act in acts.joined() for x in intake.of_records([act]))
-            if wanted := [(x.celex, x.language) for x in self._origins if isinstance(x, Act)]:
+            yield from valid(self._pieces(loader, descriptions.locations))
+            yield from valid(x for act in acts.joined() for x in loader.of_records([act]))
+            if wanted := [x for x in self._origins if isinstance(x, NamedAct)]:
                 from eurovoc_kg.sources.cellar.harvest import fetched_acts
 
-                yield from sound(intake.of_records(fetched_acts(wanted)))
+                yield from valid(loader.of_records(fetched_acts(wanted)))
 
         def described() -> Iterator[tuple[str, Document]]:
-            met, file_names = set[tuple[str, str]](), set[str]()
+            seen, file_names = set[tuple[str, str]](), set[str]()
             for location, document in read():
                 document = descriptions.applied(location, document)
-                met.add(document.key)
+                seen.add(document.key)
                 file_names.update([document.id] if document.origin else [])
                 yield location, document
             # A row means the file that came with it, and not an earlier file of that name.
             works = (work for work in descriptions.ids if work not in file_names)
-            stored = (x for work in works for x in held(work)) if held else ()
-            for version in (x for x in stored if x.key not in met):
+            versions = (x for work in works for x in stored(work)) if stored else ()
+            for version in (x for x in versions if x.key not in seen):
                 location = f"Document {version.id!r}"
                 if stated_fields(record := descriptions.applied(location, version)):
                     yield location, record
             tables = groupby(descriptions.unused_titles(), key=lambda x: x[0].rpartition(", ")[0])
-            for location, title in sound(x for _, rows in tables for x in intake.of_records(rows)):
+            for location, title in valid(x for _, rows in tables for x in loader.of_records(rows)):
                 yield location, descriptions.with_subjects(title)
 
         is_empty = True
         for self.location, document in described():
             is_empty = False
             yield document
-        # A table may well cover more than the documents at hand; only `add` would lose by it.
-        if held or is_empty:
+        # Unused rows are reported only by `add`: for other commands, they do not matter.
+        if stored or is_empty:
             self.left_out += descriptions.unused()
         if is_empty:
             raise self.nothing_read()
 
     def nothing_read(self) -> InputError:
-        return InputError(f"Found no readable document.{self._why_none()}")
-
-    def _why_none(self) -> str:
-        if not self.left_out:
+        """The error to raise when no source gave a document."""
+        if self.left_out:
+            more = len(self.left_out) - 1
+            why = f"{self.left_out[0]}" + (f". {counted(more, 'other')} failed too" if more else "")
+        else:
             in_language = f", or has no text in {self._language}" if self._language else ""
-            return f" The source is empty{in_language}."
-        more = len(self.left_out) - 1
-        return f" {self.left_out[0]}." + (f" {counted(more, 'other')} failed too." if more else "")
+            why = f"The source is empty{in_language}"
+        return InputError(f"Found no readable document. {why}.")
 
-    def _pieces(self, intake: Intake, skipped: set[str]) -> Iterator[Piece]:
+    def _pieces(self, loader: Loader, skipped: set[str]) -> Iterator[Piece]:
         for origin in self._origins:
             if isinstance(origin, Document):
-                yield from intake.of_records([(f"Document {origin.id!r}", origin)])
-            elif isinstance(origin, Origin):
+                yield from loader.of_records([(f"Document {origin.id!r}", origin)])
+            elif isinstance(origin, FileSource):
                 options = replace(self._options, versions=origin.versions or self._options.versions)
                 for file in origin.files():
                     if isinstance(file, LeftOut):
-                        yield from intake.of_records([file])
+                        yield from loader.of_records([file])
                     elif file.location not in skipped:
-                        yield from intake.of_file(file, options)
+                        yield from loader.of_file(file, options)

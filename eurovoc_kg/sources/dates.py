@@ -1,4 +1,4 @@
-"""Dates as people write them, into ISO 8601."""
+"""Converting the value of a date field to ISO 8601. For dates in running text, see `profile`."""
 
 import datetime
 import re
@@ -37,7 +37,7 @@ def iso_date(written: str, day_first: bool | None = None) -> str:
 
 
 def is_day_first(dates: Iterable[str]) -> bool | None:
-    """The order that a column's dates prove: 13/09/2023 settles 10/05/2023."""
+    """Whether a column's dates put the day first, as 13/09/2023 shows; None if unclear."""
     found = filter(None, map(_YEAR_LAST.fullmatch, dates))
     orders = {int(p[1]) > 12 for p in found if (int(p[1]) > 12) != (int(p[3]) > 12)}
     return orders.pop() if len(orders) == 1 else None

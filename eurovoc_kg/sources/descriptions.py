@@ -1,31 +1,29 @@
-"""What comes apart from the texts: notices, tables of ids, and Annif's subject files."""
+"""Metadata in separate files: Cellar notices, tables of ids, and Annif's subject files."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from eurovoc_kg.base.decoding import read_text
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.files import File, LeftOut
 from eurovoc_kg.sources.formats import kind_of, read_files, without_suffix
 from eurovoc_kg.sources.merging import merged
 from eurovoc_kg.sources.readers import tables
-from eurovoc_kg.sources.reading import Located, Options
+from eurovoc_kg.sources.reading import Located, Options, tidied_or_left_out
 from eurovoc_kg.sources.stated_language import check_language
-from eurovoc_kg.sources.tidy import tidied
 from eurovoc_kg.text.languages import detect_language
 
 _CANDIDATES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xml", ".key")
 
 
 class Descriptions:
-    """Found in a first pass over the files, so that their order does not matter."""
+    """Collects the metadata in a first pass, so that the order of the files does not matter."""
 
     def __init__(
         self, files: Iterable[File | LeftOut], options: Options, left_out: list[LeftOut]
     ) -> None:
         self.locations: set[str] = set()
-        """The files that were used up here."""
+        """The files that hold only metadata, and so need not be read again."""
         self._left_out = left_out
         self._titled: list[tuple[str, Document]] = []
         self._titles_used: set[tuple[str, str]] = set()
@@ -78,7 +76,7 @@ class Descriptions:
         return replace(document, subjects=subjects, clears_subjects=clears)
 
     def unused_titles(self) -> list[tuple[str, Document]]:
-        """The records whose title went to no document. Each stands for its document."""
+        """The records whose title matched no document. Each becomes a document of its own."""
         return [x for x in self._titled if (x[1].id, x[1].title) not in self._titles_used]
 
     def unused(self) -> Iterator[LeftOut]:
@@ -88,7 +86,7 @@ class Descriptions:
                 yield LeftOut(records[0][0], reason)
 
     def _with_language(self, document: Document, rows: list[tuple[str, Document]]) -> Document:
-        """A file's document in the language that its row states, unless its text is not."""
+        """The document in the language that its row states, unless its text contradicts that."""
         for location, row in rows:
             if row.language:
                 try:
@@ -112,17 +110,13 @@ class Descriptions:
         if describes or kind == "notices":
             self.locations.add(file.location)
             for item in read_files([file], self._options):
-                self._keep(item)
+                self._keep(tidied_or_left_out(item))
 
     def _keep(self, item: Located) -> None:
         if isinstance(item, LeftOut):
             self._left_out.append(item)
             return
-        try:
-            location, record = item[0], tidied(item[1])
-        except InputError as error:
-            self._left_out.append(LeftOut(item[0], str(error).rstrip(".")))
-            return
+        location, record = item
         self._by_id.setdefault(record.id, []).append((location, record))
         if stem := without_suffix(record.id):
             self._by_file_name[stem] = record.id
@@ -130,18 +124,17 @@ class Descriptions:
             self._titled.append((location, record))
 
     def _subject_list(self, file: File) -> tuple[str, ...] | None:
-        """Annif's: on each line `<IRI>`, a tab and the label, or a label alone."""
+        """The subjects in an Annif file: on each line `<IRI>`, a tab and a label, or a label."""
         if len(file.head()) >= 1 << 16:
             return None
-        with file.open() as stream:
-            lines = [x.strip() for x in read_text(stream, self._options.encoding).splitlines()]
+        lines = [x.strip() for x in file.text(self._options.encoding).splitlines()]
         if not all(line.startswith("<") or "\t" not in line for line in lines):
             return None
         return tuple(line.partition("\t")[0].strip("<> ") for line in lines if line)
 
 
 def _is_title_of(record: Document, document: Document) -> bool:
-    """A date and subjects belong to the work, but a title to one language version."""
+    """Whether the record's title is in the document's language, and so belongs to it."""
     if document.origin:
         return True
     return (record.language or detect_language(record.title)) == document.language

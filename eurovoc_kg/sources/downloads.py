@@ -13,8 +13,6 @@ from urllib.parse import urlencode
 
 from platformdirs import user_cache_path
 
-from eurovoc_kg.base.errors import EurovocKgError
-
 _DISTRIBUTIONS = "publications.europa.eu/resource/distribution"
 _PORTAL = "https://op.europa.eu/o/opportal-service/euvoc-download-handler"
 
@@ -45,10 +43,10 @@ class Download:
             with file.open("rb") as content:
                 if hashlib.file_digest(content, "sha256").hexdigest() != self.sha256:
                     return "its checksum is not the published one"
-        elif self.file_name.endswith(".zip") and not _is_whole_zip(file):
-            return "what arrived is not a zip file, or a damaged one"
-        elif self.file_name.endswith((".tgz", ".tar.gz")) and not _is_whole_tar(file):
-            return "what arrived is not a tar file, or a damaged one"
+        elif self.file_name.endswith((".zip", ".tgz", ".tar.gz")):
+            kind = "zip" if self.file_name.endswith(".zip") else "tar"
+            if not _is_whole_archive(file, kind):
+                return f"what arrived is not a {kind} file, or a damaged one"
         return None
 
 
@@ -61,6 +59,17 @@ EURLEX57K = Download("eurlex57k.zip", "https://archive.org/download/EURLEX57K/da
 MULTIEURLEX = Download(
     "multi_eurlex.tar.gz", "https://zenodo.org/record/5363165/files/multi_eurlex.tar.gz"
 )
+ALIGNMENTS = {
+    "eurovoc-countries": ("country", "20230915-0", "align_EuroVoc_Country.rdf"),
+    "eurovoc-wikidata": ("wikidata", "20260708-0", "align_EuroVoc_WikiData.rdf"),
+}
+
+
+def alignment(name: str) -> Download:
+    """One of EuroVoc's official `ALIGNMENTS`."""
+    other, version, file_name = ALIGNMENTS[name]
+    path = f"eurovoc_alignment_{other}/{version}/rdf/skos_core_alignment/{file_name}"
+    return Download.of_vocabulary(file_name, path)
 
 
 def jrc_acquis(language: str) -> Download:
@@ -76,34 +85,23 @@ def fetch(wanted: Download, folder: Path | None = None) -> Path:
     """The whole, checked file in `folder` or the cache. It is downloaded if it is not there."""
     target = (folder or cache_folder()) / wanted.file_name
     if not target.exists():
-        from eurovoc_kg.net.download import DownloadError, download
+        from eurovoc_kg.net.download import download
 
         target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            download(wanted.addresses, target, wanted.problem)
-        except DownloadError as error:
-            raise EurovocKgError(
-                f"{error} Try again, or fetch the file another way and give its path instead of "
-                "the name."
-            ) from error
+        download(wanted.addresses, target, wanted.problem)
     return target
 
 
-def _is_whole_zip(file: Path) -> bool:
+def _is_whole_archive(file: Path, kind: str) -> bool:
     try:
-        with zipfile.ZipFile(file) as archive:
-            return archive.testzip() is None
-    except (zipfile.BadZipFile, EOFError, OSError, zlib.error):
-        return False
-
-
-def _is_whole_tar(file: Path) -> bool:
-    try:
+        if kind == "zip":
+            with zipfile.ZipFile(file) as archive:
+                return archive.testzip() is None
         with file.open("rb") as content:
-            # A server that calls the compression a Content-Encoding leaves us the bare archive.
+            # If the server sent the compression as a Content-Encoding, it is already undone.
             if content.read(2) == b"\x1f\x8b":
                 with gzip.open(file) as unpacked:
                     unpacked.seek(0, os.SEEK_END)  # This checks the CRC.
         return tarfile.is_tarfile(file)
-    except (EOFError, OSError, zlib.error):
+    except (zipfile.BadZipFile, EOFError, OSError, zlib.error):
         return False

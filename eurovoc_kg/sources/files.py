@@ -20,14 +20,15 @@ from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from eurovoc_kg.base.decoding import read_text
 from eurovoc_kg.base.errors import InputError
 
-_DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
+DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
-_MAX_NESTING = 4
+_MAX_NESTING = 4  # An archive can be made to contain itself.
 _SMALL_FILE = 16_000_000
 _DAMAGE = (
     EOFError,
@@ -42,9 +43,9 @@ _DAMAGE = (
 @dataclass(frozen=True)
 class File:
     name: PurePosixPath
-    """Its path below the folder or archive that was named, less any compression suffix."""
+    """Its path below the given folder or archive, without any compression suffix."""
     location: str
-    """Where the user would look for it."""
+    """The path or address to show in messages."""
     opener: Callable[[], IO[bytes]]
     charset: str | None = None
     """What a web server said of its encoding."""
@@ -64,16 +65,23 @@ class File:
         with _readable(), self.opener() as file:
             yield file
 
-    def head(self) -> bytes:
-        """Enough of the start to tell formats apart."""
+    def read(self, size: int) -> bytes:
+        """At most the first `size` bytes; all of them for -1."""
         with self.open() as stream:
-            return stream.read(1 << 16)
+            return stream.read(size)
+
+    def head(self) -> bytes:
+        """The first bytes, which are enough to recognise a format."""
+        return self.read(1 << 16)
+
+    def text(self, encoding: str = "utf-8") -> str:
+        with self.open() as stream:
+            return read_text(stream, encoding)
 
     def portable(self) -> "tuple[File, int] | None":
         """A copy in memory for a worker, and its size; None if it is large or cannot be read."""
         try:
-            with self.open() as stream:
-                content = stream.read(_SMALL_FILE + 1)
+            content = self.read(_SMALL_FILE + 1)
         except InputError:
             return None
         copy = replace(self, opener=partial(io.BytesIO, content), resolved=self.real_location)
@@ -106,20 +114,24 @@ def files_in(path: Path) -> Iterator[File | LeftOut]:
         yield from unwrapped(File(name, str(entry), partial(_open_binary, entry)))
 
 
+def readable_files_in(path: Path) -> Iterator[File]:
+    """Like `files_in`, but raises InputError for a file that would be left out."""
+    for file in files_in(path):
+        if isinstance(file, LeftOut):
+            raise InputError(f"Cannot load {file}.")
+        yield file
+
+
 def _below(folder: Path) -> Iterator[Path]:
     for entry in sorted(folder.iterdir()):
-        if _is_litter(PurePosixPath(entry.name)):
+        if _is_system_file(PurePosixPath(entry.name)):
             continue
         if not entry.is_dir():
-            # A pipe would be waited on for ever. A broken link is passed on, to be reported.
+            # Reading a pipe would block. A broken link is passed on, so that it is reported.
             yield from [entry] if entry.is_file() or not entry.exists() else []
-        # A workspace's own files are no corpus, and a linked folder may contain itself.
+        # Workspaces are skipped, and so are linked folders, which may contain themselves.
         elif not (entry / "writer.lock").exists() and not entry.is_symlink():
             yield from _below(entry)
-
-
-def in_memory(name: str, location: str, content: bytes, charset: str | None = None) -> File:
-    return File(PurePosixPath(name), location, partial(io.BytesIO, content), charset)
 
 
 class Spool:
@@ -141,7 +153,7 @@ def _open_binary(path: Path) -> IO[bytes]:
 
 def unwrapped(file: File, depth: int = 0) -> Iterator[File | LeftOut]:
     """The file itself, or what it holds if it is packed."""
-    if file.suffix not in (*_DECOMPRESSORS, ".zip", ".tar", ".tgz"):
+    if file.suffix not in (*DECOMPRESSORS, ".zip", ".tar", ".tgz"):
         yield file
         return
     if depth == _MAX_NESTING:
@@ -156,18 +168,17 @@ def unwrapped(file: File, depth: int = 0) -> Iterator[File | LeftOut]:
 
 
 def _contents(file: File, packed: IO[bytes]) -> Iterator[File]:
-    if file.suffix in _DECOMPRESSORS:
-        opener = partial(_decompressed, file.suffix, packed)
+    if file.suffix in DECOMPRESSORS:
+
+        def opener() -> Any:
+            packed.seek(0)
+            return DECOMPRESSORS[file.suffix](packed)
+
         yield replace(file, name=file.name.with_suffix(""), opener=opener)
         return
     for name, open_member in (_zip_members if file.suffix == ".zip" else _tar_members)(packed):
-        if not _is_litter(PurePosixPath(name)):
+        if not _is_system_file(PurePosixPath(name)):
             yield File(PurePosixPath(name), f"{file.location}/{name}", open_member)
-
-
-def _decompressed(suffix: str, packed: IO[bytes]) -> Any:
-    packed.seek(0)
-    return _DECOMPRESSORS[suffix](packed)
 
 
 def _zip_members(packed: IO[bytes]) -> Iterator[tuple[str, Callable[[], Any]]]:
@@ -188,7 +199,7 @@ def _tar_members(packed: IO[bytes]) -> Iterator[tuple[str, Callable[[], Any]]]:
 
 
 def _read_once(opener: Callable[[], Any]) -> Callable[[], IO[bytes]]:
-    """To go back in a compressed archive is to unpack it from its start."""
+    """An opener that caches the content, since seeking back in a compressed archive is slow."""
     content = cache(lambda: opener().read())
 
     def reopen() -> IO[bytes]:
@@ -200,8 +211,8 @@ def _read_once(opener: Callable[[], Any]) -> Callable[[], IO[bytes]]:
     return reopen
 
 
-def _is_litter(name: PurePosixPath) -> bool:
-    """What operating systems and editors leave in folders."""
+def _is_system_file(name: PurePosixPath) -> bool:
+    """Whether it is a hidden or temporary file of an operating system or an editor."""
     return any(
         (part.startswith((".", "~$")) and part != "..")
         or part.lower() in ("__macosx", "thumbs.db", "desktop.ini")

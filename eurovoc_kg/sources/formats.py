@@ -1,19 +1,18 @@
 """Which reader a file needs. Each is imported when its format first turns up."""
 
-import gzip
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from importlib import import_module
 from io import BytesIO
-from typing import IO, cast
 
 from eurovoc_kg.base.decoding import decoded_chunks
+from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.acts import Acts
-from eurovoc_kg.sources.files import File, LeftOut
-from eurovoc_kg.sources.readers import jex, plain, records
-from eurovoc_kg.sources.reading import ActPart, Located, Options
+from eurovoc_kg.sources.files import DECOMPRESSORS, File, LeftOut
+from eurovoc_kg.sources.readers import jex, records
+from eurovoc_kg.sources.reading import ActPart, Located, Options, named
 
 _SUFFIXES = {
     "docx": ".docx",
@@ -39,7 +38,7 @@ _HTML_ROOTS = ("html", "head", "body", "meta", "title", "div", "p", "h1", "artic
 
 
 def kind_of(file: File, options: Options) -> str:
-    """By its name, and by its first bytes where names leave room for doubt."""
+    """The name of the file's reader, by its suffix or else its first bytes; empty if unknown."""
     kind = _KINDS.get(file.suffix, "")
     if kind not in ("", "xml", "text", "json", "jsonl"):
         return kind
@@ -64,15 +63,12 @@ def without_suffix(name: str) -> str:
 
 
 def with_suffix(file: File, suffix: str | None = None) -> File:
-    """For a stream, which has no name: the suffix that is given, or one that its start suggests."""
+    """The file with `suffix` added to its name, or else the suffix that its first bytes suggest."""
     head = file.head()
     if head.startswith(b"\x1f\x8b"):
-        return with_suffix(replace(file, opener=lambda: _gunzipped(file)), suffix)
+        unzipped = replace(file, opener=lambda: DECOMPRESSORS[".gz"](file.opener()))
+        return with_suffix(unzipped, suffix)
     return replace(file, name=file.name.with_name(file.name.name + (suffix or _suffix(head))))
-
-
-def _gunzipped(file: File) -> IO[bytes]:
-    return cast(IO[bytes], gzip.open(file.opener()))
 
 
 def _suffix(head: bytes) -> str:
@@ -94,9 +90,8 @@ def read_files(files: Iterable[File | LeftOut], options: Options) -> Iterator[Lo
     """The documents of some files. Those that span several of them come last."""
     acts = Acts()
     for file in files:
-        yield from (
-            [file] if isinstance(file, LeftOut) else acts.keeping_parts(read_file(file, options))
-        )
+        items = [file] if isinstance(file, LeftOut) else read_file(file, options)
+        yield from acts.keeping_parts(items)
     yield from acts.joined()
 
 
@@ -117,14 +112,18 @@ def _read(file: File, kind: str, options: Options) -> Iterable[Located | ActPart
             f"its format is unknown. If it is one of {', '.join(INPUT_FORMATS)}, "
             "say which with --input-format"
         )
-    light = {"text": plain.read, "json": records.read_json, "jsonl": records.read_json_lines}
-    read = light.get(kind) or import_module(f"eurovoc_kg.sources.readers.{kind}").read
+    built_in = {"text": _read_plain, "json": records.read_json, "jsonl": records.read_json_lines}
+    read = built_in.get(kind) or import_module(f"eurovoc_kg.sources.readers.{kind}").read
     items: Iterable[Located | ActPart] = read(file, options)
     return map(_as_guessed, items) if kind in ("docx", "html", "pdf", "xml") else items
 
 
+def _read_plain(file: File, options: Options) -> Iterator[Located]:
+    yield named(file, Document("", file.text(file.charset or options.encoding)))
+
+
 def _as_guessed(item: Located | ActPart) -> Located | ActPart:
-    """A title or date found inside a file gives way to one from a record or a table."""
+    """Marks the title and date as guessed, so that those from a record or table replace them."""
     if isinstance(item, LeftOut) or item[1] is None:
         return item
     document = replace(item[1], guessed=("title", "date"))

@@ -9,8 +9,8 @@ from pyoxigraph import Literal
 
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.folding import folded
-from eurovoc_kg.profile.goods_list import Goods
-from eurovoc_kg.sources.files import File, LeftOut, files_in
+from eurovoc_kg.profile.goods import Goods
+from eurovoc_kg.sources.files import File, readable_files_in
 from eurovoc_kg.sources.rdf import read_rdf
 from eurovoc_kg.sources.readers.missing import MISSING
 from eurovoc_kg.sources.readers.rows import HEADER_WITHIN, sheets
@@ -19,19 +19,16 @@ from eurovoc_kg.text.languages import EU_LANGUAGES, detect_language
 
 _TABLES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm"}
 _CODE_COLUMN = re.compile(r"(hs|cn|nc|kn|goods|product|commodity|taric)?(code)?\d{0,4}|notation")
+_LANGUAGE = f"({'|'.join(EU_LANGUAGES)})"
 _TEXT_COLUMN = re.compile(
-    rf"(?:description|name|label|dm|text|libelle|bezeichnung)({'|'.join(EU_LANGUAGES)})?|({'|'.join(EU_LANGUAGES)})"
+    rf"(?:description|name|label|dm|text|libelle|bezeichnung){_LANGUAGE}?|{_LANGUAGE}"
 )
 _SKOS = "http://www.w3.org/2004/02/skos/core#"
 
 
 def read_goods(path: Path, language: str = "", encoding: str = "utf-8") -> list[Goods]:
     """`language` is for descriptions that do not state theirs; it is detected if empty."""
-    files = list(files_in(path))
-    for file in files:
-        if isinstance(file, LeftOut):
-            raise InputError(f"Cannot load {file}.")
-    tables = [file for file in files if isinstance(file, File) and file.suffix in _TABLES]
+    tables = [file for file in readable_files_in(path) if file.suffix in _TABLES]
     try:
         found = [goods for file in tables for goods in _table(file, encoding)]
     except InputError as error:
@@ -48,7 +45,7 @@ def _code(written: str) -> str:
     digits = re.sub(r"[\s.']", "", re.sub(r"(?<=^\d{3})\.0$|(?<=\d{4})\.0$", "", written.strip()))
     if not (digits.isascii() and digits.isdigit()):
         return ""
-    # Codes have pairs of digits, so an odd one is a spreadsheet's doing: 101 was 0101.
+    # Codes have an even number of digits. A spreadsheet drops a leading zero: 101 was 0101.
     code = digits.zfill(len(digits) + len(digits) % 2)
     return "" if code[2:4] == "00" else code
 
@@ -57,11 +54,8 @@ def _table(file: File, encoding: str) -> Iterator[Goods]:
     def columns(cells: list[str]) -> tuple[int, dict[int, str]]:
         names = [re.sub(r"[\W_]", "", folded(cell)) for cell in cells]
         codes = [at for at, x in enumerate(names) if x[:1].isalpha() and _CODE_COLUMN.fullmatch(x)]
-        texts = {
-            at: x[1] or x[2] or ""
-            for at, name in enumerate(names)
-            if (x := _TEXT_COLUMN.fullmatch(name))
-        }
+        matches = enumerate(map(_TEXT_COLUMN.fullmatch, names))
+        texts = {at: x[1] or x[2] or "" for at, x in matches if x}
         return (codes[0], texts) if codes else (0, {})
 
     any_header = False
@@ -70,15 +64,13 @@ def _table(file: File, encoding: str) -> Iterator[Goods]:
         code_at, texts = columns(header)
         any_header = any_header or bool(header)
         for location, cells, fault in sheet if header else ():
-            if fault or any(cell.strip() for cell in cells[len(header) :]):
-                raise InputError(
-                    f"at {location}, {fault or 'there are more cells than in the header'}"
-                )
             padded = [*cells, *[""] * len(header)]
+            if any(cell.strip() for cell in cells[len(header) :]):
+                fault = fault or "there are more cells than in the header"
             if re.fullmatch(r"[\d.,]+E\+\d+", padded[code_at].strip()):
-                raise InputError(
-                    f"at {location}, a spreadsheet has rounded the code; save it as text"
-                )
+                fault = fault or "a spreadsheet has rounded the code; save it as text"
+            if fault:
+                raise InputError(f"at {location}, {fault}")
             for at, language in texts.items():
                 yield Goods(_code(padded[code_at]), language, _plain(padded[at]))
     if not any_header:
@@ -104,6 +96,6 @@ def _skos(path: Path) -> Iterator[Goods]:
 
 
 def _plain(description: str) -> str:
-    """Without the dashes that show its depth."""
+    """The description without the leading dashes that show its level in the list."""
     text = one_line(description).lstrip("-–— ")
     return "" if text in MISSING else text

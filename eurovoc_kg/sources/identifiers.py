@@ -1,4 +1,4 @@
-"""The IRIs by which the EU's own data knows an act and a language."""
+"""The IRIs that the EU's data uses for an act and for a language."""
 
 import re
 from functools import cache
@@ -8,7 +8,7 @@ from eurovoc_kg.text.celex import act_celex
 from eurovoc_kg.text.languages import UNDETERMINED
 
 _ACT = re.compile(r"3(\d{4})([RLDH])(\d{4})")
-_TYPES = {"R": "reg", "L": "dir", "D": "dec", "H": "reco"}
+ELI_TYPES = {"R": "reg", "L": "dir", "D": "dec", "H": "reco"}
 # Since the Treaty of Lisbon, these acts have ELI types of their own and CELEX does not show it.
 _LISBON = 2010
 _SUBTYPES = {
@@ -20,11 +20,11 @@ _SUBTYPES = {
 
 
 def eli(document: Document) -> str | None:
-    """Of the act as published. None where its number and title do not tell."""
+    """The ELI of the act as published; None if its CELEX number and title do not determine it."""
     act = _ACT.fullmatch(document.id)
     if not act:
         return None
-    year, number, kind = int(act[1]), int(act[3]), _TYPES[act[2]]
+    year, number, kind = int(act[1]), int(act[3]), ELI_TYPES[act[2]]
     if year >= _LISBON and kind != "reco":
         # The words that name the act itself, and not those that say what it implements.
         phrases = re.split(r"[\d(]+", document.title[:200])

@@ -8,12 +8,12 @@ from eurovoc_kg.base.errors import InputError
 
 
 def several(values: Sequence[str]) -> Sequence[str]:
-    """A lone string is one value, and not its letters."""
+    """The values as a sequence. A single string counts as one value."""
     return [values] if isinstance(values, str) else values
 
 
 def listed(arguments: Iterable[str], is_value: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
-    """Each value, after the words with which a message about it should open."""
+    """Each value, preceded by a prefix for error messages: its file and line, or nothing."""
     for argument in map(str, arguments):
         path = Path(argument).expanduser()
         if is_value(argument) or len(argument) > 255 or not path.is_file():
@@ -26,11 +26,8 @@ def listed(arguments: Iterable[str], is_value: Callable[[str], bool]) -> Iterato
             raise InputError(f"{path} is not a list in UTF-8 text.") from error
         values = [(n, line.strip().strip('",;\t')) for n, line in enumerate(lines, start=1)]
         values = [(n, value) for n, value in values if value and not value.startswith("#")]
-        if (
-            len(values) > 1
-            and not is_value(values[0][1])
-            and values[0][1].replace(" ", "").isalpha()
-        ):
+        first = values[0][1] if len(values) > 1 else ""
+        if first.replace(" ", "").isalpha() and not is_value(first):
             del values[0]  # The heading of a spreadsheet's column.
         if not values:
             raise InputError(f"{path} lists nothing.")

@@ -1,4 +1,4 @@
-"""The one rule for two records of a document: the later replaces only the fields that it states."""
+"""Merging two records of a document: the later one replaces only the fields that it states."""
 
 from dataclasses import replace
 
@@ -26,7 +26,7 @@ def merged(earlier: Document, later: Document) -> Document:
 
 
 def _replaces(earlier: Document, later: Document, field: str) -> bool:
-    """A guess fills a gap or replaces another guess, and never what a record or table stated."""
+    """Whether the later value wins. A guessed value never replaces a stated one."""
     if field not in later.guessed:
         return bool(getattr(later, field))
     if getattr(earlier, field) and field not in earlier.guessed:

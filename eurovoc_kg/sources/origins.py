@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from eurovoc_kg.base.errors import InputError, not_one_of
 from eurovoc_kg.sources import downloads
-from eurovoc_kg.sources.cellar.references import named_act
+from eurovoc_kg.sources.cellar.references import NamedAct, named_act
 from eurovoc_kg.sources.files import File, LeftOut, Spool, existing, files_in, unwrapped
 from eurovoc_kg.sources.formats import with_suffix
 from eurovoc_kg.sources.reading import STANDARD_INPUT, is_address
@@ -25,44 +25,33 @@ _CORPUS_LANGUAGES = {
 
 
 @dataclass(frozen=True)
-class Origin:
+class FileSource:
     files: Callable[[], Files]
-    """May be called again, for another pass."""
+    """Lists the files. It may be called more than once."""
     is_public_corpus: bool = False
     versions: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Act:
-    """To be fetched from Cellar."""
-
-    celex: str
-    """Or an address for which Cellar knows the number."""
-    language: str
-
-
-def origin_of(source: str | Path, language: str, suffix: str | None) -> Origin | Act:
-    """`suffix` overrides the format that a file's name or content suggests."""
-    if isinstance(source, str) and not _is_path(source):
-        if source == "-":
-            return _stream(cache(lambda: Spool(sys.stdin.buffer)), suffix)
+def origin_of(source: str | Path, language: str, suffix: str | None) -> FileSource | NamedAct:
+    """The files or the act that a source names. `suffix` overrides the detected format."""
+    if source == "-":
+        return _stream(cache(lambda: Spool(sys.stdin.buffer)), suffix)
+    if isinstance(source, str) and (is_address(source) or not Path(source).exists()):
         if source.partition(":")[0].lower() in _CORPUS_LANGUAGES:
             return _public_corpus(source.lower(), language)
         if named := named_act(source):
-            return Act(named.act, language or named.language or "en")
+            return NamedAct(named.act, language or named.language or "en")
         if is_address(source):
-            return Origin(partial(_unpacked, cache(partial(_downloaded, source, suffix))))
+            from eurovoc_kg.sources.web import fetched_file
+
+            return FileSource(partial(_unpacked, cache(partial(fetched_file, source, suffix))))
     path = existing(source)
     if not path.is_file() and not path.is_dir():
         return _stream(cache(partial(_spooled, path)), suffix)
-    return Origin(partial(_renamed, path, suffix))
+    return FileSource(partial(_files_with_suffix, path, suffix))
 
 
-def _is_path(source: str) -> bool:
-    return source != "-" and not is_address(source) and Path(source).exists()
-
-
-def _renamed(path: Path, suffix: str | None) -> Files:
+def _files_with_suffix(path: Path, suffix: str | None) -> Files:
     for file in files_in(path):
         if suffix and isinstance(file, File):
             file = replace(file, name=file.name.with_suffix(suffix))
@@ -74,9 +63,9 @@ def _spooled(pipe: Path) -> Spool:
         return Spool(stream)
 
 
-def _stream(spool: Callable[[], Spool], suffix: str | None) -> Origin:
+def _stream(spool: Callable[[], Spool], suffix: str | None) -> FileSource:
     file = File(PurePosixPath("stdin"), STANDARD_INPUT, lambda: spool().open())
-    return Origin(partial(_unpacked, lambda: with_suffix(file, suffix)))
+    return FileSource(partial(_unpacked, lambda: with_suffix(file, suffix)))
 
 
 def _unpacked(get: Callable[[], File | LeftOut]) -> Files:
@@ -84,14 +73,8 @@ def _unpacked(get: Callable[[], File | LeftOut]) -> Files:
     return [file] if isinstance(file, LeftOut) else unwrapped(file)
 
 
-def _downloaded(address: str, suffix: str | None) -> File | LeftOut:
-    from eurovoc_kg.sources.web import fetched_file
-
-    return fetched_file(address, suffix)
-
-
-def _public_corpus(written: str, language: str) -> Origin:
-    """A name, then any parts and languages: `multieurlex:de,fr:test`."""
+def _public_corpus(written: str, language: str) -> FileSource:
+    """The corpus for a name with optional parts and languages, as in `multieurlex:de,fr:test`."""
     name, *choices = filter(None, re.split("[:,]", written))
     parts = () if name == "jrc-acquis" else _SPLITS
     splits = tuple(choice for choice in choices if choice in parts) or _SPLITS
@@ -106,8 +89,8 @@ def _public_corpus(written: str, language: str) -> Origin:
             raise not_one_of(f"part or language of {name}", choice, (*parts, *offered))
         languages.append(code)
     if name == "jrc-acquis":
-        return Origin(partial(_jrc_acquis, languages), True)
-    return Origin(partial(_split_files, name, splits), True, tuple(dict.fromkeys(languages)))
+        return FileSource(partial(_jrc_acquis, languages), True)
+    return FileSource(partial(_split_files, name, splits), True, tuple(dict.fromkeys(languages)))
 
 
 def _jrc_acquis(languages: list[str]) -> Iterator[File | LeftOut]:

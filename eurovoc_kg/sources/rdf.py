@@ -8,9 +8,9 @@ from typing import IO
 from lxml import etree
 from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Triple, parse, serialize
 
-from eurovoc_kg.base.decoding import check_decoded, decoded_chunks
+from eurovoc_kg.base.decoding import ENCODING_HINT, check_decoded, decoded_chunks
 from eurovoc_kg.base.errors import InputError
-from eurovoc_kg.sources.files import File, LeftOut, files_in
+from eurovoc_kg.sources.files import File, readable_files_in
 from eurovoc_kg.sources.vocabulary_tables import TABLES, table_triples
 
 _FORMATS = {
@@ -55,16 +55,14 @@ def read_rdf(path: Path, base_iri: str) -> Iterator[list[Triple]]:
 
 
 def _read(path: Path, suffixes: Container[str], base_iri: str) -> Iterator[list[Triple]]:
-    for file in files_in(path):
-        if isinstance(file, LeftOut):
-            raise InputError(f"Cannot load {file}.")
+    for file in readable_files_in(path):
         if file.suffix in suffixes:
             read = table_triples(file) if file.suffix in TABLES else _triples(file, base_iri)
             try:
                 triples = list(read)
             except InputError as error:
                 # Only documents can be given an --encoding.
-                reason = str(error).partition(", or name its encoding")[0]
+                reason = str(error).partition(ENCODING_HINT)[0]
                 raise InputError(f"Cannot load {file.location}: {reason}.") from error
             yield triples
 
@@ -73,8 +71,11 @@ def _triples(file: File, base_iri: str) -> Iterator[Triple]:
     syntax = _FORMATS[file.suffix]
     try:
         with file.open() as stream:
-            for part in _xml_parts(stream) if syntax == RdfFormat.RDF_XML else [_text(stream)]:
-                yield from _parsed(part, syntax, base_iri)
+            if syntax == RdfFormat.RDF_XML:
+                for part in _xml_parts(stream):
+                    yield from _parsed(part, syntax, base_iri)
+            else:
+                yield from _parsed(check_decoded("".join(decoded_chunks(stream))), syntax, base_iri)
     except SyntaxError as error:
         reason = str(error.msg).rstrip(".")
         raise InputError(f"it is empty, truncated or not {syntax.name} ({reason})") from error
@@ -94,10 +95,6 @@ def _plain(quad: Quad) -> Triple:
     if isinstance(value, Literal) and value.datatype == _LANG_STRING and not value.language:
         return Triple(quad.subject, quad.predicate, Literal(value.value))
     return quad.triple
-
-
-def _text(stream: IO[bytes]) -> str:
-    return check_decoded("".join(decoded_chunks(stream)))
 
 
 def _xml_parts(stream: IO[bytes]) -> Iterator[str]:

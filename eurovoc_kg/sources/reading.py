@@ -1,4 +1,4 @@
-"""What readers are given, and what they give."""
+"""The options and results that all readers share, and ids for documents that have none."""
 
 import hashlib
 import os
@@ -8,11 +8,13 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.files import File, LeftOut
-from eurovoc_kg.sources.tidy import one_line
+from eurovoc_kg.sources.tidy import one_line, tidied
 from eurovoc_kg.text.celex import celex_in_name
 
 Located = tuple[str, Document] | LeftOut
+"""A document and where it was found, or the reason why it could not be read."""
 STANDARD_INPUT = "standard input"
 
 
@@ -38,39 +40,34 @@ class ActPart(NamedTuple):
     order: tuple[bool, str] = (False, "")
 
 
-class Name(NamedTuple):
-    id: str
-    language: str = ""
-    origin: str = ""
-    path: str = ""
-
-
 def is_address(source: object) -> bool:
     return isinstance(source, str) and source.lower().startswith(("http://", "https://"))
 
 
-def name_of(file: File) -> Name:
-    """What a document that states no id is called: after its address, or its file."""
-    if celex := celex_in_name(file.name.stem):
-        return Name(*celex)
-    if is_address(file.location):
-        return Name(file.location)
-    if file.location == STANDARD_INPUT:
-        with file.open() as stream:
-            return Name("stdin", origin=hashlib.sha256(stream.read()).hexdigest()[:8])
-    origin = hashlib.sha256(os.fsencode(file.real_location)).hexdigest()[:8]
-    return Name(str(file.name.with_suffix("")), origin=origin, path=file.real_location)
-
-
 def named(file: File, document: Document) -> tuple[str, Document]:
-    """A file's one document, with what the file's name can add."""
-    if not document.id:
-        name = name_of(file)
-        language = document.language or name.language
-        document = replace(
-            document, id=name.id, language=language, origin=name.origin, path=name.path
-        )
-    return file.location, document
+    """The file's location and document. One without an id gets it from the file's name."""
+    return file.location, document if document.id else _with_id_of(file, document)
+
+
+def _with_id_of(file: File, document: Document) -> Document:
+    if celex := celex_in_name(file.name.stem):
+        return replace(document, id=celex[0], language=document.language or celex[1])
+    if is_address(file.location):
+        return replace(document, id=file.location)
+    if file.location == STANDARD_INPUT:
+        return replace(document, id="stdin", origin=hashlib.sha256(file.read(-1)).hexdigest()[:8])
+    path = file.real_location
+    origin = hashlib.sha256(os.fsencode(path)).hexdigest()[:8]
+    return replace(document, id=str(file.name.with_suffix("")), origin=origin, path=path)
+
+
+def tidied_or_left_out(item: Located, day_first: bool | None = None) -> Located:
+    if isinstance(item, LeftOut):
+        return item
+    try:
+        return item[0], tidied(item[1], day_first)
+    except InputError as error:
+        return LeftOut(item[0], str(error).rstrip("."))
 
 
 class ContentIds:

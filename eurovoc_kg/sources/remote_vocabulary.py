@@ -1,11 +1,12 @@
 """A SKOS vocabulary read from a SPARQL endpoint, in pieces that any server will send whole."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 
-from pyoxigraph import Literal, NamedNode, Triple
+from pyoxigraph import NamedNode, Triple
 
 from eurovoc_kg import progress
-from eurovoc_kg.net.sparql import Endpoint, Row
+from eurovoc_kg.net.sparql import Endpoint, Row, paged_values
 
 _PAGE = 5000
 _BATCH = 200
@@ -16,12 +17,11 @@ PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#>
 PREFIX skos: <http://www.w3.org/2004/02/skos/core#>
 PREFIX skosxl: <http://www.w3.org/2008/05/skos-xl#>
 """
-# A cursor, since Virtuoso refuses to sort past an OFFSET of 10,000.
 _CONCEPTS = """SELECT DISTINCT ?concept WHERE {{
   {membership}
   FILTER(isIRI(?concept) && STR(?concept) > {after})
 }} ORDER BY STR(?concept) LIMIT {page}"""
-# Whatever counts in a file: concepts with or without a type, and either end's statement of a link.
+# The same concepts as in a file: those with a type, a label or a mapping.
 _DESCRIBED = """{ ?concept a skos:Concept } UNION {
     VALUES ?property {
       skos:prefLabel skosxl:prefLabel
@@ -46,34 +46,24 @@ _FACTS = """SELECT DISTINCT ?concept ?property ?value WHERE {{
     ?concept ?link ?label . ?label skosxl:literalForm ?value
   }}
 }}"""
-# Servers cap their rows without a word, so each row says how many there should be.
+# Servers cut results off silently, so each row carries the expected number of rows.
 _COUNTED = "SELECT * WHERE {{ {{ SELECT (COUNT(*) AS ?rows) WHERE {{ {facts} }} }} {{ {facts} }} }}"
 _ORDER = " ORDER BY ?property STR(?value) LANG(?value) OFFSET {offset}"
 
 
 def remote_triples(endpoint: Endpoint, scheme: NamedNode | None) -> list[Triple]:
     """What the endpoint says of its concepts, or of those in one scheme, as a file would."""
-    concepts = list(_concepts(endpoint, scheme))
+    membership = _MEMBERS.format(scheme=scheme) if scheme else _DESCRIBED
+    query = partial(_CONCEPTS.format, membership=membership, page=_PAGE)
+    fault = endpoint.failure("it sent a page that was not asked for")
+    iris = paged_values(lambda x: endpoint.select(_PREFIXES + query(after=x)), "concept", fault)
+    concepts = list(map(NamedNode, iris))
     if not concepts:
         raise endpoint.failure(f"it holds no SKOS concept{f' in {scheme}' if scheme else ''}")
     triples = []
     for start in progress.track(range(0, len(concepts), _BATCH), "Reading the vocabulary"):
         triples += _facts(endpoint, concepts[start : start + _BATCH])
     return triples
-
-
-def _concepts(endpoint: Endpoint, scheme: NamedNode | None) -> Iterator[NamedNode]:
-    membership = _MEMBERS.format(scheme=scheme) if scheme else _DESCRIBED
-    after = ""
-    # Only an empty page is the last: the server may cap a page below what was asked.
-    while rows := endpoint.select(
-        _PREFIXES + _CONCEPTS.format(membership=membership, after=Literal(after), page=_PAGE)
-    ):
-        found = sorted(row["concept"].value for row in rows if "concept" in row)
-        if not found or found[0] <= after:
-            raise endpoint.failure("it sent a page that was not asked for")
-        yield from map(NamedNode, found)
-        after = found[-1]
 
 
 def _facts(endpoint: Endpoint, concepts: Sequence[NamedNode]) -> list[Triple]:

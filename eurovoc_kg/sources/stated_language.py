@@ -1,4 +1,4 @@
-"""Whether a text plainly contradicts the language that its source states."""
+"""Checking that a text does not clearly contradict the language that its source states."""
 
 from functools import cache
 from statistics import mean
@@ -11,12 +11,12 @@ from eurovoc_kg.text.lemmas import dictionary_for
 from eurovoc_kg.text.words import LETTERS
 
 _PIECE, _SHORTEST_PIECE, _PIECES = 100, 40, 12
-# How far the stated language must trail the likeliest, as a share of its log-likelihood.
+# How far the stated language must be below the likeliest, as a share of its log-likelihood.
 # Neighbours such as Czech and Slovak are about 0.11 apart, and unrelated languages 0.35.
 _IN_EVERY_PIECE, _ON_AVERAGE = 0.08, 0.22
-_SAME_LANGUAGE = 10
-"""As langcodes measures distance: nb and no, or hr and bs."""
-# These clear most texts at once, and spare the second that the identifier takes to load.
+# A langcodes distance. It is wider than `same_language`: the identifier confuses bs with hr.
+_TOO_CLOSE_TO_TELL = 10
+# These words confirm most texts, which saves loading the identifier (about a second).
 _COMMON_WORDS = {
     "de": {"der", "und", "das", "für", "wird"},
     "en": {"the", "and", "of"},
@@ -28,9 +28,9 @@ _COMMON_WORDS = {
 
 
 def check_language(text: str, language: str) -> None:
-    """Short, mixed and closely related texts pass."""
+    """Raises InputError if the text is clearly in another language. Doubtful texts pass."""
     check_not_a_country(text, language)
-    if found := _plainly_other(text, language):
+    if found := _other_language(text, language):
         raise InputError(
             f"its language is given as {_named(language)}, but its text is in {_named(found)}. "
             f"Correct it, or insist with --language {language}"
@@ -38,7 +38,7 @@ def check_language(text: str, language: str) -> None:
 
 
 def check_not_a_country(text: str, language: str) -> None:
-    """UK, SE, SI and EE are also the codes of Ukrainian, Sami, Sinhala and Ewe."""
+    """Raises InputError if the code is meant as a country: uk is Ukrainian, and se is Sami."""
     for meant in _languages_of_country(language):
         scores = _scores(text[:1000])
         is_likelier = scores[meant] > scores.get(language, min(scores.values()))
@@ -49,7 +49,7 @@ def check_not_a_country(text: str, language: str) -> None:
             )
 
 
-def _plainly_other(text: str, language: str) -> str:
+def _other_language(text: str, language: str) -> str:
     """The text's language, if no part of it can be in `language`; otherwise empty."""
     opening = text[:400].lower().split()
     if 25 * sum(map(_COMMON_WORDS.get(language, set()).__contains__, opening)) >= len(opening):
@@ -58,18 +58,18 @@ def _plainly_other(text: str, language: str) -> str:
     gaps = []
     for start in range(0, len(text), step):
         piece = " ".join(LETTERS.findall(text[start : start + _PIECE].lower()))
-        if len(piece) < _SHORTEST_PIECE or not _known_as(language):
+        if len(piece) < _SHORTEST_PIECE or not _codes_for(language):
             continue
         scores = _scores(piece)
-        gaps.append(max(scores[x] for x in _known_as(language)) / max(scores.values()) - 1)
+        gaps.append(max(scores[x] for x in _codes_for(language)) / max(scores.values()) - 1)
         if gaps[-1] < _IN_EVERY_PIECE:
             return ""
     found = detect_language(text, language) if gaps and mean(gaps) >= _ON_AVERAGE else ""
-    return found if found and found not in _known_as(language) and _has_words(text, found) else ""
+    return found if found and found not in _codes_for(language) and _has_words(text, found) else ""
 
 
 def _has_words(text: str, language: str) -> bool:
-    """Codes, formulae and Latin names are in no language, whatever they look most like."""
+    """Whether most words are in the language's dictionary, unlike codes and Latin names."""
     if not (dictionary := dictionary_for(language)):
         return not text.isascii()
     words = LETTERS.findall(text[:1000].lower())
@@ -82,14 +82,14 @@ def _scores(text: str) -> dict[str, float]:
 
 
 @cache
-def _known_as(language: str) -> list[str]:
+def _codes_for(language: str) -> list[str]:
     """The identifier's codes for a language; none if it does not know it."""
     import langcodes
 
     known = identifier().nb_classes if language != UNDETERMINED else ()
     if language in EU_LANGUAGES:
         return [language]
-    return [x for x in known if langcodes.tag_distance(language, x) <= _SAME_LANGUAGE]
+    return [x for x in known if langcodes.tag_distance(language, x) <= _TOO_CLOSE_TO_TELL]
 
 
 @cache

@@ -1,4 +1,4 @@
-"""One spelling for a document, however its source wrote it."""
+"""Normalising a document's fields, so that all sources give the same form."""
 
 import re
 import unicodedata
@@ -19,7 +19,7 @@ _CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\r"))
 
 
 def tidied(document: Document, day_first: bool | None = None) -> Document:
-    """A language that is not stated stays empty."""
+    """The document with normalised fields. A missing language is not detected here."""
     if len(document.text) > MAX_TEXT:
         raise InputError(TOO_LONG)
     text = document.text
@@ -59,7 +59,7 @@ def _printable(text: str) -> str:
 
 
 def _is_clean(text: str) -> bool:
-    """Several times faster than a search for `_UNPRINTABLE`."""
+    """Whether the text has no `_UNPRINTABLE` character. Several times faster than a search."""
     try:
         content = text.encode()
     except UnicodeEncodeError:

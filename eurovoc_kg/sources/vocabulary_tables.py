@@ -29,7 +29,7 @@ _EXPECTED = (
 
 def table_triples(file: File) -> Iterator[Triple]:
     for sheet in sheets(file, "utf-8", _fit):
-        rows = (row for row in sheet if row.fault or any(map(str.strip, row.cells)))
+        rows = (row for row in sheet if not row.is_blank)
         top = list(islice(rows, HEADER_WITHIN))
         start = next((at + 1 for at, row in enumerate(top) if _fit(row.cells)), 0)
         columns = _names(top[start - 1].cells) if start else _TSV_COLUMNS

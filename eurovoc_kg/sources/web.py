@@ -1,6 +1,8 @@
 """Replies from the web as files for the readers."""
 
 from dataclasses import replace
+from functools import partial
+from io import BytesIO
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
@@ -11,7 +13,7 @@ from eurovoc_kg.base.errors import EurovocKgError
 from eurovoc_kg.net.addresses import without_credentials
 from eurovoc_kg.net.client import Client, Reply
 from eurovoc_kg.net.retry import with_retries
-from eurovoc_kg.sources.files import File, LeftOut, in_memory
+from eurovoc_kg.sources.files import File, LeftOut
 from eurovoc_kg.sources.formats import with_suffix
 
 _SUFFIXES = {
@@ -35,11 +37,11 @@ def fetched_file(address: str, suffix: str | None) -> File | LeftOut:
 
 
 def as_file(reply: Reply, name: str = "", suffix: str | None = None) -> File:
-    described = httpx.Response(200, headers={"Content-Type": reply.headers.get("Content-Type", "")})
+    described = httpx.Response(200, headers={"Content-Type": reply.content_type})
     charset = described.charset_encoding
     charset = charset if charset and webencodings.lookup(charset) else None
     path = PurePosixPath(name.removesuffix(".gz").strip(".") or "page")
-    file = in_memory(path.stem, reply.address, reply.content, charset)
+    file = File(PurePosixPath(path.stem), reply.address, partial(BytesIO, reply.content), charset)
     if reply.content.startswith(b"%PDF-"):
         return with_suffix(file)
     by_name = path.suffix.lower() if path.suffix.lower() in _NAMED_FORMATS else None

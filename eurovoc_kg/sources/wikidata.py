@@ -3,7 +3,7 @@
 import hashlib
 import json
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from pyoxigraph import Literal
@@ -36,7 +36,7 @@ class Item(NamedTuple):
 
 
 def client(contact: str | None) -> Client:
-    """Wikimedia's policy asks for the program's name and a way to reach whoever runs it."""
+    """A client whose User-Agent has a contact, as Wikimedia's policy requires."""
     contact = " ".join((contact or "").split())
     if not contact.isascii():
         raise InputError("Write --contact in ASCII: it is sent in an HTTP header.")
@@ -44,17 +44,14 @@ def client(contact: str | None) -> Client:
 
 
 def items(endpoint: Endpoint, ids: Sequence[str], refresh: bool = False) -> list[Item]:
-    """Batches go one at a time, and each is kept for a week, so a failed run resumes."""
-    found = sorted(set(_items(endpoint, ids, refresh)))
-    if not found:
-        raise endpoint.failure("it knows no item with any of the thesaurus's EuroVoc ids")
-    return found
-
-
-def _items(endpoint: Endpoint, ids: Sequence[str], refresh: bool) -> Iterator[Item]:
+    """The items for these ids. Each batch is cached for a week, so a failed run can resume."""
+    found: set[Item] = set()
     for start in progress.track(range(0, len(ids), BATCH), "Asking Wikidata"):
         batch = " ".join(str(Literal(each)) for each in ids[start : start + BATCH])
-        yield from _cached(endpoint, _ITEMS.format(ids=batch), refresh)
+        found.update(_cached(endpoint, _ITEMS.format(ids=batch), refresh))
+    if not found:
+        raise endpoint.failure("it knows no item with any of the thesaurus's EuroVoc ids")
+    return sorted(found)
 
 
 def _cached(endpoint: Endpoint, query: str, refresh: bool) -> list[Item]:

@@ -10,9 +10,9 @@ from eurovoc_kg import Corpus, Document, InputError, KnowledgeGraph
 from eurovoc_kg.profile import names
 from eurovoc_kg.profile.citations import citations_in
 from eurovoc_kg.profile.dates import dates_in
-from eurovoc_kg.profile.goods import GoodsFinder
+from eurovoc_kg.profile.goods import Goods, GoodsFinder
 from eurovoc_kg.profile.places import Gazetteer
-from eurovoc_kg.sources.goods import Goods, read_goods
+from eurovoc_kg.sources.goods import read_goods
 from eurovoc_kg.text.passages import sentence_spans
 from tests.support import ask, cli, column, json_lines, rows, write_turtle
 

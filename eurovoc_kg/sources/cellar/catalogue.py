@@ -6,13 +6,14 @@ These queries are not in queries/, because Virtuoso needs `^^xsd:string` on ever
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from eurovoc_kg.net.client import Client
 from eurovoc_kg.net.errors import Refused, Unavailable
 from eurovoc_kg.net.retry import with_retries
-from eurovoc_kg.net.sparql import Endpoint
+from eurovoc_kg.net.sparql import Endpoint, Row, paged_values
 from eurovoc_kg.sources.cellar import IRI_BASE, SECONDS_BETWEEN, service
-from eurovoc_kg.sources.cellar.references import Reference
+from eurovoc_kg.sources.cellar.references import ActReference
 from eurovoc_kg.sources.cellar.selection import Selection
 from eurovoc_kg.sources.identifiers import language_iri
 
@@ -23,13 +24,12 @@ _PREFIXES = f"""PREFIX cdm: <{IRI_BASE}/ontology/cdm#>
 PREFIX owl: <http://www.w3.org/2002/07/owl#>
 PREFIX xsd: <http://www.w3.org/2001/XMLSchema#>
 """
-# A cursor, since Virtuoso refuses to sort past an OFFSET of 10,000.
 _NUMBERS = """SELECT DISTINCT ?celex WHERE {{
   ?work cdm:resource_legal_id_celex ?celex .
   {conditions}
   FILTER(STR(?celex) > {after})
 }} ORDER BY STR(?celex) LIMIT {page}"""
-# A union, since GROUP BY loses rows there, and joins would multiply them.
+# A union, since Virtuoso's GROUP BY loses rows, and joins would multiply them.
 _RECORDS = """SELECT DISTINCT ?celex ?date ?concept ?language ?title WHERE {{
   VALUES ?celex {{ {numbers} }}
   ?work cdm:resource_legal_id_celex ?celex .
@@ -66,18 +66,11 @@ class Catalogue:
 
     def numbers(self, selection: Selection) -> Iterator[str]:
         """The CELEX numbers of a selection, in order."""
-        conditions, after = "\n  ".join(_conditions(selection)), ""
-        # Only an empty page is the last: the service may cap a page below what was asked.
-        while rows := self._select(
-            _NUMBERS.format(conditions=conditions, after=json.dumps(after), page=_PAGE)
-        ):
-            found = sorted({row["celex"] for row in rows})
-            if found[0] <= after:
-                raise Refused("Cellar's SPARQL endpoint sent the same page twice")
-            yield from found
-            after = found[-1]
+        query = partial(_NUMBERS.format, conditions="\n  ".join(_conditions(selection)), page=_PAGE)
+        fault = Refused("Cellar's SPARQL endpoint sent the same page twice")
+        return paged_values(lambda after: self._rows(query(after=after)), "celex", fault)
 
-    def number(self, reference: Reference) -> str | None:
+    def number(self, reference: ActReference) -> str | None:
         """The CELEX number of the one act that a reference names, if Cellar knows it."""
         for pattern in _patterns(reference):
             found = sorted(row["celex"] for row in self._select(_NUMBER_OF.format(work=pattern)))
@@ -107,14 +100,16 @@ class Catalogue:
         return found
 
     def _select(self, query: str) -> list[dict[str, str]]:
+        return [{name: term.value for name, term in row.items()} for row in self._rows(query)]
+
+    def _rows(self, query: str) -> list[Row]:
         fault, ask = "Cellar's SPARQL endpoint failed", self._endpoint.select_once
         try:
-            rows = with_retries(lambda: ask(_PREFIXES + query), known_host=True)
+            return with_retries(lambda: ask(_PREFIXES + query), known_host=True)
         except Unavailable as error:
             raise Unavailable(f"{fault}: {error}", error.wait) from error
         except Refused as error:
             raise Refused(f"{fault}: {error}") from error
-        return [{name: term.value for name, term in row.items()} for row in rows]
 
 
 def _string(text: str) -> str:
@@ -125,8 +120,8 @@ def _one_of(variable: str, iris: Sequence[str]) -> str:
     return f"VALUES ?{variable} {{ {' '.join(f'<{iri}>' for iri in iris)} }}"
 
 
-def _patterns(reference: Reference) -> Iterator[str]:
-    """Ways to find the work, the surest first."""
+def _patterns(reference: ActReference) -> Iterator[str]:
+    """SPARQL patterns that bind ?work, the most reliable first."""
     for name in reference.names:
         iri = f"<{IRI_BASE}/resource/{name}>"
         system, _, identifier = name.partition("/")

@@ -13,7 +13,7 @@ from eurovoc_kg.net.errors import Refused, Unavailable
 from eurovoc_kg.net.retry import LONGEST_WAIT
 from eurovoc_kg.sources.cellar.catalogue import Catalogue, Record
 from eurovoc_kg.sources.cellar.references import reference_in
-from eurovoc_kg.sources.cellar.texts import NoText, Texts, UnknownAct
+from eurovoc_kg.sources.cellar.texts import NoText, TextFetcher, UnknownAct
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.sources.identifiers import three_letters
 from eurovoc_kg.sources.reading import Located
@@ -22,7 +22,7 @@ from eurovoc_kg.text.celex import celex_number
 from eurovoc_kg.text.languages import EU_LANGUAGES, language_code
 
 _ACTS_A_QUERY = 50
-_FAILURES_IN_A_ROW = 3
+_FAILURES_IN_A_ROW = 3  # After these, Cellar is probably down, and more requests only add load.
 _NOT_ANSWERING = "Cellar is not answering"
 
 
@@ -35,7 +35,7 @@ class Status(StrEnum):
     NOT_TRIED = "not tried"
 
 
-class Fate(NamedTuple):
+class FetchResult(NamedTuple):
     id: str
     language: str
     status: Status
@@ -50,8 +50,8 @@ def cellar_language(written: str) -> str:
     return language
 
 
-def numbered(wanted: Sequence[tuple[str, str]]) -> tuple[list[tuple[str, str]], list[Fate]]:
-    """These acts and languages with a CELEX number for each address, and those that got none."""
+def numbered(wanted: Sequence[tuple[str, str]]) -> tuple[list[tuple[str, str]], list[FetchResult]]:
+    """Each act's CELEX number and language, and a result for each address that has no number."""
     number_of, is_down = cache(Catalogue().number), False
     found, missed = [], []
     for written, language in wanted:
@@ -67,46 +67,46 @@ def numbered(wanted: Sequence[tuple[str, str]]) -> tuple[list[tuple[str, str]], 
         if celex:
             found.append((celex, language))
         else:
-            missed.append(Fate(written, language, status, detail))
+            missed.append(FetchResult(written, language, status, detail))
     return list(dict.fromkeys(found)), missed
 
 
-def harvested(wanted: Sequence[tuple[str, str]]) -> Iterator[tuple[Fate, Document | None]]:
-    """Each CELEX number and language in turn. It gives up on a service that stays down."""
+def harvested(wanted: Sequence[tuple[str, str]]) -> Iterator[tuple[FetchResult, Document | None]]:
+    """Fetches each CELEX number in its language. Stops asking if Cellar keeps failing."""
     catalogue, records = Catalogue(), dict[str, Record]()
     failures = 0
-    texts = Texts(catalogue.client, catalogue)
+    texts = TextFetcher(catalogue)
     for at, (celex, language) in enumerate(wanted):
         if failures >= _FAILURES_IN_A_ROW:
-            yield Fate(celex, language, Status.NOT_TRIED, _NOT_ANSWERING), None
+            yield FetchResult(celex, language, Status.NOT_TRIED, _NOT_ANSWERING), None
             continue
         try:
             if celex not in records:
                 numbers = dict.fromkeys(number for number, _ in wanted[at : at + _ACTS_A_QUERY])
                 records = dict.fromkeys(numbers, Record()) | catalogue.records(numbers)
-            document = _described(texts.document(celex, language), celex, language, records)
+            document = _described(texts.document(celex, language), celex, language, records[celex])
         except Unavailable as error:
             failures += _FAILURES_IN_A_ROW if error.wait > LONGEST_WAIT else 1
-            yield Fate(celex, language, Status.FAILED, str(error)), None
+            yield FetchResult(celex, language, Status.FAILED, str(error)), None
         except (Refused, InputError) as error:
             failures = 0
             known: dict[type, Status] = {UnknownAct: Status.UNKNOWN, NoText: Status.NO_TEXT}
-            yield Fate(celex, language, known.get(type(error), Status.FAILED), str(error)), None
+            status = known.get(type(error), Status.FAILED)
+            yield FetchResult(celex, language, status, str(error)), None
         else:
             failures = 0
-            yield Fate(celex, language, Status.FETCHED, document.title), document
+            yield FetchResult(celex, language, Status.FETCHED, document.title), document
 
 
 def fetched_acts(wanted: Sequence[tuple[str, str]]) -> Iterator[Located]:
-    """For a corpus that names acts by their CELEX numbers or addresses."""
+    """The documents of acts that are given by CELEX number or address, each with a language."""
     keys, missed = numbered([(act, cellar_language(code)) for act, code in wanted])
-    for fate, document in chain(harvested(keys), ((fate, None) for fate in missed)):
-        location = f"{fate.id} ({fate.language})"
-        yield (location, document) if document else LeftOut(location, fate.detail)
+    for result, document in chain(harvested(keys), ((result, None) for result in missed)):
+        location = f"{result.id} ({result.language})"
+        yield (location, document) if document else LeftOut(location, result.detail)
 
 
-def _described(text: Document, celex: str, language: str, records: dict[str, Record]) -> Document:
-    record = records[celex]
+def _described(text: Document, celex: str, language: str, record: Record) -> Document:
     official = replace(
         text,
         id=celex,

@@ -1,4 +1,4 @@
-"""Which acts to harvest. Cellar answers a faulty question with silence, so it is checked here."""
+"""Which acts to harvest. Checked here, since Cellar returns no rows for a faulty query."""
 
 import calendar
 import re
@@ -32,7 +32,7 @@ class Selection:
 
 
 def eurovoc_iri(written: str) -> str | None:
-    """Of a descriptor that is given by its id or IRI."""
+    """The IRI of a EuroVoc descriptor that is given by its id or IRI; None for other text."""
     found = _EUROVOC.fullmatch(written.strip())
     return f"http://eurovoc.europa.eu/{found[1]}" if found else None
 

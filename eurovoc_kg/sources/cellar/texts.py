@@ -7,12 +7,12 @@ from urllib.parse import quote
 
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.net.addresses import joined
-from eurovoc_kg.net.client import Client, Reply
+from eurovoc_kg.net.client import Reply
 from eurovoc_kg.net.errors import Refused, Unavailable
 from eurovoc_kg.net.retry import with_retries
 from eurovoc_kg.sources.cellar import IRI_BASE, service
 from eurovoc_kg.sources.cellar.catalogue import Catalogue
-from eurovoc_kg.sources.files import File, LeftOut, unwrapped
+from eurovoc_kg.sources.files import LeftOut, unwrapped
 from eurovoc_kg.sources.formats import kind_of, read_files
 from eurovoc_kg.sources.identifiers import three_letters
 from eurovoc_kg.sources.readers.markup import elements, first, parse_html
@@ -27,6 +27,7 @@ _NEGOTIATED = (
     "application/pdf;type=pdfa1a",
 )
 _LISTED = ("xhtml", "html", "fmx4", "pdf")
+_TEXT_KINDS = ("html", "xml", "pdf")  # Cellar sends pictures and style sheets too.
 _OPTIONS = Options(whole_pages=True)
 _NOT_CONTENT = re.compile(
     rb"^\s*Virtuoso \w+ Error|awswaf|gokuProps"
@@ -36,32 +37,31 @@ _NOT_CONTENT = re.compile(
 
 
 class UnknownAct(Refused):
-    pass
+    """Cellar has no act with this CELEX number."""
 
 
 class NoText(Refused):
-    pass
+    """Cellar has the act, but no text of it in the language."""
 
 
-class Texts:
-    def __init__(self, client: Client, catalogue: Catalogue) -> None:
-        self._client = client
+class TextFetcher:
+    def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
 
     def document(self, celex: str, language: str) -> Document:
         faults: list[LeftOut] = []
-        for replies in self._offers(celex, language):
+        for replies in self._formats(celex, language):
             found = list(_read(replies))
             faults += [item for item in found if isinstance(item, LeftOut)]
             parts = [item for item in found if isinstance(item, Document)]
-            # An act without one of its annexes would pass for whole, so try another format.
+            # If one file is unreadable, the text would lack an annex, so try another format.
             if len(parts) == len(found) and any(part.text for part in parts):
                 return replace(parts[0], text="\n".join(part.text for part in parts))
         if faults:
             raise Refused(f"its text could not be read: {faults[0].reason}")
         raise NoText(f"Cellar has no text of it in {language}")
 
-    def _offers(self, celex: str, language: str) -> Iterator[list[Reply]]:
+    def _formats(self, celex: str, language: str) -> Iterator[list[Reply]]:
         """The files of each format in turn."""
         address = f"{service()}/resource/celex/{quote(celex, safe='')}"
         for accept in _NEGOTIATED:
@@ -80,15 +80,14 @@ class Texts:
     def _all(self, addresses: list[str], language: str) -> list[Reply]:
         """Every file, or none if one is missing."""
         replies = [self._get(address, "*/*", language) for address in addresses]
-        return (
-            [] if any(r.status in (404, 406) for r in replies) else [r.checked() for r in replies]
-        )
+        is_missing = any(reply.status in (404, 406) for reply in replies)
+        return [] if is_missing else [reply.checked() for reply in replies]
 
     def _get(self, address: str, accept: str, language: str) -> Reply:
         headers = {"Accept": accept, "Accept-Language": three_letters(language)}
 
         def ask() -> Reply:
-            reply = self._client.get(address, headers, before=_at_service)
+            reply = self._catalogue.client.get(address, headers, before=_at_service)
             if reply.status in (300, 404, 406):
                 return reply
             if reply.status == 400:
@@ -101,7 +100,7 @@ class Texts:
 
 
 def _at_service(address: str, public_only: bool) -> str:
-    """Cellar names its files with plain http. Nothing but Cellar is followed."""
+    """The address on the configured Cellar service. Any other host is refused."""
     for base in (IRI_BASE, IRI_BASE.replace("http", "https"), service()):
         if address.startswith(f"{base}/"):
             return service() + address.removeprefix(base)
@@ -117,10 +116,5 @@ def _listed_items(reply: Reply) -> list[str]:
 
 def _read(replies: list[Reply]) -> Iterator[Document | LeftOut]:
     found = (file for reply in replies for file in unwrapped(as_file(reply)))
-    texts = (file for file in found if isinstance(file, LeftOut) or _is_text(file))
+    texts = (x for x in found if isinstance(x, LeftOut) or kind_of(x, _OPTIONS) in _TEXT_KINDS)
     return (x if isinstance(x, LeftOut) else x[1] for x in read_files(texts, _OPTIONS))
-
-
-def _is_text(file: File) -> bool:
-    """Pictures and style sheets come along with the text."""
-    return kind_of(file, _OPTIONS) in ("html", "xml", "pdf")

@@ -17,11 +17,10 @@ _SKIPPED = ("meta", "del", "noteRef")
 def akoma_ntoso_document(root: Element) -> Document:
     work = "*/meta/identification/FRBRWork"
     alias = f"{work}/FRBRalias[translate(@name, 'celx', 'CELX') = 'CELEX']/@value"
+    name = first(root, alias, f"{work}/FRBRthis/@value", f"{work}/FRBRuri/@value")
     date = first(root, f"{work}/FRBRdate/@date")
     return Document(
-        id=first(root, alias, f"{work}/FRBRthis/@value", f"{work}/FRBRuri/@value").removesuffix(
-            "/!main"
-        ),
+        id=name.removesuffix("/!main"),
         text=_text(root),
         language=first(root, "*/meta/identification/FRBRExpression/FRBRlanguage/@language"),
         title=_title(root),
@@ -39,12 +38,9 @@ def _text(element: Element) -> str:
 def _title(root: Element) -> str:
     for path in ("*/preface/longTitle", "*/coverPage/longTitle", "*/*//docTitle", "*/preface/p"):
         if found := elements(root, path):
-            return " ".join(_text(element).partition("\n")[0] for element in _blocks(found))
+            blocks = (block for element in found for block in element.findall("p") or [element])
+            return " ".join(_text(block).partition("\n")[0] for block in blocks)
     return first(root, "*/meta/identification/FRBRWork/FRBRname/@value")
-
-
-def _blocks(found: list[Element]) -> list[Element]:
-    return [block for element in found for block in element.findall("p") or [element]]
 
 
 def _subject(keyword: Element) -> str:

@@ -25,7 +25,7 @@ _OTHER_ACTS = _classed("coj-normal", "C01PointnumeroteAltN") + " | //p[@class = 
 
 
 def eurlex_document(root: Element) -> Document | None:
-    """None for a page that is not EUR-Lex's."""
+    """The document in a EUR-Lex page; None for any other page."""
     if body := elements(root, "//*[@id = 'TexteOnly']"):
         return _old(root, body[0])
     if elements(root, _TITLES):
@@ -46,7 +46,7 @@ def body_text(root: Element) -> str:
 
 
 def without_marks(text: str) -> str:
-    """A consolidated text less the arrows that say which act changed a passage."""
+    """A consolidated text without the arrows that say which act changed a passage."""
     return "\n".join(filter(None, map(str.strip, _AMENDMENT_MARK.sub("", text).split("\n"))))
 
 

@@ -25,7 +25,7 @@ USUAL_NAMES = {
 }
 _NAMES = {field: names.split() for field, names in USUAL_NAMES.items()}
 _CODE = re.compile(r"<?\w+://\S+|\d+|c_[0-9a-f]+")
-# An id that a spreadsheet has dressed as a number: 1006.0, 1.006 or 1,006.
+# An id that a spreadsheet has formatted as a number: 1006.0, 1.006 or 1,006.
 _AS_NUMBER = re.compile(r"(\d+)\.00?|(\d{1,3})[.'](\d{3})|(\d)[, ](0\d\d)")
 _ONE_OR_TWO = re.compile(r"\d[, ]\d{3}")
 _LISTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([^\s,\[\]]+)""")
@@ -56,7 +56,7 @@ def subject_columns(names: Sequence[str]) -> list[str]:
 
 
 def check_subject_column(names: Sequence[str], values: Iterable[object]) -> None:
-    """The Subject of a letter is no concept, so beside Keywords only codes settle the choice."""
+    """Raises InputError if "Subject" may be a mail's subject line, and another column fits too."""
     first, *others = subject_columns(names) or [""]
     is_doubtful = others and plain_name(first) == "subject"
     if is_doubtful and any(isinstance(x, str) and x.strip() and not codes_in(x) for x in values):
@@ -73,7 +73,7 @@ def codes_in(cell: str) -> tuple[str, ...]:
 
 
 def split_subjects(cell: str) -> tuple[str, ...]:
-    """Commas part subjects only where nothing plainer does, since labels may hold them."""
+    """The subjects in a cell. Labels may hold commas, so other separators are tried first."""
     cell = unicodedata.normalize("NFKC", cell).strip()
     if number := _AS_NUMBER.fullmatch(cell):
         return ("".join(filter(None, number.groups())),)

@@ -39,11 +39,8 @@ def act_part(file: File, root: Element) -> ActPart:
 def _document(root: Element) -> Document:
     for mark in root.iter("QUOT.START", "QUOT.END"):
         code = mark.get("CODE", "")
-        mark.text = (
-            chr(int(code, 16))
-            if re.fullmatch("[0-2][0-9A-Fa-f]{3}", code) and int(code, 16) > 32
-            else '"'
-        )
+        is_printable = re.fullmatch("[0-2][0-9A-Fa-f]{3}", code) and int(code, 16) > 32
+        mark.text = chr(int(code, 16)) if is_printable else '"'
     titles = elements(root, "TITLE | CONS.DOC/TITLE")
     title = " ".join(lines_of(titles[0], _INLINE.__contains__, ("NOTE",)).split()) if titles else ""
     bibliographic = {e.tag for e in root.iter() if e.tag.startswith("BIB.")}

@@ -1,4 +1,4 @@
-"""HTML: an act from EUR-Lex, or any web page less its menus, teasers and comments."""
+"""HTML: an act from EUR-Lex, or any web page without its menus, teasers and comments."""
 
 import re
 import warnings

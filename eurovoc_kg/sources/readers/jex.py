@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from eurovoc_kg.base.decoding import MAX_TEXT, TOO_LONG, check_decoded, read_lines
+from eurovoc_kg.base.decoding import check_line, read_lines
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.files import File, LeftOut
@@ -36,7 +36,7 @@ def read(file: File, options: Options) -> Iterator[Located]:
             if not line.strip():
                 continue
             tokens = line.split() if len(line) < 2000 else []
-            # While a text is due, only an unmistakable header can take its place.
+            # After a header, a line counts as another header only if it has the same mark.
             if _is_header(tokens) and (not header or tokens[-2] == header[-2]):
                 if header:
                     yield LeftOut(location, "it has no text")
@@ -56,10 +56,8 @@ def _is_header(tokens: list[str]) -> bool:
 
 
 def _record(location: str, header: list[str], line: str) -> Located:
-    if len(line) > MAX_TEXT:
-        return LeftOut(location, TOO_LONG)
     try:
-        text = _PARAGRAPH.sub("\n", check_decoded(line)).replace("\n\n", "\n")
+        text = _PARAGRAPH.sub("\n", check_line(line)).replace("\n\n", "\n")
     except InputError as error:
         return LeftOut(location, str(error))
     return location, Document(header[-1], text, subjects=tuple(header[:-2]))

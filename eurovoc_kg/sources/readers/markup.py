@@ -22,8 +22,7 @@ def tag_names(written: str) -> frozenset[str]:
 
 
 def read_bytes(file: File) -> bytes:
-    with file.open() as stream:
-        content = stream.read(MAX_TEXT + 1)
+    content = file.read(MAX_TEXT + 1)
     if len(content) > MAX_TEXT:
         raise InputError(TOO_LONG)
     return content
@@ -58,7 +57,7 @@ def parse_html(source: str) -> Element:
         root = html.document_fromstring(source.encode(), parser)
     except etree.ParserError as error:
         raise InputError("it has no text") from error
-    # The parser stops there without a word, and the rest of the text would be missing.
+    # At that depth the parser stops without an error, and the rest of the text is lost.
     if _EXCESSIVE_DEPTH in str(parser.error_log):
         raise InputError(MARKUP_TOO_DEEP)
     return root
@@ -70,7 +69,7 @@ def lines_of(
     skipped: Container[str] = (),
     notes: Container[str] = (),
 ) -> str:
-    """A line for each block. Footnotes follow the text instead of cutting into its sentences."""
+    """The text, with one line for each block element. Footnotes are moved to the end."""
     text: list[str] = []
     footnotes: list[str] = []
     depth_in_notes = 0
@@ -94,16 +93,17 @@ def lines_of(
     return _NUMBERING.sub(r"\1 ", "\n".join(lines))
 
 
-def words_of(element: Element | None) -> str:
-    return "" if element is None else " ".join("".join(map(str, element.itertext())).split())
-
-
 def strings(root: Element, path: str) -> list[str]:
     """What an XPath finds, as text; blanks are left out."""
     found = root.xpath(path)
     items = found if isinstance(found, list) else [found]
-    texts = (words_of(x) if isinstance(x, etree._Element) else str(x).strip() for x in items)
-    return list(filter(None, texts))
+    return list(filter(None, map(_as_text, items)))
+
+
+def _as_text(found: object) -> str:
+    if isinstance(found, etree._Element):
+        return " ".join("".join(map(str, found.itertext())).split())
+    return str(found).strip()
 
 
 def first(root: Element, *paths: str) -> str:

@@ -33,7 +33,7 @@ def _celex(work: Element) -> str:
 
 
 def _descriptors(work: Element) -> Iterator[str]:
-    """Each descriptor comes with its top term, microthesaurus and domain, which nobody assigned."""
+    """The assigned descriptors, without the top terms, microthesauri and domains above them."""
     for about in work.iterfind(_ABOUT):
         deepest: dict[str, Element] = {}
         for step in sorted(about.iterfind(_ABOUT), key=lambda e: e.get("level", "").zfill(3)):

@@ -1,4 +1,4 @@
-"""The text layer of a PDF, less running heads and page numbers."""
+"""The text layer of a PDF, without running heads and page numbers."""
 
 import re
 from collections import Counter
@@ -43,13 +43,12 @@ def read(file: File, options: Options) -> Iterator[Located]:
 
 
 def _joined(line_end: re.Match[str]) -> str:
-    """A long line that breaks off before a small letter only met the margin."""
+    """A space if the next line starts in lower case, and so continues this one; else a newline."""
     return " " if line_end[1].islower() else "\n"
 
 
 def _pages(file: File) -> tuple[str, list[list[str]]]:
-    with file.open() as stream:
-        content = stream.read(_MAX_FILE + 1)
+    content = file.read(_MAX_FILE + 1)
     if len(content) > _MAX_FILE:
         raise InputError(f"it is larger than the limit of {_MAX_FILE // 10**6} MB")
     pages, length = [], 0
@@ -69,7 +68,7 @@ def _pages(file: File) -> tuple[str, list[list[str]]]:
 
 
 def _is_title(stated: str, opening: str) -> bool:
-    """The title field often holds a file's name or a typesetter's code."""
+    """Whether the PDF's title field is a real title, and not a file name or typesetter's code."""
     words = stated.casefold().split()
     is_prose = len(words) > 1 and not re.search(r"\d{5}|\.\w{3,4}$|_", stated)
     return is_prose or (bool(words) and " ".join(words) in opening.casefold())

@@ -6,14 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from eurovoc_kg.base.decoding import (
-    JSON_TOO_DEEP,
-    MAX_TEXT,
-    TOO_LONG,
-    check_decoded,
-    read_lines,
-    read_text,
-)
+from eurovoc_kg.base.decoding import JSON_TOO_DEEP, check_line, read_lines
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.files import File, LeftOut
@@ -32,17 +25,14 @@ def read_json_lines(file: File, options: Options) -> Iterator[Located]:
                 continue
             location = f"{file.location}, line {number}"
             try:
-                if len(line) > MAX_TEXT:
-                    raise InputError(TOO_LONG)
-                yield from records.located(location, _parsed(check_decoded(line)))
+                yield from records.located(location, _parsed(check_line(line)))
             except InputError as error:
                 yield LeftOut(location, str(error))
 
 
 def read_json(file: File, options: Options) -> Iterator[Located]:
     """One record, a list of records, or records one after another."""
-    with file.open() as stream:
-        values = _values(read_text(stream, options.encoding))
+    values = _values(file.text(options.encoding))
     if len(values) == 1 and not isinstance(values[0], list):
         yield from (named(file, document) for document in _documents(values[0], options))
         return
@@ -56,7 +46,7 @@ def read_json(file: File, options: Options) -> Iterator[Located]:
 
 
 class _Records:
-    """The records of one file. Annif's need no id; among others, a missing one is a fault."""
+    """Gives ids to the records of a file, unless earlier records have ids of their own."""
 
     def __init__(self, options: Options) -> None:
         self._options = options
@@ -108,11 +98,11 @@ def _documents(record: Any, options: Options) -> list[Document]:
         check_subject_column(names, [found.get("subjects")])
     texts = found.get("text")
     document = Document(
-        id=_scalar(found, "id"),
-        text="" if isinstance(texts, dict) else _scalar(found, "text"),
-        language=_scalar(found, "language"),
-        title=_scalar(found, "title"),
-        date=_scalar(found, "date"),
+        id=_as_string(found.get("id"), "id"),
+        text="" if isinstance(texts, dict) else _as_string(texts, "text"),
+        language=_as_string(found.get("language"), "language"),
+        title=_as_string(found.get("title"), "title"),
+        date=_as_string(found.get("date"), "date"),
         subjects=_subjects(found.get("subjects")),
         # A Document that was written as JSON says itself what its empty list means.
         clears_subjects=found.get("subjects") == [] and bool(fields.get("clears_subjects", True)),
@@ -122,11 +112,12 @@ def _documents(record: Any, options: Options) -> list[Document]:
 
 def _eurlex57k(fields: dict[str, Any]) -> Document:
     return Document(
-        id=_scalar(fields, "celex_id"),
-        text="\n".join(part for name in _ACT_PARTS for part in _strings(fields, name)),
+        id=_as_string(fields.get("celex_id"), "celex_id"),
+        text="\n".join(part for name in _ACT_PARTS for part in _strings(fields.get(name), name)),
         language="en",
-        title=_scalar(fields, "title"),
-        subjects=_strings(fields, "concepts") or _strings(fields, "eurovoc_concepts"),
+        title=_as_string(fields.get("title"), "title"),
+        subjects=_strings(fields.get("concepts"), "concepts")
+        or _strings(fields.get("eurovoc_concepts"), "eurovoc_concepts"),
     )
 
 
@@ -154,15 +145,10 @@ def _subjects(value: Any) -> tuple[str, ...]:
         else item
         for item in (value if isinstance(value, list) else [value])
     ]
-    return _strings({"subjects": items}, "subjects")
+    return _strings(items, "subjects")
 
 
-def _scalar(fields: dict[str, Any], name: str) -> str:
-    return _as_string(fields.get(name), name)
-
-
-def _strings(fields: dict[str, Any], name: str) -> tuple[str, ...]:
-    value = fields.get(name)
+def _strings(value: Any, name: str) -> tuple[str, ...]:
     items = (_as_string(item, name) for item in (value if isinstance(value, list) else [value]))
     return tuple(item for item in items if item)
 

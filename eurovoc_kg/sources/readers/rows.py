@@ -23,13 +23,17 @@ class Row(NamedTuple):
     cells: list[str]
     fault: str = ""
 
+    @property
+    def is_blank(self) -> bool:
+        return not self.fault and not any(map(str.strip, self.cells))
+
 
 Sheet = Iterator[Row]
 Fit = Callable[[list[str]], int]
 
 
 def sheets(file: File, encoding: str, fit: Fit) -> Iterator[Sheet]:
-    """`fit` says how much a row looks like a header: the separator that fits best is taken."""
+    """The rows of each sheet. `fit` scores a row as a header, which selects the CSV separator."""
     with file.open() as stream:
         if file.suffix in (".xlsx", ".xlsm"):
             yield from _workbook(file.location, stream)
@@ -51,7 +55,7 @@ def _delimited(location: str, lines: Iterator[str], fit: Fit) -> Sheet:
         return _unwrapped(_parsed(location, numbered, ";"), fit)
     if best_fit(separator):
         return _parsed(location, numbered, separator)
-    return _headless(location, numbered, top)
+    return _without_header(location, numbered, top)
 
 
 def _cells(line: str, separator: str = ",") -> list[str]:
@@ -79,26 +83,21 @@ def _parsed(location: str, numbered: Iterable[tuple[int, str]], separator: str) 
             return
         except csv.Error as error:
             number, line = taken[0]
+            where = f"{location}, line {number}"
             if "field limit" in str(error):
-                yield Row(f"{location}, line {number}", [], TOO_LONG)
+                yield Row(where, [], TOO_LONG)
             elif len(taken) == 1 and line.count('"') % 2 == 0:
-                # "Quoted" words that open a cell, in a file written without quoting.
-                yield Row(f"{location}, line {number}", _loosely(line, separator))
+                # A cell starts with "quoted" words, in a file that was written without quoting.
+                yield Row(where, line.split("\t") if separator == "\t" else _cells(line, separator))
             else:
-                yield Row(
-                    f"{location}, line {number}", [], "it has a quotation mark that is not closed"
-                )
-            # The open quotation swallowed these lines; they are records of their own.
+                yield Row(where, [], "it has a quotation mark that is not closed")
+            # The unclosed quotation included these lines, so they are parsed again.
             given_back.extendleft(reversed(taken[1:]))
             taken.clear()
 
 
-def _loosely(line: str, separator: str) -> list[str]:
-    return line.split(separator) if separator == "\t" else _cells(line, separator)
-
-
 def _unwrapped(rows: Sheet, fit: Fit) -> Sheet:
-    """A spreadsheet that expects semicolons opens a CSV as one column, and saves it like that.
+    """Repairs a CSV that a spreadsheet opened as a single column and saved that way.
 
     The first cell loses its quotation marks on the way, so it ends where the others fit.
     """
@@ -115,19 +114,18 @@ def _unwrapped(rows: Sheet, fit: Fit) -> Sheet:
         yield row._replace(cells=cells)
 
 
-def _headless(location: str, numbered: Iterable[tuple[int, str]], top: list[str]) -> Sheet:
-    """Annif's TSV knows no quoting, and its texts may open with a quotation mark."""
+def _without_header(location: str, numbered: Iterable[tuple[int, str]], top: list[str]) -> Sheet:
+    """Rows of a file without a header. With tabs, it is Annif's TSV, which has no quoting."""
     if not any("\t" in line for line in top):
         yield from _parsed(location, numbered, max(",;", key="".join(top).count))
         return
     for number, line in numbered:
-        yield Row(
-            f"{location}, line {number}", list(map(_unquoted, line.split("\t"))), _fault(line)
-        )
+        cells = list(map(_unquoted, line.split("\t")))
+        yield Row(f"{location}, line {number}", cells, _fault(line))
 
 
 def _unquoted(cell: str) -> str:
-    """Only a cell that is quoted as a whole, as a spreadsheet does it."""
+    """Removes the quotation marks of a cell, but only if they enclose all of it."""
     inner = cell[1:-1]
     is_quoted = cell == f'"{inner}"' and '"' not in inner.replace('""', "")
     return inner.replace('""', '"') if is_quoted else cell

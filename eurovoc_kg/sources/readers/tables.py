@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
+from typing import Any
 
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
@@ -79,7 +80,7 @@ def _note_other_subjects(file: File, table: _Table) -> None:
 
 
 def _note_unread_columns(file: File, table: _Table) -> None:
-    """The text or the subjects may be there, under a name that we do not know."""
+    """Logs the unread columns if the text or subjects are missing: they may be among them."""
     used = {*table.positions.values(), *_subject_positions(table, len(table.header))}
     unread = [repr(name) for at, name in enumerate(table.header) if name.strip() and at not in used]
     missing = [field for field in ("text", "subjects") if field not in table.positions]
@@ -100,19 +101,18 @@ def _tables(file: File, options: Options) -> Iterator[_Table]:
     first: list[Row] = []
     any_table = False
     for sheet in sheets(file, options.encoding, fit):
-        rows = (row for row in sheet if row.fault or any(cell.strip() for cell in row.cells))
+        rows = (row for row in sheet if not row.is_blank)
         top = list(islice(rows, HEADER_WITHIN))
         first = first or top
         at = max(range(len(top)), key=lambda n: fit(top[n].cells), default=0)
-        headless = {} if options.columns else _headless(top)
-        # One word such as "Summary" among headless rows is a text, not a header.
-        if top and fit(top[at].cells) > (1 if headless and at else 0):
+        guessed = {} if options.columns else _positions_without_header(top)
+        # In a table without a header, a single word such as "Summary" is a text.
+        if top and fit(top[at].cells) > (1 if guessed and at else 0):
             header = top[at].cells
-            table = _Table(
-                match_fields(header, options.columns), header, chain(top[at + 1 :], rows)
-            )
-        elif headless:
-            table = _Table(headless, [], chain(top, rows))
+            positions = match_fields(header, options.columns)
+            table = _Table(positions, header, chain(top[at + 1 :], rows))
+        elif guessed:
+            table = _Table(guessed, [], chain(top, rows))
         else:
             continue
         any_table = True
@@ -121,8 +121,8 @@ def _tables(file: File, options: Options) -> Iterator[_Table]:
         raise InputError(_why_no_table(first, options))
 
 
-def _headless(top: list[Row]) -> dict[str, int]:
-    """Annif's text and subjects, or a document's id and its descriptors."""
+def _positions_without_header(top: list[Row]) -> dict[str, int]:
+    """The columns of a table without a header: text and subjects (Annif), or id and subjects."""
     pairs = [row.cells for row in top if len(row.cells) > 1 and row.cells[1].strip()]
     pairs = [cells for cells in pairs if cells[1].strip() not in MISSING]
     coded = [cells for cells in pairs if codes_in(cells[1])]
@@ -167,20 +167,13 @@ def _document(row: Row, table: _Table) -> Located:
         listed = [split_subjects(cells[at]) for at in _subject_positions(table, len(cells))]
     except InputError as error:
         return LeftOut(row.location, str(error))
-    document = Document(
-        id=values.get("id", ""),
-        text=values.get("text", ""),
-        language=values.get("language", ""),
-        title=values.get("title", ""),
-        date=values.get("date", ""),
-        subjects=tuple(chain.from_iterable(listed)),
-        clears_subjects=values.get("subjects") == "[]",
-    )
-    return row.location, document
+    subjects, clears = tuple(chain.from_iterable(listed)), values.pop("subjects", "") == "[]"
+    fields: dict[str, Any] = {"id": "", "text": "", **values}
+    return row.location, Document(**fields, subjects=subjects, clears_subjects=clears)
 
 
 def _subject_positions(table: _Table, width: int) -> list[int]:
-    """Subjects may spread over columns: Descriptor, Descriptor 2, Descriptor 3."""
+    """The positions of all columns of subjects: Descriptor, Descriptor 2, Descriptor 3."""
     if "subjects" not in table.positions:
         return []
     first = table.positions["subjects"]

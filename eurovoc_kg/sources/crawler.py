@@ -36,14 +36,14 @@ class Link(NamedTuple):
 
 
 def page_id(address: str) -> str:
-    """An address less what differs between two announcements of one page."""
+    """The address without credentials, fragment and tracking parameters."""
     path, _, query = without_credentials(address).partition("#")[0].partition("?")
     kept = "&".join(part for part in query.split("&") if part and not _TRACKING.match(part))
     return f"{path}?{kept}" if kept else path
 
 
 def links_in(reply: Reply) -> list[Link] | None:
-    """What a feed or a list of addresses announces; None if the reply is a page itself."""
+    """The links in a feed or in a list of addresses; None if the reply is an ordinary page."""
     opening = reply.content[:4000].replace(b"\0", b"").decode(errors="replace")
     if _LOOKS_LIKE_FEED.search(opening) and "<html" not in opening[:500].lower():
         return _entries(reply)
@@ -55,11 +55,8 @@ def links_in(reply: Reply) -> list[Link] | None:
 
 
 def _entries(reply: Reply) -> list[Link]:
+    headers = {"content-location": reply.address, "content-type": reply.content_type}
     # A stream, because feedparser would take bytes for the name of a file to open.
-    headers = {
-        "content-location": reply.address,
-        "content-type": reply.headers.get("Content-Type", ""),
-    }
     feed = feedparser.parse(io.BytesIO(reply.content), response_headers=headers)
     if feed.bozo and not feed.entries and "SAX" in type(feed.bozo_exception).__name__:
         raise Refused("it is a damaged feed")
@@ -68,16 +65,13 @@ def _entries(reply: Reply) -> list[Link]:
         day = dict(entry).get("published_parsed") or dict(entry).get("updated_parsed")
         if address := entry.get("link"):
             date = "{:04}-{:02}-{:02}".format(*day) if day else ""
-            links.append(
-                Link(
-                    joined(reply.address, address), reply.public_only, entry.get("title", ""), date
-                )
-            )
+            absolute = joined(reply.address, address)
+            links.append(Link(absolute, reply.public_only, entry.get("title", ""), date))
     return links
 
 
 def article(reply: Reply, link: Link) -> Document:
-    """The page, cleaned, under the address at which it was found."""
+    """The page's main text as a document, with the page's address as its id."""
     file = as_file(reply)
     try:
         if kind_of(file, Options()) not in ("html", "pdf", "text", "docx"):
@@ -86,7 +80,7 @@ def article(reply: Reply, link: Link) -> Document:
         if isinstance(page, LeftOut):
             raise Refused(page.reason)
         found = page[1]
-        # Not the id or subjects that the page claims: a stranger must not replace a held act.
+        # The page's own id and subjects are ignored, so that it cannot replace a stored act.
         title, date = found.title or link.title, link.date or found.date
         document = tidied(Document(page_id(reply.address), found.text, "", title, date))
     except InputError as error:
@@ -125,7 +119,7 @@ class Crawler:
         return address
 
     def _robots(self, site: str, public_only: bool) -> Protego:
-        """As RFC 9309 has it: a missing file allows everything, and a failing one nothing."""
+        """The site's rules. By RFC 9309, a missing file allows all, and a server error nothing."""
         reply = self._client.get(f"{site}/robots.txt", public_only=public_only)
         if reply.status == 429 or reply.status >= 500:
             raise Unavailable(f"the site's robots.txt answered {reply.status}")

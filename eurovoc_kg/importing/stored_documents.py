@@ -1,4 +1,4 @@
-"""Which stored document a new record is about, also after its file moved or its text was mended."""
+"""Finding the stored document that matches a new one, even after a move or a small edit."""
 
 import re
 from collections import Counter, defaultdict
@@ -17,7 +17,7 @@ _OPENING = 200
 _SUFFIX = re.compile(r"~[0-9a-f]{8}$")
 
 
-class HeldDocuments:
+class StoredDocuments:
     """The documents that were stored before a run. Batches are read only when needed."""
 
     def __init__(self, texts: Texts) -> None:
@@ -41,32 +41,32 @@ class HeldDocuments:
         return self._openings[key]
 
     def same_file(self, document: Document) -> Entry | None:
-        """The one read from this file, from a copy of it, or from where it was before a move."""
+        """The entry that was read from this file, from a copy of it, or before it was moved."""
         if entry := self._files.get((_name(document.id), document.origin)):
             return entry
-        namesakes = self._by_name.get(_name(document.id), ())
+        same_name = self._by_name.get(_name(document.id), ())
         moved = (
             entry
-            for entry in namesakes
+            for entry in same_name
             if _is_gone(self.opening(entry.key).path) and _is_edit(self._text(entry), document.text)
         )
-        copies = (entry for entry in namesakes if self._has_text_of(entry, document))
+        copies = (entry for entry in same_name if self._has_text_of(entry, document))
         return next(copies, None) or next(moved, None)
 
     def same_text(self, document: Document) -> Entry | None:
-        """The one with nearly this text under another language, if either language is a guess."""
+        """The entry with nearly this text in another language, if either language is a guess."""
         for entry in self.versions(document.id):
-            held = self.opening(entry.key)
-            if "language" not in (*held.guessed, *document.guessed):
+            old = self.opening(entry.key)
+            if "language" not in (*old.guessed, *document.guessed):
                 continue
-            if not held.text and not document.text:
-                is_same = _is_edit(held.title, document.title)
-            elif not held.text:
-                is_same = "language" in held.guessed and may_be_in(held.title, document.language)
+            if not old.text and not document.text:
+                is_same = _is_edit(old.title, document.title)
+            elif not old.text:
+                is_same = "language" in old.guessed and may_be_in(old.title, document.language)
             else:
                 # The openings rule out most translations without reading a whole text.
                 is_same = self._has_text_of(entry, document) or (
-                    _is_edit(held.text, document.text[:_OPENING])
+                    _is_edit(old.text, document.text[:_OPENING])
                     and _is_edit(self._text(entry), document.text)
                 )
             if is_same:
@@ -93,7 +93,7 @@ def _name(work: str) -> str:
 
 
 def _is_gone(path: str) -> bool:
-    """A path inside an archive is there while the archive is."""
+    """Whether the file no longer exists. A path inside an archive exists while the archive does."""
     return bool(path) and not any(x.is_file() for x in (Path(path), *Path(path).parents))
 
 

@@ -1,1 +1,0 @@
-"""News monitoring: feeds, the pages that they announce, and how relevant each is."""
