@@ -83,6 +83,7 @@ def test_acts_come_with_their_official_title_date_and_descriptors(cellar, graph)
     assert (treaty.id, treaty.text, treaty.subjects) == (TREATY, "Article 1", ())
 
 
+@pytest.mark.slow
 def test_each_document_has_a_fate(cellar, tmp_path):
     listed = saved(
         tmp_path / "acts.csv", f"\ufeffCELEX number\r\n{COD}\r\n\r\n{TREATY}\r\n32020R9999\r\n"
@@ -199,6 +200,7 @@ def test_it_stops_when_the_service_stays_down_and_resumes(cellar, graph):
     assert graph.harvest(COD, refresh=True).documents == {"unchanged": 1}
 
 
+@pytest.mark.slow
 def test_a_killed_harvest_does_not_fetch_again(cellar, graph, tmp_path):
     cellar.faults["12012E"] = [lambda: (process.kill(), (503, {}, b""))[1]]
     command = [sys.executable, "-m", "eurovoc_kg", "harvest", COD, TREATY]

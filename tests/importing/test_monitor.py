@@ -289,6 +289,7 @@ def test_bad_input_follows_nothing(graph, address, subject, cause):
     assert graph.feeds() == []
 
 
+@pytest.mark.slow
 def test_the_commands_need_no_thesaurus_for_words(site, tmp_path):
     site.announce("/quota", "/wheat", "/gone")
     assert "cod" in cli("follow", f"{site.address}/feed", "--word", "cod", cwd=tmp_path).stdout

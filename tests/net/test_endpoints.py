@@ -72,6 +72,7 @@ def test_whatever_counts_in_a_file_counts_at_an_endpoint(loaded, tmp_path):
     assert remote == graph.link(file)
 
 
+@pytest.mark.slow
 def test_a_server_that_silently_caps_its_rows_loses_nothing(loaded, server):
     class Capping(Handler):
         def answer(self, body):
@@ -137,6 +138,7 @@ def test_an_official_alignment_by_name(loaded, monkeypatch):
     assert (found.other, found.origin, found.source) == ("urn:x", "published", "eurovoc-countries")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", MESSAGES)
 def test_a_failing_endpoint_is_named_and_changes_nothing(loaded, tmp_path, monkeypatch, fault):
     graph = loaded(EUROVOC)
@@ -176,6 +178,7 @@ def test_a_failing_service_is_named(small, fault):
         small.query_within(0.5, f"SELECT * {{ SERVICE <{address}> {{ ?s ?p ?o }} }}")
 
 
+@pytest.mark.slow
 def test_the_command_ends_although_the_service_never_answers(sample_folder):
     with failing("slow") as address:
         query = f"SELECT * {{ SERVICE <{address}> {{ ?s ?p ?o }} }}"
@@ -183,6 +186,7 @@ def test_the_command_ends_although_the_service_never_answers(sample_folder):
     assert (failed.returncode, failed.stdout, len(failed.stderr.splitlines())) == (1, "", 1)
 
 
+@pytest.mark.slow
 def test_a_push_replaces_its_own_graph_and_no_other(small, sample_folder, tmp_path):
     def sizes(address):
         query = "SELECT ?g (COUNT(*) AS ?n) { { GRAPH ?g { ?s ?p ?o } } UNION { ?s ?p ?o } } GROUP BY ?g"

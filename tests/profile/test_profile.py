@@ -1,12 +1,15 @@
 import csv
 import io
+import json
 import shutil
 from functools import cache
 from itertools import islice
 
 import pytest
+from typer.testing import CliRunner
 
 from eurovoc_kg import Corpus, Document, InputError, KnowledgeGraph
+from eurovoc_kg.cli import app
 from eurovoc_kg.profile import names
 from eurovoc_kg.profile.citations import citations_in
 from eurovoc_kg.profile.dates import dates_in
@@ -14,7 +17,7 @@ from eurovoc_kg.profile.goods import Goods, GoodsFinder
 from eurovoc_kg.profile.places import Gazetteer
 from eurovoc_kg.sources.goods import read_goods
 from eurovoc_kg.text.passages import sentence_spans
-from tests.support import ask, cli, column, json_lines, rows, write_turtle
+from tests.support import ask, cli, column, rows, write_turtle
 
 GOODS = """code,description,description_fr
 03,Fish,Poissons
@@ -102,6 +105,7 @@ def places(sample):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("language", "text", "expected"),
     [
@@ -194,6 +198,7 @@ def test_a_bad_goods_list_is_refused(tmp_path, content, message):
     assert not (tmp_path / "kg").exists()
 
 
+@pytest.mark.slow
 def test_a_profile_in_another_display_language(sample):
     profile = sample.profile(NOTE, label_language="fr")
     assert (profile.language_name, profile.reference) == ("anglais", "general word frequencies")
@@ -209,6 +214,7 @@ def test_a_profile_in_another_display_language(sample):
     assert all(x.text in NOTE.text for x in profile.summary) and len(profile.summary) == 3
 
 
+@pytest.mark.slow
 def test_keywords_depend_on_the_reference(sample, copy):
     shellfish = Document("r", "Lobsters and more lobsters are sold here. " * 500, "en")
     assert sample.profile(NOTE, reference=[shellfish]).keywords[0].word == "turbines"
@@ -243,6 +249,7 @@ def test_a_summary_leaves_out_the_title_unless_nothing_else_bears(sample):
     assert sample.summary(act, "catch quota").sentences[0].text == title
 
 
+@pytest.mark.slow
 def test_stored_profiles_are_queried_replaced_and_removed(copy, goods_file):
     graph = KnowledgeGraph(copy)
     graph.add(NOTE)
@@ -270,25 +277,25 @@ def test_stored_profiles_are_queried_replaced_and_removed(copy, goods_file):
     assert not ask(graph, '?s ?p ?o FILTER(CONTAINS(STR(?s), "document/note/"))')
 
 
-def test_the_commands(sample_folder):
-    (profile,) = json_lines(
-        cli("profile", "-", "-w", sample_folder, "--format", "jsonl", input=NOTE.text)
-    )
+@pytest.mark.slow
+def test_the_profile_command(sample_folder):
+    def shown(*options):
+        # In this process, which has already loaded the gazetteer and spaCy.
+        arguments = ["profile", "-", "-w", str(sample_folder), *options]
+        result = CliRunner().invoke(app, arguments, input=NOTE.text, catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result.stdout
+
+    profile = json.loads(shown("--format", "jsonl"))
     assert profile["dates"][0]["value"] == "2021-05-03"
-    table = " ".join(cli("profile", "-", "-w", sample_folder, input=NOTE.text).stdout.split())
     weakest = profile["descriptors"][-1]
-    assert f"{weakest['label']} ({weakest['score']:.2f})" in table
-    shown = cli(
-        "summarise",
-        "-",
-        "--concept",
-        "wind energy",
-        "--concept",
-        "catch quota",
-        "-w",
-        sample_folder,
-        input=NOTE.text,
-    )
+    assert f"{weakest['label']} ({weakest['score']:.2f})" in " ".join(shown().split())
+
+
+@pytest.mark.slow
+def test_the_summarise_command(sample_folder):
+    concepts = ["--concept", "wind energy", "--concept", "catch quota"]
+    shown = cli("summarise", "-", *concepts, "-w", sample_folder, input=NOTE.text)
     assert "**wind energy**" in shown.stdout and "**catch quota**" in shown.stdout
 
 

@@ -33,6 +33,19 @@ def test_jsonl_as_editors_save_it(tmp_path, encoding, newline):
     assert (first, second.id) == (EXPECTED, "7")
 
 
+def test_reading_sets_only_left_out_and_location(tmp_path):
+    (tmp_path / "a.csv").write_text("id,Abstract\na,Cod\nb,\n")
+    sources, columns = [tmp_path / "a.csv", EXPECTED], {"text": "Abstract"}
+    corpus = Corpus(sources, "fr", columns=columns)
+    before = {name: repr(value) for name, value in vars(corpus).items()}
+    for _ in range(2):
+        assert [document.id for document in corpus] == ["a", "x"]
+        assert [record.reason for record in corpus.left_out] == ["it has no text"]
+    changed = {name for name, value in vars(corpus).items() if repr(value) != before.get(name)}
+    assert changed == {"left_out", "location"}
+    assert (sources, columns) == ([tmp_path / "a.csv", EXPECTED], {"text": "Abstract"})
+
+
 def test_a_legacy_encoding_is_named_and_can_be_given(tmp_path):
     (tmp_path / "a.txt").write_bytes("La pêche à la ligne".encode("cp1252"))
     with pytest.raises(InputError, match="--encoding"):
@@ -213,6 +226,7 @@ def test_bare_titles_in_several_languages(tmp_path):
     assert {document.id: document.language for document in read(file)} == titles
 
 
+@pytest.mark.slow
 def test_a_truncated_archive_gives_the_records_before_the_cut(tmp_path):
     lines = ({"id": n, "language": "en", "text": "cod " * 250} for n in range(2000))
     with tarfile.open(tmp_path / "acts.tar", "w") as archive:

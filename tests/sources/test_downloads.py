@@ -81,6 +81,7 @@ def mirror(tmp_path, monkeypatch):
         yield Mirror
 
 
+@pytest.mark.slow
 def test_build_by_name_downloads_once(mirror, tmp_path):
     assert KnowledgeGraph(tmp_path / "a").build("eurovoc", "eurlex57k").documents == {"added": 3}
     second = KnowledgeGraph(tmp_path / "b")

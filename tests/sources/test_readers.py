@@ -292,6 +292,7 @@ def test_a_file_that_cannot_be_read_says_why(tmp_path, name, content, cause):
         read(saved(tmp_path / name, content))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["a.txt", "a.html", "a.xml", "a.jsonl", "a.csv", "a.cf", "word/document.xml"]
 )
