@@ -23,13 +23,13 @@ _LARGEST_BATCH = 32
 _LANGUAGE_SAMPLE = 10_000
 
 
-class Choices(BaseModel):
+class SuggestOptions(BaseModel):
     limit: int = Field(10, ge=0)
     threshold: float = Field(0, ge=0, le=1)
-    language: str | None = Field(None, description="Of the labels.")
+    language: str | None = Field(None, description="The language of the labels.")
 
 
-class Text(Choices):
+class SuggestForm(SuggestOptions):
     text: str = ""
     metadata_title: str = ""
 
@@ -40,7 +40,7 @@ class BatchDocument(BaseModel):
     metadata: dict[str, str] = {}
 
 
-class Batch(BaseModel):
+class BatchRequest(BaseModel):
     documents: list[BatchDocument] = Field(max_length=_LARGEST_BATCH)
 
 
@@ -59,13 +59,13 @@ class DocumentResults(Results):
     document_id: str | None
 
 
-class LanguageQuestion(BaseModel):
+class DetectRequest(BaseModel):
     text: str
     languages: list[str] = Field(min_length=1, max_length=5)
 
 
 async def _project_language(graph: Current, project_id: str) -> str:
-    """Empty for the project that detects it."""
+    """The project's language; empty for the project that detects the language."""
     if project_id == PROJECT:
         return ""
     name, _, tag = project_id.partition("-")
@@ -99,14 +99,17 @@ async def project(graph: Current, language: ProjectLanguage) -> dict[str, Any]:
 
 
 async def _has_text(request: Request) -> None:
-    """An empty text is allowed, and FastAPI would take it for a missing one."""
+    """Require the field `text`. FastAPI's own check would also refuse an empty text."""
     if "text" not in await request.form():
         raise InputError("Send a form with the field text.")
 
 
 @router.post("/projects/{project_id}/suggest", dependencies=[Depends(_has_text)])
 def suggest(
-    request: Request, graph: Current, language: ProjectLanguage, form: Annotated[Text, Form()]
+    request: Request,
+    graph: Current,
+    language: ProjectLanguage,
+    form: Annotated[SuggestForm, Form()],
 ) -> Results:
     """Up to `limit` descriptors for a text, the best first."""
     document = texts.from_text(form.text, language, form.metadata_title)
@@ -123,13 +126,13 @@ def suggest_batch(
     request: Request,
     graph: Current,
     language: ProjectLanguage,
-    batch: Batch,
-    choices: Annotated[Choices, Query()],
+    batch: BatchRequest,
+    options: Annotated[SuggestOptions, Query()],
 ) -> list[DocumentResults]:
     documents = [
         texts.from_text(x.text, language, x.metadata.get("title", "")) for x in batch.documents
     ]
-    found = _subjects(request, graph, documents, language, choices)
+    found = _subjects(request, graph, documents, language, options)
     return [
         DocumentResults(results=results, document_id=sent.document_id)
         for sent, results in zip(batch.documents, found, strict=True)
@@ -142,12 +145,12 @@ async def learn(_: ProjectLanguage) -> None:
 
 
 @router.post("/detect-language")
-def detect_language(question: LanguageQuestion) -> dict[str, Any]:
+def detect_language(body: DetectRequest) -> dict[str, Any]:
     """The share of the text's words that each language has; null stands for none of them."""
-    codes = tuple(dict.fromkeys(map(language_code, question.languages)))
+    codes = tuple(dict.fromkeys(map(language_code, body.languages)))
     try:
         shares = simplemma.LanguageDetector(codes).proportion_in_each_language(
-            question.text[:_LANGUAGE_SAMPLE]
+            body.text[:_LANGUAGE_SAMPLE]
         )
     except ValueError as error:
         raise InputError(f"{error}.") from error
@@ -156,12 +159,16 @@ def detect_language(question: LanguageQuestion) -> dict[str, Any]:
 
 
 def _subjects(
-    request: Request, graph: Snapshot, documents: list[Document], language: str, choices: Choices
+    request: Request,
+    graph: Snapshot,
+    documents: list[Document],
+    language: str,
+    options: SuggestOptions,
 ) -> list[list[Subject]]:
-    """A list for each document; empty if the thesaurus lacks its language."""
+    """Each document's suggestions; none if the thesaurus lacks its language."""
     indexer, numbers = graph.indexer(), graph.thesaurus.numbers
-    shown = graph.label_language(choices.language or language or graph.main_language)
-    limit = min(choices.limit, len(graph.thesaurus))
+    shown = graph.label_language(options.language or language or graph.main_language)
+    limit = min(options.limit, len(graph.thesaurus))
     is_read = [limit > 0 and not indexer.objection(document) for document in documents]
     read = list(compress(documents, is_read))
     found = iter(site_of(request).batcher.suggest(indexer, read, limit, shown))
@@ -170,11 +177,11 @@ def _subjects(
             Subject(
                 uri=x.uri,
                 label=x.label,
-                notation=next(iter(graph.catalogue.notations(numbers[x.uri])), None),
+                notation=next(iter(graph.browser.notations(numbers[x.uri])), None),
                 score=x.score,
             )
             for x in (next(found).suggestions if has_result else ())
-            if x.score > 0 and x.score >= choices.threshold
+            if x.score > 0 and x.score >= options.threshold
         ]
         for has_result in is_read
     ]

@@ -1,4 +1,4 @@
-"""The routes put together, and errors as replies."""
+"""The FastAPI application: its routes and its error replies."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -16,29 +16,30 @@ from eurovoc_kg.base.errors import EurovocKgError
 from eurovoc_kg.web import annif, linked_data, reconcile
 from eurovoc_kg.web.batching import Batcher
 from eurovoc_kg.web.guards import Guard
-from eurovoc_kg.web.keeper import Keeper
 from eurovoc_kg.web.options import LARGEST_BODY, ServerOptions
 from eurovoc_kg.web.pages import audit, concepts, documents, editor, maps, reviews, sign_in
-from eurovoc_kg.web.pages.visit import Visit, wants_html
-from eurovoc_kg.web.problems import described
-from eurovoc_kg.web.site import Site, without_withdrawn
+from eurovoc_kg.web.pages.context import PageContext, wants_html
+from eurovoc_kg.web.problems import status_and_message
+from eurovoc_kg.web.reloader import Reloader
+from eurovoc_kg.web.site import Site, wait_after_removal
 from eurovoc_kg.web.sparql import endpoint
 from eurovoc_kg.web.sparql.pool import QueryPool
-from eurovoc_kg.web.turns import Turns
+from eurovoc_kg.web.throttle import Throttle
+from eurovoc_kg.web.warm_up import warm_up
 
 
 def create_app(options: ServerOptions) -> FastAPI:
-    keeper = Keeper(options.workspace, may_write=not options.read_only and options.is_writable)
-    site = Site(options, keeper, QueryPool(options), Batcher())
+    reloader = Reloader(options.workspace, not options.read_only and options.is_writable, warm_up)
+    site = Site(options, reloader, QueryPool(options), Batcher())
 
     @asynccontextmanager
     async def running(_: FastAPI) -> AsyncIterator[None]:
-        keeper.start()
+        reloader.start()
         async with site.queries:
             yield
-        keeper.stop()
+        reloader.stop()
 
-    app = FastAPIOffline(
+    app = FastAPIOffline(  # Plain FastAPI would load the scripts of /docs from another host.
         redoc_url=None,
         title="eurovoc-kg",
         version=version("eurovoc-kg"),
@@ -53,23 +54,25 @@ def create_app(options: ServerOptions) -> FastAPI:
         app.add_exception_handler(kind, _error_reply)
     app.mount("/static", StaticFiles(packages=[("eurovoc_kg.web", "static")]))
     app.include_router(endpoint.router)  # Its workers look for a new state before each query.
-    current = [Depends(without_withdrawn)]
+    current = [Depends(wait_after_removal)]
     for api in (annif, reconcile):
         app.include_router(api.router, dependencies=current)
-    in_turn = [*current, Depends(Turns())]
+    throttled = [*current, Depends(Throttle())]
     for part in (documents, concepts, audit, reviews):
-        app.include_router(part.router, include_in_schema=False, dependencies=in_turn)
-    # The last takes every path that is left.
+        app.include_router(part.router, include_in_schema=False, dependencies=throttled)
+    # linked_data comes last, since it matches every path.
     for part in (maps, editor, sign_in, linked_data):
         app.include_router(part.router, include_in_schema=False, dependencies=current)
     return app
 
 
 async def _error_reply(request: Request, error: Exception) -> Response:
-    status, detail = described(error)
+    status, detail = status_and_message(error)
     title = HTTPStatus(status).phrase
     if wants_html(request):
-        return Visit(request, strict=False).page("error", status, title=title, detail=detail)
+        return PageContext(request, strict=False).render(
+            "error", status, title=title, detail=detail
+        )
     problem = {"type": "about:blank", "title": title, "status": status, "detail": detail}
     headers = error.headers if isinstance(error, HTTPException) else None
     return JSONResponse(problem, status, headers, "application/problem+json")

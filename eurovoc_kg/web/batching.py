@@ -1,4 +1,4 @@
-"""Suggesting for several callers at once, which costs little more than for one."""
+"""Joins concurrent suggest requests into a batch, which costs little more than one text."""
 
 import threading
 from concurrent.futures import Future
@@ -11,7 +11,7 @@ from eurovoc_kg.indexing.indexer import Indexed, Indexer
 _LONGEST_SHARED = 100_000
 
 
-class _Terms(NamedTuple):
+class _BatchKey(NamedTuple):
     indexer: Indexer
     limit: int
     label_language: str
@@ -22,34 +22,34 @@ class _Terms(NamedTuple):
 
 
 class Batcher:
-    """Whoever gets the turn also does the work of those who queued up meanwhile."""
+    """The thread that gets the lock also indexes the documents of all waiting threads."""
 
     def __init__(self) -> None:
-        self._turn = threading.Lock()
-        self._waiting: list[tuple[_Terms, Document, Future[Indexed]]] = []
+        self._lock = threading.Lock()
+        self._waiting: list[tuple[_BatchKey, Document, Future[Indexed]]] = []
 
     def suggest(
         self, indexer: Indexer, documents: list[Document], limit: int, label_language: str
     ) -> list[Indexed]:
-        terms = _Terms(indexer, limit, label_language)
+        key = _BatchKey(indexer, limit, label_language)
         if sum(len(document.text) for document in documents) > _LONGEST_SHARED:
-            return terms.suggest(documents)
-        jobs = [(terms, document, Future[Indexed]()) for document in documents]
+            return key.suggest(documents)
+        jobs = [(key, document, Future[Indexed]()) for document in documents]
         self._waiting.extend(jobs)
-        with self._turn:
+        with self._lock:
             if not all(future.done() for *_, future in jobs):
-                self._work_off()
+                self._run_waiting()
         return [future.result() for *_, future in jobs]
 
-    def _work_off(self) -> None:
-        batches: dict[_Terms, dict[Future[Indexed], Document]] = {}
+    def _run_waiting(self) -> None:
+        batches: dict[_BatchKey, dict[Future[Indexed], Document]] = {}
         for _ in range(len(self._waiting)):
-            terms, document, future = self._waiting.pop(0)
-            batches.setdefault(terms, {})[future] = document
-        for terms, batch in batches.items():
+            key, document, future = self._waiting.pop(0)
+            batches.setdefault(key, {})[future] = document
+        for key, batch in batches.items():
             try:
-                for future, indexed in zip(batch, terms.suggest(list(batch.values())), strict=True):
+                for future, indexed in zip(batch, key.suggest(list(batch.values())), strict=True):
                     future.set_result(indexed)
-            except Exception as error:  # Each caller raises it for itself.
+            except Exception as error:  # Each waiting thread raises it.
                 for future in batch:
                     future.set_exception(error)

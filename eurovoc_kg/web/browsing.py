@@ -1,59 +1,60 @@
-"""Concepts and proposals as a reader meets them, answered from memory."""
+"""The hierarchy of concepts and their documents, held in memory for browsing."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.folding import folded
 from eurovoc_kg.base.matrices import Array, Sparse
-from eurovoc_kg.edits import decisions
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.indexing.model import Model
 from eurovoc_kg.steps.search import search_index
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Role
+
+Value = TypeVar("Value")
 
 _ASSOCIATES = 25
 _COMPANIONS = 10
 _DOCUMENTS = 10
 
 
-class Named(NamedTuple):
+class ConceptEntry(NamedTuple):
     uri: str
     label: str
     kind: str
     """descriptor, obsolete, microthesaurus or domain."""
     documents: int
-    """How many people gave it, or anything under it."""
+    """How many documents were assigned this concept or one under it."""
 
 
-class Listed(NamedTuple):
+class DocumentEntry(NamedTuple):
     id: str
     language: str
     title: str
     date: str
 
 
-@dataclass(frozen=True)
-class Usage:
+class ConceptUsage(NamedTuple):
     documents: int
-    """How many people gave this very concept. The rest counts what is under it too."""
+    """How many were assigned exactly this concept. The other fields include narrower ones."""
     by_year: dict[int, int]
-    companions: list[tuple[Named, int]]
-    newest: list[Listed]
+    companions: list[tuple[ConceptEntry, int]]
+    """The concepts most often assigned together with it."""
+    newest: list[DocumentEntry]
 
 
-class Catalogue:
-    """Of one published state. Concepts are given by number."""
+class ThesaurusBrowser:
+    """The concepts of one state, by number. Its length is the number of documents."""
 
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
         self.thesaurus = thesaurus = contents.thesaurus
         self._keys = [entry.key for entry in contents.texts.entries()]
         self.languages = sorted({language for _, language in self._keys})
-        """Of the documents."""
+        """The documents' languages."""
         self._rows = {node.value: row for row, node in enumerate(contents.document_nodes)}
         self._subjects = contents.subjects
         above = sum(map(thesaurus.links, ("ancestors", "microthesauri", "domains")))
@@ -61,28 +62,32 @@ class Catalogue:
         self._sizes: list[int] = np.diff(self._about.indptr).tolist()
         self._uses = m.column_counts(self._subjects)
         self._predecessors = thesaurus.links("successors").T.tocsr()
+        self._notations = _grouped(thesaurus.codes)
         self._texts: dict[str, dict[int, list[tuple[int, str]]]] = {}
-        self._evidence: dict[str, dict[str, list[Any]]] = {}
 
     def __len__(self) -> int:
         return len(self._keys)
 
-    def named(self, concept: int, language: str) -> Named:
+    def entry(self, concept: int, language: str) -> ConceptEntry:
         thesaurus = self.thesaurus
         kind = Kind(thesaurus.kinds[concept]).name.lower()
         label = thesaurus.label(concept, language)
-        return Named(thesaurus.iris[concept], label, kind, self._sizes[concept])
+        return ConceptEntry(thesaurus.iris[concept], label, kind, self._sizes[concept])
 
-    def by_iri(self, iri: str, language: str) -> Named:
-        """Also for a concept that an earlier release of the thesaurus had."""
+    def by_iri(self, iri: str, language: str) -> ConceptEntry:
+        """The entry for an IRI. One that the thesaurus no longer has counts as obsolete."""
         concept = self.thesaurus.numbers.get(iri)
-        return Named(iri, iri, "obsolete", 0) if concept is None else self.named(concept, language)
+        return (
+            ConceptEntry(iri, iri, "obsolete", 0)
+            if concept is None
+            else self.entry(concept, language)
+        )
 
-    def in_order(self, concepts: list[int], language: str) -> list[Named]:
-        return sorted((self.named(x, language) for x in concepts), key=lambda x: folded(x.label))
+    def in_order(self, concepts: list[int], language: str) -> list[ConceptEntry]:
+        return sorted((self.entry(x, language) for x in concepts), key=lambda x: folded(x.label))
 
     def roots(self) -> list[int]:
-        """The domains, and whatever is in no domain or microthesaurus and under no other."""
+        """The domains, and all other concepts that have no parent."""
         return self._children.get(-1, [])
 
     def children(self, concept: int) -> list[int]:
@@ -95,7 +100,7 @@ class Catalogue:
         return next(filter(None, linked), self._domains.get(concept, []))
 
     def path(self, concept: int) -> list[int]:
-        """One way down to a concept from the top. It ends where a cycle closes."""
+        """A chain of the concept's ancestors, from the top down. A cycle cuts it short."""
         path = [concept]
         while unseen := [x for x in self.parents(path[0]) if x not in path]:
             path.insert(0, unseen[0])
@@ -107,10 +112,9 @@ class Catalogue:
     def texts(self, concept: int, language: str, role: Role) -> list[str]:
         """Its labels or notes in a language, and those that state none."""
         for tag in {language, UNTAGGED} - self._texts.keys():
-            table: dict[int, list[tuple[int, str]]] = {}
-            for label in self.thesaurus.texts(tag):
-                table.setdefault(label.concept, []).append((label.role, label.text))
-            self._texts[tag] = table
+            self._texts[tag] = _grouped(
+                (x.concept, (x.role, x.text)) for x in self.thesaurus.texts(tag)
+            )
         found = (self._texts[tag].get(concept, ()) for tag in dict.fromkeys((language, UNTAGGED)))
         return [text for texts in found for own, text in texts if own == role]
 
@@ -122,82 +126,59 @@ class Catalogue:
         return list(self._contents.ask("workbench/mappings", layers, concept=node))
 
     def associates(self, concept: int, model: Model) -> list[tuple[str, float]]:
-        """The words that training tied to a descriptor, each with its share of the best weight."""
+        """The words learnt for a descriptor, with weights scaled so that the best is 1."""
         weights = model.associates(concept)
         ranked = m.ranked_row(weights, 0)[:_ASSOCIATES] if weights.shape[0] else []
         terms = model.featurizer.space.terms
         return [(terms[term], weight / ranked[0][1]) for term, weight in ranked]
 
-    def usage(self, concept: int, language: str) -> Usage:
+    def usage(self, concept: int, language: str) -> ConceptUsage:
         rows = self._about[concept].indices
         if not len(rows):
-            return Usage(0, {}, [], [])
+            return ConceptUsage(0, {}, [], [])
         years, counts = np.unique(self._years[rows], return_counts=True)
         beside = m.column_counts(self._subjects[rows]) * ~self.thesaurus.subtrees([concept])
         commonest = np.argsort(-beside, kind="stable")[:_COMPANIONS].tolist()
         newest = rows[np.argsort(-self._date_ranks[rows])[:_DOCUMENTS]]
-        return Usage(
+        return ConceptUsage(
             int(self._uses[concept]),
             {year: n for year, n in zip(years.tolist(), counts.tolist(), strict=True) if year},
-            [(self.named(x, language), int(beside[x])) for x in commonest if beside[x]],
-            list(map(self.listed, newest.tolist())),
+            [(self.entry(x, language), int(beside[x])) for x in commonest if beside[x]],
+            list(map(self.document_entry, newest.tolist())),
         )
 
-    def listed(self, row: int) -> Listed:
+    def document_entry(self, row: int) -> DocumentEntry:
         date = search_index(self._contents).dates[row]
-        return Listed(*self._keys[row], self._contents.titles[row], str(date))
+        return DocumentEntry(*self._keys[row], self._contents.titles[row], str(date))
 
-    def document_at(self, iri: str) -> Listed | None:
-        return self.listed(self._rows[iri]) if iri in self._rows else None
-
-    @cached_property
-    def proposals(self) -> list[dict[str, Any]]:
-        return list(self._contents.ask("workbench/proposals", ["audit"]))
-
-    def decisions(self) -> dict[str, decisions.Decision]:
-        """By code, from the journal, which is ahead of the graph."""
-        return decisions.standing(self._contents.state.journal)
-
-    def evidence(self, code: str) -> dict[str, list[Any]]:
-        """A proposal's documents, words and topics, and the parts that it would create."""
-        if code not in self._evidence:
-            found: dict[str, list[Any]] = {x: [] for x in ("documents", "words", "topics", "parts")}
-            proposal = self._contents.mint("proposal", code)
-            for row in self._contents.ask("workbench/evidence", ["audit"], proposal=proposal):
-                found[row["role"]].append(row["value"])
-            found["documents"] = list(filter(None, map(self.document_at, found["documents"])))
-            self._evidence[code] = found
-        return self._evidence[code]
+    def document_at(self, iri: str) -> DocumentEntry | None:
+        return self.document_entry(self._rows[iri]) if iri in self._rows else None
 
     @cached_property
     def _children(self) -> dict[int, list[int]]:
-        found: dict[int, list[int]] = {}
-        for concept in np.flatnonzero(self.thesaurus.kinds != Kind.OBSOLETE).tolist():
-            for parent in self.parents(concept) or [-1]:
-                found.setdefault(parent, []).append(concept)
-        return found
+        current = np.flatnonzero(self.thesaurus.kinds != Kind.OBSOLETE).tolist()
+        return _grouped((parent, x) for x in current for parent in self.parents(x) or [-1])
 
     @cached_property
     def _domains(self) -> dict[int, list[int]]:
-        found: dict[int, list[int]] = {}
-        for row in self._contents.ask("workbench/domains", ["structure"]):
-            part, domain = (self.thesaurus.numbers[iri] for iri in row.values())
-            found.setdefault(part, []).append(domain)
-        return found
-
-    @cached_property
-    def _notations(self) -> dict[int, list[str]]:
-        found: dict[int, list[str]] = {}
-        for concept, code in self.thesaurus.codes:
-            found.setdefault(concept, []).append(code)
-        return found
+        numbers, rows = (
+            self.thesaurus.numbers,
+            self._contents.ask("workbench/domains", ["structure"]),
+        )
+        return _grouped((numbers[part], numbers[domain]) for part, domain in map(dict.values, rows))
 
     @cached_property
     def _years(self) -> Array:
-        return np.array(
-            [int(date[:4] or 0) for date in search_index(self._contents).dates.tolist()]
-        )
+        dates = search_index(self._contents).dates.tolist()
+        return np.array([int(date[:4] or 0) for date in dates])
 
     @cached_property
     def _date_ranks(self) -> Array:
         return np.argsort(np.argsort(search_index(self._contents).dates, kind="stable"))
+
+
+def _grouped(pairs: Iterable[tuple[int, Value]]) -> dict[int, list[Value]]:
+    groups: dict[int, list[Value]] = {}
+    for concept, value in pairs:
+        groups.setdefault(concept, []).append(value)
+    return groups

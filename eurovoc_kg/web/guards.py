@@ -25,13 +25,13 @@ WITH_INLINE_CODE = OWN_FILES_ONLY.replace("'self'", "'self' 'unsafe-inline'", 1)
 
 
 class Guard:
-    """Checks the Host and a body's size, and opens only the APIs to other sites' scripts."""
+    """Checks the Host and a body's size, and allows cross-origin requests only to the APIs."""
 
     def __init__(self, app: ASGIApp, options: ServerOptions) -> None:
         self._app = app
         own = () if options.is_private else (options.host, socket.gethostname(), *options.names)
         self._names = {name.lower() for name in ("localhost", *own)}
-        # These two tell nothing of the documents, and their specifications ask for it.
+        # /v1 and /reconcile reveal no documents, and their specifications require open CORS.
         public = CORSMiddleware(app, ["*"], ["GET", "POST"], ["*"])
         chosen = CORSMiddleware(app, options.origins, ["GET", "POST"], ["*"])
         self._shared = {"v1": public, "reconcile": public, "sparql": chosen}
@@ -55,13 +55,13 @@ class Guard:
         return await app(scope, _limited(receive), send_guarded)
 
     def _is_ours(self, host: str) -> bool:
-        """Another site can point its own name at this machine, but cannot own a bare address."""
+        """Whether the Host is an allowed name or an IP address. This stops DNS rebinding."""
         name = host if host.endswith("]") else host.rpartition(":")[0] or host
         return name.lower() in self._names or ip_address(name) is not None
 
 
 def _limited(receive: Receive) -> Receive:
-    """Starlette's own limit answers with a bare status, whatever the application says."""
+    """`receive` with a size limit. Starlette's own limit would reply without our message."""
     size = 0
 
     async def receive_limited() -> Message:

@@ -1,4 +1,4 @@
-"""Minted IRIs as addresses: a page for people, RDF for programs."""
+"""Resolves the graph's IRIs: to a page for browsers, and to RDF for programs."""
 
 from urllib.parse import urlsplit
 
@@ -7,7 +7,7 @@ from fastapi.responses import RedirectResponse
 from pyoxigraph import NamedNode
 
 from eurovoc_kg.graph.queries import named_queries
-from eurovoc_kg.web.pages.visit import Visit, concept_link, document_link, wants_html
+from eurovoc_kg.web.pages.context import PageContext, concept_link, document_link, wants_html
 from eurovoc_kg.web.site import Current, site_of
 
 router = APIRouter()
@@ -15,10 +15,10 @@ router = APIRouter()
 
 @router.get("/resource")
 async def resource(request: Request, graph: Current, iri: str, facts: bool = False) -> Response:
-    """`facts` asks for the bare triples even of what has a page of its own."""
+    """Describe an IRI. With `facts`, show its triples even if it has a page of its own."""
     is_html, headers = wants_html(request), {"Vary": "Accept"}
     if is_html and not facts:
-        if document := graph.catalogue.document_at(iri):
+        if document := graph.browser.document_at(iri):
             return RedirectResponse(document_link(document.id, document.language), 303, headers)
         if iri in graph.thesaurus.numbers:
             return RedirectResponse(concept_link(iri), 303, headers)
@@ -32,7 +32,7 @@ async def resource(request: Request, graph: Current, iri: str, facts: bool = Fal
     if not table["rows"]:
         raise unknown
     if is_html:
-        response = Visit(request).page("resource", iri=iri, table=table)
+        response = PageContext(request).render("resource", iri=iri, table=table)
     else:
         accept = request.headers.get("accept", "")
         reply = await queries.answer(query, accept, request.is_disconnected)
@@ -43,8 +43,8 @@ async def resource(request: Request, graph: Current, iri: str, facts: bool = Fal
 
 @router.get("/{path:path}")
 async def minted(request: Request, graph: Current, path: str) -> Response:
-    """What follows the base of an IRI, with or without the base's own path before it."""
-    # As it was sent, since an escaped slash is part of an id.
+    """Describe the IRI that is the base IRI plus this path. The base's own path is optional."""
+    # The raw path, since an escaped slash is part of an id.
     sent = request.scope["raw_path"].decode("latin-1")
     rest = sent.removeprefix(urlsplit(graph.base_iri).path).removeprefix("/")
     return await resource(request, graph, graph.base_iri + rest)

@@ -1,4 +1,4 @@
-"""What the operator of a server chooses, and the limits that are fixed."""
+"""The options of `serve`, and the server's fixed limits."""
 
 import ipaddress
 import os
@@ -9,6 +9,7 @@ from pathlib import Path
 
 from eurovoc_kg.base.errors import InputError
 
+# In bytes or characters. They bound the memory and time that one request can take.
 LARGEST_BODY = 10_000_000
 TOO_LARGE = f"The server takes {LARGEST_BODY // 10**6} MB at most in one upload or request."
 LONGEST_TEXT = 1_000_000

@@ -1,4 +1,4 @@
-"""What a client is told of an error."""
+"""Turns errors into HTTP statuses and messages."""
 
 import errno
 import logging
@@ -16,8 +16,7 @@ _OPTION = re.compile(r"(?<![^\s`])--(?=[a-z])")
 _SENTENCE_END = re.compile(r"(?<=\.) ")
 
 
-def described(error: Exception) -> tuple[int, str]:
-    """The HTTP status and the message."""
+def status_and_message(error: Exception) -> tuple[int, str]:
     if isinstance(error, HTTPException):
         return error.status_code, error.detail
     if isinstance(error, RequestValidationError):
@@ -32,6 +31,6 @@ def described(error: Exception) -> tuple[int, str]:
 
 
 def without_options(message: str) -> str:
-    """A message for a page: the cause, without advice that only a shell can follow."""
+    """The message for a web page: without the advice about command-line options."""
     cause, *advice = _SENTENCE_END.split(message)
     return " ".join([_OPTION.sub("", cause), *(x for x in advice if not _OPTION.search(x))])

@@ -13,14 +13,15 @@ from eurovoc_kg.base.errors import InputError, not_one_of
 from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.graph.namespaces import PREFIXES
 from eurovoc_kg.thesaurus.thesaurus import Kind, Role
-from eurovoc_kg.web.pages.visit import Visit
+from eurovoc_kg.web.pages.context import PageContext
 from eurovoc_kg.web.site import Current
 from eurovoc_kg.web.snapshot import Snapshot
 
+# These bound the time that one request can take.
 _LARGEST_BATCH = 100
 _MOST_EXTENDED = 1000
 _SUGGESTED = 10
-_CUTS_AN_ADDRESS = re.compile("[#&+]")
+_URL_DELIMITER = re.compile("[#&+]")
 _TYPES = {
     Kind.DESCRIPTOR: {"id": "descriptor", "name": "Descriptor"},
     Kind.MICROTHESAURUS: {"id": "microthesaurus", "name": "Microthesaurus"},
@@ -43,7 +44,7 @@ class _Property(BaseModel):
     v: Any
 
 
-class _Question(BaseModel):
+class _Query(BaseModel):
     query: str = Field("", coerce_numbers_to_str=True)
     type: str | list[str] = []
     limit: int = Field(10, ge=1)
@@ -52,18 +53,18 @@ class _Question(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _without_nulls(cls, given: Any) -> Any:
-        """Clients send null for what they leave open."""
+        """Drop null fields, which clients send for options that are not set."""
         is_object = isinstance(given, dict)
         return {k: v for k, v in given.items() if v is not None} if is_object else given
 
 
-class _Wanted(BaseModel):
+class _PropertyId(BaseModel):
     id: str
 
 
 class _Extension(BaseModel):
     ids: list[str] = Field(max_length=_MOST_EXTENDED)
-    properties: list[_Wanted] = Field(max_length=_LARGEST_BATCH)
+    properties: list[_PropertyId] = Field(max_length=_LARGEST_BATCH)
 
 
 async def _language(request: Request, graph: Current) -> str:
@@ -84,10 +85,10 @@ def get_service(
     extend: str | None = None,
 ) -> dict[str, Any]:
     if queries is not None:
-        questions = _parsed(dict[str, _Question], queries, "queries")
-        if len(questions) > _LARGEST_BATCH:
+        batch = _parsed(dict[str, _Query], queries, "queries")
+        if len(batch) > _LARGEST_BATCH:
             raise HTTPException(413, f"A batch may have {_LARGEST_BATCH} queries at most.")
-        return {key: {"result": _matches(graph, x, language)} for key, x in questions.items()}
+        return {key: {"result": _matches(graph, x, language)} for key, x in batch.items()}
     if extend is not None:
         return _extended(graph, _parsed(_Extension, extend, "extend"), language)
     return _manifest(request, graph, language)
@@ -105,7 +106,7 @@ def post_service(
     return get_service(request, graph, language, queries, extend)
 
 
-@_service.get("/suggest/entity", summary="Concepts as one types")
+@_service.get("/suggest/entity", summary="Complete a concept's name")
 def suggest_entity(
     graph: Current,
     language: Language,
@@ -116,7 +117,7 @@ def suggest_entity(
     return {"result": [_entity(graph, graph.thesaurus.numbers[x.uri], language) for x in hits]}
 
 
-@_service.get("/suggest/property", summary="Properties as one types")
+@_service.get("/suggest/property", summary="Complete a property's name")
 @_service.get("/properties", summary="The properties that can be added as columns")
 async def properties(graph: Current, prefix: str = "") -> dict[str, Any]:
     found = [{"id": x, "name": x} for x in _property_names(graph) if x.startswith(prefix.lower())]
@@ -125,13 +126,13 @@ async def properties(graph: Current, prefix: str = "") -> dict[str, Any]:
 
 @_service.get("/preview", summary="A concept as a small page")
 def preview(request: Request, graph: Current, language: Language, id: str) -> Response:
-    concept, catalogue = graph.concept(id, language), graph.catalogue
-    response = Visit(request).page(
+    concept, browser = graph.concept(id, language), graph.browser
+    response = PageContext(request).render(
         "preview",
-        concept=catalogue.named(concept, language),
+        concept=browser.entry(concept, language),
         place=_entity(graph, concept, language)["description"],
-        alternatives=catalogue.texts(concept, language, Role.ALTERNATIVE),
-        notes=catalogue.texts(concept, language, Role.NOTE),
+        alternatives=browser.texts(concept, language, Role.ALTERNATIVE),
+        notes=browser.texts(concept, language, Role.NOTE),
     )
     # OpenRefine shows it in a frame.
     response.headers["Content-Security-Policy"] = "default-src 'none'; style-src 'self'"
@@ -172,23 +173,21 @@ def _parsed(shape: Any, text: str, field: str) -> Any:
         raise InputError(f"{where}: {first['msg']}.") from error
 
 
-def _matches(graph: Snapshot, question: _Question, language: str) -> list[dict[str, Any]]:
-    limit, allowed = min(question.limit, _LARGEST_BATCH), _allowed(graph, question, language)
+def _matches(graph: Snapshot, query: _Query, language: str) -> list[dict[str, Any]]:
+    limit, allowed = min(query.limit, _LARGEST_BATCH), _allowed(graph, query, language)
+    found = graph.reconciler.candidates(query.query, language, limit, allowed)
     return [
-        _entity(graph, concept, language) | {"score": score, "match": certain}
-        for concept, score, certain in graph.reconciler.candidates(
-            question.query, language, limit, allowed
-        )
+        _entity(graph, x.concept, language) | {"score": x.score, "match": x.certain} for x in found
     ]
 
 
-def _allowed(graph: Snapshot, question: _Question, language: str) -> Array:
+def _allowed(graph: Snapshot, query: _Query, language: str) -> Array:
     """The concepts of the types asked for, under the concepts that the properties name."""
-    thesaurus, types = graph.thesaurus, np.atleast_1d(question.type).tolist()
+    thesaurus, types = graph.thesaurus, np.atleast_1d(query.type).tolist()
     is_open = not any(types) or not _ANY_CONCEPT.isdisjoint(types)
     kinds = [kind for kind, x in _TYPES.items() if x["id"] in types or is_open]
     allowed = np.isin(thesaurus.kinds, kinds)
-    for given in question.properties:
+    for given in query.properties:
         if given.pid in _ABOVE:
             values = given.v if isinstance(given.v, list) else [given.v]
             names = (str(x.get("id", "") if isinstance(x, dict) else x) for x in values)
@@ -200,18 +199,17 @@ def _allowed(graph: Snapshot, question: _Question, language: str) -> Array:
 
 
 def _id(graph: Snapshot, iri: str) -> str:
-    """The IRI, or a name for it that stays whole in an address.
+    """The IRI, or another id for the concept if the IRI would break a URL.
 
     OpenRefine fills in {{id}} with encodeURI, which leaves #, & and + as they are.
     """
-    if not _CUTS_AN_ADDRESS.search(iri):
+    if not _URL_DELIMITER.search(iri):
         return iri
     short = iri.removeprefix(graph.identifier_space)
-    if not _CUTS_AN_ADDRESS.search(short) and _named(graph, short) == [
-        graph.thesaurus.numbers[iri]
-    ]:
+    is_unique = _named(graph, short) == [graph.thesaurus.numbers[iri]]
+    if is_unique and not _URL_DELIMITER.search(short):
         return short
-    return _CUTS_AN_ADDRESS.sub(lambda found: quote(found[0]), iri)
+    return _URL_DELIMITER.sub(lambda found: quote(found[0]), iri)
 
 
 def _named(graph: Snapshot, id: str) -> list[int]:
@@ -219,13 +217,11 @@ def _named(graph: Snapshot, id: str) -> list[int]:
 
 
 def _entity(graph: Snapshot, concept: int, language: str) -> dict[str, Any]:
-    thesaurus = graph.thesaurus
+    thesaurus, path = graph.thesaurus, graph.browser.path(concept)
     return {
         "id": _id(graph, thesaurus.iris[concept]),
         "name": thesaurus.label(concept, language),
-        "description": " › ".join(
-            thesaurus.label(above, language) for above in graph.catalogue.path(concept)
-        ),
+        "description": " › ".join(thesaurus.label(above, language) for above in path),
         "type": [_TYPES.get(thesaurus.kinds[concept], _TYPES[Kind.DESCRIPTOR])],
     }
 
@@ -249,14 +245,14 @@ def _extended(graph: Snapshot, extension: _Extension, language: str) -> dict[str
             return []
         concept, shown = found[0], tag or language
         if kind in _LINKS:
-            linked = graph.catalogue.in_order(thesaurus.linked(_LINKS[kind], concept), language)
+            linked = graph.browser.in_order(thesaurus.linked(_LINKS[kind], concept), language)
             return [{"id": _id(graph, x.uri), "name": x.label} for x in linked]
         if kind == "iri":
             texts = [thesaurus.iris[concept]]
         elif kind == "notation":
-            texts = graph.catalogue.notations(concept)
+            texts = graph.browser.notations(concept)
         else:
-            texts = graph.catalogue.texts(concept, shown, _TEXTS[kind])
+            texts = graph.browser.texts(concept, shown, _TEXTS[kind])
         if kind == "label" and texts:
             texts = [thesaurus.label(concept, shown)]
         return [{"str": text} for text in texts]

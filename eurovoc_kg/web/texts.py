@@ -18,7 +18,9 @@ _READING = threading.Lock()
 
 
 def from_text(text: str, language: str = "", title: str = "") -> Document:
-    _check_length(title + text)
+    if len(title + text) > LONGEST_TEXT:
+        limit = f"A text may have {LONGEST_TEXT:,} characters at most."
+        raise HTTPException(413, f"{limit} For a longer one, use the command line.")
     document = Document("text", text, title=title)
     return next(iter(Corpus([document], language or None, allow_empty=True)))
 
@@ -37,12 +39,3 @@ def from_file(name: str, content: bytes, language: str = "") -> Document:
     if len(found) > 1:
         raise InputError(f"{name} holds several documents. Give each as a file of its own.")
     return from_text(found[0].text, found[0].language, found[0].title)
-
-
-def _check_length(text: str) -> None:
-    if len(text) > LONGEST_TEXT:
-        raise HTTPException(
-            413,
-            f"A text may have {LONGEST_TEXT:,} characters at most. "
-            "For a longer one, use the command line.",
-        )

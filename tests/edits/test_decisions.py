@@ -102,8 +102,8 @@ def test_a_conflict_is_refused_in_either_order(graph, folder, codes, why):
         decide(graph, *earlier)
         with pytest.raises(InputError, match=why):
             decide(graph, last)
-        assert list(graph.catalogue.decisions()) == [code.lstrip("-") for code in earlier]
-        graph.withdraw(*graph.catalogue.decisions())
+        assert list(graph.decisions()) == [code.lstrip("-") for code in earlier]
+        graph.withdraw(*graph.decisions())
 
 
 def test_the_command_names_both_decisions_and_the_way_out(folder):
@@ -125,7 +125,7 @@ def test_a_conflict_within_one_call_records_nothing(graph):
         graph.accept("move_ship_trade", MERGE, "merge_fish_catch")
     with pytest.raises(InputError, match=r"Cannot move “food” under “cod”.*cycle"):
         graph.accept("move_food_cod")
-    assert not graph.catalogue.decisions()
+    assert not graph.decisions()
 
 
 def test_of_editors_who_decide_at_once_only_one_gets_in(folder):
@@ -143,7 +143,7 @@ def test_of_editors_who_decide_at_once_only_one_gets_in(folder):
     with ThreadPoolExecutor(len(codes)) as threads:
         for _ in range(5):
             assert sum(threads.map(accepts, editors, codes)) == 1
-            editors[0].withdraw(*editors[0].catalogue.decisions())
+            editors[0].withdraw(*editors[0].decisions())
 
 
 def test_one_change_may_turn_a_link_into_hierarchy(graph, folder, caplog):
@@ -280,7 +280,7 @@ def test_conflicts_stale_tabs_and_withdrawing_on_the_page(folder, graph, browser
         browser.locator(f"#proposal-{code}").get_by_role("button", name=name).last.click()
 
     def standing():
-        return {code: x.status for code, x in graph.catalogue.decisions().items()}
+        return {code: x.status for code, x in graph.decisions().items()}
 
     Journal(folder).append(decisions.AREA, [old_entry("old", "move", "tariff", "ship", False)])
     alert = browser.get_by_role("alert")

@@ -117,7 +117,7 @@ def test_the_revised_thesaurus_is_what_was_decided(tmp_path, seed, steps=120):
             if remedy and chance.random() < 0.5:
                 act("withdraw", remedy[1].split())
                 act(action, codes)
-        standing = graph.catalogue.decisions()
+        standing = graph.decisions()
         assert {code: x.status.removesuffix("ed") for code, x in standing.items()} == decided
         if "accept" in decided.values():
             graph.export_revised(file)

@@ -202,6 +202,7 @@ def limited(sample_folder, remotes):
         r"\u0053ERVICE <OTHER> { ?x ?y ?z }",
     ],
 )
+@pytest.mark.slow
 def test_service_calls_no_host_that_was_not_allowed(limited, remotes, pattern):
     allowed, other, called = remotes
     query = f"PREFIX other: <OTHER> PREFIX : <OTHER> SELECT ?x {{ {pattern} }}"
@@ -211,6 +212,7 @@ def test_service_calls_no_host_that_was_not_allowed(limited, remotes, pattern):
     assert (reply.status_code, called) == (400 if pattern.startswith("\\u") else 403, [])
 
 
+@pytest.mark.slow
 def test_service_calls_an_allowed_host_only_on_a_server_that_allows_it(server, limited, remotes):
     query = f"SELECT ?x {{ SERVICE <{remotes[0]}/sparql> {{ ?x ?y ?z }} }}"
     assert limited.select(query) == [{"x": "far"}]
@@ -223,6 +225,7 @@ def test_the_word_service_is_not_refused(server):
     assert ask(server, "SELECT ?service {").status_code == 400
 
 
+@pytest.mark.slow
 def test_a_runaway_query_is_ended_and_stalls_no_other(limited):
     with ThreadPoolExecutor() as pool:
         runaway = pool.submit(ask, limited, ENDLESS)
@@ -240,6 +243,7 @@ def test_a_query_is_ended_at_the_memory_limit(server):
     assert "memory limit of 250 MB" in reply.json()["detail"]
 
 
+@pytest.mark.slow
 def test_only_named_sites_may_read_query_results(server, limited):
     def shared_with(running, origin, path="/sparql?query=ASK{}"):
         return running.http.get(path, headers={"Origin": origin}).headers.get(
@@ -252,6 +256,7 @@ def test_only_named_sites_may_read_query_results(server, limited):
     assert shared_with(limited, "https://example.org", "/document?id=demo-001") is None
 
 
+@pytest.mark.slow
 def test_no_query_outlives_a_killed_server(limited):
     """The last user of this server."""
 

@@ -14,6 +14,8 @@ expect.set_options(timeout=30_000)
 COD, WHEAT = "The cod quota for trawlers falls.", "The wheat harvest fills the silos."
 TOKEN = "a token for the tests"
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def folder(small, tmp_path_factory):

@@ -78,6 +78,7 @@ def test_bad_options(options):
         ServerOptions(Path(), **options)
 
 
+@pytest.mark.slow
 def test_serve_says_why_it_cannot_start(server, sample_folder, tmp_path):
     missing = cli("serve", "-w", tmp_path / "none", "--port", 0)
     assert (missing.returncode, missing.stdout) == (2, "") and "no workspace" in missing.stderr
@@ -85,6 +86,7 @@ def test_serve_says_why_it_cannot_start(server, sample_folder, tmp_path):
     assert taken.returncode == 1 and "--port" in taken.stderr
 
 
+@pytest.mark.slow
 def test_a_token_and_a_name_are_needed_behind_a_proxy(loaded, tmp_path):
     graph = loaded(ODD_THESAURUS)
     graph.add(Document("a", "hen", "en"))
@@ -102,6 +104,7 @@ def test_a_token_and_a_name_are_needed_behind_a_proxy(loaded, tmp_path):
     assert [review.who for review in graph.reviews()] == ["é; one"]
 
 
+@pytest.mark.slow
 def test_nobody_is_anybody_before_signing_in_or_after_signing_out(loaded, tmp_path):
     graph = loaded(ODD_THESAURUS)
     graph.add(Document("a", "hen", "en"))
@@ -126,14 +129,14 @@ def test_a_workspace_that_cannot_be_written_to_says_so(loaded, tmp_path):
     loaded(ODD_THESAURUS).add(Document("a", "hen", "en"))
     (tmp_path / "kg").chmod(0o555)
     with hosted(tmp_path / "kg") as server:
-        if os.access(
-            tmp_path / "kg", os.W_OK
-        ):  # Root may write anywhere, but not into a missing folder.
+        # Root may write anywhere, but not into a missing folder.
+        if os.access(tmp_path / "kg", os.W_OK):
             (tmp_path / "kg" / "journal.sqlite").symlink_to(tmp_path / "none" / "journal")
         reply = server.write("/review", {f"verdict {EX}a": "good"}, id="a")
     assert reply.json()["detail"].startswith("The workspace's folder is read-only")
 
 
+@pytest.mark.slow
 def test_a_removed_document_is_gone_at_once(copy):
     graph = KnowledgeGraph(copy)
     title = graph.document("demo-001").title
@@ -155,6 +158,7 @@ def test_a_removed_document_is_gone_at_once(copy):
         eventually(lambda: not old.exists(), 30)
 
 
+@pytest.mark.slow
 def test_a_growing_workspace_with_odd_content(loaded, tmp_path):
     graph = loaded(ODD_THESAURUS)
     with served(tmp_path / "kg") as server:
@@ -190,6 +194,7 @@ def test_a_growing_workspace_with_odd_content(loaded, tmp_path):
         )
 
 
+@pytest.mark.slow
 def test_writes_and_rebuilds(copy, tmp_path):
     graph = KnowledgeGraph(copy)
     with served(copy, fresh=True) as server:

@@ -5,7 +5,7 @@ import pytest
 from annif_client import AnnifClient
 
 from eurovoc_kg import Document
-from eurovoc_kg.web.reconciling import Reconciler
+from eurovoc_kg.web.reconciler import Reconciler
 from tests.server import FISHING
 from tests.support import EX, SAMPLE
 

@@ -1,22 +1,26 @@
-"""A pasted or stored document with all that is known of it, and finding documents."""
+"""The pages for a pasted or stored document, and the search page."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise, zip_longest
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from fastapi import APIRouter, Form, HTTPException, Query, Response, UploadFile
 from pydantic import BaseModel
 
+from eurovoc_kg.api import reviewing
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
-from eurovoc_kg.indexing.explanation import Explanation
+from eurovoc_kg.indexing.explanation import Explainer, Explanation
 from eurovoc_kg.profile.profile import Summary
 from eurovoc_kg.web import texts
+from eurovoc_kg.web.browsing import ConceptEntry
 from eurovoc_kg.web.options import LARGEST_BODY, TOO_LARGE
-from eurovoc_kg.web.pages.visit import Visit, Visitor
-from eurovoc_kg.web.problems import described
-from eurovoc_kg.web.snapshot import Descriptor
+from eurovoc_kg.web.pages.audit import proposals
+from eurovoc_kg.web.pages.context import Context, PageContext
+from eurovoc_kg.web.problems import status_and_message
+from eurovoc_kg.web.snapshot import Snapshot
 
 router = APIRouter()
 
@@ -27,9 +31,18 @@ _HITS = 10
 _CONCEPTS = 6
 _MOST_TEXTS = 10
 _PASTED = "Your text"
+# A suggestion that scores below this share of the best one is not shown.
+_LEAST_SHARE_OF_BEST = 0.1
 
 
-class Given(BaseModel):
+class RankedConcept(NamedTuple):
+    concept: ConceptEntry
+    score: float | None
+    """None if people assigned it and the indexer does not suggest it."""
+    assigned: bool
+
+
+class TextForm(BaseModel):
     """The form's text and files, or the texts that a result page sends again with their names."""
 
     text: list[str] = []
@@ -56,80 +69,80 @@ class Given(BaseModel):
 
 
 @router.get("/")
-async def home(visit: Visitor) -> Response:
-    return _form(visit)
+async def home(context: Context) -> Response:
+    return _form(context)
 
 
 @router.post("/")
-def analyse(visit: Visitor, form: Annotated[Given, Form()]) -> Response:
-    """Every text and file that was given, each under its name."""
-    visit.choose_language(form.labels)
+def analyse(context: Context, form: Annotated[TextForm, Form()]) -> Response:
+    """Show the analysis of each text and file that was sent."""
+    context.choose_language(form.labels)
     typed, language = next(iter(form.text), ""), next(iter(form.language), "")
     readers = list(form.readers())
     if form.relabel and not form.name and not form.files:
-        return _form(visit, typed, language)
+        return _form(context, typed, language)
     if not 0 < len(readers) <= _MOST_TEXTS:
         wanted = (
             f"Give {_MOST_TEXTS} files at most." if readers else "Paste a text or choose a file."
         )
-        return _form(visit, typed, language, [wanted])
+        return _form(context, typed, language, [wanted])
     analyses, problems = [], []
     for name, read in readers:
         try:
-            analyses.append(_analysis(visit, name, read()))
+            analyses.append(_analysis(context, name, read()))
         except (InputError, HTTPException) as error:
-            problem = described(error)[1]
+            problem = status_and_message(error)[1]
             problems.append(problem if name in problem else f"{name}: {problem}")
-            if name == _PASTED and not form.name:  # Only the form can give the text back.
-                return _form(visit, typed, language, problems)
+            if name == _PASTED and not form.name:  # Show the form again, so the text is not lost.
+                return _form(context, typed, language, problems)
     if not analyses:
-        return _form(visit, typed, language, problems)
-    return visit.page("document", view="", analyses=analyses, problems=problems)
+        return _form(context, typed, language, problems)
+    return context.render("document", view="", analyses=analyses, problems=problems)
 
 
-def _analysis(visit: Visit, name: str, document: Document) -> dict[str, Any]:
+def _analysis(context: PageContext, name: str, document: Document) -> dict[str, Any]:
     if not document.full_text:
         raise InputError("It has no text.")
-    if visit.graph.indexer().objection(document):
+    if context.graph.indexer().objection(document):
         raise InputError(
             f"It seems to be in {document.language!r}, which the thesaurus lacks. "
             "If it is not, choose its language."
         )
-    descriptors = visit.graph.descriptors(document, visit.language, stored=False)
+    descriptors = ranked(context.graph, document, context.language, stored=False)
     return {
         "name": name,
         "document": document,
-        "summaries": _summaries(visit, document, descriptors),
-        **_evidence(visit, document, descriptors),
-        **_profile(visit, document),
+        "summaries": _summaries(context, document, descriptors),
+        **evidence(context.graph, document, descriptors),
+        **_profile(context, document),
     }
 
 
 @router.get("/document")
 def stored(
-    visit: Visitor,
+    context: Context,
     id: str,
     language: str | None = None,
     view: Literal["descriptors", "summaries", "profile"] = "descriptors",
 ) -> Response:
-    graph, document = visit.graph, held_document(visit, id, language)
+    graph, document = context.graph, stored_document(context, id, language)
     content: dict[str, Any]
     if view == "profile":
-        content = _profile(visit, document)
+        content = _profile(context, document)
     else:
-        descriptors = graph.descriptors(document, visit.language, stored=True)
-        visit.note_ranks_seen(document.id)
+        descriptors = ranked(graph, document, context.language, stored=True)
+        context.note_ranks_seen(document.id)
         if view == "summaries":
-            content = {"summaries": _summaries(visit, document, descriptors)}
+            content = {"summaries": _summaries(context, document, descriptors)}
         else:
-            content = _evidence(visit, document, descriptors)
+            content = evidence(context.graph, document, descriptors)
     analysis = {"name": document.id, "document": document, **content}
-    return visit.page("document", view=view, analyses=[analysis])
+    return context.render("document", view=view, analyses=[analysis])
 
 
 @router.get("/search")
 def search(
-    visit: Visitor,
+    context: Context,
     q: Annotated[str, Query(max_length=1000)] = "",
     concept: Annotated[list[str] | None, Query()] = None,
     language: str = "",
@@ -138,48 +151,69 @@ def search(
     place: str = "",
     page: Annotated[int, Query(ge=1, le=100_000)] = 1,
 ) -> Response:
-    graph, shown, required = visit.graph, visit.language, concept or []
+    graph, shown, required = context.graph, context.language, concept or []
     filters = {"language": language, "since": since, "until": until, "place": place}
     hits, problem = None, ""
     try:
-        if len(graph.catalogue) and (q.strip() or required or any(filters.values())):
+        if len(graph.browser) and (q.strip() or required or any(filters.values())):
             offset = _HITS * (page - 1)
             hits = graph.search(
                 q, concepts=required, limit=_HITS, offset=offset, label_language=shown, **filters
             )
     except InputError as error:
         problem = str(error)
-    return visit.page(
+    return context.render(
         "search",
         400 if problem else 200,
         q=q,
         filters=filters,
-        required=[graph.catalogue.by_iri(iri, shown) for iri in required],
+        required=[graph.browser.by_iri(iri, shown) for iri in required],
         concepts=graph.concepts_like(q, shown, _CONCEPTS) if page == 1 else [],
         hits=hits,
         problem=problem,
         page=page,
-        pages=-(-hits.total // _HITS) if hits else 0,
+        pages=math.ceil(hits.total / _HITS) if hits else 0,
     )
 
 
-def held_document(visit: Visit, id: str, language: str | None) -> Document:
+def stored_document(context: PageContext, id: str, language: str | None) -> Document:
     try:
-        return visit.graph.document(id, language=language)
+        return context.graph.document(id, language=language)
     except InputError as error:
         raise HTTPException(404, str(error)) from error
 
 
 def _form(
-    visit: Visit, text: str = "", language: str = "", problems: Sequence[str] = ()
+    context: PageContext, text: str = "", language: str = "", problems: Sequence[str] = ()
 ) -> Response:
     limits = {"suffixes": texts.SUFFIXES, "largest": LARGEST_BODY, "too_large": TOO_LARGE}
+    form = {"text": text, "language": language, "problems": problems, **limits}
     status = 400 if problems else 200
-    return visit.page("home", status, text=text, language=language, problems=problems, **limits)
+    return context.render("home", status, proposals=proposals(context.graph.contents), **form)
 
 
-def _evidence(visit: Visit, document: Document, descriptors: list[Descriptor]) -> dict[str, Any]:
-    explanations = visit.graph.explanations(document, descriptors)
+def ranked(graph: Snapshot, document: Document, language: str, stored: bool) -> list[RankedConcept]:
+    """The best suggestions, then a stored document's other descriptors."""
+    assigned = reviewing.assigned(graph.contents, document) if stored else []
+    ranking = reviewing.ranking(graph.contents, document, stored)
+    scores = {x: score for x, score in ranking if score >= _LEAST_SHARE_OF_BEST * ranking[0][1]}
+    return [
+        RankedConcept(graph.browser.entry(x, language), scores.get(x), x in assigned)
+        for x in dict.fromkeys([*scores, *assigned])
+    ]
+
+
+def evidence(
+    graph: Snapshot, document: Document, descriptors: list[RankedConcept]
+) -> dict[str, Any]:
+    """Each descriptor's explanation, and the text cut into pieces for highlighting."""
+    indexer, numbers = graph.indexer(), graph.thesaurus.numbers
+    explanations: list[Explanation | None] = [None] * len(descriptors)
+    if not indexer.objection(document):
+        explainer = Explainer(
+            indexer.model, document, indexer.model.featurizer.features([document])
+        )
+        explanations = [explainer.explain(numbers[x.concept.uri]) for x in descriptors]
     return {
         "descriptors": list(zip(descriptors, explanations, strict=True)),
         "title_pieces": list(_pieces(document.title, "title", explanations)),
@@ -190,12 +224,12 @@ def _evidence(visit: Visit, document: Document, descriptors: list[Descriptor]) -
 def _pieces(
     text: str, field: str, explanations: Sequence[Explanation | None]
 ) -> Iterator[tuple[str, str]]:
-    """The text in order, each piece with the numbers of the descriptors that it speaks for."""
+    """The text in order, each piece with the numbers of the descriptors that it is evidence for."""
     spans = [
         (span.start, span.end, number)
-        for number, evidence in enumerate(explanations)
-        if evidence
-        for span in (*evidence.label_matches, *(x for word in evidence.words for x in word.spans))
+        for number, found in enumerate(explanations)
+        if found
+        for span in (*found.label_matches, *(x for word in found.words for x in word.spans))
         if span.field == field
     ]
     cuts = sorted({0, len(text), *(cut for start, end, _ in spans for cut in (start, end))})
@@ -208,25 +242,31 @@ def _pieces(
         yield text[start:end], " ".join(map(str, sorted(numbers)))
 
 
-def _profile(visit: Visit, document: Document) -> dict[str, Any]:
-    graph = visit.graph
-    profile = graph.profile(document, label_language=visit.language)
-    # The nearest are mostly in the text's own language, and would hide the others.
+def _profile(context: PageContext, document: Document) -> dict[str, Any]:
+    graph = context.graph
+    profile = graph.profile(document, label_language=context.language)
+    # Most similar documents share the text's language, so other languages are searched apart.
     met = {document.language, *(other["language"] for other in profile.related)}
-    others = sorted(set(graph.catalogue.languages) - met, key=lambda x: (x != visit.language, x))
+    others = sorted(set(graph.browser.languages) - met, key=lambda x: (x != context.language, x))
     abroad = [
         row
         for tag in (others[:_OTHER_LANGUAGES] if profile.related else ())
-        for row in graph.similar(document, in_language=tag, limit=1, label_language=visit.language)
+        for row in graph.similar(
+            document, in_language=tag, limit=1, label_language=context.language
+        )
     ]
     return {"profile": profile, "abroad": abroad}
 
 
-def _summaries(visit: Visit, document: Document, descriptors: list[Descriptor]) -> list[Summary]:
-    """For the descriptors that people assigned, and then the best suggestions."""
-    graph, ordered = visit.graph, sorted(descriptors, key=lambda x: not x.assigned)
+def _summaries(
+    context: PageContext, document: Document, descriptors: list[RankedConcept]
+) -> list[Summary]:
+    """Summaries for the descriptors that people assigned, then for the best suggestions."""
+    graph, ordered = context.graph, sorted(descriptors, key=lambda x: not x.assigned)
     found = (
-        graph.summary(document, x.concept.uri, label_language=visit.language, sentences=_SENTENCES)
+        graph.summary(
+            document, x.concept.uri, label_language=context.language, sentences=_SENTENCES
+        )
         for x in ordered[: max(_SUMMARISED, sum(x.assigned for x in ordered))]
         if not graph.indexer().objection(document)
     )

@@ -1,22 +1,27 @@
-"""Reviewing a document's descriptors, and what the reviews add up to."""
+"""The review sheet of a document, and the scores of all reviews."""
 
+from bisect import bisect_left
 from functools import partial
 
 from fastapi import APIRouter, Depends, HTTPException, Response
 from fastapi.responses import JSONResponse
 
-from eurovoc_kg.api.reviewing import LONGEST_COMMENT
+from eurovoc_kg.api import reviewing
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import EurovocKgError, InputError
 from eurovoc_kg.base.folding import folded
 from eurovoc_kg.evaluation.reviews import Review, ReviewEdit, Verdict, reviewer_key
+from eurovoc_kg.graph.contents import Contents, cached
+from eurovoc_kg.graph.terms import short_hash
+from eurovoc_kg.web.browsing import DocumentEntry
 from eurovoc_kg.web.guards import same_origin
-from eurovoc_kg.web.pages.documents import held_document
-from eurovoc_kg.web.pages.sheets import Shown, field_values, judgement_fields
-from eurovoc_kg.web.pages.sign_in import back_to, require_writer
-from eurovoc_kg.web.pages.visit import Fields, Visit, Visitor, link, wants_html
-from eurovoc_kg.web.problems import described
-from eurovoc_kg.web.site import site_of
+from eurovoc_kg.web.pages import sheets
+from eurovoc_kg.web.pages.context import Context, Fields, PageContext, link, wants_html
+from eurovoc_kg.web.pages.documents import stored_document
+from eurovoc_kg.web.pages.sheets import SheetState
+from eurovoc_kg.web.pages.sign_in import require_writer
+from eurovoc_kg.web.problems import status_and_message
+from eurovoc_kg.web.snapshot import Snapshot
 
 router = APIRouter()
 
@@ -33,104 +38,132 @@ _CHOICES = {
 
 
 @router.get("/reviews")
-def overview(visit: Visitor, blind_only: bool = False) -> Response:
-    reviews = visit.graph.reviews()
-    return visit.page(
+def overview(context: Context, blind_only: bool = False) -> Response:
+    reviews = context.graph.reviews()
+    return context.render(
         "reviews",
-        scores=visit.graph.review_scores(blind_only=blind_only),
+        scores=context.graph.review_scores(blind_only=blind_only),
         blind_only=blind_only,
         total=len(reviews),
-        own=[review for review in reversed(reviews) if review.is_by(visit.who)][:_LISTED],
+        own=[review for review in reversed(reviews) if review.is_by(context.who)][:_LISTED],
     )
 
 
 @router.get("/reviews.ttl")
-def export(visit: Visitor) -> Response:
-    return Response(visit.graph.review_graph().to_turtle(), media_type="text/turtle")
+def export(context: Context) -> Response:
+    return Response(context.graph.review_graph().to_turtle(), media_type="text/turtle")
 
 
 @router.get("/reviews/next")
-def next_sheet(visit: Visitor, blind: bool = False, after: str = "") -> Response:
-    found = visit.graph.next_to_review(visit.who, visit.language, after)
+def next_sheet(context: Context, blind: bool = False, after: str = "") -> Response:
+    found = next_to_review(context.graph, context.who, context.language, after)
     if not found:
-        return visit.keeping_language(back_to("/reviews"))
-    address = link("/review", id=found.id, language=found.language, blind=blind)
-    return visit.keeping_language(back_to(address))
+        return context.redirect("/reviews")
+    return context.redirect(link("/review", id=found.id, language=found.language, blind=blind))
 
 
 @router.get("/review")
 def sheet(
-    visit: Visitor, id: str, language: str | None = None, blind: bool = False, missing: str = ""
+    context: Context, id: str, language: str | None = None, blind: bool = False, missing: str = ""
 ) -> Response:
-    document = held_document(visit, id, language)
-    return _sheet(visit, document, visit.graph.sheet(document, visit.who), blind, missing=missing)
+    document = stored_document(context, id, language)
+    return _sheet(
+        context,
+        document,
+        reviewing.sheet(context.graph.session, document, context.who),
+        blind,
+        missing=missing,
+    )
 
 
 @router.post("/review", dependencies=[Depends(same_origin)])
 def save(
-    visit: Visitor, fields: Fields, id: str, language: str | None = None, blind: bool = False
+    context: Context, fields: Fields, id: str, language: str | None = None, blind: bool = False
 ) -> Response:
     """The fields are `sheet`, `verdict IRI`, `comment IRI`, and `missing` for a descriptor to add.
 
     A page that cannot be saved comes back with all that was entered.
     """
-    graph, is_page = visit.graph, wants_html(visit.request)
-    visit.choose_language(fields.get("labels", ""))
+    graph, is_page = context.graph, wants_html(context.request)
+    context.choose_language(fields.get("labels", ""))
     if "sheet" not in fields:
-        require_writer(visit)
-    document, missing = held_document(visit, id, language), fields.get("missing", "").strip()
+        require_writer(context)
+    document, missing = stored_document(context, id, language), fields.get("missing", "").strip()
     packed = fields.get("sheet")
-    shown = Shown.unpacked(packed) if packed else Shown.of(graph.sheet(document, visit.who))
+    shown = (
+        SheetState.unpacked(packed)
+        if packed
+        else SheetState.of(reviewing.sheet(graph.session, document, context.who))
+    )
     review = shown.review(document)
-    again = partial(_sheet, visit, document, blind=blind, missing=missing)
-    is_blind = blind and not _saw_ranks(visit, review)
+    again = partial(_sheet, context, document, blind=blind, missing=missing)
+    is_blind = blind and not _saw_ranks(context, review)
     try:
-        require_writer(visit)
-        if not graph.is_of_held_text(review):
+        require_writer(context)
+        if not sheets.has_same_text(graph, review):
             raise HTTPException(409, _TEXT_CHANGED)
-        changes = shown.changes(fields, site_of(visit.request), graph.next_moment(review))
-        overruling = graph.save_sheet(review, changes, is_blind)
+        now = sheets.stored_review(graph, review).next_moment()
+        changes = shown.changes(fields, context.site, now)
+        overruling = sheets.save_changes(graph, review, changes, is_blind)
     except (EurovocKgError, HTTPException) as error:
         if not is_page:
             raise
-        status, problem = described(error)
+        status, problem = status_and_message(error)
         unsaved = shown.changed(fields)
         if problem == _TEXT_CHANGED:
-            review = graph.sheet(document, review.who)
+            review = reviewing.sheet(graph.session, document, review.who)
             return again(review, status=status, problem=problem, unsaved=unsaved)
-        values = judgement_fields(fields)
+        values = sheets.judgement_fields(fields)
         return again(review, status=status, problem=problem, unsaved=unsaved, sent=(shown, values))
     try:
         if missing and "relabel" not in fields:
-            concept = graph.thesaurus.iris[graph.concept(missing, visit.language)]
-            added = ReviewEdit(concept, "verdict", Verdict.GOOD, graph.next_moment(review))
-            graph.save_sheet(review, [added], is_blind)
+            concept = graph.thesaurus.iris[graph.concept(missing, context.language)]
+            now = sheets.stored_review(graph, review).next_moment()
+            added = ReviewEdit(concept, "verdict", Verdict.GOOD, now)
+            sheets.save_changes(graph, review, [added], is_blind)
     except InputError as error:
         if not is_page:
             raise
         problem = f"{error} Your verdicts are saved."
-        return again(graph.sheet(document, review.who), status=400, problem=problem)
+        return again(
+            reviewing.sheet(graph.session, document, review.who), status=400, problem=problem
+        )
     if not is_page:
         newer = {f"{x.part} {x.concept}": x.value for x in overruling}
         return JSONResponse(newer) if newer else Response(status_code=204)
     if "relabel" in fields:
-        address = visit.here(missing=missing)
-    elif "next" in fields:
-        address = link("/reviews/next", after=id, blind=blind)
-    else:
-        address = f"{visit.here(missing='')}#missing"
-    return visit.keeping_language(back_to(address))
+        return context.redirect(context.here(missing=missing))
+    if "next" in fields:
+        return context.redirect(link("/reviews/next", after=id, blind=blind))
+    return context.redirect(f"{context.here(missing='')}#missing")
 
 
-def _saw_ranks(visit: Visit, review: Review) -> bool:
-    return (
-        review.saw_ranks
-        or (reviewer_key(review.who), review.id) in site_of(visit.request).ranks_seen
-    )
+def next_to_review(
+    graph: Snapshot, who: str, language: str, after: str = ""
+) -> DocumentEntry | None:
+    """The next work that `who` has not reviewed, in `language` if it has such a version."""
+    done = {x.id for x in graph.reviews() if x.is_by(who) and x.is_complete} | {after}
+    works = _shuffled_works(graph.contents)
+    start = bisect_left(works, short_hash(after), key=short_hash) if graph.versions(after) else 0
+    for work in (works[place] for place in range(start - len(works), start)):
+        if work not in done:
+            rows = graph.contents.versions[work]
+            return graph.browser.document_entry(rows.get(language, min(rows.values())))
+    return None
+
+
+@cached
+def _shuffled_works(contents: Contents) -> list[str]:
+    """All reviewers get this order, so that they review the same random sample."""
+    return sorted(contents.versions, key=short_hash)
+
+
+def _saw_ranks(context: PageContext, review: Review) -> bool:
+    return review.saw_ranks or (reviewer_key(review.who), review.id) in context.site.ranks_seen
 
 
 def _sheet(
-    visit: Visit,
+    context: PageContext,
     document: Document,
     review: Review,
     blind: bool,
@@ -139,17 +172,17 @@ def _sheet(
     problem: str = "",
     missing: str = "",
     unsaved: dict[str, str] | None = None,
-    sent: tuple[Shown, dict[str, str]] | None = None,
+    sent: tuple[SheetState, dict[str, str]] | None = None,
 ) -> Response:
     """`sent` is a sheet and its fields, to be shown again as they were."""
-    shown, values = sent or (Shown.of(review), field_values(review) | (unsaved or {}))
+    shown, values = sent or (SheetState.of(review), sheets.field_values(review) | (unsaved or {}))
     iris = dict.fromkeys([*review.concepts, *(name.partition(" ")[2] for name in values)])
-    concepts = [visit.graph.catalogue.by_iri(iri, visit.language) for iri in iris]
+    concepts = [context.graph.browser.by_iri(iri, context.language) for iri in iris]
     if blind:
         concepts.sort(key=lambda concept: folded(concept.label))
     else:
-        visit.note_ranks_seen(document.id)
-    response = visit.page(
+        context.note_ranks_seen(document.id)
+    response = context.render(
         "review",
         status,
         document=document,
@@ -159,12 +192,12 @@ def _sheet(
         unsaved=unsaved or {},
         concepts=concepts,
         blind=blind,
-        saw_ranks=_saw_ranks(visit, review),
-        is_locked=bool(visit.refusal) and not sent,
+        saw_ranks=_saw_ranks(context, review),
+        is_locked=bool(context.refusal) and not sent,
         choices=_CHOICES,
         missing=missing,
         problem=problem,
-        longest_comment=LONGEST_COMMENT,
+        longest_comment=reviewing.LONGEST_COMMENT,
     )
     response.headers["Cache-Control"] = "no-store"  # Back must show the verdicts as they are now.
     return response

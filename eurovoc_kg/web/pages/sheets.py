@@ -1,19 +1,22 @@
-"""A review sheet as a form: what it showed, and what a reviewer changed in it."""
+"""A review sheet as a form: what it showed, what the reviewer changed, and saving that."""
 
 import base64
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, Field
 from pyoxigraph import NamedNode
 
+from eurovoc_kg.api import reviewing
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.edits.review_entries import AREA, Ties
 from eurovoc_kg.evaluation.reviews import PARTS, Review, ReviewEdit
 from eurovoc_kg.graph.journal import reviewer_name
 from eurovoc_kg.graph.terms import short_hash
 from eurovoc_kg.web.site import Site
+from eurovoc_kg.web.snapshot import Snapshot
 
 _Iri = Annotated[str, AfterValidator(lambda iri: NamedNode(iri).value)]
 _DAMAGED = "The sheet that was sent is damaged. Open it again."
@@ -28,7 +31,7 @@ def judgement_fields(fields: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in fields.items() if name.partition(" ")[0] in PARTS}
 
 
-class Shown(BaseModel):
+class SheetState(BaseModel):
     """What a sheet showed. It is sent back with every change."""
 
     who: str
@@ -36,9 +39,9 @@ class Shown(BaseModel):
     suggested: list[_Iri]
     assigned: list[_Iri]
     hashes: dict[str, str]
-    """Of the fields that had a value."""
+    """The hash of each field that had a value."""
     at: int
-    """No change made on this page is older."""
+    """The earliest time that a change made on this page can have."""
     page: str = Field(default_factory=lambda: secrets.token_hex(8))
 
     @classmethod
@@ -56,12 +59,12 @@ class Shown(BaseModel):
 
     @property
     def packed(self) -> str:
-        """Not readable at a glance, as it has the ranks that a blind sheet hides."""
+        """The sheet in Base64, so that a blind sheet's ranks cannot be read at a glance."""
         return base64.b64encode(self.model_dump_json().encode()).decode()
 
     @property
     def rows(self) -> str:
-        """The same for sheets that rank the same descriptors alike."""
+        """A hash of the descriptors in their order."""
         return short_hash(*self.suggested, "", *self.assigned)
 
     def review(self, document: Document) -> Review:
@@ -78,7 +81,7 @@ class Shown(BaseModel):
         }
 
     def changes(self, fields: Mapping[str, str], site: Site, now: int) -> Iterator[ReviewEdit]:
-        """A value that this page sends a second time, as after Back, keeps its first time."""
+        """The changes with their times. One sent again, as after Back, keeps its first time."""
         for name, value in self.changed(fields).items():
             part, _, concept = name.partition(" ")
             if (stated := fields.get(f"at {name}")) is not None:
@@ -90,3 +93,32 @@ class Shown(BaseModel):
             if not earlier or earlier.value != value:
                 earlier = site.changes_sent[self.page, name] = ReviewEdit(concept, part, value, now)
             yield earlier
+
+
+def stored_review(graph: Snapshot, shown: Review) -> Review:
+    """The same reviewer's stored review of the document, or `shown` if there is none."""
+    return reviewing.begun(graph.contents, (shown.id, shown.language), shown.who) or shown
+
+
+def has_same_text(graph: Snapshot, shown: Review) -> bool:
+    """Whether the document still has this sheet's text, or a correction of it."""
+    key, journal = (shown.id, shown.language), graph.contents.state.journal
+    text = graph.contents.fingerprints[key]
+    return shown.text == text or Ties(journal.entries(AREA)).is_same(key, shown.text, text)
+
+
+def save_changes(
+    graph: Snapshot, shown: Review, changes: Iterable[ReviewEdit], blind: bool
+) -> list[ReviewEdit]:
+    """Record changes made on a sheet. Returns the later changes that overrule some of them."""
+    review, new, overruling = stored_review(graph, shown), [], []
+    for given in changes:
+        sheet = shown if given.concept in shown.concepts else review
+        change = reviewing.checked(graph.contents, sheet, given)
+        stored = review.changes.get((change.concept, change.part))
+        if not stored or (stored.at <= change.at and stored != change):
+            new.append(change)
+        elif stored.value != change.value:
+            overruling.append(stored)
+    reviewing.save(graph.session, review, new, blind)
+    return overruling

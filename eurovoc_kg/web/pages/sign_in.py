@@ -1,47 +1,40 @@
-"""A visitor's name, and the token where the server has one."""
+"""Signing in with a name, and with the token if the server has one."""
 
-import re
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, HTTPException, Response
-from fastapi.responses import RedirectResponse
 
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.graph.journal import reviewer_name
 from eurovoc_kg.web import guards
-from eurovoc_kg.web.pages.visit import NAME_COOKIE, Visit, Visitor, remember
+from eurovoc_kg.web.pages.context import NAME_COOKIE, Context, PageContext, back_to, remember
 
 router = APIRouter()
 
 
-def require_writer(visit: Visit) -> None:
-    guards.same_origin(visit.request)
-    if visit.refusal:
-        raise HTTPException(403, visit.refusal)
+def require_writer(context: PageContext) -> None:
+    guards.same_origin(context.request)
+    if context.refusal:
+        raise HTTPException(403, context.refusal)
 
 
-async def _writer(visit: Visitor) -> Visit:
-    require_writer(visit)
-    return visit
+async def _writer(context: Context) -> PageContext:
+    require_writer(context)
+    return context
 
 
-Writer = Annotated[Visit, Depends(_writer)]
-"""Every route that changes anything takes one, or calls `require_writer`."""
-
-
-def back_to(path: str) -> RedirectResponse:
-    """Only ever to a page of this server."""
-    return RedirectResponse(path if re.fullmatch(r"/(\w[!-~]*)?", path) else "/", 303)
+Writer = Annotated[PageContext, Depends(_writer)]
+"""The context of a visitor who may write. Routes that write take it, or call `require_writer`."""
 
 
 @router.get("/sign-in")
-async def form(visit: Visitor, back: str = "/") -> Response:
-    return visit.page("sign_in", back=back, name=visit.who, problem="")
+async def form(context: Context, back: str = "/") -> Response:
+    return context.render("sign_in", back=back, name=context.who, problem="")
 
 
 @router.post("/sign-in", dependencies=[Depends(guards.same_origin)])
 async def sign_in(
-    visit: Visitor,
+    context: Context,
     name: Annotated[str, Form(max_length=100)] = "",
     token: Annotated[str, Form()] = "",
     back: Annotated[str, Form()] = "/",
@@ -49,12 +42,14 @@ async def sign_in(
     try:
         name = reviewer_name(name)
     except InputError as error:
-        return visit.page("sign_in", 400, back=back, name=name, problem=str(error))
+        return context.render("sign_in", 400, back=back, name=name, problem=str(error))
     response, cookie = back_to(back), guards.token_cookie(token)
-    if visit.options.token is not None:
-        if not guards.is_token(visit.request, cookie):
-            return visit.page("sign_in", 403, back=back, name=name, problem="The token is wrong.")
-        is_secure = visit.request.url.scheme == "https"
+    if context.options.token is not None:
+        if not guards.is_token(context.request, cookie):
+            return context.render(
+                "sign_in", 403, back=back, name=name, problem="The token is wrong."
+            )
+        is_secure = context.request.url.scheme == "https"
         response.set_cookie(
             guards.TOKEN_COOKIE, cookie, httponly=True, samesite="strict", secure=is_secure
         )

@@ -1,1 +1,1 @@
-"""The SPARQL 1.1 Protocol, answered by processes that can be ended."""
+"""The SPARQL 1.1 Protocol, answered by worker processes that can be killed."""

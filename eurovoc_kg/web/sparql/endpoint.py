@@ -6,7 +6,7 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from eurovoc_kg.base.errors import InputError, not_one_of
-from eurovoc_kg.web.pages.visit import wants_html
+from eurovoc_kg.web.pages.context import wants_html
 from eurovoc_kg.web.site import site_of
 from eurovoc_kg.web.sparql.formats import SPREADSHEET
 

@@ -63,7 +63,7 @@ class _Bounded(io.BytesIO):
 
 
 def best_type(offered: list[str], accept: str) -> str:
-    """Empty if none is acceptable."""
+    """The offered media type that the client prefers; empty if it accepts none."""
     try:
         # mimeparse prefers the last of equals.
         return mimeparse.best_match(offered[::-1], accept.strip() or "*/*")

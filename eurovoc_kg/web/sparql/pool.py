@@ -1,4 +1,4 @@
-"""The worker processes, and the limits at which one is ended."""
+"""The pool of query workers. It kills one that passes the time or memory limit."""
 
 import asyncio
 import json
@@ -15,13 +15,14 @@ from fastapi import HTTPException
 from eurovoc_kg.web.options import LONGEST_QUERY, ServerOptions
 from eurovoc_kg.web.sparql.formats import PREVIEW
 
+# Each is a process that may use memory up to the limit.
 _QUERIES_AT_ONCE = 8
-_SECONDS_BETWEEN_LOOKS = 0.05
-# Memory that a large query leaves behind must not count against the next.
+_POLL_SECONDS = 0.05
+# A worker above this share of the memory limit is not reused: the next query would have too little.
 _REUSED_UP_TO = 0.5
 
 
-class Reply(NamedTuple):
+class QueryReply(NamedTuple):
     media_type: str
     body: bytes
 
@@ -38,7 +39,7 @@ class QueryPool:
 
     async def __aexit__(self, *_: object) -> None:
         for worker in await asyncio.gather(*self._idle):
-            await _end(worker)
+            await _kill(worker)
 
     async def answer(
         self,
@@ -47,7 +48,7 @@ class QueryPool:
         is_abandoned: Callable[[], Awaitable[bool]],
         default_graphs: Sequence[str] = (),
         named_graphs: Sequence[str] = (),
-    ) -> Reply:
+    ) -> QueryReply:
         """The whole answer, or an HTTPException."""
         if len(query) > LONGEST_QUERY:
             raise HTTPException(413, f"A query may have {LONGEST_QUERY:,} characters at most.")
@@ -70,13 +71,13 @@ class QueryPool:
 
     async def _run(
         self, job: dict[str, Any], is_abandoned: Callable[[], Awaitable[bool]]
-    ) -> tuple[int, Reply]:
+    ) -> tuple[int, QueryReply]:
         worker = await self._take()
         seconds, megabytes = self._options.query_seconds, self._options.query_megabytes
         exchange = asyncio.create_task(_exchange(worker, job))
         deadline, is_reusable = time.monotonic() + seconds, False
         try:
-            while not (await asyncio.wait([exchange], timeout=_SECONDS_BETWEEN_LOOKS))[0]:
+            while not (await asyncio.wait([exchange], timeout=_POLL_SECONDS))[0]:
                 if time.monotonic() > deadline:
                     raise HTTPException(500, f"The query passed the time limit of {seconds:g} s.")
                 if _megabytes(worker) > megabytes:
@@ -94,7 +95,7 @@ class QueryPool:
             if is_reusable:
                 self._idle.append(asyncio.create_task(asyncio.sleep(0, worker)))
             else:
-                await _end(worker)
+                await _kill(worker)
         return outcome
 
     async def _take(self) -> Process:
@@ -106,7 +107,7 @@ class QueryPool:
                 return worker
 
     def _keep_one_spare(self) -> None:
-        """So that a query that comes during a slow one need not wait for Python to start."""
+        """Start a worker ahead of time, so that the next query need not wait for one."""
         if not self._idle:
             self._idle.append(asyncio.create_task(self._start()))
 
@@ -123,19 +124,19 @@ class QueryPool:
         return worker
 
 
-async def _exchange(worker: Process, job: dict[str, Any]) -> tuple[int, Reply]:
+async def _exchange(worker: Process, job: dict[str, Any]) -> tuple[int, QueryReply]:
     assert worker.stdin and worker.stdout
     worker.stdin.write(json.dumps(job).encode() + b"\n")
     await worker.stdin.drain()
     status, media_type, length = json.loads(await worker.stdout.readuntil())
-    return status, Reply(media_type, await worker.stdout.readexactly(length))
+    return status, QueryReply(media_type, await worker.stdout.readexactly(length))
 
 
 def _megabytes(worker: Process) -> float:
     return psutil.Process(worker.pid).memory_info().rss / 10**6
 
 
-async def _end(worker: Process) -> None:
+async def _kill(worker: Process) -> None:
     with suppress(ProcessLookupError):
         worker.kill()
     await worker.communicate()

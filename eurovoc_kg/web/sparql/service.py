@@ -1,8 +1,7 @@
 """Keeping SERVICE from calling hosts that the operator has not allowed.
 
-No pattern can tell the keyword from the same letters in a string, a name or a comment as the
-store's parser does. So the parser is asked: a query that is still valid with those letters
-misspelt wherever they stand did not use them as a keyword.
+The word may also stand in a string, a name or a comment, and only the store's parser can tell. So
+the word is misspelt everywhere: if the query still parses, it did not use SERVICE as a keyword.
 """
 
 import re
@@ -20,11 +19,11 @@ _LAST_LETTER = re.compile(r"(?<=servic)e", _KEYWORD.flags)
 
 
 def calls_other_hosts(query: str, allowed: Sequence[str]) -> bool:
-    """Raises SyntaxError for a query that is invalid either way."""
+    """Whether SERVICE calls a host that is not allowed. An invalid query may raise SyntaxError."""
     if not _KEYWORD.search(query):
         return False
     hosts = {host.lower() for host in allowed}
-    # GRAPH stands wherever SERVICE can, and calls no one.
+    # GRAPH is valid wherever SERVICE is, and makes no request.
     rest = _CALL.sub(lambda call: "GRAPH" if call[1].lower() in hosts else call[0], query)
     try:
         _parse(_LAST_LETTER.sub(lambda letter: "z" if letter[0] == "e" else "Z", rest))

@@ -31,7 +31,7 @@ class Worker:
     def __init__(self, workspace: Path, services: list[str]) -> None:
         self._workspace = Workspace(workspace)
         self._services = services
-        self._snapshot: PublishedState | None = None
+        self._state: PublishedState | None = None
 
     def reply(self, job: dict[str, Any]) -> tuple[int, str, bytes]:
         query = Query(job["query"])
@@ -48,9 +48,9 @@ class Worker:
         return status, "text/plain", message.encode()
 
     def release_if_outdated(self) -> None:
-        """No writer can clear a generation while it is held."""
-        if self._snapshot and self._snapshot.manifest != self._workspace.manifest():
-            self._snapshot = None
+        """Let go of an old state, since writers cannot delete its files while it is held."""
+        if self._state and self._state.manifest != self._workspace.manifest():
+            self._state = None
 
     def _answer(self, query: Query, job: dict[str, Any]) -> tuple[str, bytes]:
         if calls_other_hosts(query.text, self._services):
@@ -66,8 +66,8 @@ class Worker:
                 "named_graphs": list(map(NamedNode, job["named_graphs"])),
             }
         self.release_if_outdated()
-        self._snapshot = self._snapshot or self._workspace.read()
-        return self._snapshot.with_store(
+        self._state = self._state or self._workspace.read()
+        return self._state.with_store(
             (), lambda x: written(x.query(query.text, prefixes=PREFIXES, **scope), job["accept"])
         )
 

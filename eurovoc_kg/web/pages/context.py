@@ -1,6 +1,6 @@
-"""One request for a page: who asks, in which language, and the reply from a template."""
+"""What every page needs of its request: the visitor, the label language and the snapshot."""
 
-from collections.abc import Callable
+import re
 from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any
@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote, urlencode
 
 from babel import Locale, localedata
 from fastapi import Depends, Request, Response
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from eurovoc_kg.base.errors import InputError
@@ -43,6 +43,11 @@ def document_link(id: str, language: str, view: str = "") -> str:
     return link("/document", id=id, language=language, view=view)
 
 
+def back_to(path: str) -> RedirectResponse:
+    """A redirect to a page of this server. Any other address leads to the home page."""
+    return RedirectResponse(path if re.fullmatch(r"/(\w[!-~]*)?", path) else "/", 303)
+
+
 def remember(response: Response, name: str, value: str) -> None:
     response.set_cookie(name, quote(value), _A_YEAR, httponly=True, samesite="lax")
 
@@ -62,28 +67,24 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_HELPERS: list[Callable[..., str]] = [
-    link,
-    concept_link,
-    document_link,
-    language_name,
-    abbreviated,
-    counted,
-    without_options,
-]
-_TEMPLATES.globals |= {helper.__name__: helper for helper in _HELPERS}
+for helper in (link, concept_link, document_link, language_name, abbreviated, counted):
+    _TEMPLATES.globals[helper.__name__] = helper
+_TEMPLATES.globals["without_options"] = without_options
 _TEMPLATES.filters |= {"number": "{:,}".format, "score": "{:.2f}".format, "share": "{:.0%}".format}
 
 
-class Visit:
+class PageContext:
     def __init__(self, request: Request, strict: bool = True) -> None:
-        """Unless `strict`, a label language that the thesaurus lacks is passed over."""
+        """Unless `strict`, a label language that the thesaurus lacks is ignored."""
         self.request = request
-        self.options = site_of(request).options
-        self.graph = site_of(request).keeper.snapshot
+        self.site = site_of(request)
+        self.options = self.site.options
+        self.graph = self.site.reloader.snapshot
         kept = request.cookies.get(LANGUAGE_COOKIE)
-        self._kept = kept if kept and kept in self.graph.label_tags else self.graph.main_language
-        self.language = self._kept
+        self._remembered = (
+            kept if kept and kept in self.graph.label_tags else self.graph.main_language
+        )
+        self.language = self._remembered
         if strict:
             self.choose_language(request.query_params.get("labels", ""))
 
@@ -92,11 +93,12 @@ class Visit:
 
     @property
     def refusal(self) -> str:
+        """Why the visitor may not write; empty if they may."""
         return write_refusal(self.request) or ("" if self.who else SIGN_IN)
 
     @property
     def who(self) -> str:
-        """Empty before sign-in. Without a token, a local visitor is whoever started the server."""
+        """The visitor's name, or "". Without a token, it defaults to the server's user."""
         if not is_admitted(self.request):
             return ""
         if self.is_signed_in or self.options.token is None:
@@ -116,26 +118,30 @@ class Visit:
     def note_ranks_seen(self, id: str) -> None:
         """From now on, this visitor's verdicts on the work are not blind."""
         if self.who:
-            site_of(self.request).ranks_seen.add((reviewer_key(self.who), id))
+            self.site.ranks_seen.add((reviewer_key(self.who), id))
 
     def here(self, **changes: Any) -> str:
+        """This page's address, with these parameters changed."""
         given = self.request.query_params
         kept = {name: given.getlist(name) for name in given if name != "labels"}
         return link(self.request.url.path, **kept | changes)
 
-    def page(self, template: str, status: int = 200, /, **content: Any) -> Response:
-        html = _TEMPLATES.get_template(f"{template}.html").render(visit=self, **content)
-        return self.keeping_language(HTMLResponse(html, status, {"Cache-Control": "no-cache"}))
+    def render(self, template: str, status: int = 200, /, **content: Any) -> Response:
+        html = _TEMPLATES.get_template(f"{template}.html").render(context=self, **content)
+        return self._with_language_cookie(HTMLResponse(html, status, {"Cache-Control": "no-cache"}))
 
-    def keeping_language(self, response: Response) -> Response:
-        """The response, which makes the browser remember a new choice of label language."""
-        if self.language != self._kept:
+    def redirect(self, path: str) -> Response:
+        return self._with_language_cookie(back_to(path))
+
+    def _with_language_cookie(self, response: Response) -> Response:
+        """The response, with a cookie if the visitor has chosen another label language."""
+        if self.language != self._remembered:
             remember(response, LANGUAGE_COOKIE, self.language)
         return response
 
 
-async def _visit(request: Request) -> Visit:
-    return Visit(request)
+async def _context(request: Request) -> PageContext:
+    return PageContext(request)
 
 
 async def _fields(request: Request) -> dict[str, str]:
@@ -143,6 +149,6 @@ async def _fields(request: Request) -> dict[str, str]:
         return {name: str(value) for name, value in form.items()}
 
 
-Visitor = Annotated[Visit, Depends(_visit)]
+Context = Annotated[PageContext, Depends(_context)]
 Fields = Annotated[dict[str, str], Depends(_fields)]
 """A form whose names are not known beforehand."""

@@ -1,4 +1,4 @@
-"""Matching the values of a table's column to concepts, however they are spelt."""
+"""Finds the concepts that a table's cell may mean, also if it is misspelt."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,11 +13,12 @@ from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Thesaurus
 _LEAST_RESEMBLANCE = 60
 # Scores out of 100. The weakest exact match still beats the closest resemblance.
 _EXACT, _RESEMBLING = 100, 90
+# Points taken off: for a match's penalty, for an obsolete concept, and for a loose match.
 _PER_PENALTY, _OBSOLETE, _LOOSE = 0.5, 1, 7
 _LONGEST_NAME = 300
 
 
-class Candidate(NamedTuple):
+class ScoredMatch(NamedTuple):
     concept: int
     score: float
     certain: bool
@@ -31,10 +32,10 @@ class Reconciler:
 
     def candidates(
         self, name: str, language: str, limit: int, allowed: Array | None = None
-    ) -> list[Candidate]:
+    ) -> list[ScoredMatch]:
         """Exact matches in any language, then labels in `language` that resemble the name.
 
-        An obsolete concept stands for its successors.
+        An obsolete concept is replaced by its successors.
         """
         thesaurus, name = self._thesaurus, name.strip()[:_LONGEST_NAME]
         scores: dict[int, float] = {}
@@ -49,20 +50,17 @@ class Reconciler:
         matches = [x for x in self.lookup.matches(name, language) if offered(x.concept)]
         best = self.lookup.best(matches)
         for match in matches:
-            offer(
-                match.concept,
-                _EXACT - _PER_PENALTY * match.penalty - _LOOSE * (match.by > By.LABEL),
-            )
-        # With a filter, most of the closest labels may fall away.
-        for concept, resemblance in self._resembling(
-            name, language, None if allowed is not None else 5 * limit
-        ):
+            loss = _PER_PENALTY * match.penalty + _LOOSE * (match.by > By.LABEL)
+            offer(match.concept, _EXACT - loss)
+        # A filter may remove most of the closest labels, so then all labels are compared.
+        depth = None if allowed is not None else 5 * limit
+        for concept, resemblance in self._resembling(name, language, depth):
             offer(concept, _RESEMBLING * resemblance / 100)
         meant = {x for concept in best for x in offered(concept)}
         top = min((scores[x] for x in meant), default=_EXACT)
         scores = {x: s if x in meant else min(s, top - _PER_PENALTY) for x, s in scores.items()}
         ranked = sorted(scores.items(), key=lambda pair: (-pair[1], pair[0]))
-        return [Candidate(x, round(score, 1), meant == {x}) for x, score in ranked[:limit]]
+        return [ScoredMatch(x, round(score, 1), meant == {x}) for x, score in ranked[:limit]]
 
     def _resembling(
         self, name: str, language: str, depth: int | None

@@ -1,0 +1,25 @@
+"""Fills a new snapshot's caches, so that the first requests need not wait."""
+
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.web.pages import audit, documents, reviews
+from eurovoc_kg.web.snapshot import Snapshot
+
+
+def warm_up(graph: Snapshot) -> None:
+    browser, language, model = graph.browser, graph.main_language, graph.indexer().model
+    for tag in graph.languages:
+        graph.thesaurus.label(0, tag)
+    graph.concepts("a b")
+    graph.reconciler.candidates("a b", language, 1)
+    sample = Document("sample", graph.thesaurus.label(0, language), language)
+    if len(browser):
+        first = browser.document_entry(0)
+        sample = graph.document(first.id, language=first.language)
+        graph.search(sample.full_text[:40].replace('"', ""), concepts=graph.thesaurus.iris[:1])
+        reviews.next_to_review(graph, "", language)
+    for root in browser.roots()[:1]:
+        browser.usage(root, language)
+        browser.associates(root, model)
+    graph.profile(Document("sample", sample.full_text))
+    documents.evidence(graph, sample, documents.ranked(graph, sample, language, stored=False))
+    _ = audit.proposals(graph.contents), graph.trained_at
