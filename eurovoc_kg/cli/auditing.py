@@ -46,13 +46,7 @@ def check(
 
 @commands.command()
 def audit(
-    graph: o.Graph,
-    seed: o.Seed = None,
-    level: o.Level = None,
-    topic_model: o.TopicModel = None,
-    cleaning: o.Cleaning = None,
-    topics: o.TopicCount = None,
-    scheduler: o.Scheduler = None,
+    graph: o.Graph, settings: o.AuditSettings, seed: o.Seed = None, scheduler: o.Scheduler = None
 ) -> None:
     """Compare the thesaurus with the texts, and propose changes.
 
@@ -60,10 +54,7 @@ def audit(
 
     Example: eurovoc-kg audit --level microthesaurus -w demo-kg
     """
-    outcome = graph.audit(
-        seed=seed, level=level, topic_model=topic_model, cleaning=cleaning, topics=topics
-    )
-    note_outcome(outcome)
+    note_outcome(graph.audit(seed=seed, **settings))
 
 
 @commands.command()

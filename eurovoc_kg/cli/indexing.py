@@ -31,17 +31,13 @@ _HEADLINES = {
 
 @commands.command()
 def train(
-    graph: o.Graph,
-    seed: o.Seed = None,
-    indexer: o.Indexer = None,
-    formula: o.Formula = None,
-    scheduler: o.Scheduler = None,
+    graph: o.Graph, settings: o.IndexerSettings, seed: o.Seed = None, scheduler: o.Scheduler = None
 ) -> None:
     """Learn from the documents that have descriptors.
 
     Example: eurovoc-kg train -w demo-kg
     """
-    note_outcome(graph.train(seed=seed, indexer=indexer, formula=formula))
+    note_outcome(graph.train(seed=seed, **settings))
 
 
 @commands.command()
@@ -57,6 +53,7 @@ def index(graph: o.Graph, scheduler: o.Scheduler = None) -> None:
 def suggest(
     graph: o.Graph,
     corpus: o.Sources,
+    settings: o.IndexerSettings,
     limit: Annotated[
         int | None, Option(metavar="N", help="Exactly N per document. [default: as many as fit]")
     ] = None,
@@ -69,8 +66,6 @@ def suggest(
     ] = None,
     explain: Annotated[bool, Option("--explain", help="Show the evidence.")] = False,
     model: o.ModelFile = None,
-    indexer: o.Indexer = None,
-    formula: o.Formula = None,
     layout: o.Output = o.Format.TABLE,
     scheduler: o.Scheduler = None,
 ) -> None:
@@ -82,13 +77,12 @@ def suggest(
     indexed = graph.suggest_each(
         corpus,
         model=model,
-        indexer=indexer,
-        formula=formula,
         limit=limit,
         exclude=exclude or (),
         exclude_subtrees=exclude_subtree or (),
         label_languages=languages,
         explain=explain,
+        **settings,
     )
     if layout == o.Format.JSONL:
         print_rows((), (_record(one, explain) for one in indexed), layout)
@@ -112,13 +106,12 @@ def export_model(graph: o.Graph, file: Annotated[Path, Argument(help="A .zip fil
 def evaluate(
     graph: o.Graph,
     corpus: o.OptionalSources,
+    settings: o.IndexerSettings,
     folds: Annotated[int | None, Option(metavar="K", help="Cross-validate in K folds.")] = None,
     from_year: Annotated[
         int | None, Option(metavar="YEAR", help="Train before this year, and test from it on.")
     ] = None,
     model: o.ModelFile = None,
-    indexer: o.Indexer = None,
-    formula: o.Formula = None,
     layout: o.Output = o.Format.TABLE,
     scheduler: o.Scheduler = None,
 ) -> None:
@@ -126,9 +119,7 @@ def evaluate(
 
     Example: eurovoc-kg evaluate --folds 3 -w demo-kg
     """
-    evaluation = graph.evaluate(
-        corpus, folds=folds, from_year=from_year, model=model, indexer=indexer, formula=formula
-    )
+    evaluation = graph.evaluate(corpus, folds=folds, from_year=from_year, model=model, **settings)
     for reason, count in evaluation.skipped.items():
         note(f"Not scored: {counted(count, 'document')} {reason}.")
     if layout == o.Format.TABLE:

@@ -3,12 +3,12 @@
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, Option
 
-from eurovoc_kg.base import settings
 from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.settings import Cleaning, Formula, Level, Method, TopicModel
 from eurovoc_kg.cli.shared_parameters import MadeBy
 
 if TYPE_CHECKING:
@@ -34,23 +34,33 @@ BaseIri = Annotated[str | None, Option(metavar="IRI", help="Prefix of a new work
 Seed = Annotated[int | None, Option(help="Seed of all random choices. [default: 0]")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="If not Unicode, as in windows-1252.")]
 ModelFile = Annotated[Path | None, Option(metavar="FILE", help="Use this exported model.")]
-Indexer = Annotated[
-    settings.Method | None, Option(help="The whole indexer, or one part. [default: ensemble]")
-]
-Formula = Annotated[
-    settings.Formula | None, Option(help="How the associates part scores a text. [default: mix]")
-]
-Cleaning = Annotated[
-    settings.Cleaning | None,
-    Option(help="paper keeps only spaCy's nouns, adjectives and adverbs. [default: fast]"),
-]
-Level = Annotated[
-    settings.Level | None, Option(help="The categories to compare topics with. [default: top-term]")
-]
-TopicModel = Annotated[
-    settings.TopicModel | None, Option(help="The library that finds topics. [default: tomotopy]")
-]
-TopicCount = Annotated[int | None, Option(help="How many topics. [default: 0, one per category]")]
+
+
+def _indexer_settings(
+    indexer: Annotated[Method | None, Option(help="All parts, or one. [default: ensemble]")] = None,
+    formula: Annotated[Formula | None, Option(help="Scores associates. [default: mix]")] = None,
+) -> dict[str, Any]:
+    return {"indexer": indexer, "formula": formula}
+
+
+def _audit_settings(
+    level: Annotated[
+        Level | None, Option(help="The categories to compare topics with. [default: top-term]")
+    ] = None,
+    topic_model: Annotated[
+        TopicModel | None, Option(help="The library that finds topics. [default: tomotopy]")
+    ] = None,
+    cleaning: Annotated[
+        Cleaning | None,
+        Option(help="paper keeps only spaCy's nouns, adjectives and adverbs. [default: fast]"),
+    ] = None,
+    topics: Annotated[int | None, Option(help="How many. [default: 0, one per category]")] = None,
+) -> dict[str, Any]:
+    return {"level": level, "topic_model": topic_model, "cleaning": cleaning, "topics": topics}
+
+
+IndexerSettings = Annotated[dict[str, Any], MadeBy(_indexer_settings)]
+AuditSettings = Annotated[dict[str, Any], MadeBy(_audit_settings)]
 
 
 def _connect(context: Context, address: str | None) -> str | None:

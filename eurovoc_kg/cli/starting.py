@@ -71,12 +71,8 @@ def build(
     graph: o.NewGraph,
     corpus: o.OptionalSources,
     seed: o.Seed = None,
-    indexer: o.Indexer = None,
-    formula: o.Formula = None,
-    level: o.Level = None,
-    topic_model: o.TopicModel = None,
-    cleaning: o.Cleaning = None,
-    topics: o.TopicCount = None,
+    indexer: o.IndexerSettings,
+    audit: o.AuditSettings,
     scheduler: o.Scheduler = None,
 ) -> None:
     """Load, add, train, index, relate and audit in one go.
@@ -85,18 +81,7 @@ def build(
 
     Example: eurovoc-kg build eurovoc eurlex57k
     """
-    outcome = graph.build(
-        thesaurus,
-        corpus,
-        seed=seed,
-        indexer=indexer,
-        formula=formula,
-        level=level,
-        topic_model=topic_model,
-        cleaning=cleaning,
-        topics=topics,
-    )
-    note_outcome(outcome)
+    note_outcome(graph.build(thesaurus, corpus, seed=seed, **indexer, **audit))
 
 
 @commands.command()

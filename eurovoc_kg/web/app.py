@@ -17,6 +17,7 @@ from eurovoc_kg.web import annif, linked_data, reconcile
 from eurovoc_kg.web.batching import Batcher
 from eurovoc_kg.web.guards import Guard
 from eurovoc_kg.web.options import LARGEST_BODY, ServerOptions
+from eurovoc_kg.web.page_queue import PageQueue
 from eurovoc_kg.web.pages import audit, concepts, documents, editor, maps, reviews, sign_in
 from eurovoc_kg.web.pages.context import PageContext, wants_html
 from eurovoc_kg.web.problems import status_and_message
@@ -24,7 +25,6 @@ from eurovoc_kg.web.reloader import Reloader
 from eurovoc_kg.web.site import Site, wait_after_removal
 from eurovoc_kg.web.sparql import endpoint
 from eurovoc_kg.web.sparql.pool import QueryPool
-from eurovoc_kg.web.throttle import Throttle
 from eurovoc_kg.web.warm_up import warm_up
 
 
@@ -57,9 +57,9 @@ def create_app(options: ServerOptions) -> FastAPI:
     current = [Depends(wait_after_removal)]
     for api in (annif, reconcile):
         app.include_router(api.router, dependencies=current)
-    throttled = [*current, Depends(Throttle())]
+    queued = [*current, Depends(PageQueue())]
     for part in (documents, concepts, audit, reviews):
-        app.include_router(part.router, include_in_schema=False, dependencies=throttled)
+        app.include_router(part.router, include_in_schema=False, dependencies=queued)
     # linked_data comes last, since it matches every path.
     for part in (maps, editor, sign_in, linked_data):
         app.include_router(part.router, include_in_schema=False, dependencies=current)

@@ -67,13 +67,8 @@ def sheet(
     context: Context, id: str, language: str | None = None, blind: bool = False, missing: str = ""
 ) -> Response:
     document = stored_document(context, id, language)
-    return _sheet(
-        context,
-        document,
-        reviewing.sheet(context.graph.session, document, context.who),
-        blind,
-        missing=missing,
-    )
+    review = reviewing.sheet(context.graph.session, document, context.who)
+    return _sheet(context, document, review, blind, missing=missing)
 
 
 @router.post("/review", dependencies=[Depends(same_origin)])
@@ -89,12 +84,8 @@ def save(
     if "sheet" not in fields:
         require_writer(context)
     document, missing = stored_document(context, id, language), fields.get("missing", "").strip()
-    packed = fields.get("sheet")
-    shown = (
-        SheetState.unpacked(packed)
-        if packed
-        else SheetState.of(reviewing.sheet(graph.session, document, context.who))
-    )
+    packed, review_by = fields.get("sheet"), partial(reviewing.sheet, graph.session, document)
+    shown = SheetState.unpacked(packed) if packed else SheetState.of(review_by(context.who))
     review = shown.review(document)
     again = partial(_sheet, context, document, blind=blind, missing=missing)
     is_blind = blind and not _saw_ranks(context, review)
@@ -111,7 +102,7 @@ def save(
         status, problem = status_and_message(error)
         unsaved = shown.changed(fields)
         if problem == _TEXT_CHANGED:
-            review = reviewing.sheet(graph.session, document, review.who)
+            review = review_by(review.who)
             return again(review, status=status, problem=problem, unsaved=unsaved)
         values = sheets.judgement_fields(fields)
         return again(review, status=status, problem=problem, unsaved=unsaved, sent=(shown, values))
@@ -125,9 +116,7 @@ def save(
         if not is_page:
             raise
         problem = f"{error} Your verdicts are saved."
-        return again(
-            reviewing.sheet(graph.session, document, review.who), status=400, problem=problem
-        )
+        return again(review_by(review.who), status=400, problem=problem)
     if not is_page:
         newer = {f"{x.part} {x.concept}": x.value for x in overruling}
         return JSONResponse(newer) if newer else Response(status_code=204)

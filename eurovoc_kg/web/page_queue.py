@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 _LONGEST_WAIT = 0.1
 
 
-class Throttle:
+class PageQueue:
     """A dependency. The next page starts when this one is done, or after a short time."""
 
     def __init__(self) -> None:
