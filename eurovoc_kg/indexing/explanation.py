@@ -97,7 +97,8 @@ class Explainer:
         answers = (part.term_weights(self._batch, concept) for part in parts)
         shares = next(answer for answer in answers if answer is not None).tocsr()
         # A term may have two columns: one for the text and one for the heading.
-        return m.sums(shares, axis=0).reshape(-1, len(self._model.featurizer.space)).sum(axis=0)
+        terms = max(len(self._model.featurizer.space), 1)
+        return m.sums(shares, axis=0).reshape(-1, terms).sum(axis=0)
 
     def _spans(self, firsts: Array, lasts: Array) -> list[Span]:
         text = self._document.full_text

@@ -118,6 +118,7 @@ class Model:
         return self.featurizer.space.thesaurus
 
     def part(self, kind: type[AnyPart]) -> AnyPart:
+        """The part of this class, which the model must have."""
         return next(part for part in self.parts if isinstance(part, kind))
 
     def part_input(self, features: Features) -> PartInput:

@@ -8,8 +8,6 @@ named signals about every candidate. The re-ranker learns to turn the signals in
     from dataclasses import dataclass
     from typing import Self
 
-    import numpy as np
-
     from eurovoc_kg.base import matrices as m
     from eurovoc_kg.indexing.part import Evidence, IndexerPart, PartInput, TrainingData
 
@@ -18,20 +16,20 @@ named signals about every candidate. The re-ranker learns to turn the signals in
         """Favours the descriptors of training documents whose titles begin with the same word."""
 
         name = "titles"
-        words: list[str]
+        words: dict[str, int]
         shares: m.Sparse
 
         @classmethod
         def train(cls, data: TrainingData) -> Self:
             firsts = [document.title.partition(" ")[0] for document in data.documents]
-            words = sorted(set(firsts))
-            begins = m.from_rows([[words.index(word)] for word in firsts], len(words))
+            words = {word: n for n, word in enumerate(sorted(set(firsts)))}
+            begins = m.from_rows([[words[word]] for word in firsts], len(words))
             return cls(words, m.row_shares(begins.T.tocsr() @ data.subjects))
 
         def evidence(self, batch: PartInput) -> Evidence:
             firsts = [document.title.partition(" ")[0] for document in batch.features.documents]
-            begins = m.Sparse(np.equal.outer(firsts, self.words))
-            scores = batch.projected(begins @ self.shares)
+            known = [[self.words[word]] if word in self.words else [] for word in firsts]
+            scores = batch.projected(m.from_rows(known, len(self.words)) @ self.shares)
             return Evidence(lambda found: {"share": found.at(scores)}, [(scores, 5)])
 
 2. Add the class to `PARTS` in `indexing/parts.py`, and train again.

@@ -73,18 +73,15 @@ def as_matrix(signals: Signals, names: Sequence[str]) -> Array:
     return np.ascontiguousarray(np.array([signals[name] for name in names]).T)
 
 
-def cross_fitted(
-    folds: Sequence[tuple[Array, Array]], names: list[str], seed: int
-) -> tuple[Reranker, list[Reranker]]:
-    """The re-ranker, and for each fold a re-ranker that did not learn from that fold.
+def cross_fitted(folds: Sequence[tuple[Array, Array]], names: list[str], seed: int) -> Reranker:
+    """A re-ranker whose network n learnt from all folds but fold n.
 
-    A fold is its candidates' signals, and whether each was assigned. Each network learns from all
-    folds but one, and the re-ranker averages the networks.
+    A fold is a matrix of its candidates' signals, and whether each candidate was assigned.
     """
     assigned = sum(int(outcomes.sum()) for _, outcomes in folds)
     mixed = sum(0 < outcomes.sum() < len(outcomes) for _, outcomes in folds)
     if assigned < _FEWEST_FOR_REGRESSION or mixed < 2:
-        return Reranker.untrained(), [Reranker.untrained()] * len(folds)
+        return Reranker.untrained()
     pooled = np.vstack([signals[:_SAMPLE] for signals, _ in folds]).astype(np.float64)
     figures = [pooled.mean(0), np.maximum(pooled.std(0), 0.01), pooled.min(0), pooled.max(0)]
     bounds = np.array(figures, dtype=np.float32)
@@ -98,9 +95,7 @@ def cross_fitted(
         networks.append(
             _regression(signals, outcomes) if small else _network(signals, outcomes, seed + number)
         )
-    return Reranker(names, bounds, networks), [
-        Reranker(names, bounds, [network]) for network in networks
-    ]
+    return Reranker(names, bounds, networks)
 
 
 def _forward(network: Network, values: Array) -> Array:

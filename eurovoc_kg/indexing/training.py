@@ -128,9 +128,10 @@ class _Trainer:
         ]
         names = list(folds[0].found.signals) if folds else []
         examples = [(fold.examples, fold.assigned) for fold in folds]
-        reranker, own = cross_fitted(examples, names, self.settings.seed)
+        reranker = cross_fitted(examples, names, self.settings.seed)
         rows, blocks = [np.empty(0, dtype=np.int64)], []
-        for fold, unseen in zip(folds, own, strict=True):
+        for number, fold in enumerate(folds):
+            unseen = replace(reranker, networks=reranker.networks[number : number + 1])
             model = replace(fold.model, reranker=unseen)
             blocks.append(m.top_cells(model.reranked(fold.found, len(fold.rows)), SCORES_KEPT))
             blocks += self._spread(partial(_best, model), fold.rest)

@@ -117,6 +117,8 @@ def test_the_example_in_the_docstring_works(tmp_path, monkeypatch):
     file = trained(tmp_path, documents[:80])
     assert "titles.share" in about(file)["signals"]
     assert [x.uri for x in best(file, documents[80:])] == [f"{CONCEPT}{n}" for n in range(4)]
+    (tmp_path / "tiny").mkdir()  # Its only fold has no training documents.
+    assert best(trained(tmp_path / "tiny", documents[:1]), documents[:1])
 
 
 def test_a_part_may_stay_out_of_a_model(tmp_path, monkeypatch):
