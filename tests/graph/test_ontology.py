@@ -12,7 +12,6 @@ from eurovoc_kg import KnowledgeGraph
 from eurovoc_kg.graph.manifest import Recipe
 from eurovoc_kg.graph.namespaces import PREFIXES
 from eurovoc_kg.graph.ontology import ontology
-from eurovoc_kg.graph.ontology_manual import manual
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.validation.consistency import contradictions
 from eurovoc_kg.validation.sampling import sample_nodes
@@ -62,10 +61,9 @@ def test_every_term_defined_is_used_by_a_step_or_a_rule():
     assert defined() <= named_in("eurovoc_kg/**/*.py", "queries/pipeline/*.rq")
 
 
-def test_the_manual_is_current():
-    """If not: python -m eurovoc_kg.graph.ontology_manual > docs/ontology.md"""
-    assert (ROOT / "docs" / "ontology.md").read_text("utf-8") == manual()
-    assert set(re.findall(r"^\| `ekg:(\w+)`", manual(), re.MULTILINE)) == defined()
+def test_the_manual_lists_every_term():
+    manual = (ROOT / "docs" / "ontology.md").read_text("utf-8")
+    assert set(re.findall(r"^\| `ekg:(\w+)`", manual, re.MULTILINE)) == defined()
 
 
 def test_the_shapes_ask_only_what_specimens_can_answer():

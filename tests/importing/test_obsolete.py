@@ -64,8 +64,8 @@ def test_no_link_is_computed_to_one(loaded, tmp_path):
 
 
 def test_the_manuals_way_to_a_newer_status(loaded, tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "linking.md").read_text("utf-8")
-    query = re.search(r"```sparql\n(CONSTRUCT[^`]*)```", manual)[1]
+    manual = (Path(__file__).parents[2] / "docs" / "thesauri.md").read_text("utf-8")
+    query = re.search(r"```sparql\n#.*\n(CONSTRUCT[^`]*)```", manual)[1]
     status = (
         "euvoc:status <http://publications.europa.eu/resource/authority/concept-status/DEPRECATED>"
     )
