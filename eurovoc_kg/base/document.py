@@ -37,10 +37,12 @@ class Document:
 
     @property
     def states_subjects(self) -> bool:
+        """Whether adding it replaces the stored subjects."""
         return bool(self.subjects) or self.clears_subjects
 
     @property
     def key(self) -> tuple[str, str]:
+        """The id and the language, which together identify a document."""
         return self.id, self.language
 
     @property
@@ -52,10 +54,12 @@ class Document:
 
     @property
     def is_celex(self) -> bool:
+        """Whether the id is a CELEX number."""
         return CELEX.fullmatch(self.id) is not None
 
     @property
     def year(self) -> int | None:
+        """The year of the date, or else that of the CELEX number."""
         if self.date:
             return int(self.date[:4])
         celex = CELEX.fullmatch(self.id)
@@ -68,5 +72,6 @@ class Document:
 
     @property
     def digest(self) -> str:
+        """A hash of the title, date, subjects and text."""
         content = json.dumps([self.title, self.date, self.subjects, self.text])
         return hashlib.sha256(content.encode()).hexdigest()[:24]
