@@ -12,7 +12,7 @@ from statistics import mean
 from measure import DATA, EUROVOC
 
 from eurovoc_kg import Corpus, KnowledgeGraph
-from eurovoc_kg.audit.topics import coherence, fit_topics
+from eurovoc_kg.audit.topics import coherence, topic_trainer
 from eurovoc_kg.base.settings import TopicModel
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.workspace import Workspace
@@ -26,7 +26,7 @@ def compare_models(folder: Path) -> None:
     material = audit_material(inputs, counted_works(inputs))
     for model, effort in ((TopicModel.TOMOTOPY, 1), (TopicModel.GENSIM, 1), (TopicModel.GENSIM, 2)):
         started = time.process_time()
-        topics = fit_topics(material.word_counts, material.topic_count, model, 0, effort)
+        topics = topic_trainer(material.word_counts, material.topic_count, model, 0, effort)()
         seconds = time.process_time() - started
         npmi = coherence(topics.top_words, material.word_counts).mean()
         print(f"{model}, effort {effort}: {seconds:.0f} s CPU, NPMI {npmi:.3f}", flush=True)

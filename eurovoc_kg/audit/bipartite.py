@@ -11,6 +11,7 @@ from eurovoc_kg.base.matrices import Array, Sparse
 
 PAPER_THRESHOLDS = (0.1, 0.25, 0.35, 0.5)
 _PERMUTATIONS = 20
+# With shuffled labels, only one category in 100 or in 1,000 reaches these quantiles.
 _NULL_QUANTILES = (0.99, 0.999)
 
 
@@ -68,14 +69,12 @@ def paper_graph(
 ) -> BipartiteGraph:
     used = np.flatnonzero(m.column_counts(members))
     orders = (np.arange(members.shape[0]), rng.permutation(members.shape[0]))
-    real, shuffled = (
-        word_cosines(members[order][:, used], counts, topic_words) for order in orders
-    )
+    real, shuffled = (word_cosines(members[x][:, used], counts, topic_words) for x in orders)
     return BipartiteGraph("cosine", used, real, shuffled, PAPER_THRESHOLDS)
 
 
 def correlation_graph(members: Sparse, shares: Sparse, rng: np.random.Generator) -> BipartiteGraph:
-    """Only categories with enough works take part. The thresholds are what shuffling reaches."""
+    """Links categories that have enough works. The thresholds come from shuffling the labels."""
     used = np.flatnonzero(m.column_counts(members) >= LEAST_WORKS)
     members = members[:, used]
 
@@ -83,9 +82,6 @@ def correlation_graph(members: Sparse, shares: Sparse, rng: np.random.Generator)
         return correlations(members[rng.permutation(members.shape[0])], shares)
 
     null = np.concatenate([shuffled().max(axis=1) for _ in range(_PERMUTATIONS)])
-    thresholds = (
-        sorted(set(np.quantile(null, _NULL_QUANTILES).round(4).tolist())) if len(used) else []
-    )
-    return BipartiteGraph(
-        "correlation", used, correlations(members, shares), shuffled(), thresholds
-    )
+    quantiles = np.quantile(null, _NULL_QUANTILES).round(4).tolist() if len(used) else []
+    real, thresholds = correlations(members, shares), sorted(set(quantiles))
+    return BipartiteGraph("correlation", used, real, shuffled(), thresholds)

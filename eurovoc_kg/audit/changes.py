@@ -7,16 +7,16 @@ from eurovoc_kg.thesaurus.thesaurus import Thesaurus, local_name
 
 @dataclass(frozen=True)
 class Change:
-    """It names concepts by IRI, so that it outlives the audit. One that it lacks is empty."""
+    """Concepts are IRIs, so that it stays valid after the audit. An absent one is empty."""
 
     code: str
     kind: str
     concept: str
     other: str
     labels: list[str] = field(default_factory=list)
-    """Of the new concept, or of each part of a split."""
+    """The label of the new concept, or of each part of a split."""
     works: list[list[str]] = field(default_factory=list)
-    """The ids of the works that go to each of those."""
+    """For each of those labels, the ids of its works."""
     language: str = "en"
 
     @property
@@ -37,7 +37,7 @@ class Change:
         return [iri for iri in (self.concept, self.other) if iri]
 
     def in_words(self, thesaurus: Thesaurus | None, language: str = "en") -> str:
-        """What it does, such as: merge “pay” into “wages”."""
+        """Describes the change, such as: merge “pay” into “wages”."""
         concept, other = (name_of(iri, thesaurus, language) for iri in (self.concept, self.other))
         new = " and ".join(f"“{label}”" for label in self.labels)
         return {

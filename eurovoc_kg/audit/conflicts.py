@@ -1,7 +1,7 @@
-"""Decisions that cannot be carried out, alone or together.
+"""Finds decisions that cannot be carried out, alone or together.
 
-Decisions conflict if they do so by themselves, whatever else was decided. So the order
-of deciding makes no difference, and withdrawing a decision never makes a conflict.
+Whether some decisions conflict does not depend on any other decision. So the order of deciding
+makes no difference, and withdrawing a decision never causes a conflict.
 """
 
 from collections import defaultdict
@@ -20,7 +20,7 @@ class Conflict(NamedTuple):
 
 
 class Plan:
-    """Accepted and rejected changes, against one thesaurus. Reasons name concepts in `language`."""
+    """The accepted and rejected changes to a thesaurus. Messages use labels in `language`."""
 
     def __init__(
         self,
@@ -41,13 +41,13 @@ class Plan:
         self.hierarchy = Hierarchy(self._parents, self.changes, mint)
 
     def conflicts(self) -> list[Conflict]:
-        """None of them holds all the decisions of another."""
+        """The minimal conflicts: none includes all the decisions of another."""
         found = chain(
             self._overlaps(),
             self._rejected_merges(),
             self._rejected_moves(),
-            self._faults(self.changes, self.hierarchy),
-            self._lost_links(),
+            self._structural_conflicts(self.changes, self.hierarchy),
+            self._lost_related_links(),
         )
         smallest: list[Conflict] = []
         for conflict in sorted(found, key=lambda x: (len(x.codes), sorted(x.codes), x.why)):
@@ -65,7 +65,7 @@ class Plan:
         if any(iri in numbers for iri in new_iris(change, self.mint)):
             return "the thesaurus already has what it would create"
         alone = Hierarchy(self._parents, [change], self.mint)
-        return next((fault.why for fault in self._faults([change], alone)), "")
+        return next((x.why for x in self._structural_conflicts([change], alone)), "")
 
     def _overlaps(self) -> Iterator[Conflict]:
         naming = defaultdict(list)
@@ -105,32 +105,36 @@ class Plan:
                         why = f"{self._name(change.concept)} would go under {self._name(link.to)}"
                         yield Conflict(link.needs | {change.code}, why)
 
-    def _faults(self, changes: Sequence[Change], hierarchy: Hierarchy) -> Iterator[Conflict]:
+    def _structural_conflicts(
+        self, changes: Sequence[Change], hierarchy: Hierarchy
+    ) -> Iterator[Conflict]:
         """Cycles, and accepted RT links between a concept and its ancestor (SKOS S27)."""
         for change in changes:
             if change.kind == "related":
                 for below, above in (change.named, change.named[::-1]):
-                    if line := hierarchy.line(below, above):
-                        yield Conflict(line.needs | {change.code}, self._in_line(below, above))
+                    if path := hierarchy.path(below, above):
+                        yield Conflict(
+                            path.needs | {change.code}, self._under_and_related(below, above)
+                        )
             elif change.kind != "new-concept":
                 # Every link that the change makes starts or ends at one of these.
                 for concept in hierarchy.successors(change) or [change.concept]:
-                    for line in hierarchy.lines(concept):
-                        if line.to == concept and line.needs:
-                            yield Conflict(line.needs, "the hierarchy would have a cycle")
+                    for path in hierarchy.paths(concept):
+                        if path.to == concept and path.needs:
+                            yield Conflict(path.needs, "the hierarchy would have a cycle")
 
-    def _lost_links(self) -> Iterator[Conflict]:
-        """One change may turn an RT link into hierarchy. What only several do, nobody decided."""
+    def _lost_related_links(self) -> Iterator[Conflict]:
+        """RT links that only several changes together turn into hierarchy. One alone may do so."""
         for below, others in parents_in(self.related).items():
-            reached = {line.to for line in self.hierarchy.lines(below)}
+            reached = {path.to for path in self.hierarchy.paths(below)}
             for above in reached.intersection(others):
                 alone: Codes = frozenset()
-                while (line := self.hierarchy.line(below, above, alone)) and len(line.needs) == 1:
-                    alone |= line.needs
-                if line and line.needs:
-                    yield Conflict(line.needs, self._in_line(below, above))
+                while (path := self.hierarchy.path(below, above, alone)) and len(path.needs) == 1:
+                    alone |= path.needs
+                if path and path.needs:
+                    yield Conflict(path.needs, self._under_and_related(below, above))
 
-    def _in_line(self, below: str, above: str) -> str:
+    def _under_and_related(self, below: str, above: str) -> str:
         return f"{self._name(below)} would be both under {self._name(above)} and related to it"
 
     def _name(self, iri: str) -> str:

@@ -1,4 +1,4 @@
-"""The hierarchy under any choice among some changes: each link knows what it depends on."""
+"""The hierarchy after any subset of some changes. Each link lists the changes it depends on."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -15,7 +15,7 @@ Mint = Callable[[str], str]
 
 
 class UpwardPath(NamedTuple):
-    """A way up to a concept. It exists with all changes in `needs` and none in `unless`."""
+    """A path up to a concept. It needs all changes in `needs` and none in `unless`."""
 
     to: str
     needs: Codes = frozenset()
@@ -54,7 +54,7 @@ def new_iris(change: Change, mint: Mint) -> list[str]:
 
 
 class Hierarchy:
-    """The order of the changes makes no difference."""
+    """All the links that the changes can give, in whatever order they are made."""
 
     def __init__(
         self, parents: Mapping[str, list[str]], changes: Sequence[Change], mint: Mint
@@ -63,7 +63,7 @@ class Hierarchy:
         self._deprecating: dict[str, list[Change]] = defaultdict(list)
         self._moving: dict[str, list[Change]] = defaultdict(list)
         self.replacing: dict[str, list[Change]] = defaultdict(list)
-        """For a concept, the changes that put it in the place of the one they deprecate."""
+        """By concept, the changes that give it the position of the concept that they deprecate."""
         self._added: dict[str, Change] = {}
         self._links: dict[str, list[UpwardPath]] = {}
         for change in changes:
@@ -81,48 +81,47 @@ class Hierarchy:
         self._inverting = _codes([x for found in self.replacing.values() for x in found if x.joins])
 
     def successors(self, change: Change) -> list[str]:
-        """Of the concept that a change deprecates. The first takes its links."""
+        """The concepts that replace the one that a change deprecates. The first gets its links."""
         return [change.other] if change.joins else new_iris(change, self._mint)
 
     def concepts(self) -> list[str]:
-        """All that may have a parent."""
+        """The concepts that may have a parent."""
         return list({*self._before, *self._moving, *self.replacing, *self._added})
 
     def links(self, concept: str) -> list[UpwardPath]:
-        """To each parent that a concept may have."""
+        """The link to each parent that a concept may have."""
         if concept not in self._links:
-            found = (own.then(x) for own in self._stated(concept) for x in self._standing(own.to))
-            self._links[concept] = [
-                link
-                for link in found
-                if link.is_possible and not (link.to == concept and link.needs)
-            ]
+            found = (own.then(x) for own in self._stated(concept) for x in self._resolved(own.to))
+            possible = (link for link in found if link.is_possible)
+            self._links[concept] = [x for x in possible if not (x.to == concept and x.needs)]
         return self._links[concept]
 
-    def lines(self, concept: str, without: Codes = frozenset()) -> Iterator[UpwardPath]:
-        """To each ancestor that a concept may have; the ways that need fewest changes first."""
+    def paths(self, concept: str, without: Codes = frozenset()) -> Iterator[UpwardPath]:
+        """Paths to each ancestor that a concept may have; those needing fewest changes first."""
         order = count()
         queue = [(0, next(order), UpwardPath(concept, unless=without))]
         followed: set[UpwardPath] = set()
         while queue:
-            _, number, way = heappop(queue)
+            _, number, prefix = heappop(queue)
             if number:
-                yield way
-            # There are too many ways to follow all. One way to a concept serves as well as
-            # another, unless they differ in a change that turns part of the hierarchy over.
-            key = UpwardPath(way.to, way.needs & self._inverting, way.unless & self._inverting)
+                yield prefix
+            # There are too many paths to follow all. Two paths to one concept are equivalent,
+            # unless they differ in a change that merges a concept into its own descendant.
+            key = UpwardPath(
+                prefix.to, prefix.needs & self._inverting, prefix.unless & self._inverting
+            )
             if key not in followed:
                 followed.add(key)
-                for line in map(way.then, self.links(way.to)):
-                    if line.is_possible:
-                        heappush(queue, (len(line.needs), next(order), line))
+                for path in map(prefix.then, self.links(prefix.to)):
+                    if path.is_possible:
+                        heappush(queue, (len(path.needs), next(order), path))
 
-    def line(self, below: str, above: str, without: Codes = frozenset()) -> UpwardPath | None:
-        """The way from one concept up to another that needs the fewest changes."""
-        return next((line for line in self.lines(below, without) if line.to == above), None)
+    def path(self, below: str, above: str, without: Codes = frozenset()) -> UpwardPath | None:
+        """The path from one concept up to another that needs the fewest changes."""
+        return next((path for path in self.paths(below, without) if path.to == above), None)
 
     def _stated(self, concept: str) -> Iterator[UpwardPath]:
-        """Its links, before deprecated parents give way to their successors."""
+        """A concept's links, before deprecated parents are replaced by their successors."""
         if (added := self._added.get(concept)) and added.other:
             yield UpwardPath(added.other, _codes([added]))
         gone, moves = _codes(self._deprecating.get(concept, [])), self._moving.get(concept, [])
@@ -133,11 +132,11 @@ class Hierarchy:
         for place, needs in places:
             for parent in self._before.get(place, ()):
                 # It leaves a parent that is, or is under, the concept that it replaces.
-                line = {parent} | ancestors(parent, self._before) if replacing else ()
-                leaving = [change for change in replacing if change.concept in line]
+                above = {parent} | ancestors(parent, self._before) if replacing else ()
+                leaving = [change for change in replacing if change.concept in above]
                 yield UpwardPath(parent, needs, gone | _codes([*moves, *leaving]))
 
-    def _standing(self, concept: str) -> Iterator[UpwardPath]:
+    def _resolved(self, concept: str) -> Iterator[UpwardPath]:
         """The concept itself, or the successor that takes its links."""
         changes = self._deprecating.get(concept, [])
         yield UpwardPath(concept, unless=_codes(changes))

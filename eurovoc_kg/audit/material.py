@@ -93,7 +93,7 @@ def prepare(documents: BatchedDocuments, works: CountedWorks, settings: Settings
     space, versions, subjects, titles, counts = works
     thesaurus = space.thesaurus
     preferred, others = (terms[:, : space.body_terms] for terms in space.label_terms)
-    usage = ThesaurusUsage.of(
+    usage = ThesaurusUsage(
         thesaurus,
         space.terms[: space.body_terms],
         m.rows_of(counts, versions),

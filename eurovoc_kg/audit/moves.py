@@ -1,111 +1,90 @@
-"""Strays: descriptors that have little to do with their family, and much with another."""
+"""Proposes to move a descriptor that fits another family (a parent and its children) better."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from eurovoc_kg.audit.concept_similarity import ConceptSimilarity
-from eurovoc_kg.audit.usage import RESAMPLES, Proposal, ThesaurusUsage
+from eurovoc_kg.audit.proposals import RESAMPLES, Proposal
+from eurovoc_kg.audit.usage import ThesaurusUsage
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Array, Sparse
 
 _AT_ONCE = 400
 _MOST_RESAMPLED = 150
-# How much each likeness says for a parent: to its family (it and its children), and to its tree.
-_WORDS, _COMPANIONS, _NAMING, _LABELS, _RELATED = (1, 0), (3.5, 2.5), (2.5, 0.5), (7, 0), (1, 1.5)
 _LEAST_GAIN = 1.5
 
 
 def propose_moves(usage: ThesaurusUsage, similarity: ConceptSimilarity) -> Iterator[Proposal]:
-    thesaurus = usage.thesaurus
-    placed = np.flatnonzero(usage.distinctive & (np.diff(thesaurus.links("broader").indptr) > 0))
-    judge = _Judge(usage, similarity)
-    found = [
-        move
-        for span in m.slices(len(placed), _AT_ONCE)
-        for move in judge.moves(
-            placed[span], usage.centroids[placed[span]], usage.companions[placed[span]]
-        )
-    ]
+    placed = np.flatnonzero(usage.distinctive & (usage.thesaurus.links("broader").getnnz(1) > 0))
+    scorer = _MoveScorer(usage, similarity)
+    found = [x for span in m.slices(len(placed), _AT_ONCE) for x in scorer.moves(placed[span])]
     for score, concept, parent in sorted(found, reverse=True)[:_MOST_RESAMPLED]:
-        works, words = usage.works_of(concept), usage.words(usage.works_of(concept))
-        present = " and ".join(map(usage.name, thesaurus.linked("broader", concept)))
+        works = usage.works_of(concept)
+        words, evidence = usage.keywords(works), usage.typical(works)
+        present = " and ".join(map(usage.name, usage.thesaurus.linked("broader", concept)))
         reason = (
             f"{usage.name(concept)} ({len(works):,} works on {', '.join(words[:3])}) has "
             f"more to do with the family of {usage.name(parent)} than of {present}."
         )
-        stability = judge.stability(concept, parent)
-        yield Proposal(
-            "move", concept, parent, score, stability, reason, usage.typical(works), words
-        )
+        stability = scorer.stability(concept, parent)
+        yield Proposal("move", concept, parent, score, stability, reason, evidence, words)
 
 
-class _Judge:
+class _MoveScorer:
     def __init__(self, usage: ThesaurusUsage, similarity: ConceptSimilarity) -> None:
-        thesaurus = usage.thesaurus
-        self._usage = usage
-        self._similarity = similarity
-        self._broader = thesaurus.links("broader")
-        self._subtrees = (thesaurus.links("ancestors").T + similarity.same).tocsr()
-        self._families = self._broader + similarity.same
-        self._trees = thesaurus.links("top_terms")
-        self._fields = thesaurus.links("microthesauri")
-        self._can_be_parent = thesaurus.live & (
-            m.column_counts(self._broader) + usage.frequencies > 0
-        )
+        self._usage, self._similarity = usage, similarity
+        self._broader = usage.thesaurus.links("broader")
+        self._subtrees = (usage.thesaurus.links("ancestors").T + similarity.identity).tocsr()
+        self._families = self._broader + similarity.identity
+        self._trees = usage.thesaurus.links("top_terms")
+        has_children_or_works = m.column_counts(self._broader) + usage.frequencies > 0
+        self._can_be_parent = usage.thesaurus.live & has_children_or_works
 
-    def moves(
-        self, concepts: Array, centroids: Sparse, companions: Sparse
-    ) -> Iterator[tuple[float, int, int]]:
-        fit = self._fit(concepts, centroids, companions)
-        home = np.where(self._broader[concepts].toarray() > 0, fit, 0).max(axis=1)
+    def moves(self, concepts: Array) -> Iterator[tuple[float, int, int]]:
+        """The score, the concept and its better parent, for each concept that has one."""
+        usage = self._usage
+        fit = self._fit(concepts, usage.centroids[concepts], usage.cooccurrence_vectors[concepts])
+        present = np.where(self._broader[concepts].toarray() > 0, fit, 0).max(axis=1)
         near = (self._trees[concepts] @ self._trees.T + self._subtrees[concepts]).toarray() > 0
         elsewhere = np.where(near | ~self._can_be_parent, 0, fit)
         best = elsewhere.max(axis=1)
-        fields = self._fields[concepts]
-        parents_fields = self._broader[concepts] @ self._fields
-        # A descriptor filed in another microthesaurus than its parent is suspect already.
-        misfiled = (fields.multiply(parents_fields).getnnz(axis=1) == 0) & (
-            fields.getnnz(axis=1) > 0
-        )
-        doubt = 8 / np.sqrt(self._usage.frequencies[concepts])
-        oddness = 0.45 * np.minimum(best, 14) - home - doubt + 5 * misfiled
-        scores = 1 / (1 + np.exp(-(oddness + 1) / 2))
-        for row in np.flatnonzero(best - home + misfiled * _LEAST_GAIN >= _LEAST_GAIN):
+        # A descriptor in another microthesaurus than its parent is more likely to be misplaced.
+        microthesauri = usage.thesaurus.links("microthesauri")
+        own, parents = microthesauri[concepts], self._broader[concepts] @ microthesauri
+        misfiled = (own.multiply(parents).getnnz(axis=1) == 0) & (own.getnnz(axis=1) > 0)
+        uncertainty = 8 / np.sqrt(usage.frequencies[concepts])
+        evidence = 0.45 * np.minimum(best, 14) - present - uncertainty + 5 * misfiled
+        scores = 1 / (1 + np.exp(-(evidence + 1) / 2))
+        for row in np.flatnonzero(best - present + misfiled * _LEAST_GAIN >= _LEAST_GAIN):
             yield float(scores[row]), int(concepts[row]), int(elsewhere[row].argmax())
 
     def stability(self, concept: int, parent: int) -> float:
-        usage = self._usage
+        usage, (total, concepts) = self._usage, self._usage.subjects.shape
         works, rng = usage.works_of(concept), usage.rng(concept)
-        halves = m.from_rows(
-            [rng.permutation(works)[: len(works) // 2] for _ in range(RESAMPLES)],
-            usage.subjects.shape[0],
-        )
-        counts = m.scale_columns(
-            halves @ usage.subjects, np.arange(len(usage.thesaurus)) != concept
-        )
+        drawn = [rng.permutation(works)[: len(works) // 2] for _ in range(RESAMPLES)]
+        halves = m.from_rows(drawn, total)
+        counts = m.scale_columns(halves @ usage.subjects, np.arange(concepts) != concept)
         centroids = m.unit_rows(m.top_cells(halves @ usage.vectors, 100))
-        fit = self._fit(np.full(RESAMPLES, concept), centroids, usage.company(counts))
-        return float(
-            np.mean(
-                fit[:, parent] - fit[:, self._broader[concept].indices].max(axis=1) >= _LEAST_GAIN
-            )
-        )
+        fit = self._fit(np.full(RESAMPLES, concept), centroids, usage.weigh_cooccurrences(counts))
+        present = fit[:, self._broader[concept].indices].max(axis=1)
+        return float(np.mean(fit[:, parent] - present >= _LEAST_GAIN))
 
-    def _fit(self, concepts: Array, centroids: Sparse, companions: Sparse) -> Array:
-        """Concepts by possible parents. A concept's own subtree is no witness for it."""
-        similarity = self._similarity
+    def _fit(self, concepts: Array, centroids: Sparse, cooccurrences: Sparse) -> Array:
+        """How well each concept fits under each parent. Its own subtree does not count."""
+        usage, by_labels = self._usage, self._similarity.by_labels(concepts)
         others = self._subtrees[concepts].toarray() == 0
-        likenesses = (
-            *similarity.by_use(centroids, companions),
-            similarity.by_labels(concepts),
-            similarity.by_related_terms(concepts),
-        )
         fit = np.zeros(others.shape, dtype=np.float32)
-        weights = (_WORDS, _COMPANIONS, _NAMING, _LABELS, _RELATED)
-        for alike, (of_family, of_tree) in zip(likenesses, weights, strict=True):
-            # Sums of cubes are led by the likest member, without ignoring the rest.
+        # Each similarity has one weight for the parent's family, and one for its whole tree.
+        for alike, of_family, of_tree in (
+            ((usage.centroids @ centroids.T).T.toarray(), 1, 0),
+            ((usage.cooccurrence_vectors @ cooccurrences.T).T.toarray(), 3.5, 2.5),
+            ((usage.label_vectors @ centroids.T).T.toarray(), 2.5, 0.5),
+            (by_labels, 7, 0),
+            (self._similarity.by_related_terms(concepts), 1, 1.5),
+        ):
+            # In a sum of cubes the most similar member counts most, but the rest count too.
             cubes = (alike * others) ** 3
             fit += of_family * (cubes @ self._families) ** (1 / 6)
             fit += of_tree * ((cubes @ self._trees) ** (1 / 6) @ m.row_shares(self._trees).T)
-        return fit + 2.5 * np.sqrt(likenesses[3] * others)
+        return fit + 2.5 * np.sqrt(by_labels * others)

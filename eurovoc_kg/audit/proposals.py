@@ -1,59 +1,62 @@
-"""The best proposals of each kind, in parts that can run side by side."""
+"""A proposed change to the thesaurus, its stability, and which proposals are kept."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
-from eurovoc_kg.audit import gaps
-from eurovoc_kg.audit.concept_similarity import ConceptSimilarity
-from eurovoc_kg.audit.merges import propose_merges
-from eurovoc_kg.audit.moves import propose_moves
-from eurovoc_kg.audit.relations import propose_relations
-from eurovoc_kg.audit.splits import propose_splits
-from eurovoc_kg.audit.topic_profiles import TopicProfile
-from eurovoc_kg.audit.usage import Proposal, ThesaurusUsage
-from eurovoc_kg.base.matrices import Sparse
+import numpy as np
 
-MOST_OF_A_KIND = 200
+from eurovoc_kg.audit.usage import ThesaurusUsage
+from eurovoc_kg.base.matrices import Array
+
+RESAMPLES = 20
+"""Stability is measured on this many random halves, which gives it in steps of 5%."""
+# More than an editor will read.
+_MOST_OF_A_KIND = 200
 # Countries go with every subject and with each other, and would fill any list.
 _MOST_PLACES = 10
 
 
-def splits(usage: ThesaurusUsage) -> list[Proposal]:
-    return list(_best(propose_splits(usage), usage))
+class NewConcept(NamedTuple):
+    """A concept that a proposal would create, alone or as one part of a split."""
+
+    label: str
+    works: Array
 
 
-def merges(usage: ThesaurusUsage) -> list[Proposal]:
-    return list(_best(propose_merges(usage), usage))
+class Proposal(NamedTuple):
+    kind: str
+    concept: int | None
+    other: int | None
+    score: float
+    stability: float
+    """The share of random halves of the evidence in which it is found again."""
+    reason: str
+    works: Sequence[int]
+    words: Sequence[str]
+    parts: Sequence[NewConcept] = ()
+
+    @property
+    def label(self) -> str:
+        """The label of a new concept; empty for the other kinds."""
+        return self.parts[0].label if self.concept is None else ""
 
 
-def moves_and_relations(usage: ThesaurusUsage) -> list[Proposal]:
-    similarity = ConceptSimilarity(usage)
-    kinds = (propose_moves(usage, similarity), propose_relations(usage, similarity))
-    return [found for kind in kinds for found in _best(kind, usage)]
-
-
-def gaps_and_rarities(
-    usage: ThesaurusUsage, profiles: Sequence[TopicProfile], shares: Sparse
-) -> list[Proposal]:
-    kinds = (
-        chain(gaps.propose_phrases(usage), gaps.propose_topics(usage, profiles, shares)),
-        gaps.propose_rarely_used(usage),
-    )
-    return [found for kind in kinds for found in _best(kind, usage)]
-
-
-def _best(proposals: Iterable[Proposal], usage: ThesaurusUsage) -> Iterator[Proposal]:
-    places = usage.thesaurus.places
-    kept: set[tuple[int | None, int | None, str]] = set()
+def best_proposals(usage: ThesaurusUsage, proposals: Iterable[Proposal]) -> list[Proposal]:
+    """The best of one kind, without repeats and with only a few about places."""
+    kept: dict[tuple[int | None, int | None, str], Proposal] = {}
     about_places = 0
     for proposal in sorted(proposals, key=lambda found: -found.score):
         key = (proposal.concept, proposal.other, proposal.label)
-        is_place = any(places[concept] for concept in key[:2] if concept is not None)
-        if (
-            len(kept) < MOST_OF_A_KIND
-            and key not in kept
-            and not (is_place and about_places == _MOST_PLACES)
-        ):
-            kept.add(key)
+        is_place = any(usage.thesaurus.places[x] for x in key[:2] if x is not None)
+        if key not in kept and not (is_place and about_places == _MOST_PLACES):
+            kept[key] = proposal
             about_places += is_place
-            yield proposal
+    return list(kept.values())[:_MOST_OF_A_KIND]
+
+
+def stability_of(
+    holds: Callable[..., bool], sets: Sequence[Array], rng: np.random.Generator
+) -> float:
+    """How often `holds` is true when it is called with a random half of each set."""
+    halves = ([rng.permutation(x)[: (len(x) + 1) // 2] for x in sets] for _ in range(RESAMPLES))
+    return float(np.mean([holds(*drawn) for drawn in halves]))

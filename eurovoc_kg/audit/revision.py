@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
+from eurovoc_kg.audit.changes import Change
 from eurovoc_kg.audit.conflicts import Plan
 from eurovoc_kg.audit.hierarchy import Pair, ancestors, new_iris, parents_in
 
 
 class Revision:
-    """Of a plan that has no conflicts."""
+    """The links, new concepts and successors that result from a plan without conflicts."""
 
     def __init__(self, plan: Plan) -> None:
         self.applied, hierarchy = plan.changes, plan.hierarchy
@@ -53,21 +54,13 @@ class Revision:
         """A successor takes over RT links, unless an editor rejected the link that would result."""
         first = {old: new[0] for old, new in self.successors.items()}
         carried = {(first.get(a, a), first.get(b, b)) for a, b in plan.related}
-        accepted, rejected = (
-            {
-                pair
-                for change in changes
-                if change.kind == "related"
-                for pair in ((change.concept, change.other), (change.other, change.concept))
-            }
-            for changes in (self.applied, plan.rejected)
-        )
+        accepted, rejected = _related_pairs(self.applied), _related_pairs(plan.rejected)
         links = carried - (rejected - plan.related) | accepted
         # SKOS forbids RT between a concept and its ancestor, which a change can bring about.
         for concept, other in list(links):
-            line = {concept} | ancestors(concept, self.parents)
-            touched = (concept, other) not in plan.related or not self.moved.isdisjoint(line)
-            if other in line and touched:
+            above = {concept} | ancestors(concept, self.parents)
+            touched = (concept, other) not in plan.related or not self.moved.isdisjoint(above)
+            if other in above and touched:
                 links -= {(concept, other), (other, concept)}
         return links
 
@@ -75,3 +68,8 @@ class Revision:
         # A work that came after a split was accepted belongs to neither part, and gets both.
         successors = self.successors[concept]
         return [new for new in successors if work in self._works.get(new, ())] or successors
+
+
+def _related_pairs(changes: Iterable[Change]) -> set[Pair]:
+    pairs = {(change.concept, change.other) for change in changes if change.kind == "related"}
+    return pairs | {(other, concept) for concept, other in pairs}

@@ -1,20 +1,14 @@
-"""Fusions: one descriptor that marks two kinds of work with nothing in common."""
+"""Proposes to split a descriptor that is on two kinds of work with nothing in common."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from eurovoc_kg.audit.usage import (
-    LEAST_WORKS,
-    NewConcept,
-    Proposal,
-    ThesaurusUsage,
-    cosines,
-    likeness,
-    share_of_halves,
-)
+from eurovoc_kg.audit.concept_similarity import pairwise_cosines, set_similarity
+from eurovoc_kg.audit.proposals import NewConcept, Proposal, stability_of
+from eurovoc_kg.audit.usage import LEAST_WORKS, ThesaurusUsage
 from eurovoc_kg.base import matrices as m
-from eurovoc_kg.base.matrices import Array
+from eurovoc_kg.base.matrices import Array, Sparse
 
 _SAMPLE = 240
 _SMALLEST_SHARE = 1 / 20
@@ -22,66 +16,56 @@ _LEAST_SCORE = 0.3
 
 
 def propose_splits(usage: ThesaurusUsage) -> Iterator[Proposal]:
-    weighted = m.scale_columns(usage.subjects, usage.rarity)
-    for concept in np.flatnonzero(
-        usage.distinctive & (usage.frequencies >= 2 * LEAST_WORKS)
-    ).tolist():
+    weighted = m.scale_columns(usage.subjects, usage.descriptor_idf)
+    large_enough = usage.frequencies >= 2 * LEAST_WORKS
+    for concept in np.flatnonzero(usage.distinctive & large_enough).tolist():
         rng = usage.rng(concept)
         works = rng.permutation(usage.works_of(concept))[:_SAMPLE]
-        company = m.unit_rows(
-            m.scale_columns(weighted[works], np.arange(weighted.shape[1]) != concept)
-        )
-        evidence = _Evidence(
-            cosines(usage.vectors[works]), cosines(company), usage.naming(concept, works)
-        )
-        score, sides = evidence.best_split(np.arange(len(works)))
+        others = m.scale_columns(weighted[works], np.arange(weighted.shape[1]) != concept)
+        splitter = _Splitter(usage.vectors[works], others, usage.label_cosines(concept, works))
+        score, sides = splitter.best_split(np.arange(len(works)))
         if score >= _LEAST_SCORE:
-            stability = share_of_halves(rng, sides, evidence.splits_again)
+            stability = stability_of(splitter.splits_again, sides, rng)
             yield _proposal(usage, concept, [works[side] for side in sides], score, stability)
 
 
-class _Evidence:
-    def __init__(self, by_text: Array, by_company: Array, naming: Array) -> None:
-        """Cosines between works by their words and their other descriptors, and with the label."""
-        self._by_text = by_text
-        self._by_company = by_company
-        self._by_both = np.sqrt(by_text * (by_company + 0.02))
-        self._naming = naming
+class _Splitter:
+    """Divides one descriptor's works in two, by their words and their other descriptors."""
+
+    def __init__(self, words: Sparse, descriptors: Sparse, label_cosines: Array) -> None:
+        self._by_words = pairwise_cosines(words)
+        self._by_descriptors = pairwise_cosines(m.unit_rows(descriptors))
+        self._by_both = np.sqrt(self._by_words * (self._by_descriptors + 0.02))
+        self._label_cosines = label_cosines
 
     def best_split(self, works: Array) -> tuple[float, list[Array]]:
-        """The score, and the two sides: first the one that the label fits better."""
+        """The score and the two sides. The side that the label fits better comes first."""
         least = max(LEAST_WORKS, int(_SMALLEST_SHARE * len(works)))
-        cuts = (_normalised_cut(gram, works, least) for gram in (self._by_text, self._by_both))
-        ordered = [sorted(sides, key=lambda side: -self._naming[side].mean()) for sides in cuts]
-        return max(((self._score(*sides), sides) for sides in ordered), key=lambda found: found[0])
+        cuts = (_normalised_cut(x, works, least) for x in (self._by_words, self._by_both))
+        ordered = [sorted(sides, key=lambda x: -self._label_cosines[x].mean()) for sides in cuts]
+        return max(((self._score(sides), sides) for sides in ordered), key=lambda found: found[0])
 
     def splits_again(self, first: Array, second: Array) -> bool:
-        """Whether a fresh cut of these works parts them in much the same way."""
+        """Whether a new cut of these works divides them in nearly the same way."""
         side, _ = _normalised_cut(self._by_both, np.concatenate([first, second]), 2)
         return bool(abs(np.isin(first, side).mean() - np.isin(second, side).mean()) >= 0.7)
 
-    def _score(self, named: Array, unnamed: Array) -> float:
-        apart = (1 - likeness(self._by_text, named, unnamed)) * (
-            1 - likeness(self._by_company, named, unnamed)
-        )
-        # A broad term is named in all of its uses; a use that it does not name is the odd one.
-        equally_named = (self._naming[unnamed].mean() + 0.005) / (
-            self._naming[named].mean() + 0.005
-        )
-        return float(
-            apart * (1 - 0.8 / min(len(named), len(unnamed)) ** 0.5) * (1 - 0.3 * equally_named)
-        )
+    def _score(self, sides: list[Array]) -> float:
+        distance = 1 - set_similarity(self._by_words, *sides)
+        distance *= 1 - set_similarity(self._by_descriptors, *sides)
+        # If both sides use the label's words, the descriptor is more likely broad than ambiguous.
+        more, less = (self._label_cosines[side].mean() + 0.005 for side in sides)
+        return float(distance * (1 - 0.8 / min(map(len, sides)) ** 0.5) * (1 - 0.3 * (less / more)))
 
 
-def _normalised_cut(gram: Array, works: Array, least: int) -> list[Array]:
+def _normalised_cut(cosines: Array, works: Array, least: int) -> list[Array]:
     """Shi and Malik's two-way cut, with at least `least` works on each side."""
-    links = gram[np.ix_(works, works)].astype(np.float64)
+    links = cosines[np.ix_(works, works)].astype(np.float64)
     degrees = links.sum(axis=1)
-    # Without the added constant, the cut would only shave off a few isolated works.
+    # Without the added constant, the cut would separate only a few isolated works.
     scale = 1 / np.sqrt(degrees + 0.05 * degrees.mean() + 1e-9)
-    order = np.argsort(
-        np.linalg.eigh(links * np.outer(scale, scale))[1][:, -2] * scale, kind="stable"
-    )
+    eigenvectors = np.linalg.eigh(links * np.outer(scale, scale))[1]
+    order = np.argsort(eigenvectors[:, -2] * scale, kind="stable")
     volume = np.cumsum(degrees[order]) + 1e-9
     cut = volume - 2 * np.cumsum(np.tril(links[np.ix_(order, order)]).sum(axis=1))
     cost = cut / volume + cut / (volume[-1] - volume + 1e-9)
@@ -91,24 +75,18 @@ def _normalised_cut(gram: Array, works: Array, least: int) -> list[Array]:
 def _proposal(
     usage: ThesaurusUsage, concept: int, sides: list[Array], score: float, stability: float
 ) -> Proposal:
-    first, second = sides
+    """Works that were not in the sample go to the side whose centroid is nearer."""
     rest = np.setdiff1d(usage.works_of(concept), np.concatenate(sides))
-    centres = [m.sums(usage.vectors[side], axis=0) for side in sides]
-    nearer = (
-        usage.vectors[rest]
-        @ (centres[0] / np.linalg.norm(centres[0]) - centres[1] / np.linalg.norm(centres[1]))
-        >= 0
+    totals = (m.sums(usage.vectors[side], axis=0) for side in sides)
+    centroids = [total / np.linalg.norm(total) for total in totals]
+    nearer = usage.vectors[rest] @ (centroids[0] - centroids[1]) >= 0
+    first, second = np.append(sides[0], rest[nearer]), np.append(sides[1], rest[~nearer])
+    words = [usage.keywords(first, 3, unlike=second), usage.keywords(second, 3, unlike=first)]
+    label, named = usage.thesaurus.label(concept), [", ".join(own) for own in words]
+    parts = [NewConcept(f"{label} ({named[n]})", works) for n, works in enumerate((first, second))]
+    reason = (
+        f"{usage.name(concept)} marks two unrelated kinds of work: "
+        f"{len(first):,} works on {named[0]}, and {len(second):,} works on {named[1]}."
     )
-    first, second = np.append(first, rest[nearer]), np.append(second, rest[~nearer])
-    words = [usage.words(first, 3, unlike=second), usage.words(second, 3, unlike=first)]
-    label = usage.thesaurus.label(concept)
-    parts = [
-        NewConcept(f"{label} ({', '.join(words[n])})", works)
-        for n, works in enumerate((first, second))
-    ]
-    uses = [f"{len(part.works):,} works on {', '.join(words[n])}" for n, part in enumerate(parts)]
-    reason = f"{usage.name(concept)} marks two unrelated kinds of work: {uses[0]}, and {uses[1]}."
-    evidence = usage.typical(first, 2) + usage.typical(second, 2)
-    return Proposal(
-        "split", concept, None, score, stability, reason, evidence, words[0] + words[1], parts
-    )
+    evidence, keywords = usage.typical(first, 2) + usage.typical(second, 2), words[0] + words[1]
+    return Proposal("split", concept, None, score, stability, reason, evidence, keywords, parts)

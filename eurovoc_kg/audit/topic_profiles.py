@@ -1,4 +1,4 @@
-"""What there is to say about each topic."""
+"""Describes each topic: its words, coherence, typical works and nearest descriptors."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -11,10 +11,12 @@ from eurovoc_kg.audit.usage import ThesaurusUsage
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Sparse
 
+# With a negative NPMI, a topic's words occur together less often than by chance.
 _INCOHERENT_BELOW = 0.0
+# Boilerplate is in more than this share of the works, yet correlates with no descriptor.
 _WIDESPREAD = 0.05
 _SUBJECT_CORRELATION = 0.3
-_NEAR = 0.1
+_LEAST_CORRELATION = 0.1
 _SHOWN = 3
 
 
@@ -24,9 +26,7 @@ class TopicProfile(NamedTuple):
     flag: str
     """incoherent, boilerplate, or empty for a topic that can be taken as a subject."""
     works: list[int]
-    """The most representative."""
     descriptors: list[int]
-    """The nearest."""
 
 
 def profile_topics(
@@ -38,11 +38,8 @@ def profile_topics(
     examples = m.scale_rows(shares, np.log1p(np.diff(counts.indptr))).T.tocsr()
     spread = m.column_counts(shares) / shares.shape[0]
     for topic, npmi in enumerate(coherence(topics.top_words, counts).tolist()):
-        nearest = [
-            c
-            for c in np.argsort(-affinity[topic], kind="stable")[:_SHOWN]
-            if affinity[topic, c] > _NEAR
-        ]
+        best = np.argsort(-affinity[topic], kind="stable")[:_SHOWN]
+        nearest = best[affinity[topic, best] > _LEAST_CORRELATION]
         follows_no_subject = len(used) and affinity[topic].max() < _SUBJECT_CORRELATION
         flag = "boilerplate" if spread[topic] > _WIDESPREAD and follows_no_subject else ""
         yield TopicProfile(

@@ -1,9 +1,8 @@
 """Latent Dirichlet Allocation, by Gibbs sampling (tomotopy) or variational Bayes (gensim)."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -21,24 +20,20 @@ _SWEEPS = 100
 _PASSES = 3
 # The sampler learns from about this many words; more take longer and give the same topics.
 _WORDS_SAMPLED = 1_200_000
-_WORDS_A_DOCUMENT = 300
+_WORDS_PER_DOCUMENT = 300
 
 
-@dataclass(frozen=True)
-class Topics:
+class Topics(NamedTuple):
     top_words: Array
     """Topics by ranks: the likeliest words, as columns of the counts."""
-    _infer: Callable[[Sparse], Array]
-
-    def __len__(self) -> int:
-        return len(self.top_words)
+    infer: Callable[[Sparse], Array]
 
     def shares(self, counts: Sparse) -> Sparse:
         """Documents by topics: the share of each document's words, where it is not negligible."""
         spans = m.slices(counts.shape[0], _DOCUMENTS_AT_ONCE)
         batches = (counts[rows] for rows in spans)
-        blocks = spread(partial(_shares, self._infer), batches, "Assigning topics", len(spans))
-        return m.stacked(blocks, len(self))
+        blocks = spread(partial(_shares, self.infer), batches, "Assigning topics", len(spans))
+        return m.stacked(blocks, len(self.top_words))
 
 
 def _shares(infer: Callable[[Sparse], Array], counts: Sparse) -> Sparse:
@@ -46,28 +41,24 @@ def _shares(infer: Callable[[Sparse], Array], counts: Sparse) -> Sparse:
     return m.at_least(m.row_shares(m.Sparse(weights.astype(np.float32))), _SMALLEST_SHARE)
 
 
-def fit_topics(
-    counts: Sparse, number: int, model: TopicModel, seed: int, effort: float = 1
-) -> Topics:
-    return planned_fit(counts, number, model, seed, effort)()
-
-
-def planned_fit(
+def topic_trainer(
     counts: Sparse, number: int, model: TopicModel, seed: int, effort: float = 1
 ) -> Callable[[], Topics]:
-    """The fit with just the documents that it needs, to be run here or by a worker.
+    """A function that fits the topics. It holds only the rows it needs, so a worker can run it.
 
-    Both run on one core: with more, the order of updates would change the topics.
+    Both models train on one core: with more, the order of updates would change the topics.
     """
     filled = np.flatnonzero(np.diff(counts.indptr))
     if model == TopicModel.GENSIM:
-        return partial(_by_online_bayes, m.rows_of(counts, filled), number, seed, effort)
+        return partial(_train_gensim, m.rows_of(counts, filled), number, seed, effort)
     order = filled[np.random.default_rng(seed).permutation(len(filled))]
-    words = np.cumsum(np.minimum(np.diff(counts.indptr), _WORDS_A_DOCUMENT)[order])
+    words = np.cumsum(np.minimum(np.diff(counts.indptr), _WORDS_PER_DOCUMENT)[order])
     # A small corpus is cheap, and its sampler needs longer to settle.
     sweeps = round(_SWEEPS * effort * np.clip(200_000 / words[-1], 1, 5))
     idf = m.rarities(m.column_counts(counts), len(filled))
-    return partial(_by_sampling, counts[order[words <= _WORDS_SAMPLED]], idf, number, seed, sweeps)
+    return partial(
+        _train_tomotopy, counts[order[words <= _WORDS_SAMPLED]], idf, number, seed, sweeps
+    )
 
 
 def coherence(top_words: Array, counts: Sparse) -> Array:
@@ -79,14 +70,13 @@ def coherence(top_words: Array, counts: Sparse) -> Array:
         joint = (present[words] @ present[words].T).toarray().astype(np.float64) / total
         first, second = np.triu_indices(len(words), 1)
         both = np.clip(joint[first, second], 1e-12, 1 - 1e-12)
-        npmi = np.log(
-            both / np.maximum(joint[first, first] * joint[second, second], 1e-12)
-        ) / -np.log(both)
+        by_chance = np.maximum(joint[first, first] * joint[second, second], 1e-12)
+        npmi = np.log(both / by_chance) / -np.log(both)
         scores.append(np.mean(np.where(both > 1e-12, npmi, -1)) if len(both) else 0)
     return np.array(scores)
 
 
-def _by_sampling(counts: Sparse, idf: Array, number: int, seed: int, sweeps: int) -> Topics:
+def _train_tomotopy(counts: Sparse, idf: Array, number: int, seed: int, sweeps: int) -> Topics:
     import tomotopy
 
     sampler = tomotopy.LDAModel(k=number, alpha=0.05, eta=0.01, seed=seed)
@@ -96,16 +86,16 @@ def _by_sampling(counts: Sparse, idf: Array, number: int, seed: int, sweeps: int
         sampler.train(10, workers=1)
     known = np.isin(np.arange(counts.shape[1]), list(map(int, sampler.used_vocabs)))
     top = [[int(word) for word, _ in sampler.get_topic_words(k, TOP_WORDS)] for k in range(number)]
-    return Topics(np.array(top), partial(_sampled, sampler.saves(full=False), idf * known))
+    return Topics(np.array(top), partial(_infer_tomotopy, sampler.saves(full=False), idf * known))
 
 
 def _words_of(counts: Sparse, idf: Array) -> list[list[str]]:
     # Each word once: acts repeat theirs so much that topics would form around single acts.
-    kept = m.top_cells(m.scale_columns(counts, idf), _WORDS_A_DOCUMENT)
+    kept = m.top_cells(m.scale_columns(counts, idf), _WORDS_PER_DOCUMENT)
     return [list(map(str, row.tolist())) for row in np.split(kept.indices, kept.indptr[1:-1])]
 
 
-def _sampled(saved: bytes, idf: Array, counts: Sparse) -> Array:
+def _infer_tomotopy(saved: bytes, idf: Array, counts: Sparse) -> Array:
     import tomotopy
 
     sampler, documents = tomotopy.LDAModel.loads(saved), _words_of(counts, idf)
@@ -119,7 +109,7 @@ def _sampled(saved: bytes, idf: Array, counts: Sparse) -> Array:
     return weights
 
 
-def _by_online_bayes(counts: Sparse, number: int, seed: int, effort: float) -> Topics:
+def _train_gensim(counts: Sparse, number: int, seed: int, effort: float) -> Topics:
     from gensim.matutils import Sparse2Corpus
     from gensim.models import LdaModel
 
@@ -130,10 +120,10 @@ def _by_online_bayes(counts: Sparse, number: int, seed: int, effort: float) -> T
         for rows in progress.track(chunks * round(_PASSES * effort), "Finding topics"):
             model.update(Sparse2Corpus(counts[rows], documents_columns=False))
     top = np.argsort(-model.get_topics(), axis=1, kind="stable")[:, :TOP_WORDS]
-    return Topics(top, partial(_inferred, model, seed))
+    return Topics(top, partial(_infer_gensim, model, seed))
 
 
-def _inferred(model: Any, seed: int, counts: Sparse) -> Array:
+def _infer_gensim(model: Any, seed: int, counts: Sparse) -> Array:
     from gensim.matutils import Sparse2Corpus
 
     model.random_state.seed(seed)  # Or a batch would depend on those before it.

@@ -1,9 +1,7 @@
 """How a thesaurus is used: the works, their words and their descriptors."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -15,61 +13,19 @@ from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 LEAST_WORKS = 5
 """With fewer, there is not enough evidence to say anything about a category."""
-RESAMPLES = 20
 
-_TERMS_A_WORK = 80
-_TERMS_A_CENTROID = 300
+_TERMS_PER_WORK = 80
+_TERMS_PER_CENTROID = 300
 _PERMUTATIONS = 5
 _CONCEPTS_AT_ONCE = 500
 _SIZE_BANDS = (LEAST_WORKS, 10, 20)
 
 
-class NewConcept(NamedTuple):
-    """A concept that a proposal would create: a side of a split, or a new one."""
-
-    label: str
-    works: Array
-
-
-@dataclass(frozen=True)
-class Proposal:
-    kind: str
-    concept: int | None
-    other: int | None
-    score: float
-    stability: float
-    """The share of random halves of the evidence in which it is found again."""
-    reason: str
-    works: Sequence[int]
-    words: Sequence[str]
-    parts: Sequence[NewConcept] = field(default=())
-
-    @property
-    def label(self) -> str:
-        """Of a new concept; empty for the other kinds."""
-        return self.parts[0].label if self.concept is None else ""
-
-
-@dataclass(frozen=True)
 class ThesaurusUsage:
-    """Rows are works, each in one language version, so that translations add no weight."""
+    """Statistics of a corpus's works. Each is in one language, so translations add no weight."""
 
-    thesaurus: Thesaurus
-    terms: Sequence[str]
-    term_works: Array
-    """In how many works each term is."""
-    idf: Array
-    """0 for the corpus's own stop words."""
-    vectors: Sparse
-    subjects: Sparse
-    titles: Sequence[str]
-    label_terms: Sparse
-    """Concepts by terms: the words of their labels."""
-    seed: int
-
-    @classmethod
-    def of(
-        cls,
+    def __init__(
+        self,
         thesaurus: Thesaurus,
         terms: Sequence[str],
         counts: Sparse,
@@ -77,16 +33,19 @@ class ThesaurusUsage:
         titles: Sequence[str],
         label_terms: Sparse,
         seed: int,
-    ) -> Self:
-        works, total = m.column_counts(counts), counts.shape[0]
-        idf = m.rarities(works, total) * ~corpus_stop_words(works, total)
-        vectors = m.by_rows(
-            lambda rows: m.unit_rows(m.top_cells(m.tf_idf(rows, idf), _TERMS_A_WORK)), counts
+    ) -> None:
+        """`counts` is works by terms, and `label_terms` is concepts by their labels' terms."""
+        self.thesaurus, self.terms, self.label_terms = thesaurus, terms, label_terms
+        self.subjects, self.titles, self.seed = subjects, titles, seed
+        self.term_works, total = m.column_counts(counts), counts.shape[0]
+        self.idf = m.rarities(self.term_works, total) * ~corpus_stop_words(self.term_works, total)
+        self.vectors = m.by_rows(
+            lambda rows: m.unit_rows(m.top_cells(m.tf_idf(rows, self.idf), _TERMS_PER_WORK)), counts
         )
-        return cls(thesaurus, terms, works, idf, vectors, subjects, titles, label_terms, seed)
 
-    def rng(self, *purpose: int) -> np.random.Generator:
-        return np.random.default_rng([self.seed, *purpose])
+    def rng(self, *keys: int) -> np.random.Generator:
+        """A random generator that depends only on the seed and `keys`."""
+        return np.random.default_rng([self.seed, *keys])
 
     def name(self, concept: int) -> str:
         return f"“{self.thesaurus.label(concept)}”"
@@ -94,33 +53,30 @@ class ThesaurusUsage:
     def works_of(self, concept: int) -> Array:
         return self._by_concept.indices[slice(*self._by_concept.indptr[concept : concept + 2])]
 
-    def naming(self, concept: int, works: Array) -> Array:
-        """Each work's cosine with the concept's labels: 0 if it does not name the concept."""
-        return (self.vectors[works] @ self.names[concept].T).toarray().ravel()
+    def label_cosines(self, concept: int, works: Array) -> Array:
+        """Each work's cosine with the concept's labels: 0 if it has none of their words."""
+        return (self.vectors[works] @ self.label_vectors[concept].T).toarray().ravel()
 
     def typical(self, works: Array, limit: int = 3) -> list[int]:
         """Those of `works` that are most like the rest."""
         vectors = self.vectors[works]
-        return works[
-            np.argsort(-(vectors @ m.sums(vectors, axis=0)), kind="stable")[:limit]
-        ].tolist()
+        order = np.argsort(-(vectors @ m.sums(vectors, axis=0)), kind="stable")
+        return works[order[:limit]].tolist()
 
-    def words(self, works: Array, limit: int = 5, unlike: Array | None = None) -> list[str]:
-        """The words that mark `works`, and set them apart from the works `unlike`."""
+    def keywords(self, works: Array, limit: int = 5, unlike: Array | None = None) -> list[str]:
+        """The words with the highest mean weight in `works`, less that in the works `unlike`."""
         weights = m.sums(self.vectors[works], axis=0) / max(len(works), 1)
         if unlike is not None:
             weights -= m.sums(self.vectors[unlike], axis=0) / len(unlike)
-        marking = np.flatnonzero((weights > 0) & self.is_word)
-        return [
-            self.terms[t] for t in marking[np.argsort(-weights[marking], kind="stable")[:limit]]
-        ]
+        found = np.flatnonzero((weights > 0) & self.is_word)
+        return [self.terms[t] for t in found[np.argsort(-weights[found], kind="stable")[:limit]]]
 
     @cached_property
     def is_word(self) -> Array:
         return np.array([term.isalpha() and len(term) > 2 for term in self.terms], dtype=bool)
 
     @cached_property
-    def names(self) -> Sparse:
+    def label_vectors(self) -> Sparse:
         """Concepts by terms: unit vectors of their labels' words."""
         return m.tf_idf(self.label_terms, self.idf * self.is_word)
 
@@ -129,8 +85,8 @@ class ThesaurusUsage:
         return m.column_counts(self.subjects)
 
     @cached_property
-    def together(self) -> Sparse:
-        """Concepts by concepts: how many works carry both."""
+    def cooccurrences(self) -> Sparse:
+        """Concepts by concepts: how many works have both."""
         return m.without_diagonal((self._by_concept @ self.subjects).tocsr())
 
     @cached_property
@@ -140,18 +96,18 @@ class ThesaurusUsage:
 
     @cached_property
     def centroids(self) -> Sparse:
-        return m.unit_rows(m.top_cells(self.totals, _TERMS_A_CENTROID))
+        return m.unit_rows(m.top_cells(self.totals, _TERMS_PER_CENTROID))
 
     @cached_property
-    def companions(self) -> Sparse:
-        """Concepts by concepts: unit vectors of what each is assigned with."""
-        return self.company(self.together)
+    def cooccurrence_vectors(self) -> Sparse:
+        return self.weigh_cooccurrences(self.cooccurrences)
 
-    def company(self, counts: Sparse) -> Sparse:
-        return m.unit_rows(m.scale_columns(counts.sqrt(), self.rarity))
+    def weigh_cooccurrences(self, counts: Sparse) -> Sparse:
+        """Rows of co-occurrence counts as unit vectors, in which rare descriptors weigh more."""
+        return m.unit_rows(m.scale_columns(counts.sqrt(), self.descriptor_idf))
 
     @cached_property
-    def rarity(self) -> Array:
+    def descriptor_idf(self) -> Array:
         return m.inverse_frequencies(self.subjects)
 
     @cached_property
@@ -160,62 +116,29 @@ class ThesaurusUsage:
 
     @cached_property
     def distinctive(self) -> Array:
-        """Which live descriptors mark works more alike than any does when labels are shuffled."""
+        """Which well-used descriptors have works that are more alike than with shuffled labels."""
         orders = (self.rng(n).permutation(self.subjects.shape[0]) for n in range(_PERMUTATIONS))
         labellings = [self.subjects, *(self.subjects[order] for order in orders)]
         real, *shuffled = on_all_cores(self._cohesion, labellings)
-        null = np.max(shuffled, axis=0)
-        # Chance makes a few works look alike more easily than many, so sizes are judged apart.
+        # A few works look alike by chance more often than many, so each size has its own limit.
         bands = np.digitize(self.frequencies, _SIZE_BANDS)
         limits = np.zeros(len(_SIZE_BANDS) + 1)
-        np.maximum.at(limits, bands, null)
+        np.maximum.at(limits, bands, np.max(shuffled, axis=0))
         return self.well_used & (real > limits[bands])
 
     def _cohesion(self, subjects: Sparse) -> Array:
         """The sum of the centred cosines between each concept's works, per work."""
         vectors, sizes = self.vectors, m.column_counts(subjects)
         mean = m.sums(vectors, axis=0) / vectors.shape[0]
-        own = m.sums(vectors.power(2), axis=1) - 2 * (vectors @ mean) + mean @ mean
-        by_concept, squares = subjects.T.tocsr(), []
+        with_mean, by_concept, squares = vectors @ mean, subjects.T.tocsr(), []
+        own = m.sums(vectors.power(2), axis=1) - 2 * with_mean + mean @ mean
         for concepts in m.slices(len(sizes), _CONCEPTS_AT_ONCE):
             totals = by_concept[concepts] @ vectors
             totals.data **= 2
             squares.append(m.sums(totals, axis=1))
-        whole = (
-            np.concatenate(squares)
-            - 2 * sizes * (by_concept @ (vectors @ mean))
-            + sizes**2 * (mean @ mean)
-        )
-        return (whole - own @ subjects) / np.maximum(sizes, 1)
+        whole = np.concatenate(squares) - 2 * sizes * (by_concept @ with_mean)
+        return (whole + sizes**2 * (mean @ mean) - own @ subjects) / np.maximum(sizes, 1)
 
     @cached_property
     def _by_concept(self) -> Sparse:
         return self.subjects.T.tocsr()
-
-
-def mean_between(gram: Array, first: Array, second: Array) -> float:
-    """The mean cosine of two sets of works, in a matrix whose diagonal is 0."""
-    pairs = len(first) * (len(second) - (first is second))
-    return float(gram[np.ix_(first, second)].sum() / max(pairs, 1))
-
-
-def likeness(gram: Array, first: Array, second: Array) -> float:
-    """The cosine between two sets over that within them: 1 if they are drawn alike."""
-    within = mean_between(gram, first, first) * mean_between(gram, second, second)
-    return min(mean_between(gram, first, second) / max(within**0.5, 1e-6), 1.0)
-
-
-def cosines(vectors: Sparse) -> Array:
-    gram = (vectors @ vectors.T).toarray()
-    np.fill_diagonal(gram, 0)
-    return gram
-
-
-def share_of_halves(
-    rng: np.random.Generator, sets: Sequence[Array], holds: Callable[..., bool]
-) -> float:
-    """In what share of resamples, each of half of every set, a finding still holds."""
-    halves = (
-        [rng.permutation(one)[: (len(one) + 1) // 2] for one in sets] for _ in range(RESAMPLES)
-    )
-    return float(np.mean([holds(*drawn) for drawn in halves]))

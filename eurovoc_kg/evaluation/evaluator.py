@@ -1,8 +1,8 @@
-"""Testing a model, or training and testing on splits. No work is ever on both sides."""
+"""Tests a model, or trains and tests on splits. A work that was trained on is never tested."""
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -47,11 +47,8 @@ class Evaluation:
     ) -> float:
         """One figure, from 0 to 1: `value("rp", 5)`, `value("micro-f1", subset="language:fr")`."""
         for found in self.measurements:
-            if (found.metric, found.subset, found.match) == (
-                metric,
-                subset,
-                match,
-            ) and found.rank in (rank, None):
+            is_wanted = (found.metric, found.subset, found.match) == (metric, subset, match)
+            if is_wanted and found.rank in (rank, None):
                 return found.value
         raise KeyError((metric, rank, subset, match))
 
@@ -60,7 +57,7 @@ class Evaluator:
     def __init__(
         self, documents: BatchedDocuments, thesaurus: Thesaurus, subjects: Sparse | None = None
     ) -> None:
-        """`subjects`, documents by concepts, stand in for the documents' own."""
+        """`subjects`, documents by concepts, are used in place of the documents' own."""
         self._documents = documents
         self._records = [replace(document, title="", text="") for document in documents]
         resolver = SubjectResolver(thesaurus)
@@ -74,8 +71,8 @@ class Evaluator:
         self._skipped: Counter[str] = Counter()
 
     def test(self, model: Model) -> Evaluation:
-        trial = self._trial(model, np.arange(len(self._documents)))
-        return self._evaluation([trial], model.method, "")
+        run = self._predict(model, np.arange(len(self._documents)))
+        return self._evaluation([run], model.method, "")
 
     def cross_validate(self, folds: int, settings: Settings) -> Evaluation:
         documents = self._documents.entries
@@ -83,10 +80,9 @@ class Evaluator:
         if not 2 <= folds <= works:
             raise InputError(f"Give from 2 folds to as many as there are works, here {works:,}.")
         fold_of = folds_by_work(documents, folds, settings.seed)
-        splits = ((fold_of != n, fold_of == n) for n in progress.track(range(folds), "Folds"))
-        return self._evaluation(
-            list(self._split_trials(splits, settings)), settings.indexer, f", {folds} folds"
-        )
+        numbers = progress.track(range(folds), "Folds")
+        runs = [self._train_and_predict(fold_of != n, fold_of == n, settings) for n in numbers]
+        return self._evaluation(runs, settings.indexer, f", {folds} folds")
 
     def test_from_year(self, year: int, settings: Settings) -> Evaluation:
         years = np.array([document.year or 0 for document in self._records])
@@ -94,20 +90,15 @@ class Evaluator:
         if not before.any() or not since.any():
             raise InputError(f"A split at {year} needs documents dated before it, and from it on.")
         self._skipped["without a date"] += int(np.sum(years == 0))
-        trials = list(self._split_trials(iter([(before, since)]), settings))
-        return self._evaluation(trials, settings.indexer, f", trained before {year}")
+        run = self._train_and_predict(before, since, settings)
+        return self._evaluation([run], settings.indexer, f", trained before {year}")
 
-    def _split_trials(
-        self, splits: Iterator[tuple[Array, Array]], settings: Settings
-    ) -> Iterator[Predictions]:
-        for training, testing in splits:
-            rows = np.flatnonzero(training)
-            model = train_model(
-                self._documents.take(rows), self._gold[rows], self._thesaurus, settings
-            )
-            yield self._trial(model, np.flatnonzero(testing))
+    def _train_and_predict(self, training: Array, tested: Array, settings: Settings) -> Predictions:
+        rows = np.flatnonzero(training)
+        model = train_model(self._documents.take(rows), self._gold[rows], self._thesaurus, settings)
+        return self._predict(model, np.flatnonzero(tested))
 
-    def _trial(self, model: Model, rows: Array) -> Predictions:
+    def _predict(self, model: Model, rows: Array) -> Predictions:
         documents = self._documents.take(rows).entries
         seen = model.training.seen_works(documents)
         unlabelled = np.diff(self._gold.indptr)[rows] == 0
@@ -117,25 +108,19 @@ class Evaluator:
         rows = rows[~unlabelled & ~trained_on]
         blocks = self._documents.take(rows).map(partial(_scores, model.for_scoring()), "Suggesting")
         scores = m.stacked(blocks, len(self._thesaurus))
-        frequencies = model.usage.frequencies
-        return Predictions(
-            [self._records[row] for row in rows],
-            scores,
-            select(model, scores),
-            self._gold[rows],
-            self._unknown[rows],
-            frequencies,
-        )
+        records, selected = [self._records[row] for row in rows], select(model, scores)
+        gold, unknown = self._gold[rows], self._unknown[rows]
+        return Predictions(records, scores, selected, gold, unknown, model.usage.frequencies)
 
-    def _evaluation(self, trials: list[Predictions], method: Method, protocol: str) -> Evaluation:
+    def _evaluation(self, runs: list[Predictions], method: Method, protocol: str) -> Evaluation:
         skipped = +self._skipped
-        if not any(trial.documents for trial in trials):
+        if not any(run.documents for run in runs):
             reasons = "; ".join(f"{count:,} {reason}" for reason, count in skipped.items())
             raise InputError(
                 f"No document is left to evaluate on: {reasons}. "
                 "Give other labelled documents, or split these with --folds."
             )
-        measurements = measure(trials, self._thesaurus, calibrated=method == Method.ENSEMBLE)
+        measurements = measure(runs, self._thesaurus, calibrated=method == Method.ENSEMBLE)
         return Evaluation(method + protocol, measurements, skipped)
 
 

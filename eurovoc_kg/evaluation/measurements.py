@@ -1,6 +1,6 @@
-"""Suggestions beside people's descriptors, summed up overall and by subset."""
+"""Compares suggestions with the descriptors that people assigned, overall and by subset."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,16 +11,18 @@ from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.evaluation import metrics
+from eurovoc_kg.evaluation.metrics import DEEPEST_RANK
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 OVERALL = "all"
 HEADLINE_RANK = 5
 FREQUENT = 50
 """A descriptor is frequent above this many training documents (Chalkidis et al. 2019)."""
+_BANDS = {"frequent": (FREQUENT + 1, np.inf), "rare": (1, FREQUENT), "unseen": (0, 0)}
 
 
 class Predictions(NamedTuple):
-    """What one model made of documents that it had not seen."""
+    """One model's suggestions for documents that it was not trained on."""
 
     documents: Sequence[Document]
     scores: Sparse
@@ -29,7 +31,7 @@ class Predictions(NamedTuple):
     unknown: Array
     """How many of each document's subjects the thesaurus lacks. They count as missed."""
     frequencies: Array
-    """Of each concept, in the model's training documents."""
+    """How many of the model's training documents have each concept."""
 
 
 @dataclass(frozen=True)
@@ -44,57 +46,35 @@ class Measurement:
     documents: int
 
 
-def measure(
-    trials: Sequence[Predictions], thesaurus: Thesaurus, calibrated: bool
-) -> list[Measurement]:
-    def joined(field: str) -> Sparse:
-        return m.stacked([getattr(trial, field) for trial in trials], len(thesaurus))
+def measure(runs: list[Predictions], thesaurus: Thesaurus, calibrated: bool) -> list[Measurement]:
+    """All figures for the runs taken together, such as the folds of a cross-validation."""
+    matrices = [[run.scores, run.selected, run.gold] for run in runs]
 
-    scores, selected, gold = joined("scores"), joined("selected"), joined("gold")
-    sizes = m.sums(gold, axis=1) + np.concatenate([trial.unknown for trial in trials])
-    found = [
-        *_summary(
-            OVERALL, scores, selected, gold, sizes, (1, 3, HEADLINE_RANK, metrics.DEEPEST_RANK)
-        )
-    ]
+    def joined(by_run: Iterable[list[Sparse]]) -> list[Sparse]:
+        return [m.stacked(blocks, len(thesaurus)) for blocks in zip(*by_run, strict=True)]
+
+    scores, selected, gold = joined(matrices)
+    sizes = m.sums(gold, axis=1) + np.concatenate([run.unknown for run in runs])
+    ranks, count = (1, 3, HEADLINE_RANK, DEEPEST_RANK), len(sizes)
+    found = list(_summary(OVERALL, scores, selected, gold, sizes, ranks))
     if calibrated:
-        top = m.first_cells(scores, metrics.DEEPEST_RANK)
-        error = metrics.calibration_error(
-            top.data, m.values_at(gold, m.cell_rows(top), top.indices)
-        )
-        found.append(
-            Measurement(
-                OVERALL, "calibration-error", metrics.DEEPEST_RANK, "exact", error, len(sizes)
-            )
-        )
+        top = m.first_cells(scores, DEEPEST_RANK)
+        is_right = m.values_at(gold, m.cell_rows(top), top.indices)
+        error = metrics.calibration_error(top.data, is_right)
+        found.append(Measurement(OVERALL, "calibration-error", DEEPEST_RANK, "exact", error, count))
     found += _by_rank(scores, gold, sizes, thesaurus)
-    documents = [document for trial in trials for document in trial.documents]
     for facet in ("language", "year"):
-        values = np.array([str(getattr(document, facet) or "") for document in documents])
+        values = np.array([str(getattr(x, facet) or "") for run in runs for x in run.documents])
         for value in sorted(set(values.tolist()) - {""}):
-            rows = values == value
-            found += _summary(
-                f"{facet}:{value}", scores[rows], selected[rows], gold[rows], sizes[rows]
-            )
-    for name, least, most in (
-        ("frequent", FREQUENT + 1, np.inf),
-        ("rare", 1, FREQUENT),
-        ("unseen", 0, 0),
-    ):
-        bands = [(trial.frequencies >= least) & (trial.frequencies <= most) for trial in trials]
-        within = [
-            m.stacked(
-                [
-                    m.scale_columns(getattr(t, field), band)
-                    for t, band in zip(trials, bands, strict=True)
-                ],
-                len(thesaurus),
-            )
-            for field in ("scores", "selected", "gold")
-        ]
-        found += _summary(
-            f"descriptors:{name}", within[0], within[1], within[2], m.sums(within[2], axis=1)
+            rows, subset = values == value, f"{facet}:{value}"
+            found += _summary(subset, scores[rows], selected[rows], gold[rows], sizes[rows])
+    for name, (least, most) in _BANDS.items():
+        bands = [(run.frequencies >= least) & (run.frequencies <= most) for run in runs]
+        scores, selected, gold = joined(
+            [m.scale_columns(matrix, band) for matrix in own]
+            for own, band in zip(matrices, bands, strict=True)
         )
+        found += _summary(f"descriptors:{name}", scores, selected, gold, m.sums(gold, axis=1))
     return found
 
 
@@ -113,38 +93,30 @@ def _summary(
     found = metrics.hits(scores, gold)[judged]
     for name, metric in (("rp", metrics.r_precision), ("ndcg", metrics.ndcg)):
         for rank in ranks:
-            yield Measurement(
-                subset, name, rank, "exact", float(metric(found, sizes[judged], rank).mean()), count
-            )
+            value = float(metric(found, sizes[judged], rank).mean())
+            yield Measurement(subset, name, rank, "exact", value, count)
     right = selected.multiply(gold).count_nonzero()
-    precise, complete = right / max(selected.nnz, 1), float(right / sizes.sum())
-    for name, value in (
-        ("micro-precision", precise),
-        ("micro-recall", complete),
-        ("micro-f1", metrics.f1(precise, complete)),
-    ):
-        yield Measurement(subset, name, None, "exact", float(value), count)
+    for name, value in _with_f1(right / max(selected.nnz, 1), right / sizes.sum()).items():
+        yield Measurement(subset, f"micro-{name}", None, "exact", value, count)
 
 
 def _by_rank(
     scores: Sparse, gold: Sparse, sizes: Array, thesaurus: Thesaurus
 ) -> Iterator[Measurement]:
-    """The table of the JRC's slides: means over documents, and the F1 of those means."""
+    """Mean precision and recall at each rank, and the F1 of those means, as in the JRC's work."""
     same = sparse.identity(len(thesaurus), dtype=np.float32, format="csr")
     family = same + thesaurus.links("broader") + thesaurus.links("broader").T
-    scores = m.top_cells(scores, metrics.DEEPEST_RANK)
-    for match, near in (
-        ("exact", same),
-        ("bt-nt", family),
-        ("bt-nt-rt", family + thesaurus.links("related")),
-    ):
+    matches = {"exact": same, "bt-nt": family, "bt-nt-rt": family + thesaurus.links("related")}
+    scores = m.top_cells(scores, DEEPEST_RANK)
+    for match, near in matches.items():
         found = metrics.hits(scores, gold @ near)
-        for rank in range(1, metrics.DEEPEST_RANK + 1):
-            precise = float(metrics.precision(found, rank).mean())
-            complete = float(metrics.recall(scores, gold, sizes, rank, near).mean())
-            for name, value in (
-                ("precision", precise),
-                ("recall", complete),
-                ("f1", metrics.f1(precise, complete)),
-            ):
+        for rank in range(1, DEEPEST_RANK + 1):
+            precision = metrics.precision(found, rank).mean()
+            recall = metrics.recall(scores, gold, sizes, rank, near).mean()
+            for name, value in _with_f1(precision, recall).items():
                 yield Measurement(OVERALL, name, rank, match, value, len(sizes))
+
+
+def _with_f1(precision: float, recall: float) -> dict[str, float]:
+    f1 = metrics.f1(precision, recall)
+    return {"precision": float(precision), "recall": float(recall), "f1": float(f1)}

@@ -14,9 +14,8 @@ def hits(scores: Sparse, relevant: Sparse) -> Array:
     rows, places = m.cell_rows(scores), m.ranks(scores)
     shown = places < DEEPEST_RANK
     table = np.zeros((scores.shape[0], DEEPEST_RANK), dtype=bool)
-    table[rows[shown], places[shown]] = (
-        m.values_at(relevant, rows[shown], scores.indices[shown]) > 0
-    )
+    rows, places, concepts = rows[shown], places[shown], scores.indices[shown]
+    table[rows, places] = m.values_at(relevant, rows, concepts) > 0
     return table
 
 
@@ -31,7 +30,7 @@ def recall(scores: Sparse, gold: Sparse, sizes: Array, rank: int, near: Sparse) 
 
 
 def r_precision(found: Array, sizes: Array, rank: int) -> Array:
-    """RP@k of Chalkidis et al. 2019: hits over the most that k suggestions could have."""
+    """RP@k of Chalkidis et al. 2019: the hits, divided by the most hits possible at rank k."""
     return found[:, :rank].sum(axis=1) / np.minimum(sizes, rank)
 
 
@@ -40,8 +39,8 @@ def ndcg(found: Array, sizes: Array, rank: int) -> Array:
     return found[:, :rank] @ gains / np.cumsum(gains)[np.minimum(sizes, rank).astype(int) - 1]
 
 
-def f1(precise: float, complete: float) -> float:
-    return 2 * precise * complete / (precise + complete) if precise + complete else 0.0
+def f1(precision: float, recall: float) -> float:
+    return 2 * precision * recall / (precision + recall) if precision + recall else 0.0
 
 
 def calibration_error(probabilities: Array, outcomes: Array) -> float:

@@ -47,11 +47,11 @@ class ReviewEdit(NamedTuple):
     """`verdict` or `comment`."""
     value: str
     at: int
-    """When it was made, in milliseconds. The latest holds, whichever arrives last."""
+    """When it was made, in milliseconds. The latest edit counts, in whatever order they arrive."""
 
 
 def reviewer_key(name: str) -> str:
-    """What all spellings of a name have in common: "Eva" and "eva" are one reviewer."""
+    """The name in a normal form, so that "Eva" and "eva" are one reviewer."""
     return unicodedata.normalize("NFKC", name).casefold()
 
 
@@ -63,7 +63,7 @@ class Review:
     language: str
     who: str
     suggested: list[str]
-    """The best first, as they were when the review began."""
+    """The suggestions as they were when the review began, the best first."""
     assigned: list[str]
     blind: bool
     """Whether every verdict was given before the reviewer saw a rank."""
@@ -72,7 +72,7 @@ class Review:
     """The fingerprint of the text."""
     saw_ranks: bool = False
     changes: dict[tuple[str, str], ReviewEdit] = field(default_factory=dict, repr=False)
-    """The latest, by concept and part."""
+    """The latest edit, by concept and part."""
 
     @property
     def concepts(self) -> list[str]:
@@ -99,18 +99,17 @@ class Review:
         return self.changes[concept, part].at if (concept, part) in self.changes else 0
 
     def next_moment(self) -> int:
-        """Now in milliseconds, or later if a clock that runs fast has stamped a change."""
+        """The time for a new edit, in milliseconds: now, but later than every edit so far."""
         return max([time_ns() // 10**6, *(x.at + 1 for x in self.changes.values())])
 
     def apply(self, change: ReviewEdit, time: str) -> None:
-        """Take a change, unless a later one is here already."""
+        """Apply an edit, unless a later one has been applied already."""
         concept, part, value, at = change
         if at >= self.changed_at(concept, part):
             self.changes[concept, part] = change
             verdict, comment = (value if x == part else self.value(concept, x) for x in PARTS)
-            self.judgements[concept] = Judgement(
-                Verdict(verdict) if verdict else None, comment, time
-            )
+            judgement = Judgement(Verdict(verdict) if verdict else None, comment, time)
+            self.judgements[concept] = judgement
 
     def rank(self, concept: str) -> int | None:
         return self.suggested.index(concept) + 1 if concept in self.suggested else None
@@ -140,11 +139,11 @@ class Agreement(NamedTuple):
 @dataclass(frozen=True)
 class ReviewScores:
     reviews: int
-    """The complete ones, at most one for each reviewer and work. Only they count for `precision`
-    and the assigned descriptors."""
+    """The number of complete reviews, at most one for each reviewer and work. Only they count
+    for `precision` and the assigned descriptors."""
     precision: list[Precision]
     assigned_good: float | None
-    """The share of people's own descriptors that were judged good: the mark to beat."""
+    """The share of people's own descriptors that were judged good, for comparison."""
     assigned_near: float | None
     agreement: list[Agreement]
 
@@ -157,12 +156,9 @@ class ReviewScores:
         assigned = [verdicts[iri] for review, verdicts in complete for iri in review.assigned]
 
         def at(rank: int) -> Precision:
-            top = [
-                verdicts[iri] for review, verdicts in complete for iri in review.suggested[:rank]
-            ]
-            return Precision(
-                rank, *_scores(top, everything, _GOOD), *_scores(top, everything, _NEAR)
-            )
+            top = [given[iri] for review, given in complete for iri in review.suggested[:rank]]
+            exact, near = (_scores(top, everything, right) for right in (_GOOD, _NEAR))
+            return Precision(rank, *exact, *near)
 
         return cls(
             len(complete),
@@ -200,7 +196,7 @@ def _scores(
 
 
 def _by_reviewer(reviews: Iterable[Review]) -> dict[str, dict[tuple[str, str], Verdict]]:
-    """Whoever read a work in two languages still has one voice: the later."""
+    """Each reviewer's verdicts by work and concept. Of two for one work, the later counts."""
     given = [(review, *item) for review in reviews for item in review.judgements.items()]
     found: dict[str, dict[tuple[str, str], Verdict]] = {}
     names: dict[str, str] = {}

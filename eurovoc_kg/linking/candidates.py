@@ -1,4 +1,4 @@
-"""All that speaks for pairs of concepts, over the languages that two vocabularies share."""
+"""Finds and scores pairs of concepts, in the languages that two vocabularies share."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -11,9 +11,9 @@ from eurovoc_kg.linking.context import ContextVectors
 from eurovoc_kg.linking.labels import Form, LabelAgreement, Pair, agreements, names, words
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Thesaurus
 
-# Most vocabularies are written in English and translated, and translations drift.
+# Most vocabularies are written in English and translated, and translations are less exact.
 _ENGLISH_WEIGHT = 3
-_MOST = 0.6
+_LEAST_HEAD_SHARE = 0.6
 _USUAL_CONTEXT = 0.09
 _CONTEXT_WEIGHT = 0.5
 
@@ -24,17 +24,18 @@ class Candidate:
     theirs: int
     agreements: dict[str, LabelAgreement]
     """By language."""
-    wording: float
+    label_score: float
     """The mean strength of agreement, over the languages that both concepts have labels in."""
     context: float
 
     @cached_property
     def score(self) -> float:
-        return self.wording * (1 + _CONTEXT_WEIGHT * (self.context**0.5 - _USUAL_CONTEXT**0.5))
+        context = self.context**0.5 - _USUAL_CONTEXT**0.5
+        return self.label_score * (1 + _CONTEXT_WEIGHT * context)
 
     @cached_property
     def shared(self) -> dict[str, LabelAgreement]:
-        """The agreements that are more than a likeness of spelling."""
+        """The agreements that are stronger than a similar spelling."""
         return {tag: found for tag, found in self.agreements.items() if found.form < Form.LETTERS}
 
 
@@ -50,20 +51,20 @@ class CandidateFinder:
         }
 
     def candidates(self) -> list[Candidate]:
-        """The best first."""
+        """The pairs with similar labels, the best first."""
         found: dict[Pair, dict[str, LabelAgreement]] = {}
         for tag in progress.track(self.languages, "Comparing labels"):
             for pair, agreement in agreements(self.own_names[tag], self.other_names[tag]).items():
                 found.setdefault(pair, {})[tag] = agreement
 
-        def wording(pair: Pair) -> float:
+        def label_score(pair: Pair) -> float:
             votes = sum(_weight(tag) * each.strength for tag, each in found[pair].items())
             return votes / sum(map(_weight, self._languages_of(pair)))
 
-        return self._ranked({pair: (found[pair], wording(pair)) for pair in found})
+        return self._ranked({pair: (found[pair], label_score(pair)) for pair in found})
 
-    def heads(self, ours_is_general: bool) -> list[Candidate]:
-        """Pairs of which one label is the head of the other in most languages, the best first."""
+    def by_head_noun(self, ours_is_general: bool) -> list[Candidate]:
+        """Pairs of which one label is the other's head noun in most languages, the best first."""
         votes: Counter[Pair] = Counter()
         for tag in head_nouns.LANGUAGES.intersection(self.languages):
             own, other = self.own_names[tag], self.other_names[tag]
@@ -72,21 +73,21 @@ class CandidateFinder:
             else:
                 pairs = head_nouns.narrower_pairs(own, other, tag)
             votes.update(dict.fromkeys(pairs, _weight(tag)))
-        shares = {
-            pair: count
-            / sum(map(_weight, head_nouns.LANGUAGES.intersection(self._languages_of(pair))))
-            for pair, count in votes.items()
-        }
-        return self._ranked({pair: ({}, share) for pair, share in shares.items() if share > _MOST})
+        found: dict[Pair, tuple[dict[str, LabelAgreement], float]] = {}
+        for pair, count in votes.items():
+            languages = head_nouns.LANGUAGES.intersection(self._languages_of(pair))
+            if (share := count / sum(map(_weight, languages))) > _LEAST_HEAD_SHARE:
+                found[pair] = {}, share
+        return self._ranked(found)
 
     def _ranked(
         self, found: dict[Pair, tuple[dict[str, LabelAgreement], float]]
     ) -> list[Candidate]:
         pairs = sorted(found)
-        contexts = self._context.likeness(pairs).tolist() if pairs else []
+        contexts = self._context.cosines(pairs).tolist() if pairs else []
         candidates = (
-            Candidate(*pair, *found[pair], max(likeness, 0.0))
-            for pair, likeness in zip(pairs, contexts, strict=True)
+            Candidate(*pair, *found[pair], max(cosine, 0.0))
+            for pair, cosine in zip(pairs, contexts, strict=True)
         )
         return sorted(candidates, key=lambda candidate: -candidate.score)
 

@@ -1,4 +1,4 @@
-"""Whether two concepts stand in like surroundings, which is what tells homonyms apart."""
+"""Compares the words around two concepts, in order to tell homonyms apart."""
 
 from collections.abc import Sequence
 
@@ -14,14 +14,13 @@ _MOST_LANGUAGES = 3
 _PAIRS_AT_ONCE = 5000
 
 
-def _surroundings(vocabulary: Thesaurus) -> Sparse:
-    """For each concept, how near the others stand to it."""
+def _neighbour_weights(vocabulary: Thesaurus) -> Sparse:
+    """Concepts by concepts: the weight of each neighbour in a concept's context."""
     up, related = vocabulary.links("broader"), vocabulary.links("related")
     groups = vocabulary.links("microthesauri") + vocabulary.links("domains")
     siblings = up @ m.row_shares(Sparse(up.T))
     near = up + 0.6 * (up @ up) + 0.3 * (up @ up @ up) + 0.5 * groups
-    near = Sparse(near + m.unit_rows(Sparse(up.T + related)) + 2 * siblings)
-    return m.with_values(near, near.data * (near.indices != m.cell_rows(near)))
+    return m.without_diagonal(Sparse(near + m.unit_rows(Sparse(up.T + related)) + 2 * siblings))
 
 
 class ContextVectors:
@@ -35,17 +34,17 @@ class ContextVectors:
         vectors = vectorizer.fit_transform([*_words_of(ours, chosen), *_words_of(theirs, chosen)])
         self._own = vectors[: len(ours)], vectors[len(ours) :]
         self._around = [
-            m.unit_rows(Sparse(_surroundings(side) @ own + own))
+            m.unit_rows(Sparse(_neighbour_weights(side) @ own + own))
             for side, own in zip((ours, theirs), self._own, strict=True)
         ]
 
-    def likeness(self, pairs: Sequence[Pair]) -> Array:
-        """A cosine for each pair."""
+    def cosines(self, pairs: Sequence[Pair]) -> Array:
+        """The cosine of the two contexts, for each pair."""
         blocks = m.slices(len(pairs), _PAIRS_AT_ONCE)
         return np.concatenate([self._cosines(*np.array(pairs[block]).T) for block in blocks])
 
     def _cosines(self, ours: Array, theirs: Array) -> Array:
-        # The words that the two concepts share themselves are no context: homonyms have them too.
+        # Words that both concepts have themselves do not count, since homonyms share those too.
         shared = m.binary(Sparse(self._own[0][ours].multiply(self._own[1][theirs])))
         products = Sparse(self._around[0][ours].multiply(self._around[1][theirs]))
         return m.sums(Sparse(products - products.multiply(shared)), axis=1)

@@ -1,40 +1,39 @@
-"""A label that is another label with more words: "marine pollution" is a kind of "pollution"."""
+"""Finds narrower concepts by a label's head noun: "marine pollution" is under "pollution"."""
 
 from collections.abc import Iterator
 
-from eurovoc_kg.linking.labels import NormalizedLabel
+from eurovoc_kg.linking.labels import NormalizedLabel, Pair
 
 _HEAD_FIRST = frozenset(("ca", "es", "fr", "ga", "it", "mt", "pt", "ro"))
 _COMPOUNDING = frozenset(("da", "de", "et", "fi", "hu", "nb", "nl", "nn", "no", "sv"))
 LANGUAGES = _HEAD_FIRST | _COMPOUNDING | {"en"}
-"""Those whose word order shows the head."""
+"""The languages in which the word order shows the head noun."""
 
 _PREPOSITIONS = frozenset(("against", "at", "by", "for", "from", "in", "of", "on", "to", "with"))
-# "Oil and gas" is no kind of gas, nor "non-metal" of metal.
+# "Oil and gas" is not a kind of gas, and "non-metal" is not a kind of metal.
 _NO_MODIFIERS = frozenset(("and", "or", "non", "anti", "et", "y", "e", "und", "nicht", "no"))
 _SHORTEST_PART = 4
 
 
 def narrower_pairs(
     specific: list[NormalizedLabel], general: list[NormalizedLabel], language: str
-) -> set[tuple[int, int]]:
+) -> set[Pair]:
     """Pairs of a specific concept and the general one whose label is the head of its label."""
     table: dict[str, list[int]] = {}
     for name in general:
         if not name.is_alternative:
             table.setdefault("".join(name.stems), []).append(name.concept)
-    pairs = set[tuple[int, int]]()
+    pairs = set[Pair]()
     for name in specific:
         if not name.is_alternative and _NO_MODIFIERS.isdisjoint(name.stems):
-            found = next(
-                (table[head] for head in _heads(name.stems, language) if head in table), []
-            )
+            heads = _heads(name.stems, language)
+            found = next((table[head] for head in heads if head in table), [])
             pairs.update((name.concept, concept) for concept in found)
     return pairs
 
 
 def _heads(stems: tuple[str, ...], language: str) -> Iterator[str]:
-    """The longest first."""
+    """The parts of a label that may be its head noun, the longest first."""
     if language in _HEAD_FIRST:
         yield from ("".join(stems[:end]) for end in range(len(stems) - 1, 0, -1))
     elif language in _COMPOUNDING:

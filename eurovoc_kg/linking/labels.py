@@ -22,11 +22,11 @@ _LONGEST_ACRONYM = 5
 _NEAREST = 5
 _LEAST_COSINE = 0.55
 # A label that this many concepts share says nothing about any of them.
-_MOST_NAMESAKES = 25
+_MOST_HOMONYMS = 25
 
 
 class Form(IntEnum):
-    """What two labels have in common, the most first."""
+    """What two labels have in common, from the most to the least."""
 
     WORDS = 0
     STEMS = 1
@@ -54,7 +54,10 @@ class NormalizedLabel(NamedTuple):
     spelling: tuple[str, ...]
     """The words without the qualifier: what homonyms share."""
     keys: tuple[str, str, str]
-    """One for each form that must be equal."""
+    """What must be equal for each of the first three values of `Form`."""
+
+
+_LabelPair = tuple[NormalizedLabel, NormalizedLabel, Form, float]
 
 
 def words(text: str) -> list[str]:
@@ -83,33 +86,28 @@ def names(vocabulary: Thesaurus, language: str) -> list[NormalizedLabel]:
 def agreements(
     ours: list[NormalizedLabel], theirs: list[NormalizedLabel]
 ) -> dict[Pair, LabelAgreement]:
-    """For each pair of concepts with like labels, the best that any two of their labels do."""
+    """For each pair of concepts with similar labels, the strongest agreement of two labels."""
     best: dict[Pair, LabelAgreement] = {}
-    for own, other, form, likeness in (*_equal(ours, theirs), *_spelt_alike(ours, theirs)):
+    for own, other, form, similarity in (*_equal(ours, theirs), *_similar(ours, theirs)):
         alternatives = own.is_alternative + other.is_alternative
-        strength = likeness * _FORM_WEIGHTS[form] * _ROLE_WEIGHTS[alternatives]
+        strength = similarity * _FORM_WEIGHTS[form] * _ROLE_WEIGHTS[alternatives]
         pair = own.concept, other.concept
         if pair not in best or strength > best[pair].strength:
             best[pair] = LabelAgreement(strength, form, alternatives)
     return best
 
 
-def _equal(
-    ours: list[NormalizedLabel], theirs: list[NormalizedLabel]
-) -> Iterator[tuple[NormalizedLabel, NormalizedLabel, Form, float]]:
+def _equal(ours: list[NormalizedLabel], theirs: list[NormalizedLabel]) -> Iterator[_LabelPair]:
     for form in (Form.WORDS, Form.STEMS, Form.STEMS_WITHOUT_QUALIFIER):
         table: dict[str, list[NormalizedLabel]] = {}
         for own in ours:
             table.setdefault(own.keys[form], []).append(own)
         for other in theirs:
-            namesakes = table.get(other.keys[form], [])
-            for own in namesakes if len(namesakes) <= _MOST_NAMESAKES else ():
-                yield own, other, form, 1.0
+            if len(equal := table.get(other.keys[form], [])) <= _MOST_HOMONYMS:
+                yield from ((own, other, form, 1.0) for own in equal)
 
 
-def _spelt_alike(
-    ours: list[NormalizedLabel], theirs: list[NormalizedLabel]
-) -> Iterator[tuple[NormalizedLabel, NormalizedLabel, Form, float]]:
+def _similar(ours: list[NormalizedLabel], theirs: list[NormalizedLabel]) -> Iterator[_LabelPair]:
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     if not ours or not theirs:

@@ -1,4 +1,4 @@
-"""A mapping from one of our concepts to a concept elsewhere, and which of several prevails."""
+"""A mapping from one of our concepts to a concept elsewhere, and which of several is kept."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -55,7 +55,7 @@ class Mapping:
         return self.origin not in (Origin.DENIED, Origin.REJECTED)
 
     def inverted(self) -> Self:
-        """The same, said from the other end."""
+        """The same mapping with its subject and object exchanged."""
         return replace(
             self,
             concept=self.other,
@@ -67,11 +67,8 @@ class Mapping:
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:
-        enums: dict[str, Any] = {
-            "relation": Relation(record["relation"]),
-            "origin": Origin(record["origin"]),
-        }
-        return cls(**(record | enums))
+        stored = cls(**record)
+        return replace(stored, relation=Relation(stored.relation), origin=Origin(stored.origin))
 
 
 def most_authoritative(mappings: Iterable[Mapping]) -> list[Mapping]:
@@ -82,19 +79,11 @@ def most_authoritative(mappings: Iterable[Mapping]) -> list[Mapping]:
     for mapping in sorted(mappings, key=lambda x: (-rank[x.origin], -(x.confidence or 0))):
         if highest.setdefault((mapping.concept, mapping.other), mapping.origin) == mapping.origin:
             kept.setdefault((mapping.concept, mapping.other, mapping.relation), mapping)
-    # Whoever names a concept's equivalent has also answered our other guesses at its place.
-    settled = {
-        mapping.other
-        for mapping in kept.values()
-        if mapping.relation == Relation.EXACT and mapping.holds and not _is_guess(mapping)
-    }
+    # A published or accepted exact match overrules the computed mappings to the same concept.
+    exact = (x for x in kept.values() if x.relation == Relation.EXACT and x.holds)
+    settled = {x.other for x in exact if x.origin != Origin.COMPUTED}
     return [
-        mapping
-        for _, mapping in sorted(kept.items())
-        if not (_is_guess(mapping) and mapping.other in settled)
-        or mapping.relation == Relation.BROAD
+        x
+        for _, x in sorted(kept.items())
+        if x.origin != Origin.COMPUTED or x.other not in settled or x.relation == Relation.BROAD
     ]
-
-
-def _is_guess(mapping: Mapping) -> bool:
-    return mapping.origin == Origin.COMPUTED

@@ -1,4 +1,4 @@
-"""The concepts and the mappings that some triples state."""
+"""Reads a vocabulary and its mappings from SKOS triples."""
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
@@ -31,7 +31,7 @@ class Statements:
             self._by_property[triple.predicate.value].append((triple.subject, triple.object))
 
     def mappings(self) -> list[Mapping]:
-        """In the direction in which they are stated, whichever end is ours."""
+        """The stated mappings, in their stated direction, whichever end is our concept."""
         return [
             Mapping(subject, value, relation, Origin.PUBLISHED)
             for relation in Relation
@@ -49,7 +49,7 @@ class Statements:
         return Thesaurus.of(kinds, links, [], texts)
 
     def _concepts(self, texts: list[tuple[str, Role, str, str]]) -> set[str]:
-        """What is typed as a concept, or has a preferred label and is not a scheme or a group."""
+        """The IRIs typed as concepts, and those with a preferred label that are not containers."""
         types = list(self._links(_TYPE))
         containers = {f"{SKOS}{x}" for x in ("ConceptScheme", "Collection", "OrderedCollection")}
         labelled = {iri for iri, role, _, _ in texts if role == Role.PREFERRED}

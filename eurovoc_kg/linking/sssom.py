@@ -83,7 +83,7 @@ class _Prefixes:
 
 
 def read_sssom(text: str, metadata: str = "") -> list[Mapping]:
-    """`metadata` is the YAML of a separate file. Any fault refuses the whole alignment."""
+    """`metadata` is the YAML of a separate file. One bad row raises an error for the whole."""
     lines = io.StringIO(text, newline=None).readlines()
     start = next((n for n, line in enumerate(lines) if _is_table_header(line)), None)
     if start is None:
@@ -122,7 +122,7 @@ def _is_table_header(line: str) -> bool:
 
 
 def _comments(lines: list[str], separator: str) -> Iterator[str]:
-    """A spreadsheet pads these lines with empty cells, and may quote them."""
+    """The header's lines, without the empty cells and quotes that a spreadsheet adds."""
     for line in lines:
         whole = separator.join(next(csv.reader([line], delimiter=separator), []))
         if whole.startswith("#"):

@@ -1,1 +1,1 @@
-"""A collection as pictures: its documents by subject, and the places that they mention."""
+"""Maps of a collection: its documents by subject, and the places that they mention."""

@@ -10,7 +10,7 @@ class Point(NamedTuple):
     title: str
     x: float
     y: float
-    """Both from 0 to 1."""
+    """`x` and `y` are from 0 to 1."""
     cluster: int
 
 
@@ -19,11 +19,11 @@ class Cluster:
     number: int
     """From 1, the largest first."""
     descriptors: dict[str, str]
-    """IRI to label, the most telling first."""
+    """IRI to label, the most typical first."""
     size: int
     x: float
     y: float
-    """Where its name goes."""
+    """`x` and `y` are where its name is drawn."""
 
     @property
     def name(self) -> str:

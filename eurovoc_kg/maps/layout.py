@@ -1,4 +1,4 @@
-"""Documents as points, near each other where their subjects are, and clusters of them."""
+"""Places documents on a plane by subject, and groups them in clusters."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,13 +11,15 @@ from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.similarity.vectors import Block, block_of
 
-# t-SNE lays out this many documents. Each of the others then goes to those most like it.
+# t-SNE is slow, so it lays out only this many. The others go beside the most similar of them.
 LANDMARKS = 6000
+# Enough to keep subjects apart, and few enough for t-SNE to be fast.
 _DIMENSIONS = 200
 _FEW_DOCUMENTS = 20
 _LARGEST_SHIFT = 0.3
 _ANCHORS = 3
 _TOO_FEW_FOR_TSNE = 5
+# The names of more clusters would not fit on a screen.
 _MOST_CLUSTERS = 40
 _ROWS_AT_ONCE = 2000
 _NAMES = 3
@@ -27,7 +29,7 @@ class Layout(NamedTuple):
     points: Array
     """Two columns, from 0 to 1."""
     subjects: Array
-    """Short unit vectors."""
+    """Each document's subject as a unit vector of few dimensions."""
 
 
 def lay_out(weights: Sparse, languages: Sequence[str], seed: int) -> Layout:
@@ -42,27 +44,22 @@ def lay_out(weights: Sparse, languages: Sequence[str], seed: int) -> Layout:
         points[:, : subjects.shape[1]] += subjects[:, -2:]
     else:
         perplexity = min(30, (len(landmarks) - 1) / 3)
-        tsne = TSNE(
-            perplexity=perplexity,
-            max_iter=500,
-            angle=0.7,
-            random_state=seed,
-            init="random" if subjects.shape[1] < 2 else "pca",
-        )
+        init = "random" if subjects.shape[1] < 2 else "pca"
+        tsne = TSNE(perplexity=perplexity, max_iter=500, angle=0.7, random_state=seed, init=init)
         # On one thread, since sums taken in another order give another map.
         with progress.task("Laying out the map"), threadpool_limits(1):
             points[landmarks] = tsne.fit_transform(subjects[landmarks])
     others = np.setdiff1d(np.arange(count), landmarks)
     for span in m.slices(len(others), _ROWS_AT_ONCE):
-        likeness = subjects[others[span]] @ subjects[landmarks].T
-        points[others[span]] = _among(likeness, points[landmarks], random)
+        cosines = subjects[others[span]] @ subjects[landmarks].T
+        points[others[span]] = _interpolated(cosines, points[landmarks], random)
     points -= points.min(axis=0)
     size = max(points.max(), 1e-9)
     return Layout((points + (size - points.max(axis=0)) / 2) / size, subjects)
 
 
 def _reduced(weights: Sparse, landmarks: Array, seed: int) -> Array:
-    """Spellings would group documents by language, so they do not count."""
+    """The vectors reduced by SVD. Spellings are left out: they group documents by language."""
     from sklearn.preprocessing import normalize
     from sklearn.utils.extmath import randomized_svd
 
@@ -80,32 +77,31 @@ def _reduced(weights: Sparse, landmarks: Array, seed: int) -> Array:
 
 
 def _without_language(subjects: Array, languages: Array) -> Array:
-    """A lexicon errs alike in all texts of its language, which shifts them together."""
+    """Removes the shift that translation errors give to all documents of one language."""
     from sklearn.preprocessing import normalize
 
     centre = subjects.mean(axis=0)
     for language in np.unique(languages):
         own = languages == language
         shift = (subjects[own].mean(axis=0) - centre) * own.sum() / (own.sum() + _FEW_DOCUMENTS)
-        # More than this is no error: that language's documents have a subject of their own.
+        # A larger shift is not an error: that language's documents have a subject of their own.
         subjects[own] -= shift * min(1, _LARGEST_SHIFT / max(float(np.linalg.norm(shift)), 1e-9))
     return normalize(subjects)
 
 
-def _among(likeness: Array, anchors: Array, random: np.random.Generator) -> Array:
-    """Beside the likest landmark, drawn toward the next ones if they lie near it."""
-    best = np.argpartition(-likeness, range(_ANCHORS), axis=1)[:, :_ANCHORS]
+def _interpolated(cosines: Array, anchors: Array, random: np.random.Generator) -> Array:
+    """Points beside the most similar landmark, moved toward the next ones if those are near."""
+    best = np.argpartition(-cosines, range(_ANCHORS), axis=1)[:, :_ANCHORS]
     places, reach = anchors[best], np.ptp(anchors) / 50
     is_near = np.linalg.norm(places - places[:, :1], axis=2) < reach
-    pull = is_near * random.dirichlet(np.ones(_ANCHORS), len(best)) + 1e-9 * (
-        np.arange(_ANCHORS) == 0
-    )
+    pull = is_near * random.dirichlet(np.ones(_ANCHORS), len(best))
+    pull[:, 0] += 1e-9
     centres = np.sum(places * pull[:, :, None], axis=1) / pull.sum(axis=1, keepdims=True)
     return centres + random.normal(0, reach / 12, centres.shape)
 
 
 def clusters_of(layout: Layout, wanted: int, seed: int) -> Array:
-    """Each document's cluster, 0 being the largest. Position counts, so each is a region."""
+    """Each document's cluster, 0 being the largest. Using the points makes each one a region."""
     from sklearn.cluster import KMeans
 
     features = np.hstack([layout.subjects, 6 * layout.points]).astype(np.float32)
@@ -124,6 +120,6 @@ def cluster_names(clusters: Array, subjects: Sparse, is_place: Array) -> list[li
     uses = (members @ m.binary(subjects)).tocsr()
     coverage = uses.data / sizes[m.cell_rows(uses)]
     purity = uses.data / m.sums(uses, axis=0)[uses.indices]
-    # A place says where, not what.
+    # Places count less, since they do not tell the subject.
     scores = m.with_values(uses, coverage * purity**0.5 / (1 + 2 * is_place[uses.indices]))
     return [[x for x, _ in m.ranked_row(scores, row)[:_NAMES]] for row in range(len(sizes))]

@@ -37,7 +37,7 @@ def page(map: DocumentMap | PlaceMap) -> str:
 
 @cache
 def outlines() -> list[tuple[str, list[list[float]]]]:
-    """Countries' rings as longitudes and latitudes, each with its ISO code or none."""
+    """Each country's ISO code (or an empty string) and outline, in longitudes and latitudes."""
     atlas = json.loads(_asset("countries-110m.json"))
     scale, shift = atlas["transform"]["scale"], atlas["transform"]["translate"]
     arcs = [np.cumsum(arc, axis=0) * scale + shift for arc in atlas["arcs"]]

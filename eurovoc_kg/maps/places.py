@@ -21,10 +21,8 @@ def mapped_places(
     states = np.array([countries()[known[x].country].geoname for x in geonames.tolist()], dtype=int)
     is_city = states != geonames
     distinct, places = np.unique(np.append(states, geonames[is_city]), return_inverse=True)
-    shape = (len(distinct), int(rows.max(initial=0)) + 1)
-    table = m.from_cells(
-        places, np.append(rows, rows[is_city]), shape, np.append(counts, counts[is_city])
-    )
+    rows, counts = np.append(rows, rows[is_city]), np.append(counts, counts[is_city])
+    table = m.from_cells(places, rows, (len(distinct), int(rows.max(initial=0)) + 1), counts)
     found = []
     for at, place in enumerate(known[geoname] for geoname in distinct.tolist()):
         uses = m.ranked_row(table, at)

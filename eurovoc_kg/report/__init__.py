@@ -1,1 +1,1 @@
-"""The audit as a page."""
+"""The audit as an HTML page."""

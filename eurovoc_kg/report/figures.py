@@ -1,4 +1,4 @@
-"""Where the marks of each figure go. The template draws them as SVG."""
+"""Computes the coordinates for each figure. The template draws them as SVG."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -47,15 +47,15 @@ def link_graph(links: Sequence[Row]) -> Row:
     categories: dict[str, str] = {}
     topics: dict[int, str] = {}
 
-    def visit(link: Row) -> None:
+    def add_connected(link: Row) -> None:
         categories.setdefault(link["concept"], link["label"])
         topics.setdefault(link["topic"], link["words"])
         for other in drawn:
             if (other["concept"] in categories) != (other["topic"] in topics):
-                visit(other)
+                add_connected(other)
 
     for link in drawn:
-        visit(link)
+        add_connected(link)
     height = _ROW_HEIGHT * max(len(categories), len(topics), 1)
     left = {concept: height * (n + 0.5) / len(categories) for n, concept in enumerate(categories)}
     right = {topic: height * (n + 0.5) / len(topics) for n, topic in enumerate(topics)}

@@ -6,9 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from eurovoc_kg.report.figures import bar_chart, link_graph, metric_chart
-
-Row = dict[str, Any]
+from eurovoc_kg.report.figures import Row, bar_chart, link_graph, metric_chart
 
 _METRICS = {
     "degree-error-1": "categories with more than one topic",
@@ -19,11 +17,12 @@ _METRICS = {
 
 def render(query: Callable[..., Iterable[Row]], staleness: str) -> str:
     metrics = list(query("metrics"))
-    topics = list(query("topics"))
     categories = list(query("categories"))
     levels = [(str(row["level"]), row["shallowest"]) for row in query("levels")]
     grouped = [(row["id"], row["groups"]) for row in query("most-grouped-documents")]
-    by_cosine = _by((row for row in metrics if row["method"] == "cosine"), "metric")
+    cosine = [row for row in metrics if row["method"] == "cosine"]
+    by_metric = _grouped(cosine, "metric")
+    curves = [(name, text, metric_chart(by_metric[name])) for name, text in _METRICS.items()]
     templates = Environment(
         loader=PackageLoader("eurovoc_kg.report"),
         autoescape=True,
@@ -36,23 +35,19 @@ def render(query: Callable[..., Iterable[Row]], staleness: str) -> str:
         documents=sum(row["documents"] for row in query("languages")),
         levels=bar_chart(levels),
         grouped=bar_chart(grouped),
-        curves=[
-            (name, text, metric_chart(by_cosine[name]))
-            for name, text in _METRICS.items()
-            if by_cosine
-        ],
+        curves=curves if cosine else [],
         correlation=[row for row in metrics if row["method"] == "correlation"],
         categories=categories,
-        fits=_by(categories, "fit"),
+        fits=_grouped(categories, "fit"),
         graph=link_graph(list(query("topic-links"))),
-        topics=topics,
-        topic_evidence=_by(query("topic-evidence"), "topic"),
+        topics=list(query("topics")),
+        topic_evidence=_grouped(query("topic-evidence"), "topic"),
         proposals=list(query("proposal-queue")),
-        evidence=_by(query("proposal-evidence"), "code"),
+        evidence=_grouped(query("proposal-evidence"), "code"),
     )
 
 
-def _by(rows: Iterable[Row], column: str) -> dict[Any, list[Row]]:
+def _grouped(rows: Iterable[Row], column: str) -> dict[Any, list[Row]]:
     groups = defaultdict(list)
     for row in rows:
         groups[row[column]].append(row)

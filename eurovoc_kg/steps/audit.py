@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from eurovoc_kg.audit.bipartite import BipartiteGraph, metrics
 from eurovoc_kg.audit.findings import Findings, run_audit
 from eurovoc_kg.audit.material import CountedWorks, Material, count_works, prepare
-from eurovoc_kg.audit.usage import Proposal
+from eurovoc_kg.audit.proposals import Proposal
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.namespaces import DQV, EKG, RDFS

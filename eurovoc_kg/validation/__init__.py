@@ -1,1 +1,1 @@
-"""Whether the layers that we wrote are what the ontology and the shapes say they are."""
+"""Validates the layers that eurovoc-kg wrote against the ontology and the SHACL shapes."""

@@ -9,7 +9,7 @@ _UNKNOWN_DATATYPES = (XSD.date, XSD.gYear, XSD.gYearMonth)
 
 
 def contradictions(ontology: Graph, n_triples: str) -> list[str]:
-    """What is wrong, if the ontology and these statements in its terms cannot all be true."""
+    """A message for each contradiction between the ontology and these statements."""
     import owlready2
 
     graph = _reasoned_about(ontology, Graph().parse(data=n_triples, format="nt"))
@@ -25,13 +25,10 @@ def contradictions(ontology: Graph, n_triples: str) -> list[str]:
 
 
 def _reasoned_about(ontology: Graph, data: Graph) -> Graph:
-    """The axioms, and the statements that they bear on."""
+    """The axioms, and the statements that use their terms."""
     graph = Graph()
-    declared = {
-        term
-        for kind in (OWL.ObjectProperty, OWL.DatatypeProperty)
-        for term in ontology.subjects(RDF.type, kind)
-    }
+    kinds = (OWL.ObjectProperty, OWL.DatatypeProperty)
+    declared = {term for kind in kinds for term in ontology.subjects(RDF.type, kind)}
     for subject, predicate, value in ontology:
         if isinstance(value, URIRef) and value not in (OWL.Ontology, *_UNKNOWN_DATATYPES):
             graph.add((subject, predicate, value))

@@ -1,4 +1,4 @@
-"""Validating the layers that we wrote. It writes nothing: a sound workspace has nothing to say."""
+"""Validates layers, and returns what is wrong with them. It stores nothing."""
 
 import logging
 import shutil
@@ -13,13 +13,11 @@ from eurovoc_kg.validation.shapes import Violation, enumerated_in, shapes_of, vi
 
 logger = logging.getLogger(__name__)
 
-_INSTALL = "Run `pip install pyshacl owlready2`"
-
 
 def validate_layers(state: State, names: list[str]) -> tuple[list[Violation], list[str]]:
     """Violations of the shapes, and contradictions of the ontology."""
     if not (find_spec("pyshacl") and find_spec("owlready2")):
-        logger.warning("The layers were not validated. %s.", _INSTALL)
+        logger.warning("The layers were not validated. Run `pip install pyshacl owlready2`.")
         return [], []
     files = [segment.file for name in names for segment in state.layers[name].all_segments]
     with progress.task("Validating the layers"):

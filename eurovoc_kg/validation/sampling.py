@@ -1,8 +1,8 @@
-"""One node for each way in which nodes are built, so that millions of triples validate quickly.
+"""Picks one node of each structure, so that millions of triples can be validated quickly.
 
-Two nodes are built alike if they have the same properties, once or several times, with values of
-the same classes or datatypes, with numbers on the same side of 0 and 1, and are the values of the
-same properties. Shapes that ask no more than that pass or fail such nodes together.
+Two nodes have the same structure if they have the same properties, once or several times, with
+values of the same classes or datatypes, with numbers on the same side of 0 and 1, and are the
+values of the same properties. Our shapes test no more, so such nodes pass or fail together.
 """
 
 from collections import Counter, defaultdict
@@ -17,7 +17,7 @@ from eurovoc_kg.graph.statements import terms_of
 _TYPE = str(RDF.type)
 _NUMERIC = ("#integer>", "#decimal>", "#double>")
 
-Build = frozenset[tuple[str, object]]
+Structure = frozenset[tuple[str, object]]
 Segments = Callable[[], Iterable[Iterable[str]]]
 """Gives the lines of each segment, as often as it is called."""
 
@@ -25,13 +25,13 @@ Segments = Callable[[], Iterable[Iterable[str]]]
 @dataclass(frozen=True)
 class NodeSample:
     n_triples: str
-    """All that is said of the specimens, a link of each kind to them, and their values' types."""
+    """The chosen nodes' triples, a link of each kind to them, and their values' types."""
     alike: dict[str, int]
-    """How many nodes each specimen stands for, itself included."""
+    """How many nodes each chosen node stands for, itself included."""
 
 
 def sample_nodes(segments: Segments, enumerated: Container[str]) -> NodeSample:
-    """The very values of the `enumerated` properties count, as shapes list those allowed."""
+    """For the `enumerated` properties, each different value makes a different structure."""
     types: dict[str, tuple[str, ...]] = defaultdict(tuple)
     lines = (line for segment in segments() for line in segment if _TYPE in line)
     for subject, predicate, value in map(terms_of, lines):
@@ -39,29 +39,29 @@ def sample_nodes(segments: Segments, enumerated: Container[str]) -> NodeSample:
             types[subject] = tuple(sorted((*types[subject], value)))
 
     @cache
-    def grown(build: Build, predicate: str, kind: object) -> Build:
-        is_repeated = predicate[0] != "^" and (predicate, "once") in build
-        return build | {(predicate, kind), (predicate, "again" if is_repeated else "once")}
+    def extended(structure: Structure, predicate: str, kind: object) -> Structure:
+        is_repeated = predicate[0] != "^" and (predicate, "once") in structure
+        return structure | {(predicate, kind), (predicate, "again" if is_repeated else "once")}
 
-    chosen: dict[Build, str] = {}
+    chosen: dict[Structure, str] = {}
     alike: Counter[str] = Counter()
 
-    def count(builds: dict[str, Build]) -> None:
-        alike.update(chosen.setdefault(build, node) for node, build in builds.items())
+    def count(structures: dict[str, Structure]) -> None:
+        alike.update(chosen.setdefault(structure, node) for node, structure in structures.items())
 
-    typed: dict[str, Build] = defaultdict(frozenset)
+    typed: dict[str, Structure] = defaultdict(frozenset)
     for segment in segments():
-        # Most nodes have no class. Those are whole in one segment, and need not be remembered.
-        untyped: dict[str, Build] = defaultdict(frozenset)
+        # Most nodes have no class. All their triples are in one segment, so they are not kept.
+        untyped: dict[str, Structure] = defaultdict(frozenset)
         for subject, predicate, value in map(terms_of, segment):
             kind = value if predicate == _TYPE or predicate in enumerated else _kind(value, types)
-            builds = typed if subject in types else untyped
-            builds[subject] = grown(builds[subject], predicate, kind)
+            structures = typed if subject in types else untyped
+            structures[subject] = extended(structures[subject], predicate, kind)
             if value[0] == "<" and value not in types:
-                untyped[value] = grown(untyped[value], f"^{predicate}", None)
+                untyped[value] = extended(untyped[value], f"^{predicate}", None)
         count(untyped)
     count(typed)
-    kept = dict.fromkeys(_about(alike, chain.from_iterable(segments()), types))
+    kept = dict.fromkeys(_triples_of(alike, chain.from_iterable(segments()), types))
     return NodeSample("".join(kept), {node[1:-1]: size for node, size in alike.items()})
 
 
@@ -77,7 +77,7 @@ def _kind(value: str, types: dict[str, tuple[str, ...]]) -> object:
         return datatype, text
 
 
-def _about(
+def _triples_of(
     chosen: Container[str], lines: Iterable[str], types: dict[str, tuple[str, ...]]
 ) -> Iterator[str]:
     linked = set()

@@ -14,7 +14,7 @@ class Violation(NamedTuple):
     path: str
     message: str
     alike: int
-    """How many nodes are built like this one, itself included."""
+    """How many nodes have the same structure as this one, itself included."""
 
     def __str__(self) -> str:
         return self.message + (f" ({self.alike:,} nodes are like this)" if self.alike > 1 else "")
@@ -33,6 +33,7 @@ def shapes_of(ontology: Graph) -> Graph:
 
 
 def enumerated_in(shapes: Graph) -> set[str]:
+    """The properties whose allowed values a shape lists."""
     return {f"<{shapes.value(shape, SH.path)}>" for shape in shapes.subjects(SH["in"])}
 
 
@@ -42,7 +43,7 @@ def violations(sample: NodeSample, shapes: Graph) -> Iterator[Violation]:
     data = Graph().parse(data=sample.n_triples, format="nt")
     report = pyshacl.validate(data, shacl_graph=shapes)[1]
     for result, node in report.subject_objects(SH.focusNode):
-        # Other nodes are there only in part.
+        # The sample holds only some triples of the other nodes, so their violations are false.
         if str(node) in sample.alike:
             path, message = (report.value(result, x) for x in (SH.resultPath, SH.resultMessage))
             yield Violation(str(node), str(path or ""), str(message), sample.alike[str(node)])

@@ -1,7 +1,7 @@
-"""Per-document work in other processes: this machine's, or those of a Dask cluster.
+"""Runs work in other processes, on this machine or on a Dask cluster.
 
-Pieces are cut before it is known where they run, and come back in order. So neither the number
-of workers nor their place changes a result.
+The work is divided before it is known where it will run, and results come back in order. So
+they do not depend on how many workers there are, or where.
 """
 
 from eurovoc_kg.base.workers.spreading import spread

@@ -9,9 +9,11 @@ from importlib.metadata import entry_points, requires, version
 from platform import python_version_tuple
 from typing import TYPE_CHECKING, Any
 
+import cloudpickle
+
 from eurovoc_kg.base.errors import EurovocKgError, InputError
 from eurovoc_kg.base.workers.spreading import cluster
-from eurovoc_kg.base.workers.tasks import TaskResult, WorkerPool, packed, run_as_worker, unpacked
+from eurovoc_kg.base.workers.tasks import TaskResult, WorkerPool, run_as_worker
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -25,9 +27,9 @@ _SECONDS_BETWEEN_CHECKS = 2
 
 @contextmanager
 def on_cluster(scheduler: str) -> Iterator[None]:
-    """Inside, reading, analysis, suggestion and profiles run on the workers of this scheduler.
+    """Within this block, reading, analysis, suggestions and profiles run on a Dask cluster.
 
-    The results are those of one machine. Workers need no access to the workspace or the sources.
+    The results are the same as on one machine. Workers need no access to the workspace or sources.
     """
     with _connected(scheduler) as client:
         token = cluster.set(partial(_pool, client, _software()))
@@ -68,23 +70,23 @@ def _pool(client: "Client", software: dict[str, str], work: bytes) -> Iterator[W
     with _reporting_loss():
         # A task and not `scatter`, whose data would be lost with the worker that holds it.
         shared = client.submit(bytes, work, pure=False)
-        size = _worker_count(client)
+        size = len(client.nthreads())
 
     def submit(item: Any) -> Callable[[], TaskResult]:
         with _reporting_loss():
-            future = client.submit(_run, software, shared, packed(item), pure=False)
+            future = client.submit(_run, software, shared, cloudpickle.dumps(item), pure=False)
         return partial(outcome, future)
 
     def outcome(future: "Future[TaskResult]") -> TaskResult:
         nonlocal size
-        alone = 0
+        waited = 0
         with _reporting_loss():
             while not _is_done(future):
-                size = _worker_count(client)
-                alone = 0 if size else alone + _SECONDS_BETWEEN_CHECKS
-                if alone == _SECONDS_BETWEEN_CHECKS:
+                size = len(client.nthreads())
+                waited = 0 if size else waited + _SECONDS_BETWEEN_CHECKS
+                if waited == _SECONDS_BETWEEN_CHECKS:
                     logger.warning("The cluster has no workers. Waiting for one to join.")
-                if alone >= SECONDS_WITHOUT_WORKERS:
+                if waited >= SECONDS_WITHOUT_WORKERS:
                     raise EurovocKgError(
                         "No worker has joined the cluster. Start one, and run again."
                     )
@@ -97,10 +99,6 @@ def _is_done(future: "Future[Any]") -> bool:
     with suppress(TimeoutError):
         future.exception(timeout=_SECONDS_BETWEEN_CHECKS)
     return bool(future.done())
-
-
-def _worker_count(client: "Client") -> int:
-    return len(client.nthreads())
 
 
 @contextmanager
@@ -126,7 +124,7 @@ def _reporting_loss() -> Iterator[None]:
 
 @cache
 def _software() -> dict[str, str]:
-    """Another release of any of these may give another result."""
+    """The versions that every worker must have, since others may give other results."""
     needed = [re.split(r"[^\w.-]", x)[0] for x in requires("eurovoc-kg") or () if ";" not in x]
     pipelines = sorted(entry_points(group="spacy_models").names)
     return {
@@ -143,4 +141,4 @@ def _run(software: dict[str, str], work: bytes, item: bytes) -> TaskResult:
                 f"A worker has {name} {own}, and this machine has {needed}. "
                 "Install the same on all of them."
             )
-    return run_as_worker(work, unpacked(item))
+    return run_as_worker(work, cloudpickle.loads(item))

@@ -13,23 +13,23 @@ from typing import Any
 from eurovoc_kg.base.errors import EurovocKgError, InputError
 from eurovoc_kg.base.workers.tasks import TaskResult, WorkerPool, is_worker, run_as_worker
 
-_BYTES_A_WORKER = 3 << 29
+_BYTES_PER_WORKER = 3 << 29
 _SECONDS_IDLE = 600
-# loky would take each language's lexicon for a leak, and start the worker anew.
+# Otherwise loky mistakes each loaded lexicon for a memory leak, and restarts the worker.
 _ENVIRONMENT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 
 _own_work = b""
 
 
 def cores() -> int:
-    """How many this process should keep busy."""
+    """How many cores this process should use."""
     if is_worker.get():
         return 1
     if written := os.environ.get("EUROVOC_KG_WORKERS", "").strip():
         if not written.isdecimal() or not int(written):
             raise InputError(f"EUROVOC_KG_WORKERS must be a whole number from 1, not {written!r}.")
         return int(written)
-    return _affordable_cores()
+    return _cores_within_memory()
 
 
 @contextmanager
@@ -58,17 +58,17 @@ def local_pool(size: int, work: bytes) -> Iterator[WorkerPool]:
 
 
 @cache
-def _affordable_cores() -> int:
+def _cores_within_memory() -> int:
     import loky
     import psutil
 
-    return max(min(loky.cpu_count(), psutil.virtual_memory().total // _BYTES_A_WORKER - 1), 1)
+    return max(min(loky.cpu_count(), psutil.virtual_memory().total // _BYTES_PER_WORKER - 1), 1)
 
 
 def _start(parent: int, work: bytes) -> None:
     global _own_work
     _own_work = work
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C for all.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C for all workers.
     gc.set_threshold(100_000)
     threading.Thread(target=_end_with, args=[parent], daemon=True).start()
 

@@ -1,4 +1,4 @@
-"""Where a series of pieces is done: here, in local processes, or on a cluster."""
+"""Decides where tasks run: in this process, in local workers, or on a cluster."""
 
 import multiprocessing
 import time
@@ -10,9 +10,11 @@ from functools import partial
 from itertools import chain, islice
 from typing import TypeVar
 
+import cloudpickle
+
 from eurovoc_kg import progress
 from eurovoc_kg.base.workers.local import cores, local_pool
-from eurovoc_kg.base.workers.tasks import TaskResult, WorkerPool, is_worker, packed, run_here
+from eurovoc_kg.base.workers.tasks import TaskResult, WorkerPool, is_worker, run_here
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -33,7 +35,7 @@ def spread(
 ) -> Iterator[Outcome]:
     """Like `map`. `work` is sent once to each worker, and only a few items are held at a time.
 
-    Unless the work is known to be long, local workers are started only once it proves so.
+    Local workers start at once if `is_long`, and otherwise after `SECONDS_BEFORE_WORKERS`.
     """
     total = len(items) if isinstance(items, Sized) else total
     outcomes = _outcomes(work, iter(items), 0 if is_long else SECONDS_BEFORE_WORKERS)
@@ -60,11 +62,11 @@ def _outcomes(
     if count < (1 if start_pool else 2):
         yield from (run_here(work, item) for item in items)
         return
-    with (start_pool or partial(local_pool, count))(packed(work)) as pool:
+    with (start_pool or partial(local_pool, count))(cloudpickle.dumps(work)) as pool:
         waiting: deque[Callable[[], TaskResult]] = deque()
         for item in items:
             waiting.append(pool.submit(item))
             while len(waiting) > 2 * pool.size():
-                yield waiting.popleft()().delivered()
+                yield waiting.popleft()().unwrap()
         while waiting:
-            yield waiting.popleft()().delivered()
+            yield waiting.popleft()().unwrap()

@@ -1,4 +1,4 @@
-"""One piece of work, done alike in every process."""
+"""Runs one task, in the same way in this process and in a worker."""
 
 import logging
 import threading
@@ -19,34 +19,26 @@ _one_at_a_time = threading.Lock()
 
 class TaskResult(NamedTuple):
     outcome: Any
-    notes: list[tuple[str, int, str]]
+    messages: list[tuple[str, int, str]]
     """What the work logged: the logger, the level and the message."""
 
-    def delivered(self) -> Any:
-        for name, level, message in self.notes:
+    def unwrap(self) -> Any:
+        """Log the worker's messages in this process, and return the outcome."""
+        for name, level, message in self.messages:
             logging.getLogger(name).log(level, "%s", message)
         return self.outcome
 
 
 class WorkerPool(NamedTuple):
-    """Workers that have been given one kind of work."""
+    """Workers that all run the same function."""
 
     submit: Callable[[Any], Callable[[], TaskResult]]
-    """Hands over an item, and returns what waits for it."""
+    """Sends an item, and returns a function that waits for its result."""
     size: Callable[[], int]
 
 
-def packed(value: object) -> bytes:
-    """For the way to a worker. Nothing is ever stored in this form."""
-    return cloudpickle.dumps(value)
-
-
-def unpacked(content: bytes) -> Any:
-    return cloudpickle.loads(content)
-
-
-# Two are kept, since reading feeds other work while it runs.
-_unpacked_work = lru_cache(maxsize=2)(unpacked)
+# Two functions are cached, since reading documents runs at the same time as other work.
+_unpickled = lru_cache(maxsize=2)(cloudpickle.loads)
 
 
 def run_here(work: Callable[[Any], Any], item: Any) -> Any:
@@ -61,12 +53,12 @@ def run_as_worker(work: bytes, item: Any) -> TaskResult:
         undo.callback(logger.removeHandler, notes)
         logger.addHandler(notes)
         logger.setLevel(logging.INFO)
-        outcome = run_here(_unpacked_work(work), item)
+        outcome = run_here(_unpickled(work), item)
     return TaskResult(outcome, [(x.name, x.levelno, x.getMessage()) for x in notes.buffer])
 
 
-class _Blas:
-    """On one thread, sums are taken in one order. Threads share the limit, so they are counted."""
+class _BlasLimit:
+    """Keeps BLAS on one thread while any task runs, so that sums are added in one order."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -88,7 +80,7 @@ class _Blas:
                     self._limit.close()
 
 
-_blas = _Blas()
+_blas = _BlasLimit()
 
 
 @cache

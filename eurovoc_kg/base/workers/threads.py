@@ -1,4 +1,4 @@
-"""Array work on every core, in threads. NumPy, SciPy and Numba let go of the GIL.
+"""Array work on every core, in threads. NumPy, SciPy and Numba release the GIL.
 
 Work that holds it, as anything that reads text does, goes through `spread`.
 """
@@ -26,8 +26,7 @@ def on_all_cores(
     pool = ThreadPoolExecutor(min(cores(), _MOST_THREADS))
     try:
         futures = [pool.submit(work, item) for item in items]
-        return [
-            x.result() for x in (progress.track(futures, description) if description else futures)
-        ]
+        tracked = progress.track(futures, description) if description else futures
+        return [future.result() for future in tracked]
     finally:
         pool.shutdown(cancel_futures=True)
