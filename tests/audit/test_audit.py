@@ -9,9 +9,13 @@ from gensim.corpora import Dictionary
 from gensim.models import CoherenceModel
 
 from eurovoc_kg import Corpus, Document, InputError, KnowledgeGraph
-from eurovoc_kg.audit.topics import coherence
+from eurovoc_kg.audit.topics import coherence, topic_trainer
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.bundled_files import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
+from eurovoc_kg.base.settings import TopicModel
+from eurovoc_kg.graph.contents import Contents
+from eurovoc_kg.graph.workspace import Workspace
+from eurovoc_kg.steps.audit import audit_material, counted_works
 from tests.support import cli, column, json_lines, rows, write_turtle
 
 
@@ -22,8 +26,8 @@ def best(graph, kind):
 def test_the_samples_flaws_are_the_best_proposals(sample):
     assert set(best(sample, "merge")) == {"1010", "1011"}
     assert best(sample, "split") == ("1041", None)
-    stray, parent = best(sample, "move")
-    assert stray == "1037"
+    misplaced, parent = best(sample, "move")
+    assert misplaced == "1037"
     assert "fisheries" in " ".join(column(sample.query("concept", concept=parent), "label"))
     assert sample.query("proposals").columns == ("kind", "concept", "other", "score", "reason")
 
@@ -40,6 +44,7 @@ def test_a_proposal_has_evidence_and_a_split_its_parts(sample):
     assert split["stability"] > 0.7
 
 
+@pytest.mark.slow
 def test_shuffled_labels_give_next_to_nothing(tmp_path):
     documents = [d for d in Corpus([SAMPLE_DOCUMENTS]) if d.language == "en"]
     subjects = random.Random(0).sample([d.subjects for d in documents], len(documents))
@@ -72,6 +77,7 @@ def test_correlation_tells_real_labels_from_shuffled_ones(sample):
 @pytest.mark.parametrize(
     ("level", "categories"), [("domain", 5), ("microthesaurus", 9), ("descriptor", 74)]
 )
+@pytest.mark.slow
 def test_the_audit_runs_at_any_level(copy, level, categories):
     graph = KnowledgeGraph(copy)
     graph.audit(level=level, topic_model="gensim")
@@ -88,6 +94,7 @@ def test_a_level_that_the_thesaurus_lacks_is_named(loaded):
         graph.audit(level="domain")
 
 
+@pytest.mark.slow
 def test_the_papers_method_end_to_end(tmp_path):
     pytest.importorskip("en_core_web_sm")
     graph = KnowledgeGraph(tmp_path / "kg")
@@ -105,8 +112,8 @@ def test_the_papers_method_end_to_end(tmp_path):
 
 
 def test_coherence_is_gensims_npmi():
-    chance = random.Random(0)
-    texts = [[str(word) for word in chance.sample(range(12), 6)] for _ in range(60)]
+    rng = random.Random(0)
+    texts = [[str(word) for word in rng.sample(range(12), 6)] for _ in range(60)]
     reference = CoherenceModel(
         topics=[list(map(str, range(10)))],
         texts=texts,
@@ -144,10 +151,10 @@ def test_the_works_under_most_top_terms(small):
 @pytest.fixture(scope="module")
 def made_up(tmp_path_factory):
     """Ten subjects with words of their own, and a formula that half of all documents end with."""
-    chance, folder = random.Random(0), tmp_path_factory.mktemp("made-up")
+    rng, folder = random.Random(0), tmp_path_factory.mktemp("made-up")
 
     def words(count):
-        return ["".join(chance.choices("bdfgklmnprtv", k=8)) for _ in range(count)]
+        return ["".join(rng.choices("bdfgklmnprtv", k=8)) for _ in range(count)]
 
     thesaurus = ":top a skos:Concept . :idle a skos:Concept ; skos:broader :top . :far a skos:Concept ; skos:prefLabel 'grain trade'@en ."
     thesaurus += "".join(
@@ -158,8 +165,8 @@ def made_up(tmp_path_factory):
     for number in range(300):
         subject = number % 10
         text = (
-            chance.sample(vocabularies[subject], 9)
-            + (formula if chance.random() < 0.4 else [])
+            rng.sample(vocabularies[subject], 9)
+            + (formula if rng.random() < 0.4 else [])
             + ["bluetongue"] * 4 * (subject == 0)
         )
         title = f"Bluetongue {words(1)[0]}" if subject == 0 else ""
@@ -179,6 +186,7 @@ def made_up(tmp_path_factory):
     return graph, formula
 
 
+@pytest.mark.slow
 def test_new_related_and_rarely_used(made_up):
     graph, _ = made_up
     assert best(graph, "new-concept") == (None, "c0")
@@ -190,9 +198,10 @@ def test_new_related_and_rarely_used(made_up):
     assert best(graph, "rarely-used") == ("idle", "top")
 
 
-def test_places_are_twins_only_if_their_works_name_them_alike(tmp_path):
-    chance = random.Random(0)
-    subjects = [["".join(chance.choices("bdfgklmnprtv", k=8)) for _ in range(40)] for _ in range(9)]
+@pytest.mark.slow
+def test_places_merge_only_if_their_works_name_them_alike(tmp_path):
+    rng = random.Random(0)
+    subjects = [["".join(rng.choices("bdfgklmnprtv", k=8)) for _ in range(40)] for _ in range(9)]
     # The descriptor, the subject of its works, and the place that they name.
     uses = [
         *(("Tuscany", 0, "Tuscany"), ("Latium", 0, "Latium"), ("subsidy", 0, "")),
@@ -207,7 +216,7 @@ def test_places_are_twins_only_if_their_works_name_them_alike(tmp_path):
     graph = KnowledgeGraph(tmp_path / "kg")
     graph.load(write_turtle(tmp_path / "t.ttl", thesaurus))
     texts = [
-        (name, " ".join([*chance.sample(subjects[subject], 25), place * (chance.random() < 0.6)]))
+        (name, " ".join([*rng.sample(subjects[subject], 25), place * (rng.random() < 0.6)]))
         for name, subject, place in uses * 20
     ]
     graph.add(*(Document(str(n), x, "en", subjects=(name,)) for n, (name, x) in enumerate(texts)))
@@ -216,6 +225,7 @@ def test_places_are_twins_only_if_their_works_name_them_alike(tmp_path):
     assert list(map(set, merges)) == [{"Burma", "Myanmar"}]
 
 
+@pytest.mark.slow
 def test_a_formula_is_flagged_as_boilerplate(made_up):
     graph, formula = made_up
     flagged = [
@@ -224,6 +234,7 @@ def test_a_formula_is_flagged_as_boilerplate(made_up):
     assert set(map(frozenset, flagged)) == {frozenset(formula)}
 
 
+@pytest.mark.slow
 def test_the_experiment_corrects_for_chance(made_up, tmp_path):
     graph, _ = made_up
     outcomes = {outcome.labelling: outcome for outcome in graph.experiment()}
@@ -233,7 +244,8 @@ def test_the_experiment_corrects_for_chance(made_up, tmp_path):
     assert found.chance == pytest.approx(0.11, abs=0.05)
 
 
-def test_merging_twins_makes_the_descriptors_easier_to_learn(copy):
+@pytest.mark.slow
+def test_an_accepted_merge_makes_the_descriptors_easier_to_learn(copy):
     graph = KnowledgeGraph(copy)
     graph.accept(column(graph.query("proposal-queue", only="merge"), "code")[0])
     kappas = {
@@ -249,27 +261,25 @@ def test_merging_twins_makes_the_descriptors_easier_to_learn(copy):
 def test_a_mixed_corpus_has_no_topic_that_is_a_language(eurovoc_folder, data, tmp_path):
     acts = list(Corpus([data / "parallel" / "en-fr.jsonl.gz"]))
     in_french = set(sorted({act.id for act in acts})[::2])
-    graph = KnowledgeGraph(shutil.copytree(eurovoc_folder, tmp_path / "kg"))
-    graph.add(
-        *(
-            replace(act, text=act.text[:8000])
-            for act in acts
-            if (act.language == "fr") == (act.id in in_french)
-        )
-    )
-    graph.audit(topics=20)
-    french = graph.query(
-        """SELECT (SUM(IF(?l = "fr", ?s, 0)) / SUM(?s) AS ?share)
-           { ?d ekg:language ?l ; ekg:topicShare [ ekg:topic ?k ; ekg:score ?s ] } GROUP BY ?k"""
-    )
-    assert all(0.2 < share < 0.8 for share in column(french, "share"))
+    mixed = (act for act in acts if (act.language == "fr") == (act.id in in_french))
+    folder = shutil.copytree(eurovoc_folder, tmp_path / "kg")
+    KnowledgeGraph(folder).add(*(replace(act, text=act.text[:4000]) for act in mixed))
+    # Only the topics are needed, and a whole audit takes much longer.
+    contents = Contents(Workspace(folder).read())
+    counts = audit_material(contents, counted_works(contents)).word_counts
+    shares = topic_trainer(counts, 20, TopicModel.TOMOTOPY, seed=0)().shares(counts).toarray()
+    is_french = [entry.language == "fr" for entry in contents.texts.documents.entries]
+    french = shares[is_french].sum(axis=0) / shares.sum(axis=0)
+    # If the words that reveal a language are kept, these run from 0.02 to 1.
+    assert french.tolist() == pytest.approx([0.5] * 20, abs=0.25)
 
 
 def test_real_acts_give_coherent_topics_and_few_places(eurovoc_folder, data, tmp_path):
     graph = KnowledgeGraph(shutil.copytree(eurovoc_folder, tmp_path / "kg"))
-    graph.add(*islice(Corpus([data / "eurlex57k" / "dev.jsonl.gz"]), 0, None, 2))
-    graph.audit(topics=60)
-    assert np.mean(column(graph.query("topics"), "coherence")) > 0.19
+    graph.add(*islice(Corpus([data / "eurlex57k" / "dev.jsonl.gz"]), 0, None, 4))
+    graph.audit(topics=40)
+    coherences = column(graph.query("topics"), "coherence")
+    assert len(coherences) == 40 and np.mean(coherences) > 0.24
     places = graph.query(
         """SELECT (COUNT(DISTINCT ?p) AS ?n) { ?p a ekg:Proposal ; ekg:kind ?kind ; ekg:concept|ekg:other ?c .
            FILTER EXISTS { ?c ekg:domain ev:100161 } } GROUP BY ?kind"""

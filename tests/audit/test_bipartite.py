@@ -23,8 +23,8 @@ def test_the_cosine_is_between_sets_of_words():
 
 
 def test_correlations_are_pearsons():
-    chance = np.random.default_rng(0)
-    members, shares = chance.random((50, 3)) < 0.3, chance.random((50, 4))
+    rng = np.random.default_rng(0)
+    members, shares = rng.random((50, 3)) < 0.3, rng.random((50, 4))
     expected = np.corrcoef(members.T, shares.T)[:3, 3:]
     assert bipartite.correlations(
         m.Sparse(members.astype(np.float32)), m.Sparse(shares)

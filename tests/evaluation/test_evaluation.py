@@ -22,10 +22,10 @@ def evaluation(thesaurus, scores, selected, gold, unknown=0, frequencies=0):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_metrics_agree_with_scikit_learn(sample, seed):
-    chance, shape = np.random.default_rng(seed), (40, len(sample.thesaurus))
-    gold = chance.random(shape) < 0.06
+    rng, shape = np.random.default_rng(seed), (40, len(sample.thesaurus))
+    gold = rng.random(shape) < 0.06
     gold[:, 0] = True
-    scores = (chance.random(shape) + 0.3 * gold) / 1.3
+    scores = (rng.random(shape) + 0.3 * gold) / 1.3
     found = evaluation(sample.thesaurus, scores, scores > 0.7, gold)
     top = scores >= np.sort(scores)[:, [-5]]
     assert found.value("ndcg", 5) == pytest.approx(ndcg_score(gold, scores, k=5))
@@ -83,6 +83,7 @@ def test_works_seen_in_training_are_left_out_and_counted(copy):
         graph.evaluate(SAMPLE_DOCUMENTS)
 
 
+@pytest.mark.slow
 def test_splits_and_their_record_in_the_graph(copy):
     graph = KnowledgeGraph(copy)
     folds, later = graph.evaluate(folds=3), graph.evaluate(from_year=2022)
@@ -95,6 +96,7 @@ def test_splits_and_their_record_in_the_graph(copy):
     assert {row[0] for row in stored} == {"ensemble, 3 folds", "ensemble, trained before 2022"}
 
 
+@pytest.mark.slow
 def test_the_table_on_the_command_line(copy):
     shown = cli("evaluate", "--from-year", 2023, "--indexer", "tree", "-w", copy)
     assert shown.returncode == 0, shown.stderr

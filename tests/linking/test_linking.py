@@ -92,6 +92,7 @@ def test_a_published_denial_removes_a_guess(graph, tmp_path):
     assert short(graph.mappings()) == COMPUTED - {("cod", "exact", "cod")}
 
 
+@pytest.mark.slow
 def test_decisions_survive_reruns_and_a_new_thesaurus(graph, tmp_path):
     graph.reject_link("cod", "sea:cod")
     graph.accept_link("fish", OUT + "eel", "related")
@@ -131,6 +132,7 @@ def test_linking_again_changes_nothing(graph, tmp_path):
     assert (tmp_path / "kg" / "manifest.json").read_bytes() == before
 
 
+@pytest.mark.slow
 def test_the_sssom_package_validates_the_output_and_we_read_it_back(graph, tmp_path):
     graph.accept_link("wheat", "urn:isbn:123")
     graph.accept_link("farming", "https://www.example.com/terms#a-1", "broad")
@@ -182,6 +184,7 @@ def test_an_output_that_cannot_be_written_changes_nothing(graph, tmp_path):
     assert not ask(graph, '?source rdfs:label "again"')
 
 
+@pytest.mark.slow
 def test_commands(graph, tmp_path):
     workspace = ("-w", tmp_path / "kg")
     assert cli("reject-link", "cod", "cod", *workspace).returncode == 0
@@ -253,6 +256,7 @@ def test_an_attached_file_may_say_something_of_a_triple(graph, tmp_path):
     assert ask(graph, "?claim rdf:reifies <<( :cod :price 7 )>> ; :source :survey")
 
 
+@pytest.mark.slow
 def test_the_api_imports_no_http_client_until_it_links():
     code = "import sys, eurovoc_kg.api; print({'httpx', 'SPARQLWrapper'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -44,6 +44,7 @@ def by_chance(graph, points):
     )
 
 
+@pytest.mark.slow
 def test_documents_group_by_subject_not_by_language(mapped):
     drawn = mapped.document_map(label_language="fr")
     assert subject_agreement(mapped, drawn.points) > 2 * by_chance(mapped, drawn.points)
@@ -56,6 +57,7 @@ def test_documents_group_by_subject_not_by_language(mapped):
     assert np.mean(inside) > 2 * np.mean([point.id in fishing for point in drawn.points])
 
 
+@pytest.mark.slow
 def test_documents_beyond_the_landmarks_are_placed_and_a_rerun_is_the_same(copy, monkeypatch):
     monkeypatch.setattr(layout, "LANDMARKS", 120)
     graph = KnowledgeGraph(copy)
@@ -71,6 +73,7 @@ def test_documents_beyond_the_landmarks_are_placed_and_a_rerun_is_the_same(copy,
     assert (len(redrawn.points), len(redrawn.clusters)) == (len(first.points) - 3, 4)
 
 
+@pytest.mark.slow
 def test_the_graph_has_the_same_clusters(mapped):
     drawn = mapped.document_map()
     assert rows(mapped.query("clusters")) == [(x.number, x.name, x.size) for x in drawn.clusters]
@@ -93,6 +96,7 @@ def test_tiny_and_uniform_collections(tmp_path, texts):
     assert graph.place_map().places == []
 
 
+@pytest.mark.slow
 def test_a_city_counts_toward_its_country(mapped, sample):
     before, after = ({x.label: x for x in graph.place_map().places} for graph in (sample, mapped))
     assert (after["Hamburg"].documents, after["Hamburg"].examples) == (1, [("odd", "en", MARKUP)])
@@ -133,6 +137,7 @@ def test_the_map_of_places_works_offline(browser, mapped, tmp_path):  # noqa: F8
     assert MARKUP in browser.inner_text("#details")
 
 
+@pytest.mark.slow
 def test_the_commands(copy, tmp_path):
     (tmp_path / "acts.jsonl").write_text("precious")
     refused = cli("map", "-w", copy, "-o", tmp_path / "acts.jsonl")
