@@ -72,9 +72,7 @@ def count_works(
             chosen[entry.id] = row
     versions = np.array(list(chosen.values()))
     number = {work: position for position, work in enumerate(chosen)}
-    owners = m.from_cells(
-        [number[x.id] for x in entries], range(len(entries)), (len(chosen), len(entries))
-    )
+    owners = m.from_rows([[number[x.id]] for x in entries], len(chosen)).T.tocsr()
     subjects = m.binary(owners @ subjects)
     languages = np.array([entries[row].language for row in versions])
     if len(set(languages.tolist())) > 1:
@@ -111,15 +109,8 @@ def prepare(documents: BatchedDocuments, works: CountedWorks, settings: Settings
         members = m.binary(subjects @ thesaurus.links(_LINKS[settings.level]))
     in_use = int(np.count_nonzero(m.column_counts(members))) or round(len(versions) ** 0.5)
     words, word_counts = _topic_words(documents, usage, counts, settings.cleaning)
-    return Material(
-        usage,
-        versions,
-        members,
-        words,
-        word_counts,
-        settings.topics or min(in_use, _MOST_TOPICS),
-        space.pivot,
-    )
+    topics = settings.topics or min(in_use, _MOST_TOPICS)
+    return Material(usage, versions, members, words, word_counts, topics, space.pivot)
 
 
 def _topic_words(

@@ -101,9 +101,8 @@ class Texts:
             for number, segment in enumerate(layer.segments):
                 catalogue = layer.files[f"catalogue/{number}"]
                 entries = [_interned(Entry(*record)) for record in self._objects.records(catalogue)]
-                self.batches.append(
-                    Batch(entries, catalogue, layer.files[f"texts/{number}"], segment)
-                )
+                texts = layer.files[f"texts/{number}"]
+                self.batches.append(Batch(entries, catalogue, texts, segment))
 
     def entries(self) -> Iterator[Entry]:
         return (entry for batch in self.batches for entry in batch.entries)

@@ -72,12 +72,8 @@ class Round:
         feed.is_feed = True
         new = list({page_id(x.address): x for x in links if self._is_new(feed, x.address)}.values())
         settled = [self._read_page(crawler, feed, link) for link in new[: self._limit]]
-        if len(new) > self._limit:
-            logger.info(
-                "%d pages of %s wait for the next run.",
-                len(new) - self._limit,
-                page_id(feed.address),
-            )
+        if (waiting := len(new) - self._limit) > 0:
+            logger.info("%d pages of %s wait for the next run.", waiting, page_id(feed.address))
         # While pages are left to read, the feed must be fetched again even if it is unchanged.
         feed.validators = _validators(reply) if sum(settled) == len(new) else {}
 

@@ -81,13 +81,9 @@ def counts_of(space: TermSpace, documents: Iterable[Document]) -> Counts:
             1 / (1 + tokens.offsets(matches.positions) / _LABEL_HALF_WEIGHT),
             matches.lengths > 1,
         )
-        return [
-            *(summed(firsts, found, terms, values) for values in by_term),
-            *(
-                summed(matches.positions, matches.concepts, concepts, values)
-                for values in by_concept
-            ),
-        ]
+        of_terms = [summed(firsts, found, terms, x) for x in by_term]
+        of_labels = [summed(matches.positions, matches.concepts, concepts, x) for x in by_concept]
+        return of_terms + of_labels
 
     return Counts(
         analysis.lengths,
@@ -135,6 +131,6 @@ def _archived_counts(space: TermSpace, documents: Iterable[Document]) -> tuple[i
 
 
 def _joined(parts: Sequence[Any]) -> Any:
-    return (
-        m.stacked(parts, parts[0].shape[1]) if sparse.issparse(parts[0]) else np.concatenate(parts)
-    )
+    if sparse.issparse(parts[0]):
+        return m.stacked(parts, parts[0].shape[1])
+    return np.concatenate(parts)

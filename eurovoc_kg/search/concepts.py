@@ -69,9 +69,8 @@ class ConceptFinder:
         for match in (*_MATCHES, "words"):
             if len(hits) >= limit:
                 break
-            for concept, label, language in sorted(
-                self._search(query, match, languages), key=closeness
-            ):
+            ranked = sorted(self._search(query, match, languages), key=closeness)
+            for concept, label, language in ranked:
                 if concept not in hits and len(hits) < limit:
                     shown = label_language or language
                     hits[concept] = self._hit(concept, shown, match, label.text, language)
@@ -105,13 +104,10 @@ class ConceptFinder:
             labels, text, starts = self._labels(language)
             ends = [found.end() for found in pattern.finditer(text)]
             for line in np.unique(np.searchsorted(starts, ends, side="right") - 1).tolist():
-                label = labels[line]
-                if match == "words" and not all(
-                    x in text[starts[line] : starts[line + 1]] for x in words
-                ):
-                    continue
-                meant = self._thesaurus.in_use(label.concept)
-                yield from (_Found(concept, label, language) for concept in meant)
+                label, own = labels[line], text[starts[line] : starts[line + 1]]
+                if match != "words" or all(word in own for word in words):
+                    meant = self._thesaurus.in_use(label.concept)
+                    yield from (_Found(concept, label, language) for concept in meant)
 
     def _labels(self, language: str) -> _Labels:
         if language not in self._languages:
@@ -125,7 +121,5 @@ class ConceptFinder:
         thesaurus = self._thesaurus
         kind = Kind(thesaurus.kinds[concept]).name.lower()
         successors = [thesaurus.iris[x] for x in thesaurus.linked("successors", concept)]
-        label = thesaurus.label(concept, shown)
-        return ConceptHit(
-            thesaurus.iris[concept], label, kind, match, matched, language, successors
-        )
+        iri, label = thesaurus.iris[concept], thesaurus.label(concept, shown)
+        return ConceptHit(iri, label, kind, match, matched, language, successors)

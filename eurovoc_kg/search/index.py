@@ -58,20 +58,14 @@ def _words(documents: Sequence[Document], language: str) -> dict[str, Any]:
     lengths = np.array([len(part) for part in parts])
     owners = np.repeat(np.arange(len(parts)), lengths)
     title_lengths = np.array([len(WORD.findall(document.title)) for document in documents])
-    in_title = (
-        np.arange(len(owners)) - (np.cumsum(lengths) - lengths)[owners] < title_lengths[owners]
-    )
+    offsets = np.arange(len(owners)) - (np.cumsum(lengths) - lengths)[owners]
+    in_title = offsets < title_lengths[owners]
     shape = (len(stems), len(parts))
+    # A stemmer treats "securite" unlike "sécurité", so such spellings are listed.
+    accented = {(folded(x), stem(x)) for x in written if not x.isascii()}
     return {
         "stems": list(stems),
-        # A stemmer treats "securite" unlike "sécurité", so such spellings are listed.
-        "unaccented": sorted(
-            {
-                (folded(x), stem(x))
-                for x in written
-                if not x.isascii() and stem(folded(x)) != stem(x)
-            }
-        ),
+        "unaccented": sorted((plain, key) for plain, key in accented if stem(plain) != key),
         "postings": m.from_cells(sequence, owners, shape),
         "title_postings": m.from_cells(sequence[in_title], owners[in_title], shape),
         "sequence": sequence,

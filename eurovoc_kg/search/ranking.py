@@ -99,6 +99,5 @@ def snippet(text: str, found: Sequence[list[Span]], after: int = 0) -> Passage:
         start = text.find(" ", start, first) + 1 or first
     end = max(start + _SNIPPET, last)
     end = len(text) if end >= len(text) else max(text.rfind(" ", start, end), last) or end
-    return Passage.of(
-        text, start, end if end > start else start + _SNIPPET, (span for span, _ in marks)
-    )
+    end = end if end > start else start + _SNIPPET
+    return Passage.of(text, start, end, (span for span, _ in marks))

@@ -49,9 +49,8 @@ class Collection:
         for pairs in self._possible_translations(rows):
             scores = translation_scores(self.vectors, *pairs)
             kept = np.flatnonzero(scores)
-            found.update(
-                zip(map(tuple, pairs.T[kept].tolist()), scores[kept].tolist(), strict=True)
-            )
+            for (first, second), score in zip(pairs.T[kept].tolist(), scores[kept], strict=True):
+                found[first, second] = score
         self._likely += self.works.join(sorted(found, key=lambda pair: (-found[pair], pair)))
 
     def _possible_translations(self, rows: Array) -> Iterator[Array]:
@@ -61,9 +60,8 @@ class Collection:
             if len(lacking):
                 targets = np.flatnonzero(self._languages == language)
                 postings = bounded_postings(self._largest_cells[targets])
-                for block, near in nearest(
-                    self._largest_cells, lacking, postings, _TRANSLATION_CANDIDATES
-                ):
+                found = nearest(self._largest_cells, lacking, postings, _TRANSLATION_CANDIDATES)
+                for block, near in found:
                     yield np.sort([block[m.cell_rows(near)], targets[near.indices]], axis=0)
 
     def matches(self, rows: Array, limit: int) -> Generator[list[Match], None, None]:
@@ -103,7 +101,7 @@ class Collection:
 
     def _translations_of(self, vector: Vectors, language: str, order: Array) -> list[int]:
         ranked = self._languages[order]
-        others = sorted(set(np.unique(ranked).tolist()) - {language})
+        others = [code for code in self._codes if code != language]
         if not others:
             return []
         rows = np.concatenate([order[ranked == x][:_TRANSLATION_CANDIDATES] for x in others])

@@ -92,23 +92,19 @@ def gazetteers(contents: Contents) -> Gazetteers:
 @cached
 def unindexed_documents(contents: Contents) -> int:
     contents.require("structure")
-    return sum(
-        len(batch.entries) for batch in contents.texts.batches if not _stored(contents, batch)
-    )
+    return sum(len(x.entries) for x in contents.texts.batches if not _stored(contents, x))
 
 
 @cached
 def search_index(contents: Contents) -> SearchIndex:
     """The index of all documents. A batch that has no file is indexed in memory."""
-    batches: list[Members] = []
-    for batch in contents.texts.batches:
-        file = _stored(contents, batch)
-        batches.append(
-            contents.objects.closed_archive(file)
-            if file
-            else _members(gazetteers(contents), contents.texts.read(batch))
-        )
-    return SearchIndex(batches)
+
+    def members(batch: Batch) -> Members:
+        if file := _stored(contents, batch):
+            return contents.objects.closed_archive(file)
+        return _members(gazetteers(contents), contents.texts.read(batch))
+
+    return SearchIndex(list(map(members, contents.texts.batches)))
 
 
 @cached

@@ -52,11 +52,9 @@ class LabelMatcher:
         stems = self.label_tokens.rewritten(self._stem).phrases()
         for (concept, role, text), key in zip(self.labels, stems, strict=True):
             # Texts are lower-cased and figures dropped: WHO would be "who", and "Euro 5" "euro".
-            is_short_acronym = (
-                len(text) <= _SHORTEST_LABEL and text.isupper() and role > Role.PREFERRED
-            )
+            is_acronym = len(text) <= _SHORTEST_LABEL and text.isupper() and role > Role.PREFERRED
             loses_figures = " " not in key and any(map(str.isdigit, text))
-            if len(key) >= _SHORTEST_LABEL and not is_short_acronym and not loses_figures:
+            if len(key) >= _SHORTEST_LABEL and not is_acronym and not loses_figures:
                 cell = keys.setdefault(key, len(keys)), concept
                 roles[cell] = min(role, roles.get(cell, role))
         self._finder = TermFinder(list(keys))

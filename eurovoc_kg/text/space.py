@@ -120,10 +120,8 @@ class TermSpace:
 
         def rows_for(chunk: Chunk) -> list[Sparse]:
             found = self.mentions(chunk, own_words=False)
-            shape = (len(chunk.tokens), len(self))
-            return [
-                m.from_cells(chunk.tokens.owners(found.firsts), found.terms, shape, found.weights)
-            ]
+            rows, shape = chunk.tokens.owners(found.firsts), (len(chunk.tokens), len(self))
+            return [m.from_cells(rows, found.terms, shape, found.weights)]
 
         return analysis.matrices(rows_for, [len(self)])[0][:, : self.body_terms]
 
@@ -136,16 +134,12 @@ class TermSpace:
         if chunk.language == self.pivot or (own_words and chunk.language in self._native):
             found.append(self._own_terms(chunk.tokens, chunk.language, self._finder))
             headings, positions = chunk.headings()
-            firsts, lasts, terms, weights = self._own_terms(
-                headings, chunk.language, self._pair_finder
-            )
-            found.append(
-                Mentions(positions[firsts], positions[lasts], terms + self.body_terms, weights)
-            )
+            pairs = self._own_terms(headings, chunk.language, self._pair_finder)
+            firsts, lasts = positions[pairs.firsts], positions[pairs.lasts]
+            found.append(Mentions(firsts, lasts, pairs.terms + self.body_terms, pairs.weights))
         if chunk.language != self.pivot:
-            found += self._translated(
-                chunk, matches or self.matcher(chunk.language).find(chunk.tokens)
-            )
+            matches = matches or self.matcher(chunk.language).find(chunk.tokens)
+            found += self._translated(chunk, matches)
         return Mentions(*map(np.concatenate, zip(*found, strict=True)))
 
     def matcher(self, language: str) -> LabelMatcher:
@@ -161,10 +155,8 @@ class TermSpace:
         labels = np.array([label[:2] for label in matcher.labels], dtype=np.int32).reshape(-1, 2)
         concepts, roles = labels[matcher.label_tokens.owners(found.firsts)].T
         shape, preferred = (len(self.thesaurus), len(self)), roles == Role.PREFERRED
-        own, other = (
-            m.from_cells(concepts[x], found.terms[x], shape) for x in (preferred, ~preferred)
-        )
-        return own, other
+        own = m.from_cells(concepts[preferred], found.terms[preferred], shape)
+        return own, m.from_cells(concepts[~preferred], found.terms[~preferred], shape)
 
     def _own_terms(self, tokens: Tokens, language: str, finder: TermFinder) -> Mentions:
         kept = content_positions(tokens, set(self._stop_words[language]))

@@ -57,10 +57,6 @@ class Tokens:
         renumbered = np.array([numbering[word and rewrite(word)] for word in self.words], np.int32)
         return Tokens(list(numbering), renumbered[self.numbers], self.starts)
 
-    def kept_positions(self, dropped: Callable[[str], bool]) -> Array:
-        keep = np.array([not (word and dropped(word)) for word in self.words])
-        return np.flatnonzero(keep[self.numbers])
-
     def at(self, positions: Array) -> "Tokens":
         """The tokens at these positions, which must be in order and include each text's last."""
         return Tokens(self.words, self.numbers[positions], np.searchsorted(positions, self.starts))

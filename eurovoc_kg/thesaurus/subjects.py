@@ -57,12 +57,8 @@ class SubjectResolver:
         while position < len(subjects):
             first, length = subjects[position], 1
             if not self._candidates(first, language):
-                joined = (
-                    n
-                    for n in (3, 2)
-                    if self._candidates(", ".join(subjects[position : position + n]), language)
-                )
-                length = next(joined, 1)
+                joined = {n: ", ".join(subjects[position : position + n]) for n in (3, 2)}
+                length = next((n for n, x in joined.items() if self._candidates(x, language)), 1)
             yield ", ".join(subjects[position : position + length])
             position += length
 

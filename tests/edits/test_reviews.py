@@ -35,9 +35,7 @@ def learnt(graph):
     graph.train()
     model = graph.indexer().model
     return {
-        tuple(key[:2]): sorted(
-            model.thesaurus.label(x) for x in model.usage.subjects[row].indices
-        )
+        tuple(key[:2]): sorted(model.thesaurus.label(x) for x in model.usage.subjects[row].indices)
         for row, key in enumerate(model.training.keys)
     }
 
