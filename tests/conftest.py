@@ -13,6 +13,7 @@ from tests.support import SMALL_DOCUMENTS, SMALL_THESAURUS, write_jsonl, write_t
 
 DATA = Path(os.environ.get("EUROVOC_KG_DATA") or Path(__file__).parents[2] / "shared" / "data")
 
+SLOW_FIXTURES = {"browser", "chromium", "data", "full"}
 # These start first, so that no worker is left alone with a long file at the end. The first loads
 # EuroVoc, which the second does not need.
 LONGEST_FILES = [
@@ -60,7 +61,7 @@ def pytest_collection_modifyitems(config, items):
 
 def is_slow(item):
     fixtures = getattr(item, "fixturenames", ())
-    return bool(item.get_closest_marker("slow")) or "browser" in fixtures or "data" in fixtures
+    return bool(item.get_closest_marker("slow")) or not SLOW_FIXTURES.isdisjoint(fixtures)
 
 
 def pytest_sessionfinish(session):
@@ -79,15 +80,20 @@ def data():
 
 @pytest.fixture(scope="session")
 def made_once(tmp_path_factory):
-    """Gives a copy of the workspace that `make(graph)` makes, once for all xdist workers."""
+    """Gives a copy of the workspace that `make(graph)` makes, once for all xdist workers.
+
+    `make` begins with a copy of the workspace in the folder `start`, or else with none.
+    """
     base = tmp_path_factory.getbasetemp()
     common = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
 
-    def workspace(name, make):
+    def workspace(name, make, start=None):
         original, done = common / f"{name}-original", common / f"{name}.done"
         with (common / f"{name}.lock").open("w") as lock:
             portalocker.lock(lock, portalocker.LOCK_EX)
             if not done.exists():
+                if start:
+                    shutil.copytree(start, original)
                 make(KnowledgeGraph(original))
                 done.touch()
         return shutil.copytree(original, tmp_path_factory.mktemp(name) / "kg")

@@ -3,7 +3,7 @@
 `command()` gives a small launcher to start in place of `python -m eurovoc_kg`. The launcher hands
 its arguments, folder, environment and standard streams to the server, which forks and runs the real
 `main()`. The launcher passes SIGINT and SIGTERM on and ends as the fork does. If the launcher is
-killed, so is the fork.
+killed, so is the fork, and its output pipes close only when it is gone.
 
 A test of imports, of resource limits or of the process tree needs `FRESH` instead.
 """
@@ -37,7 +37,9 @@ _LATE_IMPORTS = [
     "sklearn.cluster",
     "sklearn.linear_model",
     "sklearn.manifold",
+    "spacy.lang.de",
     "spacy.lang.en",
+    "spacy.lang.fr",
     "tomotopy",
     "wordfreq",
 ]
@@ -78,14 +80,23 @@ def command():
     return (sys.executable, "-I", "-S", "-c", _LAUNCHER, address)
 
 
-def _import_all():
+def _warm_up():
+    """Nothing here may open a store or leave a thread running, as a fork would lose it."""
+    import numba
+
     import eurovoc_kg
+    from eurovoc_kg.text.languages import identifier
+    from eurovoc_kg.text.lemmas import lemmatizer
 
     for module in pkgutil.walk_packages(eurovoc_kg.__path__, "eurovoc_kg."):
         if not module.name.endswith("__main__"):
             import_module(module.name)
     for name in _LATE_IMPORTS:
         import_module(name)
+    identifier()
+    for language in ("de", "en", "fr"):
+        lemmatizer(language)("quota")
+    numba.njit(lambda: 0)()  # Starting the compiler costs more than loading a cached function.
 
 
 def _serve(listener):
@@ -109,8 +120,6 @@ def _fork_for(launcher):
             request = json.loads(lines.readline())
         if not (fork := os.fork()):
             return _take_over(streams, *request)
-        for stream in streams:
-            os.close(stream)
         threading.Thread(target=_pass_signals, args=[launcher, fork], daemon=True).start()
         status = os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1])
         with suppress(OSError):
@@ -141,7 +150,7 @@ def _take_over(streams, arguments, folder, environment):
 
 if __name__ == "__main__":
     gc.disable()
-    _import_all()
+    _warm_up()
     gc.freeze()  # Or each fork's collector would walk, and so copy, all that was imported.
     gc.enable()
     _serve(socket.socket(fileno=int(sys.argv[1])))

@@ -57,6 +57,7 @@ def test_the_three_metrics_bound_each_other(seed):
 def test_tokens_and_their_offsets_agree():
     texts = strings(0, 500, 40)
     tokens = tokenize(texts)
+    assert sum(map(bool, tokens.words)) > 20
     for text, start, end in zip(texts, tokens.starts, tokens.starts[1:], strict=False):
         words = [tokens.words[number] for number in tokens.numbers[start:end]]
         pairs = zip(words, token_spans(text), strict=True)

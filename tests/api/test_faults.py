@@ -1,45 +1,35 @@
 """Whatever stops a command, the workspace is the old state or the new one, and whole."""
 
-import multiprocessing
+import json
 import os
 import random
 import resource
 import shutil
 import signal
 import subprocess
-import sys
 import time
-from itertools import islice
+from contextlib import suppress
 
 import pytest
 
-from eurovoc_kg import Corpus, EurovocKgError, KnowledgeGraph
+from eurovoc_kg import Document, EurovocKgError, KnowledgeGraph
 from eurovoc_kg.base.bundled_files import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
 from eurovoc_kg.graph.workspace import Workspace
-from tests.support import cli, column
+from tests import forking
+from tests.support import cli, column, write_jsonl
 
-KILLS_EACH = 13
+KILLS_EACH = int(os.environ.get("EUROVOC_KG_KILLS", "6"))
 QUADS = "SELECT * { GRAPH ?g { ?s ?p ?o } FILTER(?p != prov:generatedAtTime) }"
 
 
-def documents(start, stop):
-    return list(islice((d for d in Corpus([SAMPLE_DOCUMENTS]) if d.language == "en"), start, stop))
+def english_sample(file, start, stop):
+    records = map(json.loads, SAMPLE_DOCUMENTS.read_text("utf-8").splitlines())
+    return write_jsonl(file, [x for x in records if x["language"] == "en"][start:stop])
 
 
-COMMANDS = {
-    "build": lambda graph: graph.build(SAMPLE_THESAURUS, *documents(0, 12)),
-    "add": lambda graph: graph.add(*documents(10, 40)),
-    "train": lambda graph: graph.train(seed=1),
-    "accept": lambda graph: graph.accept(
-        column(graph.query("proposal-queue"), "code")[0], who="editor"
-    ),
-}
-
-
-def run(name, folder, started):
-    graph = KnowledgeGraph(folder)
-    started.set()
-    COMMANDS[name](graph)
+def started(*arguments):
+    command = [*forking.command(), *map(str, arguments)]
+    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
 
 
 def state(folder):
@@ -66,72 +56,66 @@ def litter(folder):
 
 
 @pytest.fixture(scope="module")
-def processes():
-    """Forks from a server that has done the slow imports, so that kills land in the work."""
-    context = multiprocessing.get_context("forkserver")
-    heavy = ["spacy.lang.en", "sklearn.linear_model", "tomotopy", "eurovoc_kg.indexing.svm"]
-    context.set_forkserver_preload([__name__, *heavy])
-    return context
+def commands(sample_folder, tmp_path_factory):
+    """For each command, the workspace that it begins with, and its arguments."""
+    folder = tmp_path_factory.mktemp("little")
+    first, little = english_sample(folder / "first.jsonl", 0, 12), folder / "kg"
+    assert cli("build", SAMPLE_THESAURUS, first, "-w", little).returncode == 0
+    code = column(KnowledgeGraph(sample_folder).query("proposal-queue"), "code")[0]
+    return {
+        "build": (None, [SAMPLE_THESAURUS, first]),
+        "add": (little, [english_sample(folder / "more.jsonl", 10, 40)]),
+        "train": (little, ["--seed", "1"]),
+        "accept": (sample_folder, [code, "--who", "editor"]),
+    }
 
 
-@pytest.fixture(scope="module")
-def little(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("little") / "kg"
-    COMMANDS["build"](KnowledgeGraph(folder))
-    return folder
-
-
-@pytest.mark.parametrize("name", COMMANDS)
-def test_kill_9_at_random_moments(sample_folder, little, tmp_path, processes, name):
-    start = sample_folder if name == "accept" else little
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["build", "add", "train", "accept"])
+def test_kill_9_at_random_moments(commands, tmp_path, name):
+    start, arguments = commands[name]
 
     def attempt(folder, seconds):
-        if name != "build":
+        if start:
             shutil.copytree(start, folder)
-        started = processes.Event()
-        process = processes.Process(target=run, args=(name, folder, started))
-        process.start()
-        assert started.wait(120)
         begun = time.monotonic()
-        process.join(seconds)
-        process.kill()
-        process.join()
-        return time.monotonic() - begun, process.exitcode
+        with started(name, *arguments, "-w", folder) as process:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(seconds)
+            process.kill()
+            process.communicate()
+        return time.monotonic() - begun, process.returncode
 
     duration, status = attempt(tmp_path / "whole", None)
-    old, new = None if name == "build" else state(start), state(tmp_path / "whole")
+    old, new = start and state(start), state(tmp_path / "whole")
     assert (status, old == new) == (0, False)
-    chance, killed = random.Random(name), 0
+    chance, interrupted = random.Random(name), 0
     for number in range(KILLS_EACH):
         folder = tmp_path / str(number)
-        killed += attempt(folder, chance.random() * duration)[1] == -signal.SIGKILL
-        assert state(folder) in (old, new)
-        COMMANDS[name](KnowledgeGraph(folder))
+        # One kill in each equal stretch of the run, so that a few of them cover all of it.
+        attempt(folder, (number + chance.random()) / KILLS_EACH * duration)
+        found = state(folder)
+        assert found in (old, new)
+        interrupted += found == old
+        assert cli(name, *arguments, "-w", folder).returncode == 0
         assert state(folder) == new
         assert litter(folder) == []
         shutil.rmtree(folder)
-    assert killed
+    assert interrupted
 
 
-def heed_ctrl_c():
-    """A shell makes its background jobs ignore the signal, and children inherit that."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-
+@pytest.mark.slow
 def test_ctrl_c(copy):
     before = state(copy)
-    command = [sys.executable, "-m", "eurovoc_kg", "build", "--seed", "1", "-w", copy]
-    with subprocess.Popen(
-        command, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c
-    ) as process:
+    with started("build", "--seed", "1", "-w", copy) as process:
         next(line for line in process.stderr if "model layer" in line)
         process.send_signal(signal.SIGINT)
         rest = process.stderr.read()
-    assert process.returncode != 0
-    assert "Traceback" not in rest
+    assert (process.returncode, "Traceback" in rest) == (128 + signal.SIGINT, False)
     assert state(copy) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("room", [100, 3_000, 30_000])
 def test_a_full_disk(copy, tmp_path, room):
     before = state(copy)
@@ -159,19 +143,22 @@ def damage(folder, layer):
     file.write_bytes(file.read_bytes()[:-40])
 
 
+@pytest.mark.slow
 def test_a_store_that_lost_part_of_a_file_is_rebuilt(copy, sample_folder):
     largest = max(copy.glob("generations/*/store/*.sst"), key=lambda file: file.stat().st_size)
     largest.write_bytes(largest.read_bytes()[:100])
     assert state(copy) == state(sample_folder)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first", ["query", "remove", "export"])
 def test_a_store_with_changed_bytes_is_rebuilt(copy, sample_folder, tmp_path, first):
     whole = shutil.copytree(sample_folder, tmp_path / "whole")
-    for file in copy.glob("generations/*/store/*.sst"):
+    large = [x for x in copy.glob("generations/*/store/*.sst") if x.stat().st_size > 40_000]
+    assert large
+    for file in large:
         content, middle = file.read_bytes(), file.stat().st_size // 2
-        if middle > 20_000:
-            file.write_bytes(content[:middle] + bytes(200) + content[middle + 200 :])
+        file.write_bytes(content[:middle] + bytes(200) + content[middle + 200 :])
     graphs, everything = map(KnowledgeGraph, (copy, whole)), "CONSTRUCT WHERE { ?s ?p ?o }"
     if first == "remove":
         assert [graph.remove("demo-001").documents["removed"] for graph in graphs] == [1, 1]
@@ -187,13 +174,14 @@ def test_a_query_cannot_pass_for_damage(copy):
     assert Workspace(copy).require() == before
 
 
+@pytest.mark.slow
 def test_a_damaged_layer_is_named_and_build_makes_it_again(copy, sample_folder, tmp_path):
     graph = KnowledgeGraph(copy)
     for layer in ("model", "suggestions"):
         damage(copy, layer)
     assert {x.layer for x in graph.status() if x.stale == "damaged"} == {"model", "suggestions"}
     with pytest.raises(EurovocKgError, match="The model layer's file"):
-        graph.suggest(*documents(0, 1))
+        graph.suggest(Document("new", "Trawlers land cod.", "en"))
     with pytest.raises(EurovocKgError, match="The suggestions layer's file"):
         graph.export(tmp_path / "out.nt")
     shutil.rmtree(copy / "generations")
@@ -201,6 +189,7 @@ def test_a_damaged_layer_is_named_and_build_makes_it_again(copy, sample_folder, 
     assert state(copy) == state(sample_folder)
 
 
+@pytest.mark.slow
 def test_a_moved_workspace_works(copy, tmp_path):
     before = state(copy)
     moved = copy.rename(tmp_path / "elsewhere é")
@@ -208,6 +197,7 @@ def test_a_moved_workspace_works(copy, tmp_path):
     assert KnowledgeGraph(moved).build().layers == []
 
 
+@pytest.mark.slow
 def test_build_repairs_a_layer_whose_provenance_is_lost(copy, sample_folder):
     (copy / "objects" / Workspace(copy).require().layers["duplicates"].provenance.file).unlink()
     KnowledgeGraph(copy).build()

@@ -10,6 +10,7 @@ from eurovoc_kg.steps import pipeline
 from eurovoc_kg.steps.model import stored_model
 from tests.support import stored_bytes, write_turtle
 
+pytestmark = pytest.mark.slow
 SECRETS = (b"zbigniewa", b"quackenbush", b"complaint-")
 COMPLAINTS = [
     Document(

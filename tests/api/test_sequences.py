@@ -1,11 +1,13 @@
 """Random sequences of commands, against a plain model of what people entered."""
 
 import csv
+import os
 import shutil
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
@@ -143,9 +145,9 @@ class Workspace(RuleBasedStateMachine):
         assert [name for name in self.gone if name.encode() in content] == []
 
 
-TestSequences = Workspace.TestCase
+TestSequences = pytest.mark.slow(Workspace.TestCase)
 TestSequences.settings = settings(
-    max_examples=8,
+    max_examples=int(os.environ.get("EUROVOC_KG_SEQUENCES", "6")),
     stateful_step_count=20,
     derandomize=True,
     database=None,

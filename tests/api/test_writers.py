@@ -16,7 +16,9 @@ WRITERS = {
 }
 
 
-@pytest.mark.parametrize("writer", WRITERS)
+@pytest.mark.parametrize(
+    "writer", [pytest.param(x, marks=[pytest.mark.slow] * (x == "map-places")) for x in WRITERS]
+)
 @pytest.mark.parametrize("name", ["corpus.jsonl", "keep.txt", "notes", "corpus.zip", "corpus.tsv"])
 def test_a_file_of_another_format_is_not_replaced(small, tmp_path, writer, name):
     file = tmp_path / name
@@ -25,7 +27,7 @@ def test_a_file_of_another_format_is_not_replaced(small, tmp_path, writer, name)
         with zipfile.ZipFile(file, "w") as archive:
             archive.writestr("a.txt", "A text")
     before = file.read_bytes()
-    with pytest.raises(InputError):
+    with pytest.raises(InputError, match=f"must end in|no RDF format|{name}"):
         WRITERS[writer](small, file)
     assert file.read_bytes() == before
 

@@ -25,6 +25,9 @@ from eurovoc_kg.base.bundled_files import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
 from eurovoc_kg.base.workers import cluster, spread
 from tests.support import cli, digests, json_lines
 
+pytestmark = pytest.mark.slow
+LARGE_CORPORA = ("annif", "multieurlex")
+
 
 class LocalCluster:
     """Started as the manual says, in a folder of its own."""
@@ -77,6 +80,60 @@ def dask(shared_cluster):
     return shared_cluster.with_workers(2)
 
 
+@pytest.mark.parametrize("command", [("suggest", "--explain"), ("profile",)])
+def test_commands_print_the_same(shared_cluster, sample_folder, tmp_path, command):
+    dask = shared_cluster.with_workers(1)  # Each worker would load all the place names.
+    texts = tmp_path / "texts.jsonl"
+    texts.write_bytes(b"".join(SAMPLE_DOCUMENTS.read_bytes().splitlines(keepends=True)[:3]))
+    arguments = (*command, texts, "-w", sample_folder, "--format", "jsonl")
+    with Client(dask.address, set_as_default=False) as client:
+
+        def tasks_done():
+            counts = client.run(lambda dask_worker: dask_worker.state.executed_count)
+            return sum(counts.values())
+
+        before = tasks_done()
+        there = cli(*arguments, "--scheduler", dask.address)
+        assert tasks_done() >= before + 4
+    here = cli(*arguments)
+    assert (json_lines(there), there.stderr) == (json_lines(here), here.stderr)
+
+
+def test_files_are_read_alike_by_workers_in_another_folder(dask, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine").mkdir()
+    for number in range(150):
+        (tmp_path / "mine" / f"{number}.txt").write_text(
+            f"La pêche au cabillaud ferme le {number}."
+        )
+    (tmp_path / "mine" / "broken.pdf").write_text("not a PDF")
+    here, there = Corpus(["mine"]), Corpus(["mine"])
+    with on_cluster(dask.address):
+        documents = list(there)
+    assert documents == list(here) and len(documents) == 150
+    assert there.left_out == here.left_out != []
+
+
+def test_real_formats_are_read_alike(dask, data):
+    # The two large corpora would add thousands of records, and no other kind of reader.
+    sources = [x for x in sorted((data / "formats").iterdir()) if x.name not in LARGE_CORPORA]
+    sources += [data / "formats" / "annif" / "fulltext", *sorted((data / "pages").iterdir())[:3]]
+    here, there = Corpus(sources), Corpus(sources)
+    with on_cluster(dask.address):
+        documents = list(there)
+    assert documents == list(here) and len(documents) > 20
+    assert there.left_out == here.left_out
+
+
+def test_a_worker_with_another_release_is_named_and_nothing_changes(dask, copy, monkeypatch):
+    before, ours = digests(copy), {**cluster._software(), "simplemma": "0.1"}
+    monkeypatch.setattr(cluster, "_software", lambda: ours)
+    with on_cluster(dask.address), pytest.raises(EurovocKgError, match="A worker has simplemma 2"):
+        KnowledgeGraph(copy).train(seed=1)
+    assert digests(copy) == before
+
+
+# The tests that kill a worker come after the others, as a new worker starts slowly.
 def test_a_build_that_loses_a_worker_midway_writes_the_same_layers(dask, tmp_path, monkeypatch):
     def build(folder):
         graph = KnowledgeGraph(folder)
@@ -108,55 +165,6 @@ def test_the_piece_that_a_worker_died_on_is_done_by_another(dask, tmp_path):
     assert numbers == tuple(range(12))
     assert set(places) <= {worker.pid for worker in dask.workers}
     assert [worker.poll() for worker in dask.workers].count(-signal.SIGKILL) == 1
-
-
-def test_files_are_read_alike_by_workers_in_another_folder(dask, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "mine").mkdir()
-    for number in range(150):
-        (tmp_path / "mine" / f"{number}.txt").write_text(
-            f"La pêche au cabillaud ferme le {number}."
-        )
-    (tmp_path / "mine" / "broken.pdf").write_text("not a PDF")
-    here, there = Corpus(["mine"]), Corpus(["mine"])
-    with on_cluster(dask.address):
-        documents = list(there)
-    assert documents == list(here) and len(documents) == 150
-    assert there.left_out == here.left_out != []
-
-
-def test_real_formats_are_read_alike(dask, data):
-    here, there = (Corpus([data / "formats", data / "pages"]) for _ in range(2))
-    with on_cluster(dask.address):
-        documents = list(there)
-    assert documents == list(here) and len(documents) > 20
-    assert there.left_out == here.left_out
-
-
-@pytest.mark.parametrize("command", [("suggest", "--explain"), ("profile",)])
-def test_commands_print_the_same(dask, sample_folder, tmp_path, command):
-    texts = tmp_path / "texts.jsonl"
-    texts.write_bytes(b"".join(SAMPLE_DOCUMENTS.read_bytes().splitlines(keepends=True)[:3]))
-    arguments = (*command, texts, "-w", sample_folder, "--format", "jsonl")
-    with Client(dask.address, set_as_default=False) as client:
-
-        def tasks_done():
-            counts = client.run(lambda dask_worker: dask_worker.state.executed_count)
-            return sum(counts.values())
-
-        before = tasks_done()
-        there = cli(*arguments, "--scheduler", dask.address)
-        assert tasks_done() >= before + 4
-    here = cli(*arguments)
-    assert (json_lines(there), there.stderr) == (json_lines(here), here.stderr)
-
-
-def test_a_worker_with_another_release_is_named_and_nothing_changes(dask, copy, monkeypatch):
-    before, ours = digests(copy), {**cluster._software(), "simplemma": "0.1"}
-    monkeypatch.setattr(cluster, "_software", lambda: ours)
-    with on_cluster(dask.address), pytest.raises(EurovocKgError, match="A worker has simplemma 2"):
-        KnowledgeGraph(copy).train(seed=1)
-    assert digests(copy) == before
 
 
 def test_a_cluster_without_workers_and_a_lost_scheduler_end_the_wait(tmp_path, monkeypatch):

@@ -75,6 +75,7 @@ def test_a_workers_notes_reach_the_user_once_and_in_order(caplog, capfd):
     assert capfd.readouterr().err == ""
 
 
+@pytest.mark.slow
 def test_no_more_workers_start_than_there_are_items_and_none_is_replaced(monkeypatch, recwarn):
     def grow(_):
         vars(sys).setdefault("held", []).append(b"x" * 200_000_000)
@@ -93,6 +94,7 @@ def negated(numbers):
     return list(spread(operator.neg, numbers, is_long=True))
 
 
+@pytest.mark.slow
 def test_inside_a_users_own_pool_the_work_stays_in_the_process():
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         assert pool.apply(negated, [[1, 2, 3]]) == [-1, -2, -3]
@@ -107,6 +109,7 @@ def test_the_pivot_language_does_not_depend_on_where_a_sample_ends(sample, monke
     assert vectors.SimilaritySpace.fit(documents, sample.thesaurus).members()["terms/pivot"] == "en"
 
 
+@pytest.mark.slow
 def test_a_large_fold_gives_each_document_its_own_scores(copy, monkeypatch):
     def firsts():
         held_out = KnowledgeGraph(copy).indexer().model.training.held_out
@@ -142,6 +145,7 @@ def test_a_wrong_number_of_workers_is_refused(tmp_path):
     assert not (tmp_path / "kg").exists()
 
 
+@pytest.mark.slow
 def test_neither_batches_nor_processes_change_the_model(tmp_path, sample_folder, monkeypatch):
     monkeypatch.setattr(batched, "BATCH_SIZE", 70)
     graph = KnowledgeGraph(tmp_path / "kg")

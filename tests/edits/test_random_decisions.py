@@ -87,6 +87,7 @@ def verify(decided, broader, related, revised):
     assert not any(above(x, revised.broader) & pair for pair in revised.related for x in pair)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_the_revised_thesaurus_is_what_was_decided(tmp_path, seed, steps=120):
     chance = random.Random(seed)

@@ -106,6 +106,7 @@ def test_bad_verdicts_change_nothing(graph, id, verdicts, message):
     assert graph.reviews() == []
 
 
+@pytest.mark.slow
 def test_verdicts_feed_the_next_training(graph):
     before = learnt(graph)
     graph.judge("a", {"fisheries": "good"}, language="fr", who="one")
@@ -173,6 +174,7 @@ def judged(graph):
     return rows(graph.query("verdicts"), "id", "concept", "verdict", "comment")
 
 
+@pytest.mark.slow
 def test_verdicts_return_only_for_the_same_text(graph):
     first, other = (Document("1", x, "en") for x in ("Cod is landed in Vigo.", "Wheat is dear."))
     graph.add(first)

@@ -16,9 +16,11 @@ def code_of(graph, kind):
     return column(graph.query("proposal-queue", only=kind), "code")[0]
 
 
+@pytest.mark.slow
 def test_decisions_survive_reruns(copy):
     graph = KnowledgeGraph(copy)
     merge, split = code_of(graph, "merge"), code_of(graph, "split")
+    pair = set(rows(graph.query("proposals", only="merge"), "concept", "other")[0])
     graph.accept(merge, split, who="editor")
     assert cli("reject", merge, "--who", "chief", "-w", copy).returncode == 0
     graph.remove("demo-001")
@@ -26,9 +28,7 @@ def test_decisions_survive_reruns(copy):
     assert {(merge, "rejected"), (split, "accepted")} <= set(
         rows(graph.query("proposal-queue"), "code", "decision")
     )
-    assert "1010" not in [
-        c for row in rows(graph.query("proposals", only="merge"), "concept", "other") for c in row
-    ]
+    assert pair not in map(set, rows(graph.query("proposals", only="merge"), "concept", "other"))
     assert set(rows(graph.query("decisions"), "who", "kind", "accepted")) == {
         ("chief", "merge", False),
         ("editor", "split", True),
@@ -51,6 +51,7 @@ def test_one_unknown_code_records_nothing(copy):
         graph.export_revised(copy / "out.ttl")
 
 
+@pytest.mark.slow
 def test_the_revised_thesaurus(copy, tmp_path):
     graph = KnowledgeGraph(copy)
     (old, new), (stray, parent) = (
@@ -82,6 +83,7 @@ def test_the_revised_thesaurus(copy, tmp_path):
     assert min(moved[part] for part in parts) >= 7
 
 
+@pytest.mark.slow
 def test_accepting_all_that_agree_gives_valid_skos_and_loses_no_label(copy, tmp_path):
     graph = KnowledgeGraph(copy)
     codes = column(graph.query("proposal-queue"), "code")
@@ -97,6 +99,7 @@ def test_accepting_all_that_agree_gives_valid_skos_and_loses_no_label(copy, tmp_
     assert labels <= set(parse(path=tmp_path / "revised.nt", format=RdfFormat.N_TRIPLES))
 
 
+@pytest.mark.slow
 def test_a_split_is_not_accepted_from_an_audit_that_lost_its_documents(copy):
     graph = KnowledgeGraph(copy)
     code = code_of(graph, "split")

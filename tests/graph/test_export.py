@@ -3,7 +3,7 @@ import gzip
 import pytest
 import rdflib
 
-from eurovoc_kg import Document, InputError, KnowledgeGraph
+from eurovoc_kg import Document, EurovocKgError, InputError, KnowledgeGraph
 from eurovoc_kg.graph.namespaces import PREFIXES
 from tests.support import EX
 
@@ -67,6 +67,7 @@ def test_the_default_export_is_the_graph_and_its_description(small, tmp_path, su
     assert (DATASET, VOID.triples, rdflib.Literal(len(expected))) in written
 
 
+@pytest.mark.slow
 def test_the_description_counts_link_sets_and_names_the_licence(copy, tmp_path):
     graph, licence = KnowledgeGraph(copy), "https://creativecommons.org/licenses/by/4.0/"
     graph.accept_link("pay", "http://www.wikidata.org/entity/Q1")
@@ -83,6 +84,7 @@ def test_the_description_counts_link_sets_and_names_the_licence(copy, tmp_path):
     assert "@prefix skos:" in (tmp_path / "out.ttl").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_a_minimum_score_drops_weak_nodes_whole_and_nothing_else(copy, tmp_path):
     graph = KnowledgeGraph(copy)
     (tmp_path / "links.tsv").write_text(
@@ -138,7 +140,7 @@ def test_a_failed_export_keeps_the_old_file(copy, tmp_path):
     with pytest.raises(InputError, match="Did you mean audit"):
         graph.export(target, layers=["audi"])
     max(copy.glob("objects/*.nt.gz"), key=lambda path: path.stat().st_size).write_bytes(b"junk")
-    with pytest.raises(Exception, match="missing or damaged"):
+    with pytest.raises(EurovocKgError, match="missing or damaged"):
         graph.export(target)
     assert target.read_text() == "old"
     assert not list(tmp_path.glob(".*"))

@@ -16,25 +16,10 @@ from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.validation.consistency import contradictions
 from eurovoc_kg.validation.sampling import sample_nodes
 from eurovoc_kg.validation.shapes import enumerated_in, shapes_of, violations
-from tests.support import SAMPLE, cli, column, write_turtle
+from tests.support import SAMPLE, cli, column
 
 ROOT, EKG = Path(__file__).parents[2], PREFIXES["ekg"]
 needs_java = pytest.mark.skipif(not shutil.which("java"), reason="needs Java")
-
-
-@pytest.fixture(scope="module")
-def full(sample_folder, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("full")
-    graph = KnowledgeGraph(shutil.copytree(sample_folder, folder / "kg"))
-    other = ':x skos:prefLabel "pay"@en ; skos:broader :y . :y skos:prefLabel "money"@en .'
-    graph.link(write_turtle(folder / "other.ttl", other))
-    graph.reject_link("pay", "urn:other")
-    graph.check()
-    graph.accept(column(graph.query("proposal-queue"), "code")[0])
-    graph.store_profiles(*column(graph.query("documents-about", concept="pay"), "id")[:1])
-    graph.document_map()
-    graph.judge("demo-001", {"pay": "bad", "1021": "good"}, comments={"pay": "not the subject"})
-    return graph
 
 
 def named_in(*patterns):
@@ -80,6 +65,7 @@ def test_what_we_write_is_valid(full):
     assert full.validate() == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("score", "message"),
     [
@@ -108,6 +94,7 @@ def test_one_bad_node_among_many_is_found(score, message):
     assert any(message in x.message for x in found)
 
 
+@pytest.mark.slow
 @needs_java
 def test_check_fails_on_a_broken_graph_by_shapes_and_by_reasoning(copy):
     [document] = column(KnowledgeGraph(copy).query("SELECT ?d { ?d a ekg:Document } LIMIT 1"), "d")
@@ -121,6 +108,7 @@ def test_check_fails_on_a_broken_graph_by_shapes_and_by_reasoning(copy):
     assert re.search(r"error +consistency", failed.stdout)
 
 
+@pytest.mark.slow
 @needs_java
 def test_a_class_that_can_have_no_member_is_named():
     terms = ontology().add((URIRef(f"{EKG}Topic"), RDFS.subClassOf, URIRef(f"{EKG}Document")))

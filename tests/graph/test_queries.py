@@ -1,11 +1,10 @@
 import re
-from pathlib import Path
 
 import pytest
 import rdflib
 
 from eurovoc_kg import InputError
-from eurovoc_kg.graph.queries import named_queries
+from eurovoc_kg.graph.queries import named_queries, questions
 from tests.support import EX, column, rows
 
 ANSWERS = [
@@ -60,6 +59,9 @@ ANSWERS = [
     ("unknown-subjects", {}, [("whales", 1)]),
     ("unlabelled-documents", {}, [("d", "en", "Silos")]),
 ]
+# The full sample has nothing for these. The tests of the steps that write their triples ask them.
+NO_ROWS = {"likely-translations", "news"}
+EMPTY_COLUMNS = {"evaluations": {"stale"}, "findings": {"detail"}}
 
 
 @pytest.mark.parametrize(("name", "parameters", "expected"), ANSWERS, ids=[a[0] for a in ANSWERS])
@@ -77,13 +79,20 @@ def test_provenance(small):
     assert ("similarity", "neighbours=5") in rows(small.query("provenance"), "layer", "setting")
 
 
-def test_every_query_opens_with_a_comment_and_every_question_is_tested():
-    tests = "".join(
-        path.read_text("utf-8") for path in Path(__file__).parents[1].rglob("test_*.py")
-    )
+def test_every_query_opens_with_a_comment():
     for name, query in named_queries().items():
         assert re.match(r"# \w.+[.?]\n", query.text), name
-        assert "/" in name or re.search(rf'\(\s*"{name}"[,)]', tests), name
+
+
+@pytest.mark.parametrize("name", sorted(questions().keys() - {x[0] for x in ANSWERS} - NO_ROWS))
+def test_every_other_question_fills_each_of_its_columns(full, name):
+    """A misspelt property gives no rows, or in an OPTIONAL an empty column."""
+    id = {"mentions": "note", "summaries": "demo-089"}.get(name, "demo-001")
+    values = {"concept": "pay", "id": id, "other": "money"}
+    needed = (x for x, default in questions()[name].parameters.items() if not default)
+    found = full.query(name, **{x: values[x] for x in needed})
+    empty = {x for x in found.columns if set(column(found, x)) <= {None}}
+    assert empty == EMPTY_COLUMNS.get(name, set())
 
 
 def test_a_parameter_stays_one_value(small):

@@ -1,5 +1,6 @@
 """A lost or outdated manifest costs no file."""
 
+import gzip
 import os
 import shutil
 import tempfile
@@ -59,6 +60,7 @@ def test_an_older_manifest_does_not_delete_newer_texts(folder):
         KnowledgeGraph(folder).add(THIRD)
     shutil.rmtree(folder / "generations")
     texts_of_b = {x for x in newer if x.name.endswith(".jsonl.gz")}
+    assert any(SECOND.text.encode() in gzip.decompress(x.read_bytes()) for x in texts_of_b)
     KnowledgeGraph(folder).add(THIRD)
     assert texts_of_b <= set((folder / "objects").iterdir())
 

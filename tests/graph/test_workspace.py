@@ -1,9 +1,7 @@
 import json
 import logging
 import shutil
-import signal
 import subprocess
-import sys
 from dataclasses import replace
 
 import pytest
@@ -15,6 +13,7 @@ from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.objects import Objects
 from eurovoc_kg.graph.pruning import prune
 from eurovoc_kg.graph.workspace import Workspace
+from tests import forking
 from tests.support import SAMPLE, ask, cli, column, files_of, rows, write_turtle
 
 NEW = Document("new", "Trawlers exceeded the cod quota in the Baltic.", "en", subjects=("1010",))
@@ -37,11 +36,13 @@ def test_repeating_a_build_does_no_work(copy):
     assert files_of(copy) == before
 
 
+@pytest.mark.slow
 def test_a_killed_build_resumes_and_gives_the_same_quads(sample_folder, tmp_path, caplog):
-    command = [sys.executable, "-m", "eurovoc_kg", "build", SAMPLE_THESAURUS, SAMPLE_DOCUMENTS]
+    command = [*forking.command(), "build", SAMPLE_THESAURUS, SAMPLE_DOCUMENTS]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr if "model layer" in line)
-        process.send_signal(signal.SIGKILL)
+        process.kill()
+        process.communicate()
     graph = KnowledgeGraph(tmp_path / "kg")
     assert not graph.exists
     graph.load(SAMPLE_THESAURUS)  # Another write in between does not cost the finished work.
@@ -53,6 +54,7 @@ def test_a_killed_build_resumes_and_gives_the_same_quads(sample_folder, tmp_path
     assert len(list((tmp_path / "kg" / "generations").iterdir())) == 1
 
 
+@pytest.mark.slow
 def test_build_alone_redoes_only_what_is_stale(copy):
     graph = KnowledgeGraph(copy)
     graph.add(NEW)
@@ -62,6 +64,7 @@ def test_build_alone_redoes_only_what_is_stale(copy):
     assert stale(graph) == set()
 
 
+@pytest.mark.slow
 def test_settings_are_remembered(copy):
     graph = KnowledgeGraph(copy)
     graph.relate(neighbours=2)
@@ -71,6 +74,7 @@ def test_settings_are_remembered(copy):
         graph.relate(neighbours=0)
 
 
+@pytest.mark.slow
 def test_a_store_changed_in_place_equals_one_rebuilt_from_the_layers(copy):
     graph = KnowledgeGraph(copy)
     graph.add(NEW)
@@ -99,10 +103,12 @@ def test_nothing_speaks_of_a_removed_document(copy):
 
 def test_a_replaced_document_loses_the_suggestions_for_its_old_text(copy):
     graph = KnowledgeGraph(copy)
+    assert graph.query("suggestions", id="demo-163")
     graph.add(Document("demo-163", "Night trains return.", "en"))
     assert not graph.query("suggestions", id="demo-163")
 
 
+@pytest.mark.slow
 def test_a_concept_made_obsolete_is_no_longer_suggested(copy, tmp_path):
     graph, suggested = KnowledgeGraph(copy), f"?d ekg:suggestion/ekg:concept <{SAMPLE}1037>"
     assert ask(graph, suggested)
@@ -255,6 +261,7 @@ def test_a_write_compares_an_attached_file_only_with_new_segments(copy, tmp_path
     assert column(graph.query(f"SELECT ?g {said}"), "g") == [f"{LAYER}user-mine"]
 
 
+@pytest.mark.slow
 def test_build_redraws_a_stale_map(copy):
     graph = KnowledgeGraph(copy)
     graph.document_map(clusters=4)

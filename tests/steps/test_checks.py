@@ -121,6 +121,7 @@ def test_findings_follow_a_new_thesaurus(loaded, tmp_path):
     assert not graph.query("findings")
 
 
+@pytest.mark.slow
 def test_only_strict_fails_on_an_error(loaded, tmp_path):
     loaded(SOUND + ":top skos:related :b .")
     [finding] = json_lines(

@@ -22,6 +22,7 @@ def change(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_another_thesaurus_makes_evaluations_and_profiles_stale(copy, change):
     graph = KnowledgeGraph(copy)
     graph.evaluate(UNSEEN)
@@ -41,6 +42,7 @@ def test_another_thesaurus_makes_evaluations_and_profiles_stale(copy, change):
     assert set(column(graph.query("evaluations"), "stale")) == {None, "structure changed"}
 
 
+@pytest.mark.slow
 def test_a_new_model_makes_its_evaluation_and_summaries_stale(copy):
     graph = KnowledgeGraph(copy)
     graph.evaluate(UNSEEN)
@@ -57,6 +59,7 @@ def test_a_list_of_goods_makes_profiles_stale(copy, tmp_path):
     assert stale(graph) == {"profiles": "goods changed"}
 
 
+@pytest.mark.slow
 def test_folds_are_scored_against_the_labels_that_train_uses(tmp_path):
     graph = KnowledgeGraph(tmp_path / "kg")
     english = (d for d in Corpus([SAMPLE_DOCUMENTS]) if d.language == "en" and d.subjects)
