@@ -5,7 +5,7 @@ import pytest
 from eurovoc_kg import Document, KnowledgeGraph
 from tests.support import column, write_turtle
 
-NOTE = Document("note", "Germany applies Regulation (EU) 2016/679 from 25 May 2018.", "en")
+NOTE = Document("note", "Germany applies Regulation (EU) 2016/679 from 25 May 2018.", "en", "Note")
 
 
 @pytest.fixture(scope="session")
