@@ -16,19 +16,19 @@ from eurovoc_kg.audit.topics import coherence, topic_trainer
 from eurovoc_kg.base.settings import TopicModel
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.workspace import Workspace
-from eurovoc_kg.steps.audit import audit_material, counted_works
+from eurovoc_kg.steps.audit import counted_works, prepared_corpus
 
 ACTS = 5157
 
 
 def compare_models(folder: Path) -> None:
     inputs = Contents(Workspace(folder).read())
-    material = audit_material(inputs, counted_works(inputs))
+    corpus = prepared_corpus(inputs, counted_works(inputs))
     for model, effort in ((TopicModel.TOMOTOPY, 1), (TopicModel.GENSIM, 1), (TopicModel.GENSIM, 2)):
         started = time.process_time()
-        topics = topic_trainer(material.word_counts, material.topic_count, model, 0, effort)()
+        topics = topic_trainer(corpus.word_counts, corpus.topic_count, model, 0, effort)()
         seconds = time.process_time() - started
-        npmi = coherence(topics.top_words, material.word_counts).mean()
+        npmi = coherence(topics.top_words, corpus.word_counts).mean()
         print(f"{model}, effort {effort}: {seconds:.0f} s CPU, NPMI {npmi:.3f}", flush=True)
 
 

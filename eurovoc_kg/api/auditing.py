@@ -19,7 +19,7 @@ from eurovoc_kg.evaluation.evaluator import Evaluation
 from eurovoc_kg.evaluation.measurements import Measurement
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.export import ENDINGS, write_rdf
-from eurovoc_kg.steps.audit import AUDIT, audit_material, counted_works
+from eurovoc_kg.steps.audit import AUDIT, counted_works, prepared_corpus
 from eurovoc_kg.steps.pipeline import require_whole_journal, staleness
 
 _RELABELLING = ("id", "old", "new")
@@ -85,14 +85,14 @@ def experiment(session: Session) -> list[Learnability]:
     contents = session.read()
     contents.require("structure", "documents")
     counted, entries = counted_works(contents), contents.texts.documents.entries
-    material, revision = audit_material(contents, counted), _revision(contents)
-    works = [entries[row].id for row in material.versions]
+    corpus, revision = prepared_corpus(contents, counted), _revision(contents)
+    works = [entries[row].id for row in corpus.versions]
     revised = (
-        revising.revised_subjects(contents, revision, works, material.usage.subjects)
+        revising.revised_subjects(contents, revision, works, corpus.usage.subjects)
         if revision.applied
         else None
     )
-    outcomes = list(compare_labellings(material, counted.counts, revised, contents.state.settings))
+    outcomes = list(compare_labellings(corpus, counted.counts, revised, contents.state.settings))
     measurements = [
         Measurement(outcome.labelling, metric, None, "exact", value, outcome.works)
         for outcome in outcomes

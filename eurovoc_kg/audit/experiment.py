@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eurovoc_kg.audit.material import Material
+from eurovoc_kg.audit.prepared_corpus import PreparedCorpus
 from eurovoc_kg.audit.topics import topic_trainer
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.errors import InputError
@@ -32,7 +32,7 @@ class Learnability(NamedTuple):
 
 
 def compare_labellings(
-    corpus: Material, term_counts: Sparse, revised: Sparse | None, settings: Settings
+    corpus: PreparedCorpus, term_counts: Sparse, revised: Sparse | None, settings: Settings
 ) -> Iterator[Learnability]:
     """`revised` is works by descriptors after the accepted proposals, if there are any."""
     usage = corpus.usage

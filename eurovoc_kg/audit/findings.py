@@ -9,9 +9,9 @@ import numpy as np
 from eurovoc_kg.audit import gaps
 from eurovoc_kg.audit.bipartite import BipartiteGraph, correlation_graph, paper_graph
 from eurovoc_kg.audit.concept_similarity import ConceptSimilarity
-from eurovoc_kg.audit.material import Material
 from eurovoc_kg.audit.merges import propose_merges
 from eurovoc_kg.audit.moves import propose_moves
+from eurovoc_kg.audit.prepared_corpus import PreparedCorpus
 from eurovoc_kg.audit.proposals import Proposal, best_proposals
 from eurovoc_kg.audit.relations import propose_relations
 from eurovoc_kg.audit.splits import propose_splits
@@ -35,7 +35,7 @@ class Findings(NamedTuple):
     proposals: list[Proposal]
 
 
-def run_audit(corpus: Material, settings: Settings) -> Findings:
+def run_audit(corpus: PreparedCorpus, settings: Settings) -> Findings:
     usage, counts = corpus.usage, m.rows_of(corpus.word_counts, corpus.versions)
     train = topic_trainer(counts, corpus.topic_count, settings.topic_model, settings.seed)
     # The topic model can use only one core, so the others look for proposals meanwhile.

@@ -13,7 +13,7 @@ from eurovoc_kg.base.workers import spread
 from eurovoc_kg.graph.inference import Inference
 from eurovoc_kg.graph.manifest import Segment
 from eurovoc_kg.graph.namespaces import DCT
-from eurovoc_kg.graph.objects import Carried
+from eurovoc_kg.graph.objects import PortableFiles
 from eurovoc_kg.graph.queries import Argument, named_queries
 from eurovoc_kg.graph.results import Result, run_query
 from eurovoc_kg.graph.state import State
@@ -36,7 +36,7 @@ _MISSING = {
 class PortableSegments(NamedTuple):
     """Some segments with their content, so that a worker can query them."""
 
-    files: Carried
+    files: PortableFiles
     segments: list[Segment]
 
     def ask(self, query: str, **arguments: Argument) -> Result:
@@ -141,7 +141,7 @@ class Contents:
         return BatchSubjects(self.mint, keys, self.portable(self.segments_of("subjects", batch)))
 
     def portable(self, segments: list[Segment]) -> PortableSegments:
-        return PortableSegments(self.objects.carried(x.file for x in segments), segments)
+        return PortableSegments(self.objects.portable(x.file for x in segments), segments)
 
     def segments_of(self, layer: str, batch: Batch) -> list[Segment]:
         """The segments about one batch, in a layer that is written batch by batch."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pyoxigraph import NamedNode, Quad, RdfFormat, Store, Triple
 
 from eurovoc_kg.graph.manifest import Segment
-from eurovoc_kg.graph.objects import Carried, Objects
+from eurovoc_kg.graph.objects import Objects, PortableFiles
 from eurovoc_kg.graph.queries import Argument, named_queries
 from eurovoc_kg.graph.results import Result, run_query
 
@@ -15,7 +15,7 @@ _GRAPH = NamedNode("urn:scratch")
 class Inference:
     """A store in memory. Each rule is a named CONSTRUCT query, and sees earlier conclusions."""
 
-    def __init__(self, objects: Objects | Carried, segments: Iterable[Segment]) -> None:
+    def __init__(self, objects: Objects | PortableFiles, segments: Iterable[Segment]) -> None:
         self._store = Store()
         self.concluded: list[Triple] = []
         """What the rules added to the given triples."""

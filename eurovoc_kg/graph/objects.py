@@ -46,7 +46,7 @@ class Packed(NamedTuple):
         return cls(buffer.getvalue(), count)
 
 
-class Carried(dict[str, bytes]):
+class PortableFiles(dict[str, bytes]):
     """Some objects by name, checked and in memory, to be read by a worker."""
 
     def open(self, name: str) -> IO[bytes]:
@@ -111,8 +111,8 @@ class Objects:
     def put_content(self, content: bytes, suffix: str) -> str:
         return self._put(lambda file: file.write(content), suffix)[0]
 
-    def carried(self, names: Iterable[str]) -> Carried:
-        found = Carried()
+    def portable(self, names: Iterable[str]) -> PortableFiles:
+        found = PortableFiles()
         for name in names:
             if not self.is_whole(name):
                 raise self.damage(name)

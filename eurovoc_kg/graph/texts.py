@@ -12,7 +12,7 @@ from pyoxigraph import Triple
 
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.graph.manifest import Segment
-from eurovoc_kg.graph.objects import RECORDS, Carried, Objects, Packed
+from eurovoc_kg.graph.objects import RECORDS, Objects, Packed, PortableFiles
 from eurovoc_kg.graph.state import Draft, State
 from eurovoc_kg.text.batched_documents import BatchedDocuments
 
@@ -62,7 +62,7 @@ class NewBatch(NamedTuple):
 class _PackedDocuments:
     """Documents that stay compressed until they are read, which may be on a worker."""
 
-    files: Carried
+    files: PortableFiles
     name: str
     positions: Set[int]
 
@@ -74,7 +74,7 @@ class _PackedDocuments:
 
 
 def _read(objects: Objects, batch: Batch, wanted: Set[int]) -> Iterable[Document]:
-    return _PackedDocuments(objects.carried([batch.texts]), batch.texts, wanted) if wanted else []
+    return _PackedDocuments(objects.portable([batch.texts]), batch.texts, wanted) if wanted else []
 
 
 def _record(document: Document) -> dict[str, object]:

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from eurovoc_kg.audit.bipartite import BipartiteGraph, metrics
 from eurovoc_kg.audit.findings import Findings, run_audit
-from eurovoc_kg.audit.material import CountedWorks, Material, count_works, prepare
+from eurovoc_kg.audit.prepared_corpus import CountedWorks, PreparedCorpus, count_works, prepare
 from eurovoc_kg.audit.proposals import Proposal
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.graph.contents import Contents
@@ -29,20 +29,20 @@ def counted_works(contents: Contents) -> CountedWorks:
     return count_works(contents.texts.documents, contents.subjects, contents.thesaurus)
 
 
-def audit_material(contents: Contents, works: CountedWorks) -> Material:
+def prepared_corpus(contents: Contents, works: CountedWorks) -> PreparedCorpus:
     return prepare(contents.texts.documents, works, contents.state.settings)
 
 
 def _audit(contents: Contents) -> Output:
-    material = audit_material(contents, counted_works(contents))
-    if not material.word_counts.getnnz(axis=1)[material.versions].any():
+    corpus = prepared_corpus(contents, counted_works(contents))
+    if not corpus.word_counts.getnnz(axis=1)[corpus.versions].any():
         logger.warning("The documents share too few words for topics.")
         return Output([])
-    if not material.members.nnz:
+    if not corpus.members.nnz:
         logger.warning("No document has a descriptor, so there are topics but no metrics.")
     with threadpool_limits(1):
-        findings = run_audit(material, contents.state.settings)
-    writer = _Writer(contents, material, findings)
+        findings = run_audit(corpus, contents.state.settings)
+    writer = _Writer(contents, corpus, findings)
     parts = (
         writer.topics(),
         writer.links(findings.by_cosine),
@@ -56,14 +56,14 @@ def _audit(contents: Contents) -> Output:
 
 
 class _Writer:
-    def __init__(self, contents: Contents, material: Material, findings: Findings) -> None:
+    def __init__(self, contents: Contents, corpus: PreparedCorpus, findings: Findings) -> None:
         self._contents = contents
-        self._material = material
+        self._corpus = corpus
         self._findings = findings
         self._mint = contents.mint
         self._level = str(contents.state.settings.level)
         self._concepts = contents.concept_nodes
-        self._works = [contents.document_nodes[row] for row in material.versions.tolist()]
+        self._works = [contents.document_nodes[row] for row in corpus.versions.tolist()]
         self._topics = [contents.mint("topic", number) for number in range(len(findings.topics))]
 
     def topics(self) -> Iterator[Triple]:
@@ -124,7 +124,7 @@ class _Writer:
                 )
 
     def categories(self) -> Iterator[Triple]:
-        graph, sizes = self._findings.by_correlation, m.column_counts(self._material.members)
+        graph, sizes = self._findings.by_correlation, m.column_counts(self._corpus.members)
         linked = (graph.scores.round(4) > min(graph.thresholds, default=1)).sum(axis=1)
         degrees = dict(zip(graph.categories.tolist(), linked.tolist(), strict=True))
         for category in np.flatnonzero(sizes).tolist():
@@ -157,7 +157,7 @@ class _Writer:
                 proposal.kind, *((proposal.label.lower(),) if concept is None else ends)
             )[:10]
             node = self._mint("proposal", code)
-            rows = self._material.versions[list(proposal.works)]
+            rows = self._corpus.versions[list(proposal.works)]
             leading = m.ranked_row(m.Sparse(self._findings.shares[rows].sum(axis=0)), 0)[:2]
             yield from describe(
                 node,
@@ -184,7 +184,7 @@ class _Writer:
                 node,
                 EKG.part,
                 part_node,
-                (RDFS.label, Literal(part.label, language=self._material.language)),
+                (RDFS.label, Literal(part.label, language=self._corpus.language)),
                 (EKG.concept, concept),
                 *((EKG.evidence, self._works[work]) for work in part.works),
             )

@@ -15,7 +15,7 @@ from eurovoc_kg.base.bundled_files import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
 from eurovoc_kg.base.settings import TopicModel
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.workspace import Workspace
-from eurovoc_kg.steps.audit import audit_material, counted_works
+from eurovoc_kg.steps.audit import counted_works, prepared_corpus
 from tests.support import cli, column, json_lines, rows, write_turtle
 
 
@@ -266,7 +266,7 @@ def test_a_mixed_corpus_has_no_topic_that_is_a_language(eurovoc_folder, data, tm
     KnowledgeGraph(folder).add(*(replace(act, text=act.text[:4000]) for act in mixed))
     # Only the topics are needed, and a whole audit takes much longer.
     contents = Contents(Workspace(folder).read())
-    counts = audit_material(contents, counted_works(contents)).word_counts
+    counts = prepared_corpus(contents, counted_works(contents)).word_counts
     shares = topic_trainer(counts, 20, TopicModel.TOMOTOPY, seed=0)().shares(counts).toarray()
     is_french = [entry.language == "fr" for entry in contents.texts.documents.entries]
     french = shares[is_french].sum(axis=0) / shares.sum(axis=0)

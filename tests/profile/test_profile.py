@@ -24,7 +24,7 @@ GOODS = """code,description,description_fr
 0306,"Crustaceans; lobsters, shrimps and prawns, other than crayfishes",Crustacés; homards et crevettes
 030612,Lobsters; frozen,Homards congelés
 0804,"Dates, figs, pineapples","Dattes, figues, ananas"
-6601,"Umbrellas and sun-shades; parts, of any material",Parapluies
+6601,"Umbrellas and sun-shades; parts, of any corpus",Parapluies
 """
 NOTE = Document(
     "note",
@@ -162,7 +162,7 @@ def test_goods_are_named_in_the_lists_languages(goods_file, sample):
         "0306": ["lobster", "0306 12 10"],
         "6601": ["sunshades"],
     }
-    assert found("en", "On that date, frozen parts of any material and crayfishes.") == {}
+    assert found("en", "On that date, frozen parts of any corpus and crayfishes.") == {}
     assert found("fr", "Un homard et des figues") == {"0306": ["homard"], "0804": ["figues"]}
 
 

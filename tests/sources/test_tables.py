@@ -194,7 +194,7 @@ def test_subjects_for_a_document_that_is_not_there(tmp_path, graph):
 
 def test_a_corpus_in_which_no_subject_matches_says_so(tmp_path, graph, caplog):
     graph.add(saved(tmp_path / "a.tsv", "Whale song\t<http://x/1>\n"))
-    assert "No subject of any document is in the thesaurus" in caplog.text
+    assert "No subject of these documents is in the thesaurus" in caplog.text
 
 
 @pytest.mark.parametrize("written", ["1006.0", "1,006", "1\xa0006", "1.006", "１００６"])

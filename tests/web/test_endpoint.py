@@ -98,6 +98,10 @@ def test_text_stays_text(server):
         io.BytesIO(ask(server, query, "application/xml").content), "xml"
     )
     assert [str(row["c"]) for row in parsed] == ['x,"y"\rz']
+    control = ask(server, r'SELECT ("a\u000Bb" AS ?c) {}', "application/xml").content
+    assert [str(row["c"]) for row in rdflib.query.Result.parse(io.BytesIO(control), "xml")] == [
+        "a b"
+    ]
 
 
 @pytest.mark.parametrize(

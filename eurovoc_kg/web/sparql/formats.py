@@ -19,6 +19,7 @@ from pyoxigraph import (
 )
 
 from eurovoc_kg.base.messages import spreadsheet_text
+from eurovoc_kg.graph.export import xml_text
 from eurovoc_kg.graph.namespaces import WRITTEN_PREFIXES
 from eurovoc_kg.graph.results import Answer, python_value
 from eurovoc_kg.web.options import LARGEST_RESULT
@@ -87,8 +88,7 @@ def written(answer: Answer, accept: str) -> tuple[str, bytes]:
     else:
         answer.serialize(output, RESULTS[media_type])
     body = output.getvalue()
-    # An XML parser would read a bare carriage return as a line feed.
-    return media_type, body.replace(b"\r", b"&#13;") if media_type.endswith("xml") else body
+    return media_type, xml_text(body.decode()).encode() if media_type.endswith("xml") else body
 
 
 def _write_csv(answer: QuerySolutions, output: io.BytesIO, for_spreadsheet: bool) -> None:

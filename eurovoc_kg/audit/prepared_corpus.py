@@ -32,7 +32,7 @@ _LINKS = {
 }
 
 
-class Material(NamedTuple):
+class PreparedCorpus(NamedTuple):
     usage: ThesaurusUsage
     versions: Array
     """For each work, the row of the document that represents it."""
@@ -87,7 +87,7 @@ def _counted(space: TermSpace, analysis: Analysis) -> tuple[Sparse, list[str]]:
     return m.at_least(space.count(analysis), _SURE_TRANSLATION), [x.title for x in analysis]
 
 
-def prepare(documents: BatchedDocuments, works: CountedWorks, settings: Settings) -> Material:
+def prepare(documents: BatchedDocuments, works: CountedWorks, settings: Settings) -> PreparedCorpus:
     space, versions, subjects, titles, counts = works
     thesaurus = space.thesaurus
     preferred, others = (terms[:, : space.body_terms] for terms in space.label_terms)
@@ -110,7 +110,7 @@ def prepare(documents: BatchedDocuments, works: CountedWorks, settings: Settings
     in_use = int(np.count_nonzero(m.column_counts(members))) or round(len(versions) ** 0.5)
     words, word_counts = _topic_words(documents, usage, counts, settings.cleaning)
     topics = settings.topics or min(in_use, _MOST_TOPICS)
-    return Material(usage, versions, members, words, word_counts, topics, space.pivot)
+    return PreparedCorpus(usage, versions, members, words, word_counts, topics, space.pivot)
 
 
 def _topic_words(
