@@ -23,7 +23,7 @@ class StoredDocuments:
     def __init__(self, texts: Texts) -> None:
         self._texts = texts
         self.entries = {entry.key: entry for entry in texts.entries()}
-        self._batches = {e.key: n for n, batch in enumerate(texts.batches) for e in batch.entries}
+        self._batches = {entry.key: batch for batch in texts.batches for entry in batch.entries}
         self._by_name: defaultdict[str, list[Entry]] = defaultdict(list)
         for entry in self.entries.values():
             self._by_name[_name(entry.id)].append(entry)
@@ -36,7 +36,7 @@ class StoredDocuments:
     def opening(self, key: Key) -> Document:
         """The stored document, with only the start of its text."""
         if key not in self._openings:
-            for document in self._texts.read(self._texts.batches[self._batches[key]]):
+            for document in self._texts.read(self._batches[key]):
                 self._openings[document.key] = replace(document, text=document.text[:_OPENING])
         return self._openings[key]
 
@@ -78,7 +78,7 @@ class StoredDocuments:
         return entry.has_text and titled.fingerprint == entry.fingerprint
 
     def _text(self, entry: Entry) -> str:
-        batch = self._texts.batches[self._batches[entry.key]]
+        batch = self._batches[entry.key]
         [document] = self._texts.read(batch, [batch.entries.index(entry)])
         return document.text
 

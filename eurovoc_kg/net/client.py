@@ -4,7 +4,7 @@ import ssl
 import time
 import urllib.request
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import version
@@ -17,7 +17,6 @@ from eurovoc_kg.net import addresses
 from eurovoc_kg.net.addresses import Host, checked_url, joined, without_credentials
 from eurovoc_kg.net.errors import NoAnswer, Refused, TimedOut, Unavailable
 from eurovoc_kg.net.retry import retry_after
-from eurovoc_kg.net.throttle import Throttle
 
 AGENT = f"eurovoc-kg/{version('eurovoc-kg')}"
 MAX_REPLY = 2 * MAX_TEXT
@@ -75,7 +74,9 @@ class Client:
     """Each method makes one attempt, and raises Unavailable or Refused if no reply comes whole."""
 
     def __init__(self, seconds_between: float = 0.0, agent: str = AGENT) -> None:
-        self.throttle = Throttle()
+        self.crawl_delays: dict[str, float] = {}
+        """The seconds between requests that each host asks for in its robots.txt."""
+        self._last_request: dict[str, float] = {}
         self._seconds_between = seconds_between
         self._agent = agent
 
@@ -141,7 +142,7 @@ class Client:
         host, is_proxied = _route(url)
         if public_only and not host.is_public:
             raise Refused(f"a public host may not lead to the private address {url.host}")
-        self.throttle.wait(name, self._seconds_between if host.is_public else 0.0)
+        self._pause(name, self._seconds_between if host.is_public else 0.0)
         # Connect to the IP address that was checked, since a second lookup could give another.
         targets = [url] if is_proxied else [url.copy_with(host=a) for a in host.addresses]
         headers = {"User-Agent": self._agent, "Host": url.netloc.decode(), **headers}
@@ -151,13 +152,21 @@ class Client:
             httpx.Request(method, target, headers=headers, content=content, extensions=extensions)
             for target in targets
         ]
-        with _explained(timeout), ExitStack() as stack:
+        with (
+            _explained(timeout),
             # A new client each time, so that a connection is not reused for another host name.
-            client = stack.enter_context(httpx.Client(verify=self._tls, trust_env=is_proxied))
-            response = stack.enter_context(closing(_first_reachable(client, requests)))
+            httpx.Client(verify=self._tls, trust_env=is_proxied) as client,
+            closing(_first_reachable(client, requests)) as response,
+        ):
             shown, public_only = without_credentials(str(url)), public_only or host.is_public
             reply = Reply(shown, response.status_code, response.headers, public_only)
             yield reply, response.iter_bytes()
+
+    def _pause(self, host: str, seconds: float) -> None:
+        if host in self._last_request:
+            due = self._last_request[host] + max(seconds, self.crawl_delays.get(host, 0.0))
+            time.sleep(max(due - time.monotonic(), 0.0))
+        self._last_request[host] = time.monotonic()
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:
@@ -180,10 +189,8 @@ def _route(url: httpx.URL) -> tuple[Host, bool]:
 
 def _first_reachable(client: httpx.Client, requests: list[httpx.Request]) -> httpx.Response:
     for request in requests[:-1]:
-        try:
+        with suppress(httpx.ConnectError, httpx.ConnectTimeout):
             return client.send(request, stream=True)
-        except (httpx.ConnectError, httpx.ConnectTimeout):
-            continue
     return client.send(requests[-1], stream=True)
 
 

@@ -1,7 +1,6 @@
 """The names of countries, their people and their cities, from GeoNames, CLDR and the thesaurus."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -136,12 +135,11 @@ def demonyms(language: str) -> Iterator[tuple[str, str]]:
 def _adjectives(code: str, names: Locale) -> Iterator[str]:
     """A country's adjectives, taken from CLDR's names of languages and currencies: franc belge."""
     country = folded(names.territories.get(code, ""))
-    for spoken in geonames_countries()[code]["languages"].split(",")[:1]:
-        own = spoken.partition("-")[0]
-        english = (locale("en").languages.get(own, ""), countries()[code].name)
-        is_its_own = own.upper() == code or shared_start(*english) >= 3
-        if is_its_own and own not in _WORLD_LANGUAGES and own in names.languages:
-            yield from (x for x in names.languages[own].split()[:1] if len(x) > 3)
+    own = re.split("[,-]", geonames_countries()[code]["languages"])[0]
+    english = (locale("en").languages.get(own, ""), countries()[code].name)
+    is_its_own = own.upper() == code or shared_start(*english) >= 3
+    if is_its_own and own not in _WORLD_LANGUAGES and own in names.languages:
+        yield from (x for x in names.languages[own].split()[:1] if len(x) > 3)
     for currency, *_ in get_global("territory_currencies").get(code, ()):
         words = names.currencies.get(currency, "").split()
         if currency.startswith(code) and len(words) == 2:
@@ -155,12 +153,12 @@ def _adjectives(code: str, names: Locale) -> Iterator[str]:
 
 
 @cache
-def _currency_words(names: Locale) -> dict[str, Counter[str]]:
+def _currency_words(names: Locale) -> dict[str, set[str]]:
     """Each word of a currency's name, with the countries that use it."""
-    uses: dict[str, Counter[str]] = {}
+    uses: dict[str, set[str]] = {}
     for currency, name in names.currencies.items():
         for word in name.split():
-            uses.setdefault(word, Counter())[currency[:2]] += 1
+            uses.setdefault(word, set()).add(currency[:2])
     return uses
 
 

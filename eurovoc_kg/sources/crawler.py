@@ -128,7 +128,7 @@ class Crawler:
         delay = rules.crawl_delay(_ROBOT) or 0.0
         if delay > _LONGEST_DELAY:
             raise Unavailable(f"the site's robots.txt asks for {delay:.0f} s between requests")
-        self._client.throttle.asked_for[urlsplit(site).hostname or ""] = delay
+        self._client.crawl_delays[urlsplit(site).hostname or ""] = delay
         return rules
 
 

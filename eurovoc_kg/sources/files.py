@@ -62,8 +62,13 @@ class File:
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        with _readable(), self.opener() as file:
-            yield file
+        try:
+            with self.opener() as file:
+                yield file
+        except _DAMAGE as error:
+            raise InputError(f"it is truncated or damaged ({error})") from error
+        except (OSError, UnicodeError, NotImplementedError) as error:
+            raise InputError(f"it cannot be read ({error})") from error
 
     def read(self, size: int) -> bytes:
         """At most the first `size` bytes; all of them for -1."""
@@ -218,13 +223,3 @@ def _is_system_file(name: PurePosixPath) -> bool:
         or part.lower() in ("__macosx", "thumbs.db", "desktop.ini")
         for part in name.parts
     )
-
-
-@contextmanager
-def _readable() -> Iterator[None]:
-    try:
-        yield
-    except _DAMAGE as error:
-        raise InputError(f"it is truncated or damaged ({error})") from error
-    except (OSError, UnicodeError, NotImplementedError) as error:
-        raise InputError(f"it cannot be read ({error})") from error

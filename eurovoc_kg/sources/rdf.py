@@ -1,6 +1,6 @@
 """RDF files in every common syntax, and Annif's vocabulary tables as SKOS."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from copy import deepcopy
 from pathlib import Path
 from typing import IO
@@ -40,9 +40,11 @@ def read_rdf(path: Path, base_iri: str) -> Iterator[list[Triple]]:
     sizes = []
     # Tables that lie beside RDF files are no part of the vocabulary.
     for suffixes in (_FORMATS, TABLES):
-        for triples in _read(path, suffixes, base_iri):
-            sizes.append(len(triples))
-            yield triples
+        for file in readable_files_in(path):
+            if file.suffix in suffixes:
+                triples = _read(file, base_iri)
+                sizes.append(len(triples))
+                yield triples
         if sizes:
             break
     else:
@@ -54,17 +56,12 @@ def read_rdf(path: Path, base_iri: str) -> Iterator[list[Triple]]:
         raise InputError(f"{path} is empty: it holds no triples.")
 
 
-def _read(path: Path, suffixes: Container[str], base_iri: str) -> Iterator[list[Triple]]:
-    for file in readable_files_in(path):
-        if file.suffix in suffixes:
-            read = table_triples(file) if file.suffix in TABLES else _triples(file, base_iri)
-            try:
-                triples = list(read)
-            except InputError as error:
-                # Only documents can be given an --encoding.
-                reason = str(error).partition(ENCODING_HINT)[0]
-                raise InputError(f"Cannot load {file.location}: {reason}.") from error
-            yield triples
+def _read(file: File, base_iri: str) -> list[Triple]:
+    try:
+        return list(table_triples(file) if file.suffix in TABLES else _triples(file, base_iri))
+    except InputError as error:
+        reason = str(error).partition(ENCODING_HINT)[0]  # Only documents take an --encoding.
+        raise InputError(f"Cannot load {file.location}: {reason}.") from error
 
 
 def _triples(file: File, base_iri: str) -> Iterator[Triple]:

@@ -7,7 +7,7 @@ import pytest
 
 from eurovoc_kg import Document, InputError, KnowledgeGraph
 from eurovoc_kg.graph.texts import Texts
-from eurovoc_kg.net import addresses, throttle
+from eurovoc_kg.net import addresses, client
 from eurovoc_kg.text.relevance import Terms
 from tests.cellar import handler_for
 from tests.samples import journal_html, news_page, read, saved
@@ -56,7 +56,7 @@ def graph(loaded):
 def pauses(monkeypatch):
     asked = []
     clock = SimpleNamespace(time=time.time, monotonic=lambda: 0.0, sleep=asked.append)
-    monkeypatch.setattr(throttle, "time", clock)
+    monkeypatch.setattr(client, "time", clock)
     return asked
 
 

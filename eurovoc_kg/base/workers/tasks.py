@@ -2,8 +2,8 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from contextvars import ContextVar
 from functools import cache, lru_cache
 from logging.handlers import BufferingHandler
@@ -42,7 +42,7 @@ _unpickled = lru_cache(maxsize=2)(cloudpickle.loads)
 
 
 def run_here(work: Callable[[Any], Any], item: Any) -> Any:
-    with _blas.on_one_thread():
+    with _one_blas_thread:
         return work(item)
 
 
@@ -65,22 +65,20 @@ class _BlasLimit:
         self._users = 0
         self._limit = ExitStack()
 
-    @contextmanager
-    def on_one_thread(self) -> Iterator[None]:
+    def __enter__(self) -> None:
         with self._lock:
             if not self._users:
                 self._limit.enter_context(_libraries().limit(limits=1, user_api="blas"))
             self._users += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._users -= 1
-                if not self._users:
-                    self._limit.close()
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.close()
 
 
-_blas = _BlasLimit()
+_one_blas_thread = _BlasLimit()
 
 
 @cache

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Container
 from html.entities import html5
+from typing import cast
 
 from lxml import etree, html
 
@@ -21,11 +22,11 @@ def tag_names(written: str) -> frozenset[str]:
     return frozenset(written.split())
 
 
-def read_bytes(file: File) -> bytes:
+def read_xml(file: File) -> Element:
     content = file.read(MAX_TEXT + 1)
     if len(content) > MAX_TEXT:
         raise InputError(TOO_LONG)
-    return content
+    return parse_xml(content)
 
 
 def parse_xml(content: bytes) -> Element:
@@ -95,9 +96,7 @@ def lines_of(
 
 def strings(root: Element, path: str) -> list[str]:
     """What an XPath finds, as text; blanks are left out."""
-    found = root.xpath(path)
-    items = found if isinstance(found, list) else [found]
-    return list(filter(None, map(_as_text, items)))
+    return list(filter(None, map(_as_text, cast(list[object], root.xpath(path)))))
 
 
 def _as_text(found: object) -> str:
@@ -112,5 +111,4 @@ def first(root: Element, *paths: str) -> str:
 
 
 def elements(root: Element, path: str) -> list[Element]:
-    found = root.xpath(path)
-    return [x for x in found if isinstance(x, etree._Element)] if isinstance(found, list) else []
+    return cast(list[Element], root.xpath(path))

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.files import File
-from eurovoc_kg.sources.readers.markup import Element, elements, first, parse_xml, read_bytes
+from eurovoc_kg.sources.readers.markup import Element, elements, first, read_xml
 from eurovoc_kg.sources.reading import Located, Options
 
 _ABOUT = "WORK_IS_ABOUT_CONCEPT_EUROVOC"
 
 
 def read(file: File, options: Options) -> Iterator[Located]:
-    root = parse_xml(read_bytes(file))
+    root = read_xml(file)
     # A work's notice embeds the works that it cites; a procedure's is about those it embeds.
     works = elements(root, "WORK") or elements(root, f".//WORK[{_ABOUT}]")
     described = {_celex(work): tuple(_descriptors(work)) for work in works}

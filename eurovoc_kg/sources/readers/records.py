@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -18,16 +18,10 @@ _ACT_PARTS = ("header", "recitals", "main_body", "attachments")
 
 
 def read_json_lines(file: File, options: Options) -> Iterator[Located]:
-    records = _Records(options)
     with file.open() as stream:
-        for number, line in enumerate(read_lines(stream, options.encoding), start=1):
-            if not line.strip():
-                continue
-            location = f"{file.location}, line {number}"
-            try:
-                yield from records.located(location, _parsed(check_line(line)))
-            except InputError as error:
-                yield LeftOut(location, str(error))
+        lines = enumerate(read_lines(stream, options.encoding), start=1)
+        filled = ((f"{file.location}, line {n}", line) for n, line in lines if line.strip())
+        yield from _records(filled, options, _parsed)
 
 
 def read_json(file: File, options: Options) -> Iterator[Located]:
@@ -35,32 +29,28 @@ def read_json(file: File, options: Options) -> Iterator[Located]:
     values = _values(file.text(options.encoding))
     if len(values) == 1 and not isinstance(values[0], list):
         yield from (named(file, document) for document in _documents(values[0], options))
-        return
-    records = _Records(options)
-    for number, record in enumerate(values[0] if len(values) == 1 else values, start=1):
-        location = f"{file.location}, record {number}"
+    else:
+        numbered = enumerate(values[0] if len(values) == 1 else values, start=1)
+        yield from _records(((f"{file.location}, record {n}", x) for n, x in numbered), options)
+
+
+def _records(
+    located: Iterable[tuple[str, Any]], options: Options, parse: Callable[[Any], Any] = lambda x: x
+) -> Iterator[Located]:
+    """Records without an id are given one, unless earlier records have ids of their own."""
+    content_ids, has_ids = ContentIds(), False
+    for location, written in located:
         try:
-            yield from records.located(location, record)
+            record = parse(written)
+            for document in _documents(record, options):
+                has_ids |= bool(document.id) and "document_id" not in record
+                yield location, document if document.id or has_ids else content_ids(document)
         except InputError as error:
             yield LeftOut(location, str(error))
 
 
-class _Records:
-    """Gives ids to the records of a file, unless earlier records have ids of their own."""
-
-    def __init__(self, options: Options) -> None:
-        self._options = options
-        self._content_ids = ContentIds()
-        self._has_ids = False
-
-    def located(self, location: str, record: Any) -> Iterator[Located]:
-        for document in _documents(record, self._options):
-            self._has_ids |= bool(document.id) and "document_id" not in record
-            is_named = document.id or self._has_ids
-            yield location, document if is_named else self._content_ids(document)
-
-
 def _parsed(line: str) -> Any:
+    check_line(line)
     try:
         values = _values(line)
     except InputError as error:

@@ -6,13 +6,13 @@ from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.files import File
 from eurovoc_kg.sources.readers.akoma_ntoso import akoma_ntoso_document
 from eurovoc_kg.sources.readers.formex import act_part, is_formex
-from eurovoc_kg.sources.readers.markup import parse_xml, read_bytes
+from eurovoc_kg.sources.readers.markup import read_xml
 from eurovoc_kg.sources.readers.tei import tei_document
 from eurovoc_kg.sources.reading import ActPart, Located, Options, named
 
 
 def read(file: File, options: Options) -> Iterator[Located | ActPart]:
-    root = parse_xml(read_bytes(file))
+    root = read_xml(file)
     if root.tag in ("TEI.2", "TEI"):
         yield named(file, tei_document(root))
     elif root.tag == "akomaNtoso":
