@@ -99,7 +99,7 @@ def place_map(session: Session, label_language: str | None) -> PlaceMap:
 
 @cached
 def _finder(contents: Contents) -> ConceptFinder:
-    return ConceptFinder(contents.thesaurus, contents.lookup)
+    return ConceptFinder(contents.lookup)
 
 
 def _bound(written: str | int | None, name: str) -> str:

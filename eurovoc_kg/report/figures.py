@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from eurovoc_kg.base.dicts import grouped
+
 Row = dict[str, Any]
 
 # The plotting area of the small figures, in the units of their view box.
@@ -39,11 +41,9 @@ def metric_chart(measurements: Sequence[Row]) -> list[Row]:
 
 def link_graph(links: Sequence[Row]) -> Row:
     """The categories with the strongest links, ordered so that those sharing a topic are near."""
-    strongest: dict[str, list[Row]] = {}
-    for link in sorted(links, key=lambda link: -link["score"]):
-        if link["concept"] in strongest or len(strongest) < _CATEGORIES_DRAWN:
-            strongest.setdefault(link["concept"], []).append(link)
-    drawn = [link for own in strongest.values() for link in own[:_LINKS_EACH]]
+    by_category = grouped((x["concept"], x) for x in sorted(links, key=lambda x: -x["score"]))
+    strongest = list(by_category.values())[:_CATEGORIES_DRAWN]
+    drawn = [link for own in strongest for link in own[:_LINKS_EACH]]
     categories: dict[str, str] = {}
     topics: dict[int, str] = {}
 

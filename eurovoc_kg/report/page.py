@@ -6,6 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.report.figures import Row, bar_chart, link_graph, metric_chart
 
 _METRICS = {
@@ -15,26 +16,32 @@ _METRICS = {
 }
 
 
-def render(query: Callable[..., Iterable[Row]], staleness: str) -> str:
-    metrics = list(query("metrics"))
-    categories = list(query("categories"))
-    levels = [(str(row["level"]), row["shallowest"]) for row in query("levels")]
-    grouped = [(row["id"], row["groups"]) for row in query("most-grouped-documents")]
-    cosine = [row for row in metrics if row["method"] == "cosine"]
-    by_metric = _grouped(cosine, "metric")
-    curves = [(name, text, metric_chart(by_metric[name])) for name, text in _METRICS.items()]
-    templates = Environment(
-        loader=PackageLoader("eurovoc_kg.report"),
+def templates_of(package: str) -> Environment:
+    """A package's HTML templates. Values are escaped, and an undefined name is an error."""
+    return Environment(
+        loader=PackageLoader(package),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        auto_reload=False,
     )
-    return templates.get_template("report.html").render(
+
+
+def render(query: Callable[..., Iterable[Row]], staleness: str) -> str:
+    metrics = list(query("metrics"))
+    categories = list(query("categories"))
+    levels = [(str(row["level"]), row["shallowest"]) for row in query("levels")]
+    most_grouped = [(row["id"], row["groups"]) for row in query("most-grouped-documents")]
+    cosine = [row for row in metrics if row["method"] == "cosine"]
+    by_metric = _grouped(cosine, "metric")
+    curves = [(name, text, metric_chart(by_metric[name])) for name, text in _METRICS.items()]
+    template = templates_of("eurovoc_kg.report").get_template("report.html")
+    return template.render(
         staleness=staleness,
         documents=sum(row["documents"] for row in query("languages")),
         levels=bar_chart(levels),
-        grouped=bar_chart(grouped),
+        grouped=bar_chart(most_grouped),
         curves=curves if cosine else [],
         correlation=[row for row in metrics if row["method"] == "correlation"],
         categories=categories,
@@ -48,7 +55,4 @@ def render(query: Callable[..., Iterable[Row]], staleness: str) -> str:
 
 
 def _grouped(rows: Iterable[Row], column: str) -> dict[Any, list[Row]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[row[column]].append(row)
-    return groups
+    return defaultdict(list, grouped((row[column], row) for row in rows))

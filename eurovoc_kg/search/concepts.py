@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from eurovoc_kg.base.dicts import memoized
 from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.thesaurus.lookup import By, Lookup, name_keys
-from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Label, Thesaurus
+from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Label
 
 # What stands around the query in a label, the closest match first.
 _MATCHES = {"start": "\n{}", "word": " {}", "inside": "{}"}
@@ -44,10 +45,9 @@ class _Labels(NamedTuple):
 
 
 class ConceptFinder:
-    def __init__(self, thesaurus: Thesaurus, lookup: Lookup) -> None:
-        self._thesaurus = thesaurus
+    def __init__(self, lookup: Lookup) -> None:
+        self._thesaurus = lookup.thesaurus
         self.lookup = lookup
-        self._languages: dict[str, _Labels] = {}
 
     def find(
         self, query: str, languages: Sequence[str], label_language: str | None, limit: int
@@ -109,13 +109,11 @@ class ConceptFinder:
                     meant = self._thesaurus.in_use(label.concept)
                     yield from (_Found(concept, label, language) for concept in meant)
 
+    @memoized
     def _labels(self, language: str) -> _Labels:
-        if language not in self._languages:
-            labels, keys, _ = self.lookup.labels(language)
-            text = "\n".join(["", *keys, ""])
-            starts = np.cumsum([1, *(len(key) + 1 for key in keys)])
-            self._languages[language] = _Labels(labels, text, starts)
-        return self._languages[language]
+        labels, keys, _ = self.lookup.labels(language)
+        starts = np.cumsum([1, *(len(key) + 1 for key in keys)])
+        return _Labels(labels, "\n".join(["", *keys, ""]), starts)
 
     def _hit(self, concept: int, shown: str, match: str, matched: str, language: str) -> ConceptHit:
         thesaurus = self._thesaurus

@@ -1,19 +1,20 @@
 """The search index of one batch of documents. It never changes once it is made."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import count
 from typing import Any
 
 import numpy as np
 
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.archive import Archive, prefixed
+from eurovoc_kg.base.dicts import grouped, memoized
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.folding import folded
 from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.text.stems import search_stemmer
+from eurovoc_kg.text.tokens import numbered
 from eurovoc_kg.text.words import WORD
 
 Members = Archive | Mapping[str, Any]
@@ -46,30 +47,24 @@ def index_members(
 
 
 def _words(documents: Sequence[Document], language: str) -> dict[str, Any]:
-    written: defaultdict[str, int] = defaultdict(count().__next__)
-    parts = [
-        np.fromiter(map(written.__getitem__, [*WORD.findall(d.full_text), ""]), np.int32)
-        for d in documents
-    ]
     stem = search_stemmer(language)
-    stems: defaultdict[str, int] = defaultdict(count().__next__)
-    numbers = np.array([stems[stem(word)] for word in written])
-    sequence = numbers.astype(np.min_scalar_type(len(stems)))[np.concatenate(parts)]
-    lengths = np.array([len(part) for part in parts])
-    owners = np.repeat(np.arange(len(parts)), lengths)
+    written = numbered(WORD.findall(document.full_text) for document in documents)
+    stems = written.rewritten(stem)
+    sequence = stems.numbers.astype(np.min_scalar_type(len(stems.words)))
+    positions = np.arange(len(sequence))
+    owners = stems.owners(positions)
     title_lengths = np.array([len(WORD.findall(document.title)) for document in documents])
-    offsets = np.arange(len(owners)) - (np.cumsum(lengths) - lengths)[owners]
-    in_title = offsets < title_lengths[owners]
-    shape = (len(stems), len(parts))
+    in_title = stems.offsets(positions) < title_lengths[owners]
+    shape = (len(stems.words), len(documents))
     # A stemmer treats "securite" unlike "sécurité", so such spellings are listed.
-    accented = {(folded(x), stem(x)) for x in written if not x.isascii()}
+    accented = {(folded(x), stem(x)) for x in written.words if not x.isascii()}
     return {
-        "stems": list(stems),
+        "stems": stems.words,
         "unaccented": sorted((plain, key) for plain, key in accented if stem(plain) != key),
         "postings": m.from_cells(sequence, owners, shape),
         "title_postings": m.from_cells(sequence[in_title], owners[in_title], shape),
         "sequence": sequence,
-        "lengths": lengths,
+        "lengths": np.diff(stems.starts),
     }
 
 
@@ -78,7 +73,6 @@ class Shard:
 
     def __init__(self, members: Members, language: str, first_row: int) -> None:
         self._members = members
-        self._loaded: dict[str, Any] = {}
         self.language = language
         self.rows: Array = self._member("rows") + first_row
         self.lengths: Array = self._member("lengths")
@@ -126,16 +120,12 @@ class Shard:
 
     @cached_property
     def _unaccented(self) -> dict[str, list[str]]:
-        table: dict[str, list[str]] = {}
-        for word, stem in self._member("unaccented"):
-            table.setdefault(word, []).append(stem)
-        return table
+        return grouped(self._member("unaccented"))
 
+    @memoized
     def _kept(self, name: str) -> Any:
         """Like `_member`, for those that every query needs: they stay in memory."""
-        if name not in self._loaded:
-            self._loaded[name] = self._member(name)
-        return self._loaded[name]
+        return self._member(name)
 
 
 class SearchIndex:
@@ -188,7 +178,6 @@ class WordCounts:
     ) -> None:
         self._shards = shards
         self._added = added or {}
-        self._sizes: dict[str, int] = {}
 
     def __getitem__(self, language: str) -> Counter[str]:
         if language not in self._added:
@@ -199,10 +188,9 @@ class WordCounts:
             self._added[language] = totals
         return self._added[language]
 
+    @memoized
     def size(self, language: str) -> int:
-        if language not in self._sizes:
-            self._sizes[language] = self[language].total()
-        return self._sizes[language]
+        return self[language].total()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Only the totals are sent to a worker, not the index."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.search.index import SearchIndex
 from eurovoc_kg.text.passages import Passage, Span
@@ -67,9 +68,7 @@ def occurrences(text: str, language: str, clauses: Sequence[list[set[str]]]) -> 
     words, stem = list(WORD.finditer(text)), search_stemmer(language)
     stems = [stem(word[0]) for word in words]
     # A broad concept has hundreds of labels, so the text is indexed once for all of them.
-    places: dict[str, list[int]] = {}
-    for at, found in enumerate(stems):
-        places.setdefault(found, []).append(at)
+    places = grouped((found, at) for at, found in enumerate(stems))
     return [
         [
             (words[at].start(), words[at + len(clause) - 1].end())

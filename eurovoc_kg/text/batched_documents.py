@@ -11,6 +11,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from eurovoc_kg.base.batches import Listed, characters, in_batches
+from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.base.workers import spread
@@ -83,11 +84,8 @@ class BatchedDocuments:
     def analysis(self) -> Analysis:
         """All these documents and their tokens, in memory."""
         self.tokenize()
-        parts: dict[str, list[Tokens]] = {}
-        for _, rows in self._by_batch:
-            for language, own in self._by_language(rows).items():
-                parts.setdefault(language, []).append(self._tokens[own])
-        tokens = {language: concatenated(parts.pop(language)) for language in sorted(parts)}
+        parts = grouped(x for _, rows in self._by_batch for x in self._by_language(rows).items())
+        tokens = {x: concatenated(self._tokens[rows] for rows in parts[x]) for x in sorted(parts)}
         return Analysis(list(self.batches()), tokens)
 
     def tokenize(self) -> None:

@@ -1,7 +1,7 @@
 """A word lexicon from one language into the terms of the pivot language."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Self
@@ -59,9 +59,7 @@ class Lexicon:
             key = word and stem(word)
             similar = cognate(word) if key not in known else None
             alike.append([] if similar is None else [similar])
-            stems.append(
-                [known[key]] if key in known else [] if alike[-1] else list(self._parts(key))
-            )
+            stems.append([known[key]] if key in known else [] if alike[-1] else self._parts(key))
         found = m.from_rows(stems, len(self.stems)) @ self.translations
         return found + m.from_rows(alike, self.translations.shape[1])
 
@@ -69,7 +67,7 @@ class Lexicon:
     def _numbers(self) -> dict[str, int]:
         return {stem: number for number, stem in enumerate(self.stems)}
 
-    def _parts(self, word: str) -> Iterator[int]:
+    def _parts(self, word: str) -> list[int]:
         """The longest known stems in a word, from left to right, if they cover most of it."""
         parts, covered, start = [], 0, 0
         while start + _SHORTEST_PART <= len(word) < 60:
@@ -79,7 +77,7 @@ class Lexicon:
                 parts.append(self._numbers[word[start:end]])
                 covered += end - start
             start = end or start + 1
-        return iter(parts if covered >= 0.6 * len(word) else ())
+        return parts if covered >= 0.6 * len(word) else []
 
 
 @lru_cache(maxsize=1 << 18)

@@ -15,6 +15,7 @@ import numpy as np
 from eurovoc_kg import progress
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.archive import Archive
+from eurovoc_kg.base.dicts import memoized
 from eurovoc_kg.base.language_tags import closest, matching
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.text.analysis import Analysis, Chunk
@@ -62,8 +63,6 @@ class TermSpace:
         self._stop_words: dict[str, list[str]] = members["stop_words"]
         self._native: list[str] = members["native"]
         self._learnt: list[str] = members["learnt"]
-        self._lexicons: dict[str, Lexicon] = {}
-        self._matchers: dict[str, LabelMatcher] = {}
 
     @classmethod
     def of_corpus(
@@ -142,10 +141,9 @@ class TermSpace:
             found += self._translated(chunk, matches)
         return Mentions(*map(np.concatenate, zip(*found, strict=True)))
 
+    @memoized
     def matcher(self, language: str) -> LabelMatcher:
-        if language not in self._matchers:
-            self._matchers[language] = LabelMatcher(self.thesaurus, language)
-        return self._matchers[language]
+        return LabelMatcher(self.thesaurus, language)
 
     @cached_property
     def label_terms(self) -> tuple[Sparse, Sparse]:
@@ -179,14 +177,11 @@ class TermSpace:
         weights = phrases.data * _LABEL_WEIGHT
         yield Mentions(firsts, firsts + matches.lengths[match] - 1, phrases.indices, weights)
 
+    @memoized
     def _lexicon(self, language: str) -> Lexicon:
-        language = closest(language, self._learnt) or language
-        if language in self._learnt and language not in self._lexicons:
-            stored = (self._members[f"{language}/{part}"] for part in _LEXICON_MEMBERS)
-            self._lexicons[language] = Lexicon(language, *stored)
-        if language not in self._lexicons:
-            self._lexicons[language] = self._learn_lexicon(language, ())
-        return self._lexicons[language]
+        if learnt := closest(language, self._learnt):
+            return Lexicon(learnt, *(self._members[f"{learnt}/{x}"] for x in _LEXICON_MEMBERS))
+        return self._learn_lexicon(language, ())
 
     def _learn_lexicon(self, language: str, paragraphs: Iterable[TextPair]) -> Lexicon:
         pairs = chain(label_pairs(self.thesaurus, language, self.pivot), paragraphs)

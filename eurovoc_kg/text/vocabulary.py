@@ -26,7 +26,7 @@ def content_lemmas(tokens: Tokens, language: str, stop_words: Set[str]) -> Token
     return tokens.at(content_positions(tokens, stop_words)).rewritten(lemmatizer(language))
 
 
-def choose_terms(lemmas: Tokens, known_phrases: Iterable[str] = ()) -> list[str]:
+def choose_terms(lemmas: Tokens, known_phrases: Iterable[str]) -> list[str]:
     """Repeated lemmas, the commonest first; then collocations, and the known phrases in use."""
     uses = np.bincount(lemmas.numbers, minlength=len(lemmas.words))
     repeated = np.argsort(-uses, kind="stable")[: np.sum(uses >= _LEAST_USES)]

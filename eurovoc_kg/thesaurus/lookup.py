@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from eurovoc_kg.base.dicts import grouped, memoized
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.folding import folded
 from eurovoc_kg.base.language_tags import matching
@@ -63,7 +64,6 @@ def name_keys(names: Iterable[str]) -> list[str]:
 class Lookup:
     def __init__(self, thesaurus: Thesaurus) -> None:
         self.thesaurus = thesaurus
-        self._labels: dict[str, KeyedLabels] = {}
 
     def one(self, written: str, language: str = "en") -> int:
         """The concept that `written` means. An unknown or ambiguous name is an error."""
@@ -113,13 +113,12 @@ class Lookup:
         languages = self.thesaurus.languages if among is None else among
         return [match for stage in self._stages(written, language, languages) for match in stage]
 
+    @memoized
     def labels(self, language: str) -> KeyedLabels:
-        if language not in self._labels:
-            labels = [x for x in self.thesaurus.texts(language) if x.role != Role.NOTE]
-            keys = name_keys(label.text for label in labels)
-            positions = _table((key, position) for position, key in enumerate(keys) if key)
-            self._labels[language] = KeyedLabels(labels, keys, positions)
-        return self._labels[language]
+        labels = [x for x in self.thesaurus.texts(language) if x.role != Role.NOTE]
+        keys = name_keys(label.text for label in labels)
+        positions = grouped((key, position) for position, key in enumerate(keys) if key)
+        return KeyedLabels(labels, keys, positions)
 
     def _stages(
         self, written: str, language: str, languages: Sequence[str]
@@ -177,20 +176,20 @@ class Lookup:
 
     @cached_property
     def _iris(self) -> Table:
-        return _table((_address(iri), n) for iri, n in self.thesaurus.numbers.items())
+        return grouped((_address(iri), n) for iri, n in self.thesaurus.numbers.items())
 
     @cached_property
     def _ids(self) -> Table:
-        return _table((unquote(local_name(iri)), n) for iri, n in self.thesaurus.numbers.items())
+        return grouped((unquote(local_name(iri)), n) for iri, n in self.thesaurus.numbers.items())
 
     @cached_property
     def _notations(self) -> Table:
-        return _table((code, concept) for concept, code in self.thesaurus.codes)
+        return grouped((code, concept) for concept, code in self.thesaurus.codes)
 
     @cached_property
     def _caseless_ids(self) -> Table:
         named = (*self._ids.items(), *self._notations.items())
-        return _table((id.casefold(), concept) for id, concepts in named for concept in concepts)
+        return grouped((id.casefold(), concept) for id, concepts in named for concept in concepts)
 
     @cached_property
     def _fields(self) -> Table:
@@ -202,7 +201,7 @@ class Lookup:
             if is_field[label.concept] and label.role != Role.NOTE
         ]
         keys = name_keys(text for text, _ in labels)
-        return _table(sorted({(key, x) for key, (_, x) in zip(keys, labels, strict=True) if key}))
+        return grouped(sorted({(key, x) for key, (_, x) in zip(keys, labels, strict=True) if key}))
 
 
 def _spelling(text: str) -> str:
@@ -211,10 +210,3 @@ def _spelling(text: str) -> str:
 
 def _address(iri: str) -> str:
     return unquote(iri.removeprefix("http://").removeprefix("https://").rstrip("/"))
-
-
-def _table(pairs: Iterable[tuple[str, int]]) -> Table:
-    table: Table = {}
-    for name, number in pairs:
-        table.setdefault(name, []).append(number)
-    return table

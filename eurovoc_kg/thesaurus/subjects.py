@@ -69,7 +69,8 @@ class SubjectResolver:
                 f"The thesaurus has no descriptor for {counted(len(self._unknown), 'subject')}, "
                 f"used {counted(self._unknown.total(), 'time')}"
                 if self._any_known
-                else "No subject of these documents is in the thesaurus. Is it the right one? Unknown"
+                else "No subject of these documents is in the thesaurus. Is it the right one? "
+                "Unknown"
             )
             yield f"{opening}: {names}."
         if self._ambiguous:

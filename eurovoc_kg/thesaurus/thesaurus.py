@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from eurovoc_kg.base.archive import Archive
+from eurovoc_kg.base.dicts import memoized
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.language_tags import closest, code_of, matching, standard_tag
 from eurovoc_kg.base.matrices import Array, Sparse, from_cells
@@ -49,11 +50,6 @@ class Thesaurus:
 
     def __init__(self, members: Archive | Mapping[str, Any]) -> None:
         self._members = members
-        self._stored: dict[str, list[Label]] = {}
-        self._texts: dict[str, list[Label]] = {}
-        self._fallbacks: dict[str, list[list[str]]] = {}
-        self._preferred: dict[str, dict[int, Label]] = {}
-        self._links: dict[str, Sparse] = {}
         self.iris: list[str] = members["iris"]
         self.kinds: Array = members["kinds"]
         self.tags: list[str] = members["languages"]
@@ -115,22 +111,25 @@ class Thesaurus:
             geography[domain] = self.label(domain).upper().endswith("GEOGRAPHY")
         return self.links("domains") @ geography > 0
 
+    @cached_property
+    def above(self) -> Sparse:
+        """A row holds the concept's ancestors, microthesauri and domains."""
+        return self.links("ancestors") + self.links("microthesauri") + self.links("domains")
+
     def subtrees(self, roots: Iterable[int]) -> Array:
         """Which concepts are one of `roots`, or lie under or in one."""
         chosen = np.zeros(len(self), dtype=np.float32)
         chosen[list(roots)] = 1
-        above = self.links("ancestors") + self.links("microthesauri") + self.links("domains")
-        return above @ chosen + chosen > 0
+        return self.above @ chosen + chosen > 0
 
     @cached_property
     def codes(self) -> list[tuple[int, str]]:
         return [(concept, code) for concept, code in self._members["codes"]]
 
+    @memoized
     def links(self, name: str) -> Sparse:
         """One of `LINKS`: a row holds the concepts that the row's concept points to."""
-        if name not in self._links:
-            self._links[name] = self._members[name]
-        return self._links[name]
+        return self._members[name]
 
     def linked(self, name: str, concept: int) -> list[int]:
         matrix = self.links(name)
@@ -145,19 +144,12 @@ class Thesaurus:
         """Whether some labels are tagged with this language or a variant of it."""
         return bool(matching(language, self.languages))
 
+    @memoized
     def texts(self, language: str) -> list[Label]:
         """Labels and notes in the closest language that there is, in all its variants."""
         code = language if language in self.languages else closest(language, self.languages)
-        if code is not None and code not in self._texts:
-            parts = [self.tagged(tag) for tag in self.tags if code_of(tag) == code]
-            self._texts[code] = parts[0] if len(parts) == 1 else sorted(set().union(*parts))
-        return [] if code is None else self._texts[code]
-
-    def tagged(self, tag: str) -> list[Label]:
-        """Labels and notes with exactly this one of `tags`."""
-        if tag not in self._stored:
-            self._stored[tag] = [Label(*entry) for entry in self._members[f"texts/{tag}"]]
-        return self._stored[tag]
+        parts = [self._tagged(tag) for tag in self.tags if code_of(tag) == code]
+        return parts[0] if len(parts) == 1 else sorted(set().union(*parts))
 
     def labels(self, language: str) -> list[Label]:
         """The labels that may occur in a text of this language: its own and the untagged."""
@@ -166,10 +158,7 @@ class Thesaurus:
 
     def label(self, concept: int, language: str = "en") -> str:
         """A name to show: the closest in `language`, untagged, English, any other, or the id."""
-        if language not in self._fallbacks:
-            order = language, UNTAGGED, "en", *self.languages
-            self._fallbacks[language] = [matching(each, self.tags) for each in order]
-        for tags in self._fallbacks[language]:
+        for tags in self._fallbacks(language):
             if found := [names[concept] for names in map(self._names, tags) if concept in names]:
                 return min(found, key=lambda label: label.role).text
         return local_name(self.iris[concept])
@@ -184,11 +173,18 @@ class Thesaurus:
             )
         return tag or code_of(language)
 
+    @memoized
+    def _tagged(self, tag: str) -> list[Label]:
+        """Labels and notes with exactly this one of `tags`."""
+        return [Label(*entry) for entry in self._members[f"texts/{tag}"]]
+
+    @memoized
+    def _fallbacks(self, language: str) -> list[list[str]]:
+        return [matching(each, self.tags) for each in (language, UNTAGGED, "en", *self.languages)]
+
+    @memoized
     def _names(self, tag: str) -> dict[int, Label]:
-        if tag not in self._preferred:
-            shown = (x for x in reversed(self.tagged(tag)) if x.role <= Role.ALTERNATIVE)
-            self._preferred[tag] = {label.concept: label for label in shown}
-        return self._preferred[tag]
+        return {x.concept: x for x in reversed(self._tagged(tag)) if x.role <= Role.ALTERNATIVE}
 
 
 def _by_tag(texts: Iterable[tuple[str, Label]]) -> dict[str, list[Label]]:

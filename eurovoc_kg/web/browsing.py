@@ -1,20 +1,18 @@
 """The hierarchy of concepts and their documents, held in memory for browsing."""
 
-from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.dicts import grouped, memoized
 from eurovoc_kg.base.folding import folded
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.indexing.model import Model
 from eurovoc_kg.steps.search import search_index
-from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Role
-
-Value = TypeVar("Value")
+from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Label, Role
 
 _ASSOCIATES = 25
 _COMPANIONS = 10
@@ -57,13 +55,11 @@ class ThesaurusBrowser:
         """The documents' languages."""
         self._rows = {node.value: row for row, node in enumerate(contents.document_nodes)}
         self._subjects = contents.subjects
-        above = sum(map(thesaurus.links, ("ancestors", "microthesauri", "domains")))
-        self._about: Sparse = m.binary(self._subjects + self._subjects @ above).T.tocsr()
+        self._about: Sparse = m.binary(self._subjects + self._subjects @ thesaurus.above).T.tocsr()
         self._sizes: list[int] = np.diff(self._about.indptr).tolist()
         self._uses = m.column_counts(self._subjects)
         self._predecessors = thesaurus.links("successors").T.tocsr()
-        self._notations = _grouped(thesaurus.codes)
-        self._texts: dict[str, dict[int, list[tuple[int, str]]]] = {}
+        self._notations = grouped(thesaurus.codes)
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -111,12 +107,8 @@ class ThesaurusBrowser:
 
     def texts(self, concept: int, language: str, role: Role) -> list[str]:
         """Its labels or notes in a language, and those that state none."""
-        for tag in {language, UNTAGGED} - self._texts.keys():
-            self._texts[tag] = _grouped(
-                (x.concept, (x.role, x.text)) for x in self.thesaurus.texts(tag)
-            )
-        found = (self._texts[tag].get(concept, ()) for tag in dict.fromkeys((language, UNTAGGED)))
-        return [text for texts in found for own, text in texts if own == role]
+        found = (self._texts(tag).get(concept, ()) for tag in dict.fromkeys((language, UNTAGGED)))
+        return [x.text for texts in found for x in texts if x.role == role]
 
     def notations(self, concept: int) -> list[str]:
         return self._notations.get(concept, [])
@@ -154,18 +146,20 @@ class ThesaurusBrowser:
     def document_at(self, iri: str) -> DocumentEntry | None:
         return self.document_entry(self._rows[iri]) if iri in self._rows else None
 
+    @memoized
+    def _texts(self, language: str) -> dict[int, list[Label]]:
+        return grouped((x.concept, x) for x in self.thesaurus.texts(language))
+
     @cached_property
     def _children(self) -> dict[int, list[int]]:
         current = np.flatnonzero(self.thesaurus.kinds != Kind.OBSOLETE).tolist()
-        return _grouped((parent, x) for x in current for parent in self.parents(x) or [-1])
+        return grouped((parent, x) for x in current for parent in self.parents(x) or [-1])
 
     @cached_property
     def _domains(self) -> dict[int, list[int]]:
-        numbers, rows = (
-            self.thesaurus.numbers,
-            self._contents.ask("workbench/domains", ["structure"]),
-        )
-        return _grouped((numbers[part], numbers[domain]) for part, domain in map(dict.values, rows))
+        numbers = self.thesaurus.numbers
+        rows = self._contents.ask("workbench/domains", ["structure"])
+        return grouped((numbers[part], numbers[domain]) for part, domain in map(dict.values, rows))
 
     @cached_property
     def _years(self) -> Array:
@@ -175,10 +169,3 @@ class ThesaurusBrowser:
     @cached_property
     def _date_ranks(self) -> Array:
         return np.argsort(np.argsort(search_index(self._contents).dates, kind="stable"))
-
-
-def _grouped(pairs: Iterable[tuple[int, Value]]) -> dict[int, list[Value]]:
-    groups: dict[int, list[Value]] = {}
-    for concept, value in pairs:
-        groups.setdefault(concept, []).append(value)
-    return groups

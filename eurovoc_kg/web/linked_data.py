@@ -28,15 +28,12 @@ async def resource(request: Request, graph: Current, iri: str, facts: bool = Fal
     except ValueError:
         raise unknown from None
     queries = site_of(request).queries
-    table = await queries.preview(query, request.is_disconnected)
+    table = await queries.preview(query, request)
     if not table["rows"]:
         raise unknown
-    if is_html:
-        response = PageContext(request).render("resource", iri=iri, table=table)
-    else:
-        accept = request.headers.get("accept", "")
-        reply = await queries.answer(query, accept, request.is_disconnected)
-        response = Response(reply.body, media_type=reply.media_type)
+    if not is_html:
+        return await queries.answer(query, request.headers.get("accept", ""), request)
+    response = PageContext(request).render("resource", iri=iri, table=table)
     response.headers.update(headers)
     return response
 

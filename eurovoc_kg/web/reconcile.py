@@ -14,6 +14,7 @@ from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.graph.namespaces import PREFIXES
 from eurovoc_kg.thesaurus.thesaurus import Kind, Role
 from eurovoc_kg.web.pages.context import PageContext
+from eurovoc_kg.web.reconciler import scored_matches
 from eurovoc_kg.web.site import Current
 from eurovoc_kg.web.snapshot import Snapshot
 
@@ -175,7 +176,7 @@ def _parsed(shape: Any, text: str, field: str) -> Any:
 
 def _matches(graph: Snapshot, query: _Query, language: str) -> list[dict[str, Any]]:
     limit, allowed = min(query.limit, _LARGEST_BATCH), _allowed(graph, query, language)
-    found = graph.reconciler.candidates(query.query, language, limit, allowed)
+    found = scored_matches(graph.contents.lookup, query.query, language, limit, allowed)
     return [
         _entity(graph, x.concept, language) | {"score": x.score, "match": x.certain} for x in found
     ]
@@ -183,16 +184,16 @@ def _matches(graph: Snapshot, query: _Query, language: str) -> list[dict[str, An
 
 def _allowed(graph: Snapshot, query: _Query, language: str) -> Array:
     """The concepts of the types asked for, under the concepts that the properties name."""
-    thesaurus, types = graph.thesaurus, np.atleast_1d(query.type).tolist()
+    lookup, types = graph.contents.lookup, np.atleast_1d(query.type).tolist()
     is_open = not any(types) or not _ANY_CONCEPT.isdisjoint(types)
     kinds = [kind for kind, x in _TYPES.items() if x["id"] in types or is_open]
-    allowed = np.isin(thesaurus.kinds, kinds)
+    allowed = np.isin(graph.thesaurus.kinds, kinds)
     for given in query.properties:
         if given.pid in _ABOVE:
             values = given.v if isinstance(given.v, list) else [given.v]
             names = (str(x.get("id", "") if isinstance(x, dict) else x) for x in values)
-            found = [x for name in names for x in graph.reconciler.candidates(name, language, 5)]
-            allowed &= thesaurus.subtrees(
+            found = [x for name in names for x in scored_matches(lookup, name, language, 5)]
+            allowed &= graph.thesaurus.subtrees(
                 x.concept for x in found if x.score == found[0].score or x.certain
             )
     return allowed
@@ -213,7 +214,7 @@ def _id(graph: Snapshot, iri: str) -> str:
 
 
 def _named(graph: Snapshot, id: str) -> list[int]:
-    return graph.reconciler.lookup.candidates(id, graph.main_language)
+    return graph.contents.lookup.candidates(id, graph.main_language)
 
 
 def _entity(graph: Snapshot, concept: int, language: str) -> dict[str, Any]:

@@ -20,7 +20,6 @@ from eurovoc_kg.steps.reviews import REVIEWS
 from eurovoc_kg.steps.step import Step
 from eurovoc_kg.thesaurus.thesaurus import local_name
 from eurovoc_kg.web.browsing import ThesaurusBrowser
-from eurovoc_kg.web.reconciler import Reconciler
 
 JOURNAL_STEPS = (DECISIONS, REVIEWS)
 """A snapshot reads these from the journal, so a change in them does not outdate it."""
@@ -52,7 +51,6 @@ class Snapshot(KnowledgeGraph):
         self.layers = self.contents.state.layers
         self.base_iri = self.contents.mint.base
         self.browser = ThesaurusBrowser(self.contents)
-        self.reconciler = Reconciler(self.thesaurus)
         self.languages = [tag for tag in self.thesaurus.languages if tag] or ["en"]
         self.label_tags = sorted({*self.languages, *filter(None, self.thesaurus.tags)})
         """The languages, and their variants that have labels of their own."""

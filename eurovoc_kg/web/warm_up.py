@@ -2,6 +2,7 @@
 
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.web.pages import audit, documents, reviews
+from eurovoc_kg.web.reconciler import scored_matches
 from eurovoc_kg.web.snapshot import Snapshot
 
 
@@ -10,7 +11,7 @@ def warm_up(graph: Snapshot) -> None:
     for tag in graph.languages:
         graph.thesaurus.label(0, tag)
     graph.concepts("a b")
-    graph.reconciler.candidates("a b", language, 1)
+    scored_matches(graph.contents.lookup, "a b", language, 1)
     sample = Document("sample", graph.thesaurus.label(0, language), language)
     if len(browser):
         first = browser.document_entry(0)

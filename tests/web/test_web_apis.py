@@ -5,7 +5,8 @@ import pytest
 from annif_client import AnnifClient
 
 from eurovoc_kg import Document
-from eurovoc_kg.web.reconciler import Reconciler
+from eurovoc_kg.thesaurus.lookup import Lookup
+from eurovoc_kg.web.reconciler import scored_matches
 from tests.server import FISHING
 from tests.support import EX, SAMPLE
 
@@ -205,7 +206,7 @@ def test_a_name_that_two_concepts_share_is_not_a_match(loaded):
     graph = loaded(
         ':a a skos:Concept ; skos:prefLabel "bank" . :b a skos:Concept ; skos:prefLabel "bank" .'
     )
-    found = Reconciler(graph.thesaurus).candidates("bank", "en", 1)
+    found = scored_matches(Lookup(graph.thesaurus), "bank", "en", 1)
     assert [(graph.thesaurus.iris[x.concept], x.certain) for x in found] == [(EX + "a", False)]
 
 

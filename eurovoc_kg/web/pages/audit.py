@@ -12,6 +12,7 @@ from pydantic.dataclasses import dataclass
 from eurovoc_kg.api import auditing
 from eurovoc_kg.api.session import Session
 from eurovoc_kg.audit.changes import Change
+from eurovoc_kg.base.dicts import memoized
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.edits.deciding import Action, ConflictError
 from eurovoc_kg.graph.contents import Contents, cached
@@ -116,17 +117,15 @@ def _card(context: PageContext, proposal: dict[str, Any]) -> dict[str, Any]:
     )
 
 
+@memoized
 def _evidence(graph: Snapshot, code: str) -> dict[str, list[Any]]:
     """A proposal's documents, words and topics, and the parts that it would create."""
-    known = graph.contents.cache.setdefault(_evidence, {})
-    if code not in known:
-        found: dict[str, list[Any]] = {x: [] for x in ("documents", "words", "topics", "parts")}
-        proposal = graph.contents.mint("proposal", code)
-        for row in graph.contents.ask("workbench/evidence", ["audit"], proposal=proposal):
-            found[row["role"]].append(row["value"])
-        found["documents"] = list(filter(None, map(graph.browser.document_at, found["documents"])))
-        known[code] = found
-    return known[code]
+    found: dict[str, list[Any]] = {x: [] for x in ("documents", "words", "topics", "parts")}
+    proposal = graph.contents.mint("proposal", code)
+    for row in graph.contents.ask("workbench/evidence", ["audit"], proposal=proposal):
+        found[row["role"]].append(row["value"])
+    found["documents"] = list(filter(None, map(graph.browser.document_at, found["documents"])))
+    return found
 
 
 @router.get("/audit/report")

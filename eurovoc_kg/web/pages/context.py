@@ -9,13 +9,13 @@ from urllib.parse import quote, unquote, urlencode
 from babel import Locale, localedata
 from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.messages import counted
 from eurovoc_kg.evaluation.reviews import reviewer_key
 from eurovoc_kg.graph.journal import reviewer_name
 from eurovoc_kg.graph.namespaces import abbreviated
+from eurovoc_kg.report.page import templates_of
 from eurovoc_kg.web.guards import SIGN_IN, is_admitted, write_refusal
 from eurovoc_kg.web.problems import without_options
 from eurovoc_kg.web.site import site_of
@@ -59,14 +59,7 @@ def language_name(tag: str) -> str:
     return f"{name} ({variant.upper()})" if variant else name
 
 
-_TEMPLATES = Environment(
-    loader=PackageLoader("eurovoc_kg.web"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
+_TEMPLATES = templates_of("eurovoc_kg.web")
 for helper in (link, concept_link, document_link, language_name, abbreviated, counted):
     _TEMPLATES.globals[helper.__name__] = helper
 _TEMPLATES.globals["without_options"] = without_options

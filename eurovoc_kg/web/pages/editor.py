@@ -100,11 +100,10 @@ async def _named(context: PageContext, form: Editor) -> Response:
 
 async def _bound(context: PageContext, form: Editor, query: Query) -> Response:
     """The page with the parameters set in `query`, and its result."""
+    graph = context.graph
 
     def find_concept(written: str) -> NamedNode:
-        return NamedNode(
-            context.graph.thesaurus.iris[context.graph.concept(written, context.language)]
-        )
+        return graph.contents.concept_nodes[graph.concept(written, context.language)]
 
     language = {_LABEL_LANGUAGE: context.language} if _LABEL_LANGUAGE in query.parameters else {}
     try:
@@ -117,9 +116,9 @@ async def _bound(context: PageContext, form: Editor, query: Query) -> Response:
 
 
 async def _answered(context: PageContext, form: Editor) -> Response:
-    request, started = context.request, time.perf_counter()
+    started = time.perf_counter()
     try:
-        table = await context.site.queries.preview(form.query, request.is_disconnected)
+        table = await context.site.queries.preview(form.query, context.request)
     except HTTPException as error:
         return _page(context, form, error.status_code, problem=error.detail)
     return _page(context, form, table=table, seconds=time.perf_counter() - started)

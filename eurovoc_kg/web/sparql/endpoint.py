@@ -69,7 +69,7 @@ async def _answer(request: Request, fields: list[tuple[str, str]]) -> Response:
         raise HTTPException(403, _READ_ONLY)
     if len(values("query")) != 1:
         raise InputError("A request must have exactly one query.")
-    accept, headers = request.headers.get("accept", ""), {"Vary": "Accept"}
+    accept, headers = request.headers.get("accept", ""), {}
     for suffix in values("download"):
         if suffix not in DOWNLOADS:
             raise not_one_of("format", suffix, DOWNLOADS)
@@ -78,8 +78,9 @@ async def _answer(request: Request, fields: list[tuple[str, str]]) -> Response:
     reply = await site_of(request).queries.answer(
         values("query")[0],
         accept,
-        request.is_disconnected,
+        request,
         [iri for iri in values("default-graph-uri") if iri != _RDFLIB_DEFAULT],
         values("named-graph-uri"),
     )
-    return Response(reply.body, media_type=reply.media_type, headers=headers)
+    reply.headers.update(headers)
+    return reply

@@ -5,12 +5,12 @@ import json
 import sys
 import time
 from asyncio.subprocess import DEVNULL, PIPE, Process
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import psutil
-from fastapi import HTTPException
+from fastapi import HTTPException, Request, Response
 
 from eurovoc_kg.web.options import LONGEST_QUERY, ServerOptions
 from eurovoc_kg.web.sparql.formats import PREVIEW
@@ -20,11 +20,6 @@ _QUERIES_AT_ONCE = 8
 _POLL_SECONDS = 0.05
 # A worker above this share of the memory limit is not reused: the next query would have too little.
 _REUSED_UP_TO = 0.5
-
-
-class QueryReply(NamedTuple):
-    media_type: str
-    body: bytes
 
 
 class QueryPool:
@@ -45,11 +40,11 @@ class QueryPool:
         self,
         query: str,
         accept: str,
-        is_abandoned: Callable[[], Awaitable[bool]],
+        request: Request,
         default_graphs: Sequence[str] = (),
         named_graphs: Sequence[str] = (),
-    ) -> QueryReply:
-        """The whole answer, or an HTTPException."""
+    ) -> Response:
+        """The whole answer, or an HTTPException. The query stops if the client leaves."""
         if len(query) > LONGEST_QUERY:
             raise HTTPException(413, f"A query may have {LONGEST_QUERY:,} characters at most.")
         job = {"query": query, "accept": accept}
@@ -59,19 +54,17 @@ class QueryPool:
         except TimeoutError:
             raise HTTPException(503, "Too many queries are running. Try again later.") from None
         try:
-            status, reply = await self._run(job | graphs, is_abandoned)
+            reply = await self._run(job | graphs, request)
         finally:
             self._slots.release()
-        if status != 200:
-            raise HTTPException(status, reply.body.decode())
+        if reply.status_code != 200:
+            raise HTTPException(reply.status_code, str(reply.body, "utf-8"))
         return reply
 
-    async def preview(self, query: str, is_abandoned: Callable[[], Awaitable[bool]]) -> Any:
-        return json.loads((await self.answer(query, PREVIEW, is_abandoned)).body)
+    async def preview(self, query: str, request: Request) -> Any:
+        return json.loads(bytes((await self.answer(query, PREVIEW, request)).body))
 
-    async def _run(
-        self, job: dict[str, Any], is_abandoned: Callable[[], Awaitable[bool]]
-    ) -> tuple[int, QueryReply]:
+    async def _run(self, job: dict[str, Any], request: Request) -> Response:
         worker = await self._take()
         seconds, megabytes = self._options.query_seconds, self._options.query_megabytes
         exchange = asyncio.create_task(_exchange(worker, job))
@@ -84,7 +77,7 @@ class QueryPool:
                     raise HTTPException(
                         500, f"The query passed the memory limit of {megabytes} MB."
                     )
-                if await is_abandoned():
+                if await request.is_disconnected():
                     raise HTTPException(400, "The client has left.")
             outcome = exchange.result()
             is_reusable = _megabytes(worker) < _REUSED_UP_TO * megabytes
@@ -124,12 +117,12 @@ class QueryPool:
         return worker
 
 
-async def _exchange(worker: Process, job: dict[str, Any]) -> tuple[int, QueryReply]:
+async def _exchange(worker: Process, job: dict[str, Any]) -> Response:
     assert worker.stdin and worker.stdout
     worker.stdin.write(json.dumps(job).encode() + b"\n")
     await worker.stdin.drain()
     status, media_type, length = json.loads(await worker.stdout.readuntil())
-    return status, QueryReply(media_type, await worker.stdout.readexactly(length))
+    return Response(await worker.stdout.readexactly(length), status, {"Vary": "Accept"}, media_type)
 
 
 def _megabytes(worker: Process) -> float:
