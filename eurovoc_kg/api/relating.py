@@ -10,7 +10,7 @@ from eurovoc_kg.base.folding import folded
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.results import Result
 from eurovoc_kg.graph.terms import as_term
-from eurovoc_kg.similarity.collection import Match
+from eurovoc_kg.similarity.collection import RowMatch
 from eurovoc_kg.sources.corpus import Corpus, Source
 from eurovoc_kg.steps.similarity import SIMILARITY, stored_collection, stored_space
 from eurovoc_kg.text.languages import language_code
@@ -46,7 +46,7 @@ def similar_rows(
     row = collection.rows.get(document.key, -1) if is_stored(contents, document) else -1
     vector = collection.vectors[[row]] if row >= 0 else space.vectors([document])
     wanted = limit or contents.state.settings.neighbours
-    matches: list[Match] = []
+    matches: list[RowMatch] = []
     if row >= 0 and not in_language and not limit:
         matches = _stored_edges(contents, document)
     matches = matches or collection.matches_of(vector, document.language, wanted, in_language, row)
@@ -61,12 +61,12 @@ def similar_rows(
     return rows
 
 
-def _stored_edges(contents: Contents, document: Document) -> list[Match]:
+def _stored_edges(contents: Contents, document: Document) -> list[RowMatch]:
     edges = contents.ask(
         "similar-documents", ["documents", "similarity"], id=document.id, language=document.language
     )
     rows = stored_collection(contents).rows
-    return [Match(rows[x["id"], x["language"]], x["score"], x["translation"]) for x in edges]
+    return [RowMatch(rows[x["id"], x["language"]], x["score"], x["translation"]) for x in edges]
 
 
 def _listed(names: Iterable[str]) -> str:

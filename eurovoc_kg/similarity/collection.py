@@ -19,7 +19,7 @@ _SPARE_CANDIDATES = 30
 _TRANSLATION_CANDIDATES = 10
 
 
-class Match(NamedTuple):
+class RowMatch(NamedTuple):
     row: int
     score: float
     translation: bool
@@ -64,7 +64,7 @@ class Collection:
                 for block, near in found:
                     yield np.sort([block[m.cell_rows(near)], targets[near.indices]], axis=0)
 
-    def matches(self, rows: Array, limit: int) -> Generator[list[Match], None, None]:
+    def matches(self, rows: Array, limit: int) -> Generator[list[RowMatch], None, None]:
         """For each row, its translations and then `limit` other works."""
         # Only this needs Numba, which takes half a second to import.
         from eurovoc_kg.similarity.cosines import cosines
@@ -79,7 +79,7 @@ class Collection:
 
     def matches_of(
         self, vector: Vectors, language: str, limit: int, in_language: str = "", row: int = -1
-    ) -> list[Match]:
+    ) -> list[RowMatch]:
         """The matches of one text among all documents. `row` is its own row, if it is stored."""
         scores = np.minimum(self.vectors.weights @ vector.weights.toarray().ravel(), 1)
         order = np.argsort(-scores, kind="stable")
@@ -112,15 +112,15 @@ class Collection:
 
     def _chosen(
         self, ranked: list[tuple[int, float]], own: list[int], row: int, limit: int
-    ) -> list[Match]:
-        translations: list[Match] = []
-        neighbours: dict[int, Match] = {}
+    ) -> list[RowMatch]:
+        translations: list[RowMatch] = []
+        neighbours: dict[int, RowMatch] = {}
         for other, score in ranked:
             if other in own:
-                translations += [Match(other, score, True)] if other != row else []
+                translations += [RowMatch(other, score, True)] if other != row else []
             elif score > 0 and len(neighbours) < limit:
                 # Only one version of each work, or its translations would fill the list.
-                neighbours.setdefault(self.works.number(other), Match(other, score, False))
+                neighbours.setdefault(self.works.number(other), RowMatch(other, score, False))
         return [*translations, *neighbours.values()]
 
     def _candidates(self, limit: int) -> int:

@@ -24,7 +24,7 @@ from eurovoc_kg.graph.pruning import is_pruned
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.statements import terms_of
 from eurovoc_kg.graph.terms import below, owned, short_hash
-from eurovoc_kg.similarity.collection import Collection, Key, Match
+from eurovoc_kg.similarity.collection import Collection, Key, RowMatch
 from eurovoc_kg.similarity.vectors import SimilaritySpace, Vectors
 from eurovoc_kg.steps.step import Output, Step, segments_by_batch
 from eurovoc_kg.text.batched_documents import BatchedDocuments
@@ -177,7 +177,7 @@ def _segments(contents: Contents, collection: Collection, first: int) -> list[Se
     collection.find_translations(rows)
     matches = collection.matches(rows, contents.state.settings.neighbours)
 
-    def edge(source: int, name: int | str, match: Match) -> Iterator[Triple]:
+    def edge(source: int, name: int | str, match: RowMatch) -> Iterator[Triple]:
         node = below(nodes[source], "similarity", name)
         yield from owned(
             nodes[source],
