@@ -11,12 +11,12 @@ from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.language_tags import closest
 from eurovoc_kg.edits.deciding import one_at_a_time
+from eurovoc_kg.edits.sealing import seal_reviews
 from eurovoc_kg.graph.clearing import discard_note, notes
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.importing.documents import remove_documents
 from eurovoc_kg.sources.corpus import Corpus, Source
 from eurovoc_kg.sources.tidy import document_id
-from eurovoc_kg.steps import pipeline
 from eurovoc_kg.steps.search import search_index, unindexed_documents
 from eurovoc_kg.text.celex import celex_number
 from eurovoc_kg.text.languages import language_code
@@ -64,12 +64,12 @@ def one_document(contents: Contents, source: Source | Corpus, language: str | No
 def remove(session: Session, ids: Iterable[str], language: str | None) -> Outcome:
     session.workspace.require()
     with one_at_a_time(session.workspace.root), session.writing() as (draft, outcome, _):
-        pipeline.require_whole_journal(draft)
         remove_documents(draft, ids, language and language_code(language))
         outcome.documents["removed"] = len(draft.removed)
         for note in notes(draft.root):  # An interrupted run may have left work on them.
             discard_note(note)
         draft.discard_store()  # A store keeps the strings of deleted triples.
+        draft.afterwards.append(seal_reviews)  # The first review may come while this runs.
     if withheld := sorted(draft.withheld - set(draft.manifest.withheld)):
         logger.info(
             "Withheld what had learnt from these documents: %s. `eurovoc-kg build` makes it "

@@ -27,6 +27,7 @@ from eurovoc_kg.base.atomic import write_page
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.edits.review_entries import reviews
+from eurovoc_kg.edits.sealing import seal_reviews
 from eurovoc_kg.evaluation.evaluator import Evaluation
 from eurovoc_kg.evaluation.reviews import Review, ReviewScores
 from eurovoc_kg.graph.journal import reviewer_name
@@ -117,6 +118,7 @@ class KnowledgeGraph:
             topics=topics,
         ) as (draft, outcome, steps):
             steps += pipeline.drop_damaged(draft)
+            draft.afterwards.append(seal_reviews)  # A removal may have been killed before this.
             if thesaurus is not None:
                 load_thesaurus(draft, [thesaurus])
             if given.sources:

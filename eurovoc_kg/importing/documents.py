@@ -13,7 +13,6 @@ from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.language_tags import closest
 from eurovoc_kg.base.messages import first_few
 from eurovoc_kg.base.workers import spread
-from eurovoc_kg.edits.decisions import forget_works
 from eurovoc_kg.graph.manifest import Recipe
 from eurovoc_kg.graph.namespaces import DCT, EKG, ELI, PREFIXES, XSD
 from eurovoc_kg.graph.state import Draft
@@ -42,7 +41,7 @@ def add_documents(draft: Draft, corpus: Corpus) -> Counter[str]:
 
 
 def remove_documents(draft: Draft, ids: Iterable[str], language: str | None) -> None:
-    """Remove documents from their layer, the news and the journal. Other layers follow later."""
+    """Remove documents from their layer and from the news. Other layers follow later."""
     texts = Texts(draft)
     wanted = set(map(document_id, ids))
     keys = {e.key for e in texts.entries() if e.id in wanted}
@@ -55,9 +54,7 @@ def remove_documents(draft: Draft, ids: Iterable[str], language: str | None) -> 
         raise InputError(f"The workspace has no document {first_few(unknown)}{version}.")
     _put(draft, texts, _revised(draft, texts, texts.batches, keys, {}))
     draft.removed = keys
-    gone = wanted - {entry.id for entry in texts.entries()}
-    forget_matches(draft, gone)
-    forget_works(draft, gone)
+    forget_matches(draft, wanted - {entry.id for entry in texts.entries()})
 
 
 def _revised(

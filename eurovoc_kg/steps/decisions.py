@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from eurovoc_kg.edits.decisions import AREA, standing
+from eurovoc_kg.edits.decisions import AREA, forget_works, standing
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.namespaces import DCT, EKG, PROV, XSD
+from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.terms import describe
 from eurovoc_kg.steps.step import Output, Step, When
 
@@ -33,6 +34,11 @@ def _decisions(contents: Contents) -> Output:
     return Output([contents.objects.put_triples(triples())])
 
 
+def _forget_removed(draft: Draft, contents: Contents) -> None:
+    if draft.removed:
+        forget_works(draft, {work for work, _ in draft.removed} - contents.versions.keys())
+
+
 DECISIONS = Step(
     "decisions",
     _decisions,
@@ -40,4 +46,5 @@ DECISIONS = Step(
     when=When.EVERY_WRITE,
     optional=("structure",),
     journal=AREA,
+    prepare=_forget_removed,
 )

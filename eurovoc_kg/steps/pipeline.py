@@ -56,14 +56,19 @@ def due(state: State, when: When) -> list[Step]:
 def update(draft: Draft, wanted: Collection[Step] = ()) -> None:
     """Finish a write: run the steps of every write, prune what is gone, then run `wanted`."""
     require_whole_journal(draft)
-    contents = Contents(draft)
+    contents, recorded = Contents(draft), []
     for step in due(draft, When.EVERY_WRITE):
         if not draft.layers.keys() >= set(step.inputs):
             draft.layers.pop(step.layer, None)
-        elif step.inputs or not step.journal or draft.journal.length(step.journal):
+        elif step.inputs or not step.journal:
             _run(step, draft, contents)
+        elif draft.journal.length(step.journal):
+            recorded.append(step)
     _forget_what_is_gone(draft, contents)
-    for step in sorted(wanted, key=_ORDER.index):
+    while draft.withheld and "documents" not in draft.layers:  # Nothing is left to make them from.
+        draft.layers.pop(draft.withheld.pop(), None)
+    # The journal's steps may change it for good, so they wait until pruning has succeeded.
+    for step in sorted([*recorded, *wanted], key=_ORDER.index):
         _run(step, draft, contents)
     for step in _ORDER:
         if step.after_write and step.layer in draft.layers:
@@ -143,9 +148,6 @@ def _forget_what_is_gone(draft: Draft, contents: Contents) -> None:
         is_open = draft.removed and step.layer not in draft.withheld
         if is_open and step.learnt_from and step.learnt_from(contents, draft.removed):
             _withhold(draft, step)
-    if "documents" not in draft.layers:  # Nothing is left to make them from.
-        while draft.withheld:
-            draft.layers.pop(draft.withheld.pop(), None)
 
 
 def _existing(contents: Contents) -> set[tuple[NamedNode, str]]:

@@ -4,7 +4,9 @@ import shutil
 
 import pytest
 
-from eurovoc_kg import Document, InputError, KnowledgeGraph
+from eurovoc_kg import Document, EurovocKgError, InputError, KnowledgeGraph
+from eurovoc_kg.base.bundled_files import SAMPLE_THESAURUS
+from eurovoc_kg.graph.journal import Journal
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.steps import pipeline
 from eurovoc_kg.steps.model import stored_model
@@ -126,6 +128,40 @@ def test_the_state_that_a_reader_held_is_cleared_by_the_next_command(folder):
     del reader
     KnowledgeGraph(folder).status()
     assert secrets_in(folder) == []
+
+
+def test_a_removal_that_fails_leaves_the_journal_as_it_was(folder):
+    change = {"code": "c", "kind": "new-concept", "concept": "", "other": ""}
+    change |= {"labels": ["dismissal at sea"], "works": [IDS]}
+    Journal(folder).append("proposals", [("c", {"accepted": True, "change": change})], "eva")
+    before = Journal(folder).entries("proposals")
+    segment = Workspace(folder).require().layers["suggestions"].segments[0]
+    (folder / "objects" / segment.file).unlink()
+    with pytest.raises(EurovocKgError, match="missing or damaged"):
+        KnowledgeGraph(folder).remove(*IDS)
+    assert Journal(folder).entries("proposals") == before
+
+
+def test_build_seals_the_reviews_that_a_killed_removal_left_readable(folder, monkeypatch):
+    with monkeypatch.context() as patch:
+        for module in ("steps.reviews", "api.documents"):
+            patch.setattr(f"eurovoc_kg.{module}.seal_reviews", lambda state: None)
+        KnowledgeGraph(folder).remove(*IDS)
+    assert b"says so" in stored_bytes(folder)
+    KnowledgeGraph(folder).build()
+    assert secrets_in(folder) == []
+
+
+def test_nothing_stays_withheld_once_the_last_document_is_gone(tmp_path):
+    graph = KnowledgeGraph(tmp_path / "kg")
+    graph.load(SAMPLE_THESAURUS)
+    graph.add(*COMPLAINTS)
+    graph.train()
+    graph.remove(IDS[0])
+    assert list(stale(graph)) == ["model"]
+    graph.remove(*IDS[1:])
+    assert stale(graph) == {}
+    assert graph.suggest(PROBE, limit=1)
 
 
 def test_a_withheld_layer_is_never_read(folder):
