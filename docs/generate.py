@@ -16,11 +16,17 @@ import eurovoc_kg
 from eurovoc_kg.cli import app
 from eurovoc_kg.graph.namespaces import PREFIXES, abbreviated
 from eurovoc_kg.graph.ontology import ontology
-from eurovoc_kg.graph.queries import named_queries
+from eurovoc_kg.graph.queries import questions
 from eurovoc_kg.steps.checks import checks, severity_of
 
 NEED_THE_NETWORK = {"build", "load", "harvest", "monitor"}
 """The commands whose examples the tests cannot run."""
+INTERNAL = {
+    *("Corpus.of", "Corpus.documents", "Corpus.nothing_read", "Feed.sighting", "Indexer.__init__"),
+    *("Mapping.from_record", "Passage.of", "ReviewScores.of"),
+    *("Review.apply", "Review.changed_at", "Review.next_moment"),
+}
+"""Methods of public classes that only the package itself calls."""
 
 
 def table(columns, rows):
@@ -104,9 +110,10 @@ def described(thing, level):
     ]
     if fields:
         yield table(["Field", "Meaning"], fields)
-    for method in node.body:
-        if isinstance(method, ast.FunctionDef) and not re.match("_(?!_init__)", method.name):
-            yield f"{level}# `{node.name}.{method.name}`"
+    for method in (x for x in node.body if isinstance(x, ast.FunctionDef)):
+        name = f"{node.name}.{method.name}"
+        if name not in INTERNAL and not re.match("_(?!_init__)", method.name):
+            yield f"{level}# `{name}`"
             yield signature(method)
             yield from docstring(method)
 
@@ -136,8 +143,7 @@ def query_reference():
     yield "Run one with `query NAME`. [SPARQL](sparql.md) explains the parameters."
     rows = [
         [f"`{name}`", x.description, ", ".join(map(parameter, x.parameters.items()))]
-        for name, x in sorted(named_queries().items())
-        if "/" not in name
+        for name, x in questions().items()
     ]
     yield table(["Query", "Answers", "Parameters, with their defaults"], rows)
     yield "## Checks"

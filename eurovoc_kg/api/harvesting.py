@@ -7,7 +7,8 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from eurovoc_kg.api.session import Outcome, Session
-from eurovoc_kg.base.errors import EurovocKgError, InputError
+from eurovoc_kg.base.errors import EurovocKgError, InputError, check_limit
+from eurovoc_kg.graph.manifest import Manifest
 from eurovoc_kg.sources.cellar.references import NamedAct, named_act
 from eurovoc_kg.sources.cellar.selection import Selection, eurovoc_iri
 from eurovoc_kg.sources.files import LeftOut
@@ -49,8 +50,7 @@ def harvest(
         raise InputError(
             "Give either CELEX numbers, or a choice by --since, --until, --type or --about."
         )
-    if limit is not None and limit < 1:
-        raise InputError("The limit must be 1 or more.")
+    check_limit(limit)
     wanted, fates = numbered(
         [
             (act, language)
@@ -70,15 +70,14 @@ def harvest(
 
 def _eurovoc_iris(session: Session, about: Sequence[str]) -> Iterator[str]:
     for written in several(about):
-        iri = eurovoc_iri(written)
-        if not iri and not (
-            session.workspace.manifest() and "structure" in session.read().state.layers
-        ):
-            raise InputError(
-                f"To give the descriptor {written!r} by its label, run "
-                "`eurovoc-kg load eurovoc` first. An id needs no thesaurus."
-            )
-        iri = iri or eurovoc_iri(session.read().thesaurus.iris[session.read().lookup.one(written)])
+        if not (iri := eurovoc_iri(written)):
+            if "structure" not in (session.workspace.manifest() or Manifest()).layers:
+                raise InputError(
+                    f"To give the descriptor {written!r} by its label, run "
+                    "`eurovoc-kg load eurovoc` first. An id needs no thesaurus."
+                )
+            contents = session.read()
+            iri = eurovoc_iri(contents.thesaurus.iris[contents.lookup.one(written)])
         if not iri:
             raise InputError(f"Cellar is indexed with EuroVoc, and {written!r} is not from it.")
         yield iri

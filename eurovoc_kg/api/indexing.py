@@ -18,7 +18,8 @@ from eurovoc_kg.indexing.training import train_model
 from eurovoc_kg.sources.corpus import Corpus, Source
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.steps.evaluations import put_evaluation
-from eurovoc_kg.steps.model import MODEL, stored_model, trained_model, training_subjects
+from eurovoc_kg.steps.model import MODEL, stored_model, trained_model
+from eurovoc_kg.steps.reviews import reviewed_subjects
 from eurovoc_kg.steps.suggestions import SUGGESTIONS, unreadable
 from eurovoc_kg.text.batched_documents import BatchedDocuments
 
@@ -98,7 +99,7 @@ def test_on_splits(
         documents = BatchedDocuments.of(readable(sources, language, None))
         evaluator, used = Evaluator(documents, contents.thesaurus), ["structure"]
     else:
-        subjects, used = training_subjects(contents), [*MODEL.inputs, "reviews"]
+        subjects, used = reviewed_subjects(contents), [*MODEL.inputs, "reviews"]
         evaluator = Evaluator(contents.texts.documents, contents.thesaurus, subjects)
     if from_year is None:
         evaluation = evaluator.cross_validate(folds or 0, settings)

@@ -54,7 +54,6 @@ from eurovoc_kg.steps.model import MODEL, stored_model
 from eurovoc_kg.steps.news import Feed, Watchlist
 from eurovoc_kg.steps.positions import MAP, stored_map
 from eurovoc_kg.steps.similarity import SIMILARITY, place_new_documents
-from eurovoc_kg.steps.step import When
 from eurovoc_kg.steps.suggestions import SUGGESTIONS
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
@@ -124,7 +123,7 @@ class KnowledgeGraph:
             if given.sources:
                 outcome.documents = add_documents(draft, given)
             if thesaurus is not None or "documents" in draft.layers:
-                steps += pipeline.due(draft, When.BUILD)
+                steps += pipeline.due(draft, every_write=False)
         outcome.left_out = given.left_out + indexing.unindexed(self._session, outcome)
         return outcome
 

@@ -8,8 +8,8 @@ from eurovoc_kg.base.atomic import check_content, check_ending, replacing
 from eurovoc_kg.base.errors import InputError, not_one_of
 from eurovoc_kg.base.messages import first_few
 from eurovoc_kg.graph.export import ENDINGS, write_rdf
-from eurovoc_kg.graph.iris import checked_iri
 from eurovoc_kg.graph.state import State
+from eurovoc_kg.graph.terms import checked_iri
 from eurovoc_kg.linking.mapping import Mapping, Origin, Relation
 from eurovoc_kg.linking.sssom import write_sssom
 from eurovoc_kg.sources.reading import is_address

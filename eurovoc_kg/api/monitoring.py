@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from eurovoc_kg.api.session import Outcome, Session
-from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.errors import InputError, check_limit
 from eurovoc_kg.base.messages import first_few
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.importing.documents import add_documents
@@ -52,10 +52,8 @@ def follow(
         concepts = {c for x in several(about) for c in contents.lookup.with_fields(x)}
         iris = sorted(contents.thesaurus.iris[concept] for concept in concepts)
         for address in found:
-            held, feed = (
-                watchlist.feeds.get(address),
-                Feed(address, iris, terms, float(min_score)),
-            )
+            held = watchlist.feeds.get(address)
+            feed = Feed(address, iris, terms, float(min_score))
             if not held or held.sighting("") != feed.sighting(""):
                 watchlist.feeds[address] = feed
         watchlist.put(draft)
@@ -77,8 +75,7 @@ def unfollow(session: Session, addresses: Iterable[str | Path]) -> Outcome:
 def monitor(session: Session, limit: int) -> News:
     from eurovoc_kg.importing.news import Round
 
-    if limit < 1:
-        raise InputError("The limit must be 1 or more.")
+    check_limit(limit)
     with session.writing() as (draft, outcome, _):
         contents, watchlist = Contents(draft), Watchlist(draft)
         _check_subjects(contents, watchlist)
@@ -86,8 +83,7 @@ def monitor(session: Session, limit: int) -> News:
         visit.run()
         watchlist.put(draft)
         # A page that is held may have been given subjects since; it stays as it is.
-        held = {entry.id for entry in contents.texts.entries()}
-        if new := [document for document in visit.kept.values() if document.id not in held]:
+        if new := [x for x in visit.kept.values() if x.id not in contents.versions]:
             outcome.documents = add_documents(draft, Corpus(new))
     articles = [
         Article(match.score, d.date, d.language, d.title, match.terms, d.id)

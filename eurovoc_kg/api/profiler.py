@@ -81,19 +81,14 @@ class Profiler:
         return type(self), (indexer, self._gazetteer, self._goods, self._mint)
 
     def profiles(
-        self, words: WordCounts | GivenWords, shown: str | None, requests: list[Request]
+        self, words: WordCounts | GivenWords, shown: str, requests: list[Request]
     ) -> list[Profile]:
         """A profile for each request. Related documents are added later."""
-        return [
-            self._profile(
-                x.document, x.source, self._reference(x, words), shown or x.document.language
-            )
-            for x in requests
-        ]
+        return [self._profile(x, words, shown or x.document.language) for x in requests]
 
-    def _profile(
-        self, document: Document, source: str, reference: Reference, shown: str
-    ) -> Profile:
+    def _profile(self, request: Request, words: WordCounts | GivenWords, shown: str) -> Profile:
+        document, source, _ = request
+        reference = self._reference(request, words)
         text, language, thesaurus = document.full_text, document.language, self._thesaurus
         found = keywords(text, language, reference)
         matcher = self.indexer.model.featurizer.space.matcher(language)

@@ -92,10 +92,8 @@ def summary(
     if sentences < 1:
         raise InputError("A summary needs at least 1 sentence.")
     contents = session.read(MODEL)
-    shown, thesaurus = (
-        contents.label_language(label_language, document.language),
-        contents.thesaurus,
-    )
+    shown = contents.label_language(label_language, document.language)
+    thesaurus = contents.thesaurus
     number, indexer = contents.lookup.one(concept), indexer_of(contents)
     if objection := indexer.objection(document):
         raise InputError(f"Cannot summarise {document.id}: {objection}.")

@@ -1,13 +1,14 @@
 """Queries and export."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from pyoxigraph import DefaultGraph, NamedNode, Quad, Store, Triple
+from pyoxigraph import NamedNode, Quad, Store, Triple
 
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.language_tags import closest
@@ -16,12 +17,11 @@ from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.dataset import Description
 from eurovoc_kg.graph.export import keeps_graphs, write_rdf
 from eurovoc_kg.graph.federation import within
-from eurovoc_kg.graph.iris import checked_iri
 from eurovoc_kg.graph.manifest import DEFAULT_BASE_IRI
 from eurovoc_kg.graph.queries import Argument, Query, find_query
 from eurovoc_kg.graph.results import Result, constructed, run_query
 from eurovoc_kg.graph.state import State
-from eurovoc_kg.graph.terms import short_hash
+from eurovoc_kg.graph.terms import checked_iri, short_hash
 from eurovoc_kg.text.languages import language_code
 
 logger = logging.getLogger(__name__)
@@ -69,6 +69,7 @@ class Export(NamedTuple):
 
         def write(store: Store | None) -> int:
             description = Description(state.mint, licensed, title)
+            content: Iterable[Quad | Triple]
             if bound is None or store is None:
                 content = selection.layer_quads(state, names, min_score, description, named)
                 settings = [] if min_score is None else [f"min_score={min_score}"]
@@ -76,14 +77,9 @@ class Export(NamedTuple):
                 graphs = [state.mint.layer(name) for name in names] if layers else None
                 content = selection.counted_triples(_constructed(store, bound, graphs), description)
                 settings = ["query=CONSTRUCT"]
-
-            def quads() -> Iterator[Quad | Triple]:
-                yield from content
-                about = description.triples(names, settings)
-                graph = description.node if named else DefaultGraph()
-                yield from selection.in_graph(about, graph) if described else ()
-
-            return write_rdf(quads(), target)
+            about = description.triples(names, settings) if described else ()
+            placed = selection.in_graph(about, description.node) if named else about
+            return write_rdf(chain(content, placed), target)
 
         return write(None) if bound is None else state.with_store((), write)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from eurovoc_kg.api.documents import is_stored, one_document
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.document import Document
-from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.errors import check_limit
 from eurovoc_kg.base.folding import folded
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.results import Result
@@ -27,8 +27,7 @@ def similar(
     limit: int | None,
     label_language: str | None,
 ) -> Result:
-    if limit is not None and limit < 1:
-        raise InputError("The limit must be at least 1.")
+    check_limit(limit)
     SIMILARITY.stored(contents.state)
     wanted = language_code(in_language) if in_language else ""
     shown = contents.label_language(label_language)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eurovoc_kg.api.session import Session
-from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.errors import InputError, check_limit
 from eurovoc_kg.base.language_tags import matching, same_language
 from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.graph.contents import Contents, cached
@@ -19,6 +19,7 @@ from eurovoc_kg.search.engine import Hits, Search
 from eurovoc_kg.search.index import SearchIndex
 from eurovoc_kg.search.ranking import parse
 from eurovoc_kg.sources.dates import iso_date
+from eurovoc_kg.sources.lists import several
 from eurovoc_kg.sources.tidy import document_id
 from eurovoc_kg.steps.search import document_subjects, search_index
 from eurovoc_kg.text.languages import language_code
@@ -49,8 +50,7 @@ def search(
         raise InputError("Give words to search for, a concept, or a filter.")
     shown = session.read().label_language(label_language)
     period = _bound(since, "since"), _bound(until, "until")
-    wanted = [concepts] if isinstance(concepts, str) else concepts
-    required = [session.read().lookup.one(written) for written in wanted]
+    required = [session.read().lookup.one(written) for written in several(concepts)]
     session.read().require("documents")
     contents = session.read_indexed()
     index = search_index(contents)
@@ -75,8 +75,7 @@ def search(
 def concepts(
     contents: Contents, text: str, language: str | None, label_language: str | None, limit: int
 ) -> list[ConceptHit]:
-    if limit < 1:
-        raise InputError("The limit must be at least 1.")
+    check_limit(limit)
     shown = contents.label_language(label_language) or None
     searched = contents.thesaurus.languages
     if language:
@@ -90,11 +89,9 @@ def place_map(session: Session, label_language: str | None) -> PlaceMap:
     shown = session.read().label_language(label_language, "en")
     session.read().require("documents")
     contents = session.read_indexed()
-    named = [
-        (*key, title) for key, title in zip(contents.fingerprints, contents.titles, strict=True)
-    ]
-    places = mapped_places(search_index(contents).places, named.__getitem__, shown)
-    return PlaceMap(places, len(named))
+    keys, titles = list(contents.fingerprints), contents.titles
+    places = mapped_places(search_index(contents).places, lambda x: (*keys[x], titles[x]), shown)
+    return PlaceMap(places, len(keys))
 
 
 @cached

@@ -20,6 +20,11 @@ class ReadOnlyError(BusyError):
     """The workspace is read-only. Commands that need not write can still run."""
 
 
+def check_limit(limit: int | None) -> None:
+    if limit is not None and limit < 1:
+        raise InputError("The limit must be at least 1.")
+
+
 def not_one_of(what: str, given: str, choices: Iterable[str]) -> InputError:
     names = sorted(choices)
     nearest = get_close_matches(given, names, n=1)

@@ -57,8 +57,8 @@ def journal_entry(decision: Decision | None) -> dict[str, Any]:
     return {"accepted": decision.accepted, "change": asdict(decision.change)}
 
 
-def without_works(
-    content: dict[str, Any], removed_ids: Collection[str], is_latest: bool = True
+def _without_works(
+    content: dict[str, Any], removed_ids: Collection[str], is_latest: bool
 ) -> dict[str, Any]:
     """An entry's content without these works' ids, and without words taken from any work.
 
@@ -78,7 +78,7 @@ def forget_works(draft: Draft, removed_ids: Collection[str]) -> None:
     def cleaned(entries: list[JournalEntry]) -> Iterator[JournalEntry]:
         latest = {entry.key: entry for entry in entries}
         for entry in entries:
-            content = without_works(entry.content, removed_ids, entry is latest[entry.key])
+            content = _without_works(entry.content, removed_ids, entry is latest[entry.key])
             yield entry._replace(content=content)
 
     draft.journal.rewrite(AREA, cleaned)

@@ -112,9 +112,6 @@ def _relink(graph: _Graph, revision: Revision) -> None:
 def _refile(graph: _Graph, revision: Revision) -> None:
     """Give each moved concept, and all under it, the schemes of its new parents."""
     parents = revision.parents
-    children: dict[str, list[str]] = defaultdict(list)
-    for child, parent in sorted(revision.broader):
-        children[parent].append(child)
 
     def heads(iri: str) -> list[str]:
         stated = [str(scheme)[1:-1] for scheme in graph.values(iri, _SKOS.topConceptOf)]
@@ -128,10 +125,10 @@ def _refile(graph: _Graph, revision: Revision) -> None:
             graph.link(iri, _SKOS.topConceptOf, scheme, _SKOS.hasTopConcept, is_top)
         if is_top:
             graph.values(iri, _SKOS.inScheme).update(graph.values(before, _SKOS.inScheme))
-    below = {iri for iri in revision.moved if parents[iri]}
-    while new := {child for iri in below for child in children[iri]} - below:
-        below |= new
-    for iri in sorted(below, key=lambda iri: (len(ancestors(iri, parents)), iri)):
+    moved = {iri for iri in revision.moved if parents[iri]}
+    above = {iri: ancestors(iri, parents) for iri in parents}
+    below = [iri for iri in above if iri in moved or above[iri] & moved]
+    for iri in sorted(below, key=lambda iri: (len(above[iri]), iri)):
         kinds = (_SKOS.inScheme, _SKOS.topConceptOf)
         schemes = {
             s: None for parent in parents[iri] for kind in kinds for s in graph.values(parent, kind)

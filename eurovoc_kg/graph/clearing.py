@@ -39,12 +39,6 @@ class Released:
             file.write("\n".join(sorted(names)).encode())
 
 
-def unaccounted(root: Path, manifest: Manifest) -> set[str]:
-    """The objects that are neither in `manifest` nor released."""
-    stored = {entry.name for entry in (root / OBJECTS).glob("[!.]*")}
-    return stored - manifest.all_files - Released(root).names()
-
-
 def clear_unused(root: Path, manifest: Manifest, spent_notes: Iterable[Path] = ()) -> None:
     """Delete old generations, old notes and released objects. Needs the writer's lock."""
     released, needed = Released(root), manifest.all_files

@@ -13,7 +13,6 @@ from eurovoc_kg.base.workers import spread
 from eurovoc_kg.graph.inference import Inference
 from eurovoc_kg.graph.manifest import Segment
 from eurovoc_kg.graph.namespaces import DCT
-from eurovoc_kg.graph.objects import PortableFiles
 from eurovoc_kg.graph.queries import Argument, named_queries
 from eurovoc_kg.graph.results import Result, run_query
 from eurovoc_kg.graph.state import State
@@ -33,26 +32,16 @@ _MISSING = {
 }
 
 
-class PortableSegments(NamedTuple):
-    """Some segments with their content, so that a worker can query them."""
-
-    files: PortableFiles
-    segments: list[Segment]
-
-    def ask(self, query: str, **arguments: Argument) -> Result:
-        return Inference(self.files, self.segments).ask(query, **arguments)
-
-
 class BatchSubjects(NamedTuple):
     """The descriptors that people assigned to one batch of documents."""
 
     mint: Minter
     keys: list[tuple[str, str]]
-    segments: PortableSegments
+    segments: list[bytes]
 
     def matrix(self, concepts: Mapping[str, int]) -> Sparse:
         rows: dict[NamedNode, list[int]] = {self.mint.document(key): [] for key in self.keys}
-        found = self.segments.ask("pipeline/document-values", property="dct:subject")
+        found = Inference(self.segments).ask("pipeline/document-values", property="dct:subject")
         for document, concept in found.terms:
             rows[document].append(concepts[concept.value])
         return m.from_rows(list(rows.values()), len(concepts))
@@ -140,8 +129,9 @@ class Contents:
         keys = [entry.key for entry in batch.entries]
         return BatchSubjects(self.mint, keys, self.portable(self.segments_of("subjects", batch)))
 
-    def portable(self, segments: list[Segment]) -> PortableSegments:
-        return PortableSegments(self.objects.portable(x.file for x in segments), segments)
+    def portable(self, segments: list[Segment]) -> list[bytes]:
+        """The segments' content, for an `Inference` here or on a worker."""
+        return [self.objects.content(segment.file) for segment in segments]
 
     def segments_of(self, layer: str, batch: Batch) -> list[Segment]:
         """The segments about one batch, in a layer that is written batch by batch."""

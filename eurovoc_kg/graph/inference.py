@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 from pyoxigraph import NamedNode, Quad, RdfFormat, Store, Triple
 
-from eurovoc_kg.graph.manifest import Segment
-from eurovoc_kg.graph.objects import Objects, PortableFiles
+from eurovoc_kg.graph.objects import unpacked
 from eurovoc_kg.graph.queries import Argument, named_queries
 from eurovoc_kg.graph.results import Result, run_query
 
@@ -15,13 +14,13 @@ _GRAPH = NamedNode("urn:scratch")
 class Inference:
     """A store in memory. Each rule is a named CONSTRUCT query, and sees earlier conclusions."""
 
-    def __init__(self, objects: Objects | PortableFiles, segments: Iterable[Segment]) -> None:
+    def __init__(self, segments: Iterable[bytes]) -> None:
         self._store = Store()
         self.concluded: list[Triple] = []
         """What the rules added to the given triples."""
         for segment in segments:
-            with objects.open(segment.file) as file:
-                self._store.bulk_load(file, RdfFormat.N_TRIPLES, to_graph=_GRAPH, lenient=True)
+            triples = unpacked(segment)
+            self._store.bulk_load(triples, RdfFormat.N_TRIPLES, to_graph=_GRAPH, lenient=True)
 
     def ask(self, name: str, **arguments: Argument) -> Result:
         return run_query(self._store, named_queries()[name].bound(arguments), [_GRAPH])

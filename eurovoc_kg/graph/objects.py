@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, NamedTuple, Self, TypeVar, cast
+from typing import IO, Any, NamedTuple, Self, cast
 
 from pyoxigraph import Quad, RdfFormat, Triple, parse
 
@@ -19,8 +19,6 @@ from eurovoc_kg.base.errors import EurovocKgError
 from eurovoc_kg.graph.clearing import Released
 from eurovoc_kg.graph.manifest import OBJECTS, Layer, Segment
 from eurovoc_kg.graph.statements import line_of
-
-Written = TypeVar("Written")
 
 TRIPLES, RECORDS, ARCHIVE = ".nt.gz", ".jsonl.gz", ".zip"
 
@@ -33,24 +31,26 @@ class Packed(NamedTuple):
 
     @classmethod
     def of_triples(cls, triples: Iterable[Triple]) -> Self:
-        return cls._of(map(line_of, triples))
+        return cls.of_lines(map(line_of, triples))
 
     @classmethod
     def of_records(cls, records: Iterable[object]) -> Self:
-        return cls._of(_json_lines(records))
+        return cls.of_lines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
 
     @classmethod
-    def _of(cls, lines: Iterable[str]) -> Self:
-        buffer = io.BytesIO()
-        count = _write_lines(buffer, lines)
+    def of_lines(cls, lines: Iterable[str]) -> Self:
+        buffer, count = io.BytesIO(), 0
+        packed = gzip.GzipFile(filename="", mode="wb", compresslevel=2, fileobj=buffer, mtime=0)
+        with io.TextIOWrapper(packed, encoding="utf-8", newline="\n") as text:
+            for line in lines:
+                text.write(line)
+                count += 1
         return cls(buffer.getvalue(), count)
 
 
-class PortableFiles(dict[str, bytes]):
-    """Some objects by name, checked and in memory, to be read by a worker."""
-
-    def open(self, name: str) -> IO[bytes]:
-        return cast(IO[bytes], gzip.open(io.BytesIO(self[name])))
+def unpacked(content: bytes) -> IO[bytes]:
+    """The lines of an object that `Objects.content` has read."""
+    return cast(IO[bytes], gzip.open(io.BytesIO(content)))
 
 
 class _OpenedForEachRead(io.RawIOBase):
@@ -97,27 +97,25 @@ class Objects:
 
     def put_statements(self, lines: Iterable[str]) -> Segment:
         """Store lines of N-Triples."""
-        return Segment(*self._put(lambda file: _write_lines(file, lines), TRIPLES))
+        return self.put_segment(Packed.of_lines(lines))
 
     def put_segment(self, packed: Packed) -> Segment:
         return Segment(self.put_content(packed.content, TRIPLES), packed.lines)
 
     def put_records(self, records: Iterable[object]) -> str:
-        return self._put(lambda file: _write_lines(file, _json_lines(records)), RECORDS)[0]
+        return self.put_content(Packed.of_records(records).content, RECORDS)
 
     def put_archive(self, members: Mapping[str, Any]) -> str:
-        return self._put(lambda file: write_archive(file, members), ARCHIVE)[0]
+        return self._put(lambda file: write_archive(file, members), ARCHIVE)
 
     def put_content(self, content: bytes, suffix: str) -> str:
-        return self._put(lambda file: file.write(content), suffix)[0]
+        return self._put(lambda file: file.write(content), suffix)
 
-    def portable(self, names: Iterable[str]) -> PortableFiles:
-        found = PortableFiles()
-        for name in names:
-            if not self.is_whole(name):
-                raise self.damage(name)
-            found[name] = (self.folder / name).read_bytes()
-        return found
+    def content(self, name: str) -> bytes:
+        """An object's bytes, checked. A worker can read them without the workspace."""
+        if not self.is_whole(name):
+            raise self.damage(name)
+        return (self.folder / name).read_bytes()
 
     def quads(self, segment: Segment) -> Iterator[Quad]:
         with self.open(segment.file) as file:
@@ -146,31 +144,17 @@ class Objects:
         except (FileNotFoundError, EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise self.damage(name) from error
 
-    def _put(self, write: Callable[[IO[bytes]], Written], suffix: str) -> tuple[str, Written]:
+    def _put(self, write: Callable[[IO[bytes]], object], suffix: str) -> str:
         unnamed = self.folder / f".{secrets.token_hex(6)}.unnamed"
         with replacing(unnamed) as file:
-            written = write(file)
+            write(file)
         name = _checksum(unnamed) + suffix
         if self.is_whole(name):
             unnamed.unlink()
         else:
             self._released.add([name])  # Until a manifest takes it.
             unnamed.replace(self.folder / name)
-        return name, written
-
-
-def _json_lines(records: Iterable[object]) -> Iterator[str]:
-    return (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-
-
-def _write_lines(file: IO[bytes], lines: Iterable[str]) -> int:
-    count = 0
-    packed = gzip.GzipFile(filename="", mode="wb", compresslevel=2, fileobj=file, mtime=0)
-    with io.TextIOWrapper(packed, encoding="utf-8", newline="\n") as text:
-        for line in lines:
-            text.write(line)
-            count += 1
-    return count
+        return name
 
 
 def _checksum(path: Path) -> str:

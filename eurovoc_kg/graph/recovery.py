@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from eurovoc_kg.base.errors import EurovocKgError
-from eurovoc_kg.graph.clearing import Released, unaccounted
+from eurovoc_kg.graph.clearing import Released
 from eurovoc_kg.graph.manifest import GENERATIONS, MANIFEST, OBJECTS, Manifest
 
 
@@ -21,7 +21,8 @@ def check_accounted(root: Path, manifest: Manifest | None) -> None:
     """Refuse to write over a state that `manifest` does not know of."""
     if manifest and (root / GENERATIONS / manifest.generation / MANIFEST).exists():
         return
-    strays = unaccounted(root, manifest or Manifest())
+    stored = {entry.name for entry in (root / OBJECTS).glob("[!.]*")}
+    strays = stored - (manifest or Manifest()).all_files - Released(root).names()
     newer = [str(file) for file, copy in _copies(root).items() if strays & copy.all_files]
     if manifest and newer:
         raise EurovocKgError(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Triple, parse
+from pyoxigraph import NamedNode, Quad, RdfFormat, Triple, parse
 
 from eurovoc_kg import progress
 from eurovoc_kg.base.errors import not_one_of
@@ -45,13 +45,13 @@ def layer_quads(
                 advance(len(block))
 
 
-def counted_triples(triples: Iterator[Triple], description: Description) -> Iterator[Quad]:
+def counted_triples(triples: Iterator[Triple], description: Description) -> Iterator[Triple]:
     while block := list(islice(triples, _LINES_AT_ONCE)):
         description.count(list(map(line_of, block)))
-        yield from (Quad(triple.subject, triple.predicate, triple.object) for triple in block)
+        yield from block
 
 
-def in_graph(triples: Iterable[Triple | Quad], graph: NamedNode | DefaultGraph) -> Iterator[Quad]:
+def in_graph(triples: Iterable[Triple | Quad], graph: NamedNode) -> Iterator[Quad]:
     return (Quad(triple.subject, triple.predicate, triple.object, graph) for triple in triples)
 
 

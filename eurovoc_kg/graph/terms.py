@@ -1,4 +1,4 @@
-"""IRIs that we mint, and Python values as RDF."""
+"""IRIs that we mint or people type, and Python values as RDF."""
 
 import hashlib
 from collections.abc import Iterator
@@ -7,9 +7,17 @@ from urllib.parse import quote
 
 from pyoxigraph import Literal, NamedNode, Triple
 
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.graph.namespaces import RDF, XSD
 
 Value = NamedNode | Literal | str | bool | int | float | None
+
+
+def checked_iri(written: str) -> NamedNode:
+    try:
+        return NamedNode(written.strip().removeprefix("<").removesuffix(">"))
+    except ValueError as error:
+        raise InputError(f"{written!r} is not an IRI such as https://example.org/a.") from error
 
 
 def path_segment(name: object) -> str:

@@ -12,7 +12,7 @@ from pyoxigraph import Triple
 
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.graph.manifest import Segment
-from eurovoc_kg.graph.objects import RECORDS, Objects, Packed, PortableFiles
+from eurovoc_kg.graph.objects import RECORDS, Objects, Packed, unpacked
 from eurovoc_kg.graph.state import Draft, State
 from eurovoc_kg.text.batched_documents import BatchedDocuments
 
@@ -62,19 +62,18 @@ class NewBatch(NamedTuple):
 class _PackedDocuments:
     """Documents that stay compressed until they are read, which may be on a worker."""
 
-    files: PortableFiles
-    name: str
+    content: bytes
     positions: Set[int]
 
     def __iter__(self) -> Iterator[Document]:
-        with self.files.open(self.name) as lines:
+        with unpacked(self.content) as lines:
             for position, line in enumerate(islice(lines, max(self.positions) + 1)):
                 if position in self.positions:
                     yield _document(json.loads(line))
 
 
 def _read(objects: Objects, batch: Batch, wanted: Set[int]) -> Iterable[Document]:
-    return _PackedDocuments(objects.portable([batch.texts]), batch.texts, wanted) if wanted else []
+    return _PackedDocuments(objects.content(batch.texts), wanted) if wanted else []
 
 
 def _record(document: Document) -> dict[str, object]:

@@ -62,7 +62,7 @@ class Workspace:
                 return PublishedState(self.root, manifest, held, self._rebuilt)
             if held:
                 held.close()
-            self._rebuild_store()
+            return self._rebuilt()
 
     def clear_unused(self) -> None:
         """Delete the old states that readers have let go of since the last write."""
@@ -76,12 +76,9 @@ class Workspace:
                     clear_unused(self.root, manifest)
 
     def _rebuilt(self) -> PublishedState:
-        self._rebuild_store()
-        return self.read()
-
-    def _rebuild_store(self) -> None:
         with self.write() as draft:
             draft.discard_store()
+        return self.read()
 
     @contextmanager
     def write(self) -> Iterator[Draft]:

@@ -12,10 +12,10 @@ from eurovoc_kg.base.decoding import ENCODING_HINT
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.messages import counted
 from eurovoc_kg.graph.contents import Contents
-from eurovoc_kg.graph.iris import checked_iri
 from eurovoc_kg.graph.namespaces import EKG, PREFIXES, RDF
 from eurovoc_kg.graph.queries import named_queries
 from eurovoc_kg.graph.results import run_query
+from eurovoc_kg.graph.terms import checked_iri
 from eurovoc_kg.linking.candidates import shared_languages
 from eurovoc_kg.linking.mapping import Mapping, Origin, Relation
 from eurovoc_kg.linking.skos import Statements

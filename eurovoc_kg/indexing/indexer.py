@@ -15,7 +15,7 @@ from eurovoc_kg.base.archive import Archive, prefixed, write_archive
 from eurovoc_kg.base.atomic import check_content, check_ending, replacing
 from eurovoc_kg.base.batches import characters, in_batches
 from eurovoc_kg.base.document import Document
-from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.errors import InputError, check_limit
 from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.base.settings import Method, Settings
 from eurovoc_kg.base.workers import spread
@@ -114,8 +114,7 @@ class Indexer:
 
         Labels are in the text's language unless `label_languages` says otherwise.
         """
-        if limit is not None and limit < 1:
-            raise InputError("The limit must be at least 1.")
+        check_limit(limit)
         languages = list(map(language_tag, label_languages))
         for language in languages:
             self.model.thesaurus.label_language(language)

@@ -35,8 +35,6 @@ def select(model: Model, scores: Sparse) -> Sparse:
 
 def padded(ranking: Ranking, limit: int, fallback: Array) -> Ranking:
     """Exactly `limit` concepts, filled up from `fallback` with a score of 0."""
-    if len(ranking) >= limit:
-        return ranking[:limit]
     given = {concept for concept, _ in ranking}
     rest = [(concept, 0.0) for concept in fallback[:limit].tolist() if concept not in given]
     return (ranking + rest)[:limit]

@@ -25,16 +25,7 @@ def fit_machines(vectors: Sparse, targets: Array, seed: int) -> tuple[Sparse, Ar
     order = np.concatenate([rng.permutation(len(targets)) for _ in range(_EPOCHS)])
     weights = np.zeros((len(used) + 1, targets.shape[1]), dtype=np.float32)
     signs = np.where(targets, 1, -1).astype(np.float32, order="C")
-    _descend(
-        vectors.indptr,
-        renumbered[vectors.indices],
-        vectors.data,
-        signs,
-        order,
-        weights,
-        _COST,
-        _BIAS,
-    )
+    _descend(vectors.indptr, renumbered[vectors.indices], vectors.data, signs, order, weights)
     rows, columns = np.nonzero(np.abs(weights[:-1]) > _SMALLEST_WEIGHT)
     shape = (targets.shape[1], vectors.shape[1])
     return m.from_cells(columns, used[rows], shape, weights[rows, columns]), weights[-1] * _BIAS
@@ -42,23 +33,16 @@ def fit_machines(vectors: Sparse, targets: Array, seed: int) -> tuple[Sparse, Ar
 
 @numba.njit(nogil=True, cache=True)
 def _descend(
-    starts: Array,
-    features: Array,
-    values: Array,
-    signs: Array,
-    order: Array,
-    weights: Array,
-    cost: float,
-    bias: float,
+    starts: Array, features: Array, values: Array, signs: Array, order: Array, weights: Array
 ) -> None:
     labels = signs.shape[1]
     duals = np.zeros(signs.shape, dtype=np.float32)
     scores = np.empty(labels, dtype=np.float32)
-    ridge = 0.5 / cost
+    ridge = 0.5 / _COST
     for row in order:
-        curvature = bias * bias + ridge
+        curvature = _BIAS * _BIAS + ridge
         for label in range(labels):
-            scores[label] = bias * weights[-1, label]
+            scores[label] = _BIAS * weights[-1, label]
         for cell in range(starts[row], starts[row + 1]):
             value, feature_weights = values[cell], weights[features[cell]]
             curvature += value * value
@@ -71,6 +55,6 @@ def _descend(
             if abs(change) > 1e-3:
                 duals[row, label] += change
                 step = np.float32(change * signs[row, label])
-                weights[-1, label] += step * bias
+                weights[-1, label] += step * _BIAS
                 for cell in range(starts[row], starts[row + 1]):
                     weights[features[cell], label] += step * values[cell]

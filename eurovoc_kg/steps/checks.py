@@ -12,7 +12,7 @@ from eurovoc_kg.graph.namespaces import EKG, RDFS
 from eurovoc_kg.graph.queries import Query, named_queries
 from eurovoc_kg.graph.statements import line_of
 from eurovoc_kg.graph.terms import below, describe, short_hash
-from eurovoc_kg.steps.step import Output, Step, When
+from eurovoc_kg.steps.step import Output, Step
 
 _FOLDER = "checks/"
 
@@ -72,6 +72,6 @@ CHECKS = Step(
     _check,
     inputs=("thesaurus", "structure"),
     revision=2,
-    when=When.EVERY_WRITE,
+    every_write=True,
     on_request=True,
 )

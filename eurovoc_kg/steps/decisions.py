@@ -9,7 +9,7 @@ from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.namespaces import DCT, EKG, PROV, XSD
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.terms import describe
-from eurovoc_kg.steps.step import Output, Step, When
+from eurovoc_kg.steps.step import Output, Step
 
 
 def _decisions(contents: Contents) -> Output:
@@ -43,7 +43,7 @@ DECISIONS = Step(
     "decisions",
     _decisions,
     revision=2,
-    when=When.EVERY_WRITE,
+    every_write=True,
     optional=("structure",),
     journal=AREA,
     prepare=_forget_removed,

@@ -7,12 +7,11 @@ from typing import cast
 from pyoxigraph import NamedNode, Triple
 
 from eurovoc_kg.evaluation.evaluator import Evaluation
-from eurovoc_kg.evaluation.measurements import Measurement
 from eurovoc_kg.graph.manifest import Digests, Recipe, Segment
 from eurovoc_kg.graph.namespaces import DQV, EKG, RDFS
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.terms import below, describe, short_hash
-from eurovoc_kg.steps.step import Step, When
+from eurovoc_kg.steps.step import Step
 
 _METRICS = {
     "precision": EKG.precision,
@@ -63,24 +62,18 @@ def _mark_stale(draft: Draft) -> None:
 
 def _triples(node: NamedNode, evaluation: Evaluation, label: str) -> Iterator[Triple]:
     yield from describe(node, EKG.Evaluation, (RDFS.label, label), (EKG.method, evaluation.method))
-    for number, measurement in enumerate(evaluation.measurements):
-        yield from _measurement(below(node, "measurement", number), node, measurement)
+    for number, found in enumerate(evaluation.measurements):
+        yield from describe(
+            below(node, "measurement", number),
+            DQV.QualityMeasurement,
+            (DQV.computedOn, node),
+            (DQV.isMeasurementOf, _METRICS[found.metric]),
+            (DQV.value, found.value),
+            (EKG.subset, found.subset),
+            (EKG.rank, found.rank),
+            (EKG.match, found.match),
+            (EKG.documentCount, found.documents),
+        )
 
 
-def _measurement(node: NamedNode, evaluation: NamedNode, found: Measurement) -> Iterator[Triple]:
-    return describe(
-        node,
-        DQV.QualityMeasurement,
-        (DQV.computedOn, evaluation),
-        (DQV.isMeasurementOf, _METRICS[found.metric]),
-        (DQV.value, found.value),
-        (EKG.subset, found.subset),
-        (EKG.rank, found.rank),
-        (EKG.match, found.match),
-        (EKG.documentCount, found.documents),
-    )
-
-
-EVALUATIONS = Step(
-    _LAYER, None, revision=_REVISION, when=When.COMMAND, command="evaluate", after_write=_mark_stale
-)
+EVALUATIONS = Step(_LAYER, None, revision=_REVISION, command="evaluate", after_write=_mark_stale)

@@ -12,14 +12,14 @@ from eurovoc_kg.graph.state import Draft, State
 from eurovoc_kg.graph.terms import describe
 from eurovoc_kg.linking.mapping import Mapping
 from eurovoc_kg.sources.reading import is_address
-from eurovoc_kg.steps.step import Step, When
+from eurovoc_kg.steps.step import Step
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 LAYER = "links"
 _ENDINGS = re.compile(
     r"(\.(sssom|skos|jsonld|json|trig|ttl|n[3qt]|rdf|owl|xml|[ct]sv|txt|zip|gz|bz2|xz|tar|tgz))+$"
 )
-LINKS = Step(LAYER, None, when=When.COMMAND, command="link")
+LINKS = Step(LAYER, None, command="link")
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 
 from pyoxigraph import Literal, NamedNode, Triple
 
+from eurovoc_kg.audit.hierarchy import ancestors, pairs, parents_in
 from eurovoc_kg.base.errors import InputError, not_one_of
 from eurovoc_kg.base.messages import counted, first_few
 from eurovoc_kg.graph.contents import Contents
@@ -17,7 +18,7 @@ from eurovoc_kg.graph.terms import Minter, describe, short_hash
 from eurovoc_kg.linking.mapping import Mapping, most_authoritative
 from eurovoc_kg.linking.matcher import align
 from eurovoc_kg.steps import links
-from eurovoc_kg.steps.step import Output, Step, When
+from eurovoc_kg.steps.step import Output, Step
 from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
 
 logger = logging.getLogger(__name__)
@@ -162,27 +163,18 @@ def _outside(mappings: list[Mapping], vocabularies: list[Thesaurus]) -> Iterator
     """Triples about mapped concepts and their ancestors. They use ekg: terms, not SKOS."""
     names = {each.other: each.other_label for each in mappings}
     for vocabulary in vocabularies:
-        mapped = {vocabulary.numbers[iri] for iri in names.keys() & vocabulary.numbers.keys()}
-        above = {concept: _ancestors(vocabulary, concept) for concept in mapped}
-        nodes = {x: NamedNode(vocabulary.iris[x]) for x in mapped.union(*above.values())}
+        parents, numbers = parents_in(pairs(vocabulary, "broader")), vocabulary.numbers
+        above = {iri: ancestors(iri, parents) - {iri} for iri in names.keys() & numbers.keys()}
+        nodes = {numbers[iri]: NamedNode(iri) for iri in set(above).union(*above.values())}
         for concept, node in nodes.items():
             names[node.value] = names.get(node.value) or vocabulary.label(concept)
-            yield from (Triple(node, EKG.within, nodes[x]) for x in above.get(concept, ()))
+            yield from (Triple(node, EKG.within, NamedNode(x)) for x in above.get(node.value, ()))
         for tag in vocabulary.languages:
             for concept, role, text in vocabulary.texts(tag):
                 if role == Role.PREFERRED and concept in nodes:
                     yield Triple(nodes[concept], RDFS.label, Literal(text, language=tag or None))
     for iri, name in names.items():
         yield from describe(NamedNode(iri), EKG.OutsideConcept, (EKG.name, name))
-
-
-def _ancestors(vocabulary: Thesaurus, concept: int) -> set[int]:
-    found, waiting = {concept}, [concept]
-    while waiting:
-        parents = set(vocabulary.linked("broader", waiting.pop())) - found
-        found |= parents
-        waiting += parents
-    return found - {concept}
 
 
 def journal_entry(decision: Mapping) -> tuple[str, object]:
@@ -196,6 +188,6 @@ MAPPINGS = Step(
     ("thesaurus", "structure", links.LAYER),
     revision=_REVISION,
     journal=JOURNAL_AREA,
-    when=When.EVERY_WRITE,
+    every_write=True,
     on_request=True,
 )

@@ -5,23 +5,17 @@ Reviewers' verdicts correct those descriptors first.
 
 from pathlib import Path
 
-from eurovoc_kg.base.matrices import Sparse
 from eurovoc_kg.edits.review_entries import AREA
 from eurovoc_kg.graph.contents import Contents, cached
 from eurovoc_kg.indexing.model import WORD_LIBRARIES, Model
 from eurovoc_kg.indexing.training import train_model
-from eurovoc_kg.steps import reviews
+from eurovoc_kg.steps.reviews import reviewed_subjects
 from eurovoc_kg.steps.step import Output, Step
-
-
-def training_subjects(contents: Contents) -> Sparse:
-    """Documents by concepts: what people assigned, as reviewers corrected it."""
-    return reviews.reviewed_subjects(contents, contents.subjects)
 
 
 def trained_model(contents: Contents, folder: Path | None = None) -> Model:
     """A model of the workspace's documents. Their counts wait on disk, in `folder`."""
-    documents, subjects = contents.texts.documents, training_subjects(contents)
+    documents, subjects = contents.texts.documents, reviewed_subjects(contents)
     return train_model(documents, subjects, contents.thesaurus, contents.state.settings, folder)
 
 

@@ -7,10 +7,10 @@ from eurovoc_kg.graph.manifest import Recipe, digest_of
 from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.state import Draft, State
 from eurovoc_kg.graph.terms import describe, short_hash
-from eurovoc_kg.steps.step import Step, When
+from eurovoc_kg.steps.step import Step
 
 _LAYER = "news"
-NEWS = Step(_LAYER, None, when=When.COMMAND, command="monitor")
+NEWS = Step(_LAYER, None, command="monitor")
 
 
 @dataclass

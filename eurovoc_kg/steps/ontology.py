@@ -5,7 +5,7 @@ from pyoxigraph import parse
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.manifest import digest_of
 from eurovoc_kg.graph.namespaces import ONTOLOGY_FILES
-from eurovoc_kg.steps.step import Output, Step, When
+from eurovoc_kg.steps.step import Output, Step
 
 
 def _ontology(contents: Contents) -> Output:
@@ -14,6 +14,4 @@ def _ontology(contents: Contents) -> Output:
 
 
 _CHECKSUM = digest_of([file.read_text("utf-8") for file in ONTOLOGY_FILES])
-ONTOLOGY = Step(
-    "ontology", _ontology, (), constants=(("checksum", _CHECKSUM),), when=When.EVERY_WRITE
-)
+ONTOLOGY = Step("ontology", _ontology, (), constants=(("checksum", _CHECKSUM),), every_write=True)

@@ -33,7 +33,7 @@ from eurovoc_kg.steps import (
     subjects,
     suggestions,
 )
-from eurovoc_kg.steps.step import Step, When
+from eurovoc_kg.steps.step import Step
 
 logger = logging.getLogger(__name__)
 
@@ -48,16 +48,17 @@ _ORDER = (
 STEPS = {step.layer: step for step in _ORDER}
 
 
-def due(state: State, when: When) -> list[Step]:
-    """The steps that such a write keeps up to date in this workspace."""
-    return [x for x in _ORDER if x.when == when and (x.layer in state.layers or not x.on_request)]
+def due(state: State, every_write: bool) -> list[Step]:
+    """The steps that every write keeps up to date in this workspace, or else only `build`."""
+    steps = (x for x in _ORDER if x.compute and x.every_write == every_write)
+    return [x for x in steps if x.layer in state.layers or not x.on_request]
 
 
 def update(draft: Draft, wanted: Collection[Step] = ()) -> None:
     """Finish a write: run the steps of every write, prune what is gone, then run `wanted`."""
     require_whole_journal(draft)
     contents, recorded = Contents(draft), []
-    for step in due(draft, When.EVERY_WRITE):
+    for step in due(draft, every_write=True):
         if not draft.layers.keys() >= set(step.inputs):
             draft.layers.pop(step.layer, None)
         elif step.inputs or not step.journal:
@@ -138,7 +139,7 @@ def _run(step: Step, draft: Draft, contents: Contents) -> None:
 
 def _forget_what_is_gone(draft: Draft, contents: Contents) -> None:
     """Afterwards no layer speaks of a text or a descriptor that the write took away."""
-    steps = [x for x in _ORDER if x.when != When.EVERY_WRITE and x.layer in draft.layers]
+    steps = [x for x in _ORDER if not x.every_write and x.layer in draft.layers]
     sources = ("documents", "structure")
     if not steps or draft.published.digests(*sources) == draft.digests(*sources):
         return

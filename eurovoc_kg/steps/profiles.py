@@ -14,9 +14,12 @@ from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.statements import terms_of
 from eurovoc_kg.graph.terms import Value, below, describe, short_hash
 from eurovoc_kg.profile.profile import Profile, Summary
-from eurovoc_kg.steps.step import Step, When
+from eurovoc_kg.steps.step import Step
+from eurovoc_kg.text.passages import Passage
 
 Fact = tuple[NamedNode, Value]
+Node = tuple[NamedNode, list[Fact]]
+"""A node's class and its facts."""
 
 
 def put_profiles(draft: Draft, profiles: Iterable[Profile], made_from: Digests) -> None:
@@ -38,19 +41,9 @@ def put_profiles(draft: Draft, profiles: Iterable[Profile], made_from: Digests) 
 def put_summary(draft: Draft, summary: Summary, made_from: Digests) -> None:
     document = draft.mint.document((summary.id, summary.language))
     scope = below(document, "summary", short_hash(summary.uri))
-    sentences: Iterable[tuple[NamedNode, list[Fact]]] = (
-        (
-            EKG.SummarySentence,
-            [(EKG.concept, NamedNode(summary.uri)), (EKG.exact, x.text), (EKG.start, x.start)],
-        )
-        for x in summary.sentences
-    )
-    _replace(
-        draft,
-        [draft.objects.put_triples(_nodes(document, scope, sentences))],
-        {scope.value},
-        made_from,
-    )
+    concept = EKG.concept, NamedNode(summary.uri)
+    triples = _nodes(document, scope, _sentences(summary.sentences, concept))
+    _replace(draft, [draft.objects.put_triples(triples)], {scope.value}, made_from)
 
 
 def _replace(draft: Draft, new: list[Segment], scopes: set[str], made_from: Digests) -> None:
@@ -72,29 +65,24 @@ def _replace(draft: Draft, new: list[Segment], scopes: set[str], made_from: Dige
     draft.put("profiles", recipe, [*segments, *new], parts=parts)
 
 
-def _nodes(
-    document: NamedNode, scope: NamedNode, findings: Iterable[tuple[NamedNode, list[Fact]]]
-) -> Iterator[Triple]:
+def _nodes(document: NamedNode, scope: NamedNode, findings: Iterable[Node]) -> Iterator[Triple]:
     for number, (kind, facts) in enumerate(findings, start=1):
         yield from describe(
             NamedNode(f"{scope.value}/{number}"), kind, (EKG.inDocument, document), *facts
         )
 
 
-def _findings(profile: Profile) -> Iterator[tuple[NamedNode, list[Fact]]]:
+def _findings(profile: Profile) -> Iterator[Node]:
     """A profile as typed nodes. Descriptors and related documents are in other layers."""
 
-    def mention(
-        kind: str, label: str, count: int, uri: str, *more: Fact
-    ) -> tuple[NamedNode, list[Fact]]:
-        target = NamedNode(uri) if uri else None
-        facts: list[Fact] = [
+    def mention(kind: str, label: str, count: int, uri: str, *more: Fact) -> Node:
+        return EKG.Mention, [
             (EKG.mentionKind, kind),
             (RDFS.label, label),
             (EKG.occurrences, count),
-            (EKG.refersTo, target),
+            (EKG.refersTo, NamedNode(uri) if uri else None),
+            *more,
         ]
-        return EKG.Mention, [*facts, *more]
 
     yield EKG.Profile, [(EKG.wordCount, profile.words), (EKG.byline, profile.author)]
     for keyword in profile.keywords:
@@ -112,8 +100,12 @@ def _findings(profile: Profile) -> Iterator[tuple[NamedNode, list[Fact]]]:
     for group in profile.goods:
         for written, count in group.mentions.items():
             yield mention("goods", written, count, group.uri, (EKG.standardCode, group.code))
-    for sentence in profile.summary:
-        yield EKG.SummarySentence, [(EKG.exact, sentence.text), (EKG.start, sentence.start)]
+    yield from _sentences(profile.summary)
+
+
+def _sentences(sentences: Iterable[Passage], *more: Fact) -> Iterator[Node]:
+    for x in sentences:
+        yield EKG.SummarySentence, [*more, (EKG.exact, x.text), (EKG.start, x.start)]
 
 
 def _drop_if_empty(draft: Draft) -> None:
@@ -125,7 +117,6 @@ PROFILES = Step(
     "profiles",
     None,
     revision=2,
-    when=When.COMMAND,
     command="store-profiles",
     after_write=_drop_if_empty,
 )

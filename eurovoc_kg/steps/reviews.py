@@ -13,22 +13,19 @@ from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.namespaces import DCT, EKG, PROV, RDFS, XSD
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.terms import Minter, below, describe, short_hash
-from eurovoc_kg.steps.step import Output, Step, When
+from eurovoc_kg.steps.step import Output, Step
 
 
-def reviewed_subjects(contents: Contents, subjects: Sparse) -> Sparse:
-    """`subjects` with what most reviewers called good, and without what most called wrong.
+def reviewed_subjects(contents: Contents) -> Sparse:
+    """The subjects with what most reviewers called good, and without what most called wrong.
 
     A verdict holds for every language version, and passes from an obsolete concept to its heirs.
     """
     by_work: dict[str, list[tuple[int, int]]] = {}
-    thesaurus = contents.thesaurus
+    thesaurus, subjects = contents.thesaurus, contents.subjects
     for (work, iri), balance in votes(reviews(contents)).items():
         if balance and iri in thesaurus.numbers:
-            concept = thesaurus.numbers[iri]
-            heirs = (
-                [concept] if thesaurus.live[concept] else thesaurus.linked("successors", concept)
-            )
+            heirs = [x for x in thesaurus.in_use(thesaurus.numbers[iri]) if thesaurus.live[x]]
             by_work.setdefault(work, []).extend((heir, balance) for heir in heirs)
     if not by_work:
         return subjects
@@ -84,6 +81,6 @@ REVIEWS = Step(
     optional=("documents",),
     journal=AREA,
     revision=2,
-    when=When.EVERY_WRITE,
+    every_write=True,
     prepare=_follow_documents,
 )

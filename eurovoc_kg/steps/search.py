@@ -21,7 +21,7 @@ from eurovoc_kg.graph.objects import ARCHIVE
 from eurovoc_kg.graph.texts import Batch
 from eurovoc_kg.profile.places import Gazetteer
 from eurovoc_kg.search.index import Members, SearchIndex, index_members
-from eurovoc_kg.steps.step import Output, Step, When
+from eurovoc_kg.steps.step import Output, Step
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 _REVISION = 2
@@ -79,7 +79,7 @@ SEARCH = Step(
     _index,
     ("structure", "documents"),
     revision=_REVISION,
-    when=When.EVERY_WRITE,
+    every_write=True,
     on_request=True,
 )
 

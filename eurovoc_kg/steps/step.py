@@ -1,8 +1,7 @@
 """What a step declares, and the two ways to write a layer about documents."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
 from functools import partial
 from importlib.metadata import version
 from typing import NamedTuple, TypeVar
@@ -28,15 +27,6 @@ class Output(NamedTuple):
     files: dict[str, str] | None = None
 
 
-class When(Enum):
-    """Which writes make a layer, or make it again when it is stale."""
-
-    EVERY_WRITE = auto()
-    BUILD = auto()
-    COMMAND = auto()
-    """Only the step's own command."""
-
-
 @dataclass(frozen=True)
 class Step:
     """All that the pipeline needs to know of one layer."""
@@ -57,9 +47,10 @@ class Step:
     """The area of the journal that it reads."""
     revision: int = 1
     """Raise it when the step's results change: stored layers are then stale."""
-    when: When = When.BUILD
+    every_write: bool = False
+    """Whether every write keeps the layer up to date, and not only `build`."""
     on_request: bool = False
-    """If set, `when` holds only once the command has made the layer."""
+    """Whether the layer is kept up to date only once its own command has made it."""
     command: str = "build"
     """What users are told to run when the layer is missing or stale."""
     owns: tuple[NamedNode, ...] = ()
@@ -106,16 +97,16 @@ class Step:
     def on_workers(
         self,
         contents: Contents,
-        shared: Sequence[str],
         item_of: Callable[[Batch], Item],
         triples_of: Callable[[Item], Iterable[Triple]],
         before: Callable[[list[Batch]], None] = lambda batches: None,
     ) -> Output:
-        """A layer in which a batch's triples depend only on that batch and the `shared` layers.
+        """A layer in which a batch's triples do not depend on the other batches.
 
         Only changed batches are computed: `item_of` here, and `triples_of` on the workers.
         `before` is called first, with all of those batches.
         """
+        shared = (name for name in self.inputs if name not in ("documents", "subjects"))
         context = [self.revision, list(contents.state.digests(*shared).values())]
         batches = {}
         for batch in contents.texts.batches:

@@ -15,7 +15,7 @@ from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.inference import Inference
 from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.statements import line_of
-from eurovoc_kg.steps.step import Output, Step, When
+from eurovoc_kg.steps.step import Output, Step
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Role, Thesaurus
 
 logger = logging.getLogger(__name__)
@@ -62,7 +62,7 @@ _ROLES = {
 
 def _infer(contents: Contents) -> Output:
     with progress.task("Mapping levels"):
-        inference = Inference(contents.objects, contents.state.layers["thesaurus"].segments)
+        inference = Inference(contents.portable(contents.state.layers["thesaurus"].segments))
         for rule in _RULES:
             inference.apply(f"pipeline/{rule}")
         for level in count(1):
@@ -138,4 +138,4 @@ def _summarise(thesaurus: Thesaurus) -> None:
         )
 
 
-STRUCTURE = Step("structure", _infer, inputs=("thesaurus",), revision=2, when=When.EVERY_WRITE)
+STRUCTURE = Step("structure", _infer, inputs=("thesaurus",), revision=2, every_write=True)

@@ -6,11 +6,12 @@ from functools import partial
 
 from pyoxigraph import NamedNode, Triple
 
-from eurovoc_kg.graph.contents import Contents, PortableSegments
+from eurovoc_kg.graph.contents import Contents
+from eurovoc_kg.graph.inference import Inference
 from eurovoc_kg.graph.namespaces import DCT, EKG
 from eurovoc_kg.graph.terms import Minter, describe
 from eurovoc_kg.graph.texts import Batch
-from eurovoc_kg.steps.step import Output, Step, When
+from eurovoc_kg.steps.step import Output, Step
 from eurovoc_kg.thesaurus.subjects import Resolved, SubjectResolver
 
 logger = logging.getLogger(__name__)
@@ -23,7 +24,7 @@ def _resolve(contents: Contents) -> Output:
         return {x.key: resolver.resolve(x.subjects, x.language) for x in batch.entries}
 
     about = partial(_subjects, contents.mint, contents.thesaurus.iris)
-    output = SUBJECTS.on_workers(contents, ["structure"], resolved, about)
+    output = SUBJECTS.on_workers(contents, resolved, about)
     for problem in resolver.problems():
         logger.warning("%s", problem)
     return output
@@ -43,20 +44,20 @@ def _subjects(
 
 
 def _group(contents: Contents) -> Output:
-    def given(batch: Batch) -> PortableSegments:
+    def given(batch: Batch) -> list[bytes]:
         structure = contents.state.layers["structure"].segments
         return contents.portable(
             [*structure, batch.segment, *contents.segments_of("subjects", batch)]
         )
 
-    return GROUPS.on_workers(contents, ["structure"], given, _groups)
+    return GROUPS.on_workers(contents, given, _groups)
 
 
-def _groups(statements: PortableSegments) -> list[Triple]:
-    return sorted(statements.ask("pipeline/groups").triples(), key=str)
+def _groups(segments: list[bytes]) -> list[Triple]:
+    return sorted(Inference(segments).ask("pipeline/groups").triples(), key=str)
 
 
 SUBJECTS = Step(
-    "subjects", _resolve, inputs=("structure", "documents"), revision=2, when=When.EVERY_WRITE
+    "subjects", _resolve, inputs=("structure", "documents"), revision=2, every_write=True
 )
-GROUPS = Step("groups", _group, inputs=("structure", "subjects"), when=When.EVERY_WRITE)
+GROUPS = Step("groups", _group, inputs=("structure", "subjects"), every_write=True)

@@ -47,9 +47,7 @@ def _index(contents: Contents) -> Output:
         return _Given(contents.subjects_of(batch), held_out, unseen([batch]).analysis())
 
     about = partial(_suggestions, model.for_scoring())
-    return SUGGESTIONS.on_workers(
-        contents, ["structure", "model"], given, about, before=lambda x: unseen(x).tokenize()
-    )
+    return SUGGESTIONS.on_workers(contents, given, about, before=lambda x: unseen(x).tokenize())
 
 
 def unreadable(contents: Contents) -> list[Entry]:
