@@ -31,7 +31,7 @@ class Document:
     clears_subjects: bool = field(default=False, compare=False, repr=False)
     """Whether empty `subjects` remove the stored ones. By default, they are kept."""
     guessed: tuple[str, ...] = field(default=(), compare=False, repr=False)
-    """Which of title, date and language were worked out from the content, and not stated."""
+    """Which of title, date and language were worked out; also text, if it is only an abstract."""
     path: str = field(default="", compare=False, repr=False)
     """Where the file was, if `origin` is set."""
 

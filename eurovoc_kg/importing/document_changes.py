@@ -12,6 +12,7 @@ from eurovoc_kg.graph.texts import Entry, Texts
 from eurovoc_kg.importing.stored_documents import Key, StoredDocuments, may_be_in
 from eurovoc_kg.sources.corpus import Corpus
 from eurovoc_kg.sources.files import LeftOut
+from eurovoc_kg.sources.formats import without_suffix
 from eurovoc_kg.sources.merging import merged, stated_fields
 
 logger = logging.getLogger(__name__)
@@ -38,15 +39,21 @@ class DocumentChanges:
         self._repeats = 0
 
     def new_documents(self) -> Iterator[Document]:
-        """The documents to store. Records without a text come last, so order does not matter."""
-        corpus, without_text = self._corpus, []
+        """The documents to store. Records without a full text come last."""
+        corpus, others = self._corpus, []
         for document in progress.track(corpus.documents(self._versions), "Reading documents"):
-            if document.text:
+            if document.text and "text" not in document.guessed:
                 yield from self._take(corpus.location, *self._identified(document))
             else:
-                without_text.append((corpus.location, document))
-        for location, record in sorted(without_text, key=lambda item: not item[1].title):
-            yield from self._describe(location, record)
+                others.append((corpus.location, document))
+        in_full = set(self._stated)
+        for location, record in sorted(others, key=lambda x: not (x[1].text or x[1].title)):
+            if not record.text:
+                yield from self._describe(location, record)
+            elif work := self._work_in_full(record, in_full):
+                yield from self._describe(location, replace(record, id=work, text=""))
+            else:
+                yield from self._take(location, *self._identified(record))
         if not self._stated:
             raise corpus.nothing_read()
         if self._suffixed:
@@ -69,6 +76,18 @@ class DocumentChanges:
     def _versions(self, work: str) -> list[Document]:
         entries = self._stored.versions(work)
         return [Document(work, "", x.language, origin=x.origin) for x in entries]
+
+    def _work_in_full(self, abstract: Document, in_run: set[Key]) -> str:
+        """The id under which the abstract's full text is stored or in this run; else empty."""
+        for work in (abstract.id, without_suffix(abstract.id)):
+            stored = (x.language for x in self._stored.versions(work) if self._stored.is_full(x))
+            languages = {
+                *stored,
+                *(x for x in self._languages.get(work, ()) if (work, x) in in_run),
+            }
+            if abstract.language in languages or (languages and "language" in abstract.guessed):
+                return work
+        return ""
 
     def _identified(self, document: Document) -> tuple[Document, Entry | None]:
         """The document with its final id and language, and the stored entry that it replaces."""
@@ -98,7 +117,9 @@ class DocumentChanges:
         if first := self._first_with_id.get(work):
             is_free = first[0] == document.origin or first[1] == hash(document.text)
         else:
-            is_free = bool(earlier) or not any(x.has_text for x in self._stored.versions(work))
+            is_free = bool(earlier) or not any(
+                map(self._stored.is_full, self._stored.versions(work))
+            )
         if is_free:
             return work
         work = f"{document.id}~{document.origin}"

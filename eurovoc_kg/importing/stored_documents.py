@@ -27,11 +27,22 @@ class StoredDocuments:
         self._by_name: defaultdict[str, list[Entry]] = defaultdict(list)
         for entry in self.entries.values():
             self._by_name[_name(entry.id)].append(entry)
-        self._files = {(_name(e.id), e.origin): e for e in self.entries.values() if e.origin}
+        files = [entry for entry in self.entries.values() if entry.origin]
+        self._files = {(_file_name(entry.id), entry.origin): entry for entry in files}
+        self._alike: defaultdict[str, list[Entry]] = defaultdict(list)
+        """Documents from files, by file name without folders and by fingerprint."""
+        for entry in files:
+            self._alike[_file_name(entry.id)].append(entry)
+            self._alike[entry.fingerprint].append(entry)
+        self._gone: dict[str, list[Entry]] = {}
         self._openings: dict[Key, Document] = {}
 
     def versions(self, work: str) -> list[Entry]:
         return [entry for entry in self._by_name.get(_name(work), ()) if entry.id == work]
+
+    def is_full(self, entry: Entry) -> bool:
+        """Whether it has a full text, and not only a title or an abstract."""
+        return entry.has_text and "text" not in self.opening(entry.key).guessed
 
     def opening(self, key: Key) -> Document:
         """The stored document, with only the start of its text."""
@@ -42,14 +53,12 @@ class StoredDocuments:
 
     def same_file(self, document: Document) -> Entry | None:
         """The entry that was read from this file, from a copy of it, or before it was moved."""
-        if entry := self._files.get((_name(document.id), document.origin)):
+        name = _file_name(document.id)
+        if entry := self._files.get((name, document.origin)):
             return entry
+        gone = (entry for key in (document.fingerprint, name) for entry in self._gone_files(key))
+        moved = (entry for entry in gone if _is_edit(self._text(entry), document.text))
         same_name = self._by_name.get(_name(document.id), ())
-        moved = (
-            entry
-            for entry in same_name
-            if _is_gone(self.opening(entry.key).path) and _is_edit(self._text(entry), document.text)
-        )
         copies = (entry for entry in same_name if self._has_text_of(entry, document))
         return next(copies, None) or next(moved, None)
 
@@ -73,6 +82,12 @@ class StoredDocuments:
                 return entry
         return None
 
+    def _gone_files(self, key: str) -> list[Entry]:
+        if key not in self._gone:
+            alike = self._alike.get(key, ())
+            self._gone[key] = [x for x in alike if _is_gone(self.opening(x.key).path)]
+        return self._gone[key]
+
     def _has_text_of(self, entry: Entry, document: Document) -> bool:
         titled = replace(document, title=self.opening(entry.key).title)
         return entry.has_text and titled.fingerprint == entry.fingerprint
@@ -90,6 +105,10 @@ def may_be_in(text: str, language: str) -> bool:
 def _name(work: str) -> str:
     """An id without the suffix that tells files of one name apart."""
     return _SUFFIX.sub("", work) if "~" in work else work
+
+
+def _file_name(work: str) -> str:
+    return _name(work).rpartition("/")[2]
 
 
 def _is_gone(path: str) -> bool:

@@ -29,7 +29,7 @@ class Descriptions:
         self._titles_used: set[tuple[str, str]] = set()
         self._options = options
         self._by_id: dict[str, list[tuple[str, Document]]] = {}
-        self._by_file_name: dict[str, str] = {}
+        self._by_file_name: dict[str, set[str]] = {}
         """A table may say report.pdf for the document whose id is report."""
         self._by_file: dict[str, tuple[str, ...]] = {}
         self._used: set[str] = set()
@@ -53,7 +53,9 @@ class Descriptions:
     def applied(self, location: str, document: Document) -> Document:
         """The document with the title, date and subjects given for it, in place of its own."""
         is_file = document.id not in self._by_id and (document.origin or document.is_celex)
-        work = self._by_file_name.get(document.id, "") if is_file else document.id
+        names = self._by_file_name.get(document.id, ())
+        own = (x for x in names if len(names) == 1 or location.endswith(x.rpartition("/")[2]))
+        work = next(own, "") if is_file else document.id
         records = [record for _, record in self._by_id.get(work, ())]
         listed = self._by_file.get(location, ())
         if not records and not listed:
@@ -119,7 +121,7 @@ class Descriptions:
         location, record = item
         self._by_id.setdefault(record.id, []).append((location, record))
         if stem := without_suffix(record.id):
-            self._by_file_name[stem] = record.id
+            self._by_file_name.setdefault(stem, set()).add(record.id)
         elif record.title:
             self._titled.append((location, record))
 

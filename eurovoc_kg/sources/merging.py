@@ -11,7 +11,7 @@ def merged(earlier: Document, later: Document) -> Document:
     subjects = later if later.states_subjects else earlier
     text = later if later.text or not earlier.text else earlier
     file = later if later.text and later.origin else earlier
-    sources = {"title": title, "date": date, "language": text}
+    sources = {"title": title, "date": date, "language": text, "text": text}
     return replace(
         later,
         text=text.text,
@@ -40,6 +40,6 @@ def stated_fields(document: Document) -> dict[str, object]:
     values: dict[str, object] = {
         name: value
         for name in ("text", "title", "date")
-        if (value := getattr(document, name)) and name not in document.guessed
+        if (value := getattr(document, name)) and (name == "text" or name not in document.guessed)
     }
     return values | ({"subjects": document.subjects} if document.states_subjects else {})

@@ -183,3 +183,45 @@ def test_a_translation_is_another_version(graph, stored, records):
     graph.add(records({"id": "a", "text": "Nařízení Komise o rybolovu tresky v Baltském moři"}))
     graph.add(records({"id": "a", "text": "Nariadenie Komisie o rybolove tresky v Baltskom mori"}))
     assert list(stored()) == [("a", "cs"), ("a", "sk")]
+
+
+@pytest.mark.parametrize("runs", ["table first", "file first", "together"])
+@pytest.mark.parametrize(("key", "id"), [("id", "a"), ("file", "a.txt")])
+def test_an_abstract_never_replaces_a_full_text(tmp_path, graph, stored, runs, key, id):
+    file = saved(tmp_path / "a.txt", TEXT)
+    row = f"{id if runs != 'table first' else 'a'},The cod quota,A briefing for the committee,cod"
+    table = saved(tmp_path / "m.csv", f"{key},title,abstract,subjects\n{row}\n")
+    order = {"table first": [[table], [file]], "file first": [[file], [table]]}
+    for sources in order.get(runs, [[table, file]]):
+        assert graph.add(*sources).left_out == []
+    assert stored() == {("a", "en"): (TEXT, "The cod quota", "", ("cod",))}
+
+
+def test_an_abstract_replaces_an_abstract(graph, stored, records):
+    for abstract in ("A briefing for the committee.", TEXT):
+        graph.add(records({"id": "a", "language": "en", "abstract": abstract}))
+    assert stored()["a", "en"][0] == TEXT
+
+
+def test_files_that_differ_in_their_ending_get_their_own_rows(tmp_path, graph, stored):
+    files = (
+        saved(tmp_path / "r.txt", TEXT),
+        saved(tmp_path / "r.html", PAGE.format("Silos", "The new silos hold the wheat harvest.")),
+    )
+    table = saved(tmp_path / "m.csv", "file,subjects\nr.txt,cod\nr.html,wheat\n")
+    assert graph.add(*files, table).left_out == []
+    assert {("cod" in text, subjects) for text, _, _, subjects in stored().values()} == {
+        (True, ("cod",)),
+        (False, ("wheat",)),
+    }
+
+
+@pytest.mark.parametrize("new", ["2020/scan.txt", "renamed.txt"])
+def test_a_file_keeps_its_id_when_it_moves_within_its_folder(tmp_path, graph, stored, new):
+    (tmp_path / "d" / "2020").mkdir(parents=True)
+    file = saved(tmp_path / "d" / "scan.txt", TEXT)
+    graph.add(tmp_path / "d", saved(tmp_path / "m.csv", "id,subjects\nscan,cod\n"))
+    file.rename(tmp_path / "d" / new)
+    graph.add(tmp_path / "d")
+    graph.add(saved(tmp_path / "m.csv", "id,title,date,subjects\nscan,-,2020,-\n"))
+    assert stored() == {("scan", "en"): (TEXT, "", "2020", ("cod",))}

@@ -23,6 +23,7 @@ USUAL_NAMES = {
     "subjecturis descriptors descriptor descriptorids descriptorid descriptor1 concepts concept "
     "subject subject1 labels keywords tags keyword1",
 }
+_ABSTRACTS = ("abstract", "summary", "description")
 _NAMES = {field: names.split() for field, names in USUAL_NAMES.items()}
 _CODE = re.compile(r"<?\w+://\S+|\d+|c_[0-9a-f]+")
 # An id that a spreadsheet has formatted as a number: 1006.0, 1.006 or 1,006.
@@ -46,6 +47,13 @@ def match_fields(names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, i
         if field not in chosen and (name := next(free, None)):
             found[field] = plain.index(name)
     return found
+
+
+def guessed_text(names: Sequence[str], chosen: Mapping[str, str]) -> tuple[str, ...]:
+    """("text",) if the text is only an abstract, which must not replace a full text."""
+    at = match_fields(names, chosen).get("text")
+    is_abstract = at is not None and plain_name(names[at]) in _ABSTRACTS
+    return ("text",) if is_abstract and "text" not in chosen else ()
 
 
 def subject_columns(names: Sequence[str]) -> list[str]:

@@ -8,7 +8,22 @@ from eurovoc_kg.base.document import Document
 from eurovoc_kg.text.celex import celex_number
 
 MISSING = frozenset(
-    ("NA", "N/A", "n/a", "N/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "None", "\\N")
+    (
+        "NA",
+        "N/A",
+        "n/a",
+        "N/a",
+        "#N/A",
+        "<NA>",
+        "NaN",
+        "nan",
+        "NaT",
+        "NULL",
+        "null",
+        "None",
+        "\\N",
+        "-",
+    )
 )
 _WHOLE_NUMBER = re.compile(r"\d+\.0")
 _COUNTRY = re.compile("[A-Z]{2}")

@@ -10,7 +10,12 @@ from eurovoc_kg.base.decoding import JSON_TOO_DEEP, check_line, read_lines
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.files import File, LeftOut
-from eurovoc_kg.sources.readers.fields import check_subject_column, match_fields, split_subjects
+from eurovoc_kg.sources.readers.fields import (
+    check_subject_column,
+    guessed_text,
+    match_fields,
+    split_subjects,
+)
 from eurovoc_kg.sources.reading import ContentIds, Located, Options, named
 from eurovoc_kg.text.celex import act_title
 
@@ -96,6 +101,7 @@ def _documents(record: Any, options: Options) -> list[Document]:
         subjects=_subjects(found.get("subjects")),
         # A Document that was written as JSON says itself what its empty list means.
         clears_subjects=found.get("subjects") == [] and bool(fields.get("clears_subjects", True)),
+        guessed=guessed_text(names, options.columns),
     )
     return _versions(document, texts, options) if isinstance(texts, dict) else [document]
 

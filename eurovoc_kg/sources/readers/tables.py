@@ -14,6 +14,7 @@ from eurovoc_kg.sources.files import File, LeftOut
 from eurovoc_kg.sources.readers.fields import (
     check_subject_column,
     codes_in,
+    guessed_text,
     match_fields,
     plain_name,
     split_subjects,
@@ -55,6 +56,7 @@ def read(file: File, options: Options) -> Iterator[Located]:
         if "subjects" not in options.columns:
             check_subject_column(table.header, (x for row in rows for x in row.subjects))
             _note_other_subjects(file, table)
+        guessed = guessed_text(table.header, options.columns)
         dates = (row.date for row in rows)
         day_first = is_day_first(dates) if options.day_first is None else options.day_first
         for item in found:
@@ -63,7 +65,9 @@ def read(file: File, options: Options) -> Iterator[Located]:
                 continue
             location, document = item
             try:
-                document = replace(document, date=iso_date(document.date, day_first))
+                document = replace(
+                    document, date=iso_date(document.date, day_first), guessed=guessed
+                )
             except InputError as error:
                 yield LeftOut(location, str(error))
                 continue
