@@ -207,16 +207,20 @@ def test_the_step_in_the_guide_for_contributors(copy, monkeypatch):
     [code] = [x.code for x in examples(ROOT / "CONTRIBUTING.md") if "Step(" in x.code]
     exec(code, names := {})
     step = names["LENGTHS"]
-    monkeypatch.setattr(pipeline, "_ORDER", (*pipeline._ORDER, step))
+    others = [x for x in pipeline._ORDER if x.layer != step.layer]
+    monkeypatch.setattr(pipeline, "_ORDER", (*others, step))
     monkeypatch.setitem(pipeline.STEPS, step.layer, step)
-    monkeypatch.setitem(vars(EKG), "wordCount", NamedNode(PREFIXES["ekg"] + "wordCount"))
+    monkeypatch.setitem(vars(EKG), "textLength", NamedNode(PREFIXES["ekg"] + "textLength"))
     graph = KnowledgeGraph(copy)
-    assert graph.build().layers == ["lengths"]
-    counts = "SELECT ?words { ?document ekg:wordCount ?words FILTER CONTAINS(STR(?document), '/demo-001/') }"
+    assert set(graph.build().layers) <= {"lengths"}
+    counts = "SELECT ?words { ?document ekg:textLength ?words FILTER CONTAINS(STR(?document), '/demo-001/') }"
     assert list(graph.query(counts)) == [{"words": len(graph.document("demo-001").text.split())}]
     graph.remove("demo-001")
     assert not graph.query(counts)
     assert pipeline.staleness(graph._session.read().state, "lengths") == "documents changed"
+    monkeypatch.delitem(pipeline.STEPS, step.layer)  # Its layer is pruned even without the step.
+    graph.remove("demo-002")
+    assert not graph.query(counts.replace("demo-001", "demo-002"))
 
 
 @pytest.mark.parametrize("name", generate.PAGES)

@@ -76,4 +76,8 @@ def remove(session: Session, ids: Iterable[str], language: str | None) -> Outcom
             "again, and so does a command that needs it.",
             ", ".join(withheld),
         )
+    if session.workspace.has_old_states():
+        logger.warning(
+            "Another program is reading the old state. It is deleted when that has ended."
+        )
     return outcome

@@ -538,10 +538,10 @@ class KnowledgeGraph:
         """
         from eurovoc_kg.importing.vocabularies import read_linked
 
-        target, name = linking.target_of(output), name or links.name_of(other, scheme)
+        target = linking.target_of(self._session.read().state, output, other)
         linked = read_linked(other, self._session.read(), scheme, timeout, contact, refresh)
         with self._session.writing(MAPPINGS) as write:
-            links.put_link(write.draft, name, linked)
+            links.put_link(write.draft, name := name or links.name_of(other, scheme), linked)
         return linking.selected(self._session.read().state, name, target)
 
     def unlink(self, name: str) -> None:
@@ -555,7 +555,7 @@ class KnowledgeGraph:
         """The mappings that hold, for one source or all. `output` is an SSSOM .tsv, or RDF."""
         contents = self._session.read()
         warn_of_missing_concepts(contents)
-        return linking.selected(contents.state, name, linking.target_of(output))
+        return linking.selected(contents.state, name, linking.target_of(contents.state, output))
 
     def accept_link(
         self, concept: str, other: str, relation: str | None = None, *, who: str | None = None

@@ -10,6 +10,7 @@ from eurovoc_kg.base.messages import first_few
 from eurovoc_kg.graph.export import ENDINGS, write_rdf
 from eurovoc_kg.graph.state import State
 from eurovoc_kg.graph.terms import checked_iri
+from eurovoc_kg.importing.thesaurus import check_not_loaded
 from eurovoc_kg.linking.mapping import Mapping, Origin, Relation
 from eurovoc_kg.linking.sssom import write_sssom
 from eurovoc_kg.sources.reading import is_address
@@ -42,12 +43,15 @@ def decide(
     return made
 
 
-def target_of(output: str | Path | None) -> Path | None:
+def target_of(state: State, output: str | Path | None, linked: str | Path = "") -> Path | None:
     """The file to write. A name that cannot be written is refused before any work is done."""
     if not output:
         return None
     target = Path(output).expanduser()
     check_ending(target, ".tsv", *ENDINGS)
+    check_not_loaded(state, target)
+    if target.resolve() == Path(linked).expanduser().resolve():
+        raise InputError(f"{target} is the file that is being linked. Choose another name.")
     if target.suffix.lower() == ".tsv":
         check_content(target, "an SSSOM file", _is_sssom)
     return target

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from eurovoc_kg.base.dicts import memoized
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.language_tags import code_of, matching, same_language
@@ -40,17 +41,13 @@ class GivenWords:
 
     def __init__(self, documents: list[Document]) -> None:
         self._documents = documents
-        self._made: dict[str, Reference] = {}
 
+    @memoized
     def reference(self, language: str) -> Reference:
-        if language not in self._made:
-            texts = [x.full_text for x in self._documents if same_language(x.language, language)]
-            if not texts:
-                raise InputError(
-                    f"The reference has no text in {language}, the document's language."
-                )
-            self._made[language] = Reference.of_texts("the given reference", texts, language)
-        return self._made[language]
+        texts = [x.full_text for x in self._documents if same_language(x.language, language)]
+        if not texts:
+            raise InputError(f"The reference has no text in {language}, the document's language.")
+        return Reference.of_texts("the given reference", texts, language)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._documents,)

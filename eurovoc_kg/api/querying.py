@@ -22,6 +22,7 @@ from eurovoc_kg.graph.queries import Argument, Query, find_query
 from eurovoc_kg.graph.results import Result, constructed, run_query
 from eurovoc_kg.graph.state import State
 from eurovoc_kg.graph.terms import checked_iri, short_hash
+from eurovoc_kg.importing.thesaurus import check_not_loaded
 from eurovoc_kg.text.languages import language_code
 
 logger = logging.getLogger(__name__)
@@ -56,7 +57,7 @@ class Export(NamedTuple):
 
     def write(self, contents: Contents, target: Path) -> int:
         layers, min_score, query, parameters, licence, title, described = self
-        state = contents.state
+        check_not_loaded(state := contents.state, target)
         if query is not None and min_score is not None:
             raise InputError("Give --query or --min-score: a query can filter ekg:score itself.")
         if query is None and parameters:

@@ -7,6 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from eurovoc_kg.audit.changes import Change
+from eurovoc_kg.base.dicts import memoized
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 Pair = tuple[str, str]
@@ -65,7 +66,6 @@ class Hierarchy:
         self.replacing: dict[str, list[Change]] = defaultdict(list)
         """By concept, the changes that give it the position of the concept that they deprecate."""
         self._added: dict[str, Change] = {}
-        self._links: dict[str, list[UpwardPath]] = {}
         for change in changes:
             if change.deprecates:
                 self._deprecating[change.concept].append(change)
@@ -88,13 +88,11 @@ class Hierarchy:
         """The concepts that may have a parent."""
         return list({*self._before, *self._moving, *self.replacing, *self._added})
 
+    @memoized
     def links(self, concept: str) -> list[UpwardPath]:
         """The link to each parent that a concept may have."""
-        if concept not in self._links:
-            found = (own.then(x) for own in self._stated(concept) for x in self._resolved(own.to))
-            possible = (link for link in found if link.is_possible)
-            self._links[concept] = [x for x in possible if not (x.to == concept and x.needs)]
-        return self._links[concept]
+        found = (own.then(x) for own in self._stated(concept) for x in self._resolved(own.to))
+        return [x for x in found if x.is_possible and not (x.to == concept and x.needs)]
 
     def paths(self, concept: str, without: Codes = frozenset()) -> Iterator[UpwardPath]:
         """Paths to each ancestor that a concept may have; those needing fewest changes first."""

@@ -1,6 +1,7 @@
 """Writing files atomically, and checks against overwriting a file of another format."""
 
 import os
+import re
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,6 +9,8 @@ from pathlib import Path
 from typing import IO
 
 from eurovoc_kg.base.errors import EurovocKgError, InputError
+
+_OUR_TITLES = re.compile(b"<title>(Thesaurus audit|Document map|Places mentioned)</title>")
 
 
 def check_ending(target: Path, *endings: str) -> None:
@@ -45,6 +48,7 @@ def replacing(target: Path) -> Iterator[IO[bytes]]:
 def write_page(file: str | Path, render: Callable[[], str]) -> None:
     """Write an HTML file. Its name is checked before the page is rendered."""
     check_ending(target := Path(file).expanduser(), ".html", ".htm")
+    check_content(target, "one of our pages", lambda x: bool(_OUR_TITLES.search(x.read_bytes())))
     content = render().encode()
     with replacing(target) as output:
         output.write(content)

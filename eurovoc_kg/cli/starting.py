@@ -107,10 +107,11 @@ def status(graph: o.Graph, layout: o.Output = o.Format.TABLE) -> None:
     layers = graph.status()
     print_rows(("layer", "triples", "stale"), map(asdict, layers), layout)
     stale = {layer.layer for layer in layers if layer.stale}
-    by_command = {name for name, step in STEPS.items() if not step.compute}
-    if stale - by_command:
-        has_documents = any(layer.layer == "documents" for layer in layers)
+    has_documents = any(layer.layer == "documents" for layer in layers)
+    if any(name in STEPS and STEPS[name].compute for name in stale):
         when = "" if has_documents else ", once `eurovoc-kg add` has given it documents"
         note(f"`eurovoc-kg build` redoes the stale layers{when}.")
-    for name in sorted(stale & by_command):
-        note(f"For the {name} layer, run `eurovoc-kg {STEPS[name].command}` again.")
+    for name in sorted(stale - STEPS.keys()):
+        note(f"Restore the {name} layer's files from a backup.")
+    for step in (x for name, x in STEPS.items() if name in stale and not x.compute):
+        note(f"For the {step.layer} layer, run `eurovoc-kg {step.command}` again.")

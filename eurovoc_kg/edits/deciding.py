@@ -62,7 +62,10 @@ def decisions_on(
             # A rejection has not kept the labels that a new concept needs.
             if earlier is None or (accepted and earlier.change.creates and not earlier.accepted):
                 if "audit" not in contents.state.layers:
-                    raise InputError("The workspace has no audit. Run `eurovoc-kg audit` first.")
+                    why = (
+                        "is withheld" if "audit" in contents.state.withheld else "has not been run"
+                    )
+                    raise InputError(f"There is no audit: it {why}. Run `eurovoc-kg audit` first.")
                 raise InputError(
                     f"There is no proposal {code!r}. `eurovoc-kg query proposal-queue` lists them."
                 )

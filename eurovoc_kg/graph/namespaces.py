@@ -42,7 +42,7 @@ class Namespace:
         vars(self).update({name: NamedNode(PREFIXES[prefix] + name) for name in names})
 
     def __getattr__(self, name: str) -> NamedNode:
-        raise AttributeError(f"{self._prefix}:{name} is not a declared term")
+        raise AttributeError(f"{self._prefix}:{name} is not declared. Ours are in ontologies/.")
 
 
 def abbreviated(iri: str) -> str:

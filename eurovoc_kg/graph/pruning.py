@@ -11,17 +11,10 @@ from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.statements import terms_of
 
 
-def prune(
-    draft: Draft,
-    name: str,
-    gone: set[NamedNode],
-    owns: Iterable[NamedNode],
-    about: Iterable[NamedNode],
-) -> None:
-    """Drop the triples about `gone`, the nodes that those own, and the nodes about them."""
-    layer = draft.layers[name]
-    terms = [set(map(str, nodes)) for nodes in (gone, owns, about)]
-    segments = [_without(segment, draft.objects, *terms) for segment in layer.segments]
+def prune(draft: Draft, name: str, gone: set[NamedNode], about: Iterable[NamedNode]) -> None:
+    """Drop the triples about `gone`, the nodes below their IRIs, and the nodes `about` them."""
+    layer, removed, links = draft.layers[name], set(map(str, gone)), set(map(str, about))
+    segments = [_without(segment, draft.objects, removed, links) for segment in layer.segments]
     if segments == layer.segments:
         return
     renamed = {old.file: new.file for old, new in zip(layer.segments, segments, strict=True)}
@@ -41,13 +34,11 @@ def is_pruned(layer: Layer) -> bool:
     return OUTDATED in layer.recipe.inputs.values()
 
 
-def _without(
-    segment: Segment, objects: Objects, removed: set[str], owns: set[str], about: set[str]
-) -> Segment:
+def _without(segment: Segment, objects: Objects, removed: set[str], about: set[str]) -> Segment:
     dead: set[str] = set()
     for subject, predicate, value in map(terms_of, objects.lines(segment.file)):
-        if subject in removed:
-            dead.update((subject, value) if predicate in owns else (subject,))
+        if subject in removed or subject in dead:
+            dead.update((subject, value) if value.startswith(f"{subject[:-1]}/") else (subject,))
         if value in removed:
             dead.update((subject, value) if predicate in about else (value,))
     if not dead:

@@ -64,9 +64,12 @@ class Workspace:
                 held.close()
             return self._rebuilt()
 
+    def has_old_states(self) -> bool:
+        return len(list((self.root / GENERATIONS).glob(f"*/{MANIFEST}"))) > 1
+
     def clear_unused(self) -> None:
         """Delete the old states that readers have let go of since the last write."""
-        if len(list((self.root / GENERATIONS).glob(f"*/{MANIFEST}"))) < 2:
+        if not self.has_old_states():
             return
         with suppress(OSError):  # A reader may have no right to write.
             if lock := try_lock(self.root / _LOCK, "ab"):

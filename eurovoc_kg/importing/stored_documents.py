@@ -1,11 +1,12 @@
 """Finding the stored document that matches a new one, even after a move or a small edit."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import replace
 from difflib import SequenceMatcher
 from pathlib import Path
 
+from eurovoc_kg.base.dicts import grouped, memoized
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.graph.texts import Entry, Texts
 from eurovoc_kg.text.languages import detect_language
@@ -24,17 +25,11 @@ class StoredDocuments:
         self._texts = texts
         self.entries = {entry.key: entry for entry in texts.entries()}
         self._batches = {entry.key: batch for batch in texts.batches for entry in batch.entries}
-        self._by_name: defaultdict[str, list[Entry]] = defaultdict(list)
-        for entry in self.entries.values():
-            self._by_name[_name(entry.id)].append(entry)
+        self._by_name = grouped((_name(entry.id), entry) for entry in self.entries.values())
         files = [entry for entry in self.entries.values() if entry.origin]
         self._files = {(_file_name(entry.id), entry.origin): entry for entry in files}
-        self._alike: defaultdict[str, list[Entry]] = defaultdict(list)
-        """Documents from files, by file name without folders and by fingerprint."""
-        for entry in files:
-            self._alike[_file_name(entry.id)].append(entry)
-            self._alike[entry.fingerprint].append(entry)
-        self._gone: dict[str, list[Entry]] = {}
+        # By file name without folders, and by fingerprint.
+        self._alike = grouped((key, x) for x in files for key in (_file_name(x.id), x.fingerprint))
         self._openings: dict[Key, Document] = {}
 
     def versions(self, work: str) -> list[Entry]:
@@ -82,11 +77,9 @@ class StoredDocuments:
                 return entry
         return None
 
+    @memoized
     def _gone_files(self, key: str) -> list[Entry]:
-        if key not in self._gone:
-            alike = self._alike.get(key, ())
-            self._gone[key] = [x for x in alike if _is_gone(self.opening(x.key).path)]
-        return self._gone[key]
+        return [x for x in self._alike.get(key, ()) if _is_gone(self.opening(x.key).path)]
 
     def _has_text_of(self, entry: Entry, document: Document) -> bool:
         titled = replace(document, title=self.opening(entry.key).title)

@@ -9,7 +9,7 @@ from eurovoc_kg import progress
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.graph.manifest import Recipe, digest_of
 from eurovoc_kg.graph.namespaces import DQV, EKG, PREFIXES, RDF
-from eurovoc_kg.graph.state import Draft
+from eurovoc_kg.graph.state import Draft, State
 from eurovoc_kg.graph.statements import named_lines, stated_by, terms_of
 from eurovoc_kg.linking.mapping import Origin
 from eurovoc_kg.sources import downloads
@@ -40,6 +40,13 @@ def load_thesaurus(draft: Draft, sources: Sequence[str | Path]) -> None:
         segment = draft.objects.put_statements(_without_our_layers(statements))
     draft.put("thesaurus", recipe, [segment])
     draft.keep_finished("thesaurus")
+
+
+def check_not_loaded(state: State, target: Path) -> None:
+    """Refuse to replace the file that the thesaurus was loaded from."""
+    loaded = state.layers["thesaurus"].recipe.parameters if "thesaurus" in state.layers else {}
+    if target.is_file() and digest_of([_checksums(target)]) == loaded.get("checksum"):
+        raise InputError(f"{target} is the thesaurus that was loaded. Choose another name.")
 
 
 def _path(source: str | Path) -> Path:

@@ -1,43 +1,4 @@
-'''Adding a part to the indexer.
-
-The indexer is an ensemble. Its parts nominate candidate descriptors for each document and give
-named signals about every candidate. The re-ranker learns to turn the signals into a probability.
-
-1. Write the part in a file of its own, such as `indexing/titles.py`::
-
-    from dataclasses import dataclass
-    from typing import Self
-
-    from eurovoc_kg.base import matrices as m
-    from eurovoc_kg.indexing.part import Evidence, IndexerPart, PartInput, TrainingData
-
-    @dataclass(frozen=True)
-    class Titles(IndexerPart):
-        """Favours the descriptors of training documents whose titles begin with the same word."""
-
-        name = "titles"
-        words: dict[str, int]
-        shares: m.Sparse
-
-        @classmethod
-        def train(cls, data: TrainingData) -> Self:
-            firsts = [document.title.partition(" ")[0] for document in data.documents]
-            words = {word: n for n, word in enumerate(sorted(set(firsts)))}
-            begins = m.from_rows([[words[word]] for word in firsts], len(words))
-            return cls(words, m.row_shares(begins.T.tocsr() @ data.subjects))
-
-        def evidence(self, batch: PartInput) -> Evidence:
-            firsts = [document.title.partition(" ")[0] for document in batch.features.documents]
-            known = [[self.words[word]] if word in self.words else [] for word in firsts]
-            scores = batch.projected(m.from_rows(known, len(self.words)) @ self.shares)
-            return Evidence(lambda found: {"share": found.at(scores)}, [(scores, 5)])
-
-2. Add the class to `PARTS` in `indexing/parts.py`, and train again.
-3. To let `--indexer` choose the part alone, add its name to `Method` in `base/settings.py`.
-
-The part's fields are stored with the model, and its signal is called `titles.share`. A model lists
-its parts and signals, so older models score as before. Never rename a released part or signal.
-'''
+"""The protocol of the indexer's parts. CONTRIBUTING.md shows how to add one."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields

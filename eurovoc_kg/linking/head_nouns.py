@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.linking.labels import NormalizedLabel, Pair
 
 _HEAD_FIRST = frozenset(("ca", "es", "fr", "ga", "it", "mt", "pt", "ro"))
@@ -19,10 +20,7 @@ def narrower_pairs(
     specific: list[NormalizedLabel], general: list[NormalizedLabel], language: str
 ) -> set[Pair]:
     """Pairs of a specific concept and the general one whose label is the head of its label."""
-    table: dict[str, list[int]] = {}
-    for name in general:
-        if not name.is_alternative:
-            table.setdefault("".join(name.stems), []).append(name.concept)
+    table = grouped(("".join(x.stems), x.concept) for x in general if not x.is_alternative)
     pairs = set[Pair]()
     for name in specific:
         if not name.is_alternative and _NO_MODIFIERS.isdisjoint(name.stems):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.text.stems import stemmer
 from eurovoc_kg.text.words import WORD
 from eurovoc_kg.thesaurus.thesaurus import Label, Role, Thesaurus
@@ -99,9 +100,7 @@ def agreements(
 
 def _equal(ours: list[NormalizedLabel], theirs: list[NormalizedLabel]) -> Iterator[_LabelPair]:
     for form in (Form.WORDS, Form.STEMS, Form.STEMS_WITHOUT_QUALIFIER):
-        table: dict[str, list[NormalizedLabel]] = {}
-        for own in ours:
-            table.setdefault(own.keys[form], []).append(own)
+        table = grouped((own.keys[form], own) for own in ours)
         for other in theirs:
             if len(equal := table.get(other.keys[form], [])) <= _MOST_HOMONYMS:
                 yield from ((own, other, form, 1.0) for own in equal)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.profile.goods import ProductGroup
 from eurovoc_kg.profile.keywords import Keyword
 from eurovoc_kg.profile.names import Name
@@ -86,9 +87,8 @@ class Summary:
 
 
 def by_country(mentions: Iterable[PlaceMention], language: str) -> list[Country]:
-    names: dict[str, list[PlaceName]] = {}
-    for (written, place), count in Counter(mentions).most_common():
-        names.setdefault(place.country, []).append(PlaceName(written, place.uri, count))
+    commonest = Counter(mentions).most_common()
+    names = grouped((x.country, PlaceName(written, x.uri, n)) for (written, x), n in commonest)
     found = []
     for code, own in names.items():
         label, total = country_label(code, language), sum(x.count for x in own)
@@ -98,7 +98,5 @@ def by_country(mentions: Iterable[PlaceMention], language: str) -> list[Country]
 
 def counted_mentions(found: Iterable[tuple[str, str]], namespace: str = "") -> list[Mention]:
     """One mention for each value, with its count and first spelling, in the order of the text."""
-    forms: dict[str, list[str]] = {}
-    for value, written in found:
-        forms.setdefault(value, []).append(written)
+    forms = grouped(found)
     return [Mention(x, own[0], len(own), namespace and namespace + x) for x, own in forms.items()]

@@ -205,5 +205,4 @@ AUDIT = Step(
     learnt_from=_learnt_from,
     words_in_triples=True,
     command="audit",
-    owns=(EKG.topicShare,),
 )

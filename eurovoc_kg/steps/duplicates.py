@@ -44,5 +44,4 @@ DUPLICATES = Step(
     ("documents",),
     settings=("seed",),
     command="relate",
-    owns=(EKG.nearDuplicate,),
 )

@@ -8,6 +8,7 @@ from pathlib import Path
 from eurovoc_kg.edits.review_entries import AREA
 from eurovoc_kg.graph.contents import Contents, cached
 from eurovoc_kg.indexing.model import WORD_LIBRARIES, Model
+from eurovoc_kg.indexing.parts import PARTS
 from eurovoc_kg.indexing.training import train_model
 from eurovoc_kg.steps.reviews import reviewed_subjects
 from eurovoc_kg.steps.step import Output, Step
@@ -36,6 +37,7 @@ MODEL = Step(
     ("structure", "documents", "subjects"),
     settings=("seed", "indexer", "formula"),
     libraries=WORD_LIBRARIES,
+    constants=(("parts", " ".join(part.name for part in PARTS)),),
     journal=AREA,
     command="train",
     learnt_from=_learnt_from,

@@ -139,13 +139,17 @@ def _run(step: Step, draft: Draft, contents: Contents) -> None:
 
 def _forget_what_is_gone(draft: Draft, contents: Contents) -> None:
     """Afterwards no layer speaks of a text or a descriptor that the write took away."""
-    steps = [x for x in _ORDER if not x.every_write and x.layer in draft.layers]
+    # A layer whose step this release lacks is pruned too.
+    derived = (
+        x for x in draft.layers if not x.startswith(("thesaurus", "documents", attached.PREFIX))
+    )
+    steps = [step for x in derived if not (step := STEPS.get(x, Step(x, None))).every_write]
     sources = ("documents", "structure")
     if not steps or draft.published.digests(*sources) == draft.digests(*sources):
         return
     gone = {node for node, _ in _existing(Contents(draft.published)) - _existing(contents)}
     for step in steps if gone else ():
-        prune(draft, step.layer, gone, step.owns, step.about)
+        prune(draft, step.layer, gone, step.about)
         is_open = draft.removed and step.layer not in draft.withheld
         if is_open and step.learnt_from and step.learnt_from(contents, draft.removed):
             _withhold(draft, step)

@@ -12,6 +12,7 @@ import numpy as np
 
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.archive import archived
+from eurovoc_kg.base.dicts import memoized
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Sparse
 from eurovoc_kg.base.workers import spread
@@ -32,12 +33,10 @@ class Gazetteers:
 
     def __init__(self, thesaurus: Thesaurus) -> None:
         self._thesaurus = thesaurus
-        self._made: dict[str, Gazetteer] = {}
 
+    @memoized
     def __call__(self, language: str) -> Gazetteer:
-        if language not in self._made:
-            self._made[language] = Gazetteer(self._thesaurus, language)
-        return self._made[language]
+        return Gazetteer(self._thesaurus, language)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._thesaurus,)

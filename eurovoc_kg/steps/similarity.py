@@ -105,7 +105,6 @@ SIMILARITY = Step(
     ("structure", "documents"),
     settings=("neighbours",),
     command="relate",
-    owns=(EKG.similarity,),
     learnt_from=_learnt_from,
 )
 

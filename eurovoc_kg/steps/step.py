@@ -53,8 +53,6 @@ class Step:
     """Whether the layer is kept up to date only once its own command has made it."""
     command: str = "build"
     """What users are told to run when the layer is missing or stale."""
-    owns: tuple[NamedNode, ...] = ()
-    """Links from a document to nodes that are pruned with it."""
     about: tuple[NamedNode, ...] = (EKG.concept, EKG.document, EKG.other, EKG.inDocument)
     """Links from a node to a document or concept, without which the node is pruned."""
     learnt_from: Callable[[Contents, set[tuple[str, str]]], bool] | None = None

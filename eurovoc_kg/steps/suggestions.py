@@ -97,5 +97,4 @@ SUGGESTIONS = Step(
     _index,
     ("structure", "documents", "subjects", "model"),
     command="index",
-    owns=(EKG.suggestion,),
 )

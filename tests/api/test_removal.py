@@ -121,10 +121,11 @@ def test_the_work_of_an_interrupted_run_goes_too(folder):
     assert secrets_in(folder) == []
 
 
-def test_the_state_that_a_reader_held_is_cleared_by_the_next_command(folder):
+def test_the_state_that_a_reader_held_is_cleared_by_the_next_command(folder, caplog):
     reader = Workspace(folder).read()
     KnowledgeGraph(folder).remove(*IDS)
     assert secrets_in(folder)
+    assert "Another program is reading the old state" in caplog.text
     del reader
     KnowledgeGraph(folder).status()
     assert secrets_in(folder) == []

@@ -6,6 +6,7 @@ import pytest
 import rdflib
 
 from eurovoc_kg import InputError
+from tests.support import write_turtle
 
 WRITERS = {
     "export": lambda graph, file: graph.export(file),
@@ -19,7 +20,9 @@ WRITERS = {
 @pytest.mark.parametrize(
     "writer", [pytest.param(x, marks=[pytest.mark.slow] * (x == "map-places")) for x in WRITERS]
 )
-@pytest.mark.parametrize("name", ["corpus.jsonl", "keep.txt", "notes", "corpus.zip", "corpus.tsv"])
+@pytest.mark.parametrize(
+    "name", ["corpus.jsonl", "keep.txt", "notes", "corpus.zip", "corpus.tsv", "act.html"]
+)
 def test_a_file_of_another_format_is_not_replaced(small, tmp_path, writer, name):
     file = tmp_path / name
     file.write_text("A text\t<http://example.org/t/cod>\n")
@@ -32,7 +35,15 @@ def test_a_file_of_another_format_is_not_replaced(small, tmp_path, writer, name)
     assert file.read_bytes() == before
 
 
-@pytest.mark.parametrize(("writer", "name"), [("export-model", "m.zip"), ("mappings", "m.tsv")])
+@pytest.mark.parametrize(
+    ("writer", "name"),
+    [
+        ("export-model", "m.zip"),
+        ("mappings", "m.tsv"),
+        ("report", "r.html"),
+        ("map-places", "p.html"),
+    ],
+)
 def test_a_writer_replaces_its_own_file(small, tmp_path, writer, name):
     WRITERS[writer](small, tmp_path / name)
     first = (tmp_path / name).stat().st_ino
@@ -54,3 +65,12 @@ def test_what_rdf_xml_cannot_name_is_refused(loaded, tmp_path, fact):
     with pytest.raises(InputError, match="RDF/XML cannot have <http://example"):
         graph.export(tmp_path / "out.rdf")
     assert not (tmp_path / "out.rdf").exists()
+
+
+def test_the_loaded_thesaurus_and_a_linked_file_are_not_replaced(loaded, tmp_path):
+    graph = loaded(':a a skos:Concept ; skos:prefLabel "cod"@en .')
+    other = write_turtle(tmp_path / "other.ttl", ':b a skos:Concept ; skos:prefLabel "cod"@en .')
+    with pytest.raises(InputError, match="the thesaurus that was loaded"):
+        graph.export(tmp_path / "thesaurus.ttl", layers=["structure"])
+    with pytest.raises(InputError, match="is being linked"):
+        graph.link(other, output=other)

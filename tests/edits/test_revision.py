@@ -104,5 +104,5 @@ def test_a_split_is_not_accepted_from_an_audit_that_lost_its_documents(copy):
     graph = KnowledgeGraph(copy)
     code = code_of(graph, "split")
     graph.remove(*column(graph.query("documents-about", concept="1041"), "id")[:3])
-    with pytest.raises(InputError, match="no audit"):
+    with pytest.raises(InputError, match="no audit: it is withheld"):
         graph.accept(code)

@@ -127,3 +127,9 @@ def test_named_queries_answer_the_same_in_an_oxigraph_server_and_in_jena(full):
 def test_a_text_that_quotes_rdf_type_gives_its_node_no_class():
     lines = [f'<urn:a> <urn:title> "On <{RDF.type}>" .\n', "<urn:b> <urn:cites> <urn:a> .\n"]
     assert sample_nodes(lambda: [lines], ()).n_triples == "".join(lines)
+
+
+def test_no_term_is_defined_twice():
+    terms = ontology()
+    comments = [term for term, _ in terms.subject_objects(RDFS.comment)]
+    assert len(comments) == len(set(comments))

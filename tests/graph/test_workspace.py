@@ -285,5 +285,5 @@ def test_pruning_rewrites_only_the_segments_that_lose_something(copy, monkeypatc
         patched.setattr(
             draft.objects, "put_statements", lambda lines: written.append(list(lines)) or touched
         )
-        prune(draft, "suggestions", {NamedNode("urn:a")}, [EKG.suggestion], [])
+        prune(draft, "suggestions", {NamedNode("urn:a")}, [])
     assert written == [suggestion("b")]

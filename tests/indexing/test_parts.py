@@ -1,9 +1,9 @@
 """A new part is trained, stored, loaded and used, and stored models are matched by name."""
 
 import json
-import textwrap
 import zipfile
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -109,9 +109,10 @@ def test_a_new_part_is_trained_stored_loaded_and_used(tmp_path, monkeypatch, mos
 
 
 @pytest.mark.slow
-def test_the_example_in_the_docstring_works(tmp_path, monkeypatch):
+def test_the_example_in_the_guide_for_contributors_works(tmp_path, monkeypatch):
     example = {"__name__": __name__}
-    exec(textwrap.dedent(part.__doc__.split("::\n")[1].split("\n2. ")[0]), example)
+    guide = (Path(__file__).parents[2] / "CONTRIBUTING.md").read_text("utf-8")
+    exec(guide.rpartition("```python\n")[2].partition("```")[0], example)
     with_parts(monkeypatch, *PARTS, example["Titles"])
     documents = [replace(marked(n), title="?" * (n % 4 + 1) + " news") for n in range(84)]
     file = trained(tmp_path, documents[:80])
