@@ -15,9 +15,9 @@ from rdflib import OWL, RDF, RDFS, URIRef
 import eurovoc_kg
 from eurovoc_kg.cli import app
 from eurovoc_kg.graph.namespaces import PREFIXES, abbreviated
-from eurovoc_kg.graph.ontology import ontology
 from eurovoc_kg.graph.queries import questions
 from eurovoc_kg.steps.checks import checks, severity_of
+from eurovoc_kg.validation.shapes import ontology_graph
 
 NEED_THE_NETWORK = {"build", "load", "harvest", "monitor"}
 """The commands whose examples the tests cannot run."""
@@ -165,7 +165,7 @@ def ontology_reference():
         "resolve.\nThe source is in `ontologies/`. Every workspace and export holds it as the "
         "layer `ontology`."
     )
-    graph = ontology()
+    graph = ontology_graph()
     properties = (OWL.ObjectProperty, OWL.DatatypeProperty, OWL.AnnotationProperty)
     uses = {"Of": RDFS.domain, "Value": RDFS.range, "Implies": RDFS.subPropertyOf}
     for title, kinds, columns in (

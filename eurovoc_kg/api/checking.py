@@ -2,11 +2,8 @@
 
 from dataclasses import dataclass
 
-from eurovoc_kg.api.querying import answer
-from eurovoc_kg.api.session import Session
 from eurovoc_kg.graph.state import State
 from eurovoc_kg.steps.attached import PREFIX
-from eurovoc_kg.steps.checks import CHECKS
 from eurovoc_kg.steps.pipeline import staleness
 
 
@@ -48,11 +45,6 @@ def status(state: State) -> list[LayerStatus]:
         LayerStatus(x, sizes.get(x, 0), "damaged" if x in damaged else staleness(state, x))
         for x in dict.fromkeys([*sizes, *sorted(state.withheld)])
     ]
-
-
-def check(session: Session) -> Checked:
-    session.run(CHECKS)
-    return Checked([Finding(*row.values()) for row in answer(session.read(), "findings", {})])
 
 
 def validate(state: State) -> list[Finding]:

@@ -24,16 +24,6 @@ class Harvest(Outcome):
     """One for each act and language."""
 
 
-def selection(
-    session: Session,
-    since: str | None,
-    until: str | None,
-    types: Sequence[str],
-    about: Sequence[str],
-) -> Selection:
-    return Selection.of(since, until, _each(types), _eurovoc_iris(session, about))
-
-
 def harvest(
     session: Session,
     acts: Sequence[str],
@@ -45,7 +35,7 @@ def harvest(
     from eurovoc_kg.importing.harvest import harvest_documents
     from eurovoc_kg.sources.cellar.harvest import Status, cellar_language, numbered
 
-    codes = dict.fromkeys(map(cellar_language, _each(languages)))
+    codes = dict.fromkeys(map(cellar_language, split_values(languages)))
     if bool(acts) == (selection != Selection()):
         raise InputError(
             "Give either CELEX numbers, or a choice by --since, --until, --type or --about."
@@ -68,7 +58,7 @@ def harvest(
     return Harvest(outcome.layers, counts, left_out, fates)
 
 
-def _eurovoc_iris(session: Session, about: Sequence[str]) -> Iterator[str]:
+def eurovoc_iris(session: Session, about: Sequence[str]) -> Iterator[str]:
     for written in several(about):
         if not (iri := eurovoc_iri(written)):
             if "structure" not in (session.workspace.manifest() or Manifest()).layers:
@@ -83,7 +73,7 @@ def _eurovoc_iris(session: Session, about: Sequence[str]) -> Iterator[str]:
         yield iri
 
 
-def _each(values: Sequence[str]) -> list[str]:
+def split_values(values: Sequence[str]) -> list[str]:
     return " ".join(several(values)).replace(",", " ").split()
 
 

@@ -66,36 +66,30 @@ def unindexed(session: Session, outcome: Outcome) -> list[LeftOut]:
     return [LeftOut(entry.id, f"{reason} {entry.language}") for entry in entries]
 
 
-def test(
-    session: Session,
-    sources: Sources,
-    language: str | None,
-    model: str | Path | None,
-    part: str | None,
-    formula: str | None,
-) -> Evaluation:
-    """Score a trained model. The graph keeps the figures if it is the workspace's."""
-    if not Corpus.of(sources, language).sources:
-        raise InputError("Name labelled documents, or split the workspace's with --folds.")
-    made_from = {} if model else session.read(MODEL).state.digests("structure", MODEL.layer)
-    indexer = (Indexer.load(model) if model else indexer_of(session.read())).using(part, formula)
-    documents = BatchedDocuments.of(readable(sources, language, indexer))
-    evaluation = Evaluator(documents, indexer.model.thesaurus).test(indexer.model)
-    return evaluation if model else keep(session, evaluation, made_from, sources)
-
-
-def test_on_splits(
+def evaluate(
     session: Session,
     sources: Sources,
     language: str | None,
     folds: int | None,
     from_year: int | None,
+    model: str | Path | None,
     part: str | None,
     formula: str | None,
 ) -> Evaluation:
+    if sum(choice is not None for choice in (folds, from_year, model)) > 1:
+        raise InputError("Choose one of --folds, --from-year and --model.")
+    has_sources = bool(Corpus.of(sources, language).sources)
+    if folds is None and from_year is None:
+        if not has_sources:
+            raise InputError("Name labelled documents, or split the workspace's with --folds.")
+        made_from = {} if model else session.read(MODEL).state.digests("structure", MODEL.layer)
+        chosen = (Indexer.load(model) if model else indexer_of(session.read())).using(part, formula)
+        documents = BatchedDocuments.of(readable(sources, language, chosen))
+        evaluation = Evaluator(documents, chosen.model.thesaurus).test(chosen.model)
+        return evaluation if model else keep(session, evaluation, made_from, sources)
     contents = session.read()
     settings = contents.state.settings.changed({"indexer": part, "formula": formula})
-    if Corpus.of(sources, language).sources:
+    if has_sources:
         documents = BatchedDocuments.of(readable(sources, language, None))
         evaluator, used = Evaluator(documents, contents.thesaurus), ["structure"]
     else:

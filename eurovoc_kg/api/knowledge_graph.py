@@ -25,7 +25,6 @@ from eurovoc_kg.api.session import Outcome, Session
 from eurovoc_kg.audit.experiment import Learnability
 from eurovoc_kg.base.atomic import write_page
 from eurovoc_kg.base.document import Document
-from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.edits.review_entries import reviews
 from eurovoc_kg.edits.sealing import seal_reviews
 from eurovoc_kg.evaluation.evaluator import Evaluation
@@ -43,16 +42,19 @@ from eurovoc_kg.maps.page import page
 from eurovoc_kg.profile.profile import Profile, Summary
 from eurovoc_kg.search.concepts import ConceptHit
 from eurovoc_kg.search.engine import Hits
+from eurovoc_kg.sources.cellar.selection import Selection
 from eurovoc_kg.sources.corpus import Corpus, Source
 from eurovoc_kg.sources.files import existing
 from eurovoc_kg.sources.tidy import document_id
 from eurovoc_kg.steps import attached, links, pipeline
 from eurovoc_kg.steps.audit import AUDIT
+from eurovoc_kg.steps.checks import CHECKS
 from eurovoc_kg.steps.duplicates import DUPLICATES
 from eurovoc_kg.steps.mappings import MAPPINGS, warn_of_missing_concepts
 from eurovoc_kg.steps.model import MODEL, stored_model
 from eurovoc_kg.steps.news import Feed, Watchlist
 from eurovoc_kg.steps.positions import MAP, stored_map
+from eurovoc_kg.steps.reviews import review_triples
 from eurovoc_kg.steps.similarity import SIMILARITY, place_new_documents
 from eurovoc_kg.steps.suggestions import SUGGESTIONS
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
@@ -139,7 +141,8 @@ class KnowledgeGraph:
 
     def check(self) -> Checked:
         """Test the thesaurus, and write the findings to the `checks` layer."""
-        return checking.check(self._session)
+        self._session.run(CHECKS)
+        return Checked([Finding(*row.values()) for row in self.query("findings")])
 
     def validate(self) -> list[Finding]:
         """Test our own layers against the shapes and the ontology. Needs the `check` extra."""
@@ -187,7 +190,8 @@ class KnowledgeGraph:
         `acts` are CELEX numbers, ELIs, EUR-Lex addresses, or files that list them. Without any, the
         acts are those that meet all of `since`, `until`, `types` and `about`.
         """
-        selection = harvesting.selection(self._session, since, until, types, about)
+        iris = harvesting.eurovoc_iris(self._session, about)
+        selection = Selection.of(since, until, harvesting.split_values(types), iris)
         return harvesting.harvest(self._session, acts, selection, languages, limit, refresh)
 
     def follow(
@@ -296,12 +300,8 @@ class KnowledgeGraph:
         With `folds` or `from_year`, models are trained and tested on splits instead: of the
         sources, or else of the workspace's documents.
         """
-        if sum(choice is not None for choice in (folds, from_year, model)) > 1:
-            raise InputError("Choose one of --folds, --from-year and --model.")
-        if folds is None and from_year is None:
-            return indexing.test(self._session, sources, language, model, indexer, formula)
-        return indexing.test_on_splits(
-            self._session, sources, language, folds, from_year, indexer, formula
+        return indexing.evaluate(
+            self._session, sources, language, folds, from_year, model, indexer, formula
         )
 
     def indexer(self, model: str | Path | None = None) -> Indexer:
@@ -348,7 +348,8 @@ class KnowledgeGraph:
 
     def review_graph(self) -> Result:
         """The reviews as triples, including those not yet written to the `reviews` layer."""
-        return reviewing.review_graph(self._session.read())
+        triples = review_triples(self.reviews(), self._session.read().mint)
+        return Result("graph", ("subject", "predicate", "object"), list(map(tuple, triples)))
 
     # Finding and understanding
 
@@ -370,8 +371,17 @@ class KnowledgeGraph:
         A `text` that is a descriptor's label, in any language, also finds the documents about it.
         `language` is that of the documents, and `place` a country or a city that they mention.
         """
-        filters = searching.Filters(concepts, language, since, until, place)
-        return searching.search(self._session, text, filters, limit, offset, label_language)
+        return searching.search(
+            self._session,
+            text,
+            concepts,
+            language,
+            (since, until),
+            place,
+            limit,
+            offset,
+            label_language,
+        )
 
     def concepts(
         self,
@@ -404,8 +414,10 @@ class KnowledgeGraph:
         label_language: str | None = None,
     ) -> Result:
         """Translations, then neighbours, of a stored document (by its id) or of a new text."""
-        contents = self._session.read(SIMILARITY)
-        return relating.similar(contents, source, language, in_language, limit, label_language)
+        contents, document = self._session.read(SIMILARITY), self.one_document(source, language)
+        shown = contents.label_language(label_language, document.language)
+        rows = relating.similar_rows(contents, document, in_language or "", limit, shown)
+        return relating.as_result(rows)
 
     def profile(
         self,

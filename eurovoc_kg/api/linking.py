@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from eurovoc_kg.api.session import Session
-from eurovoc_kg.base.atomic import check_content, check_ending, replacing
+from eurovoc_kg.base.atomic import check_content, check_ending, write_file
 from eurovoc_kg.base.errors import InputError, not_one_of
 from eurovoc_kg.base.messages import first_few
 from eurovoc_kg.graph.export import ENDINGS, write_rdf
@@ -70,8 +70,7 @@ def selected(state: State, name: str | None, target: Path | None) -> list[Mappin
         found = [each for each in found if each.other in concepts]
     if target and target.suffix.lower() == ".tsv":
         set_iri = state.mint("source", name) if name else state.mint.layer(mappings.LAYER)
-        with replacing(target) as file:
-            file.write(write_sssom(found, set_iri.value).encode())
+        write_file(target, write_sssom(found, set_iri.value).encode())
     elif target:
         write_rdf(map(mappings.statement, found), target)
     return found

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from eurovoc_kg.api.documents import is_stored, one_document
+from eurovoc_kg.api.documents import is_stored
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import check_limit
@@ -11,28 +11,14 @@ from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.results import Result
 from eurovoc_kg.graph.terms import as_term
 from eurovoc_kg.similarity.collection import RowMatch
-from eurovoc_kg.sources.corpus import Corpus, Source
-from eurovoc_kg.steps.similarity import SIMILARITY, stored_collection, stored_space
+from eurovoc_kg.steps.similarity import stored_collection, stored_space
 from eurovoc_kg.text.languages import language_code
 
 COLUMNS = ("id", "language", "score", "translation", "title", "shared")
 _SHARED = 6
 
 
-def similar(
-    contents: Contents,
-    source: Source | Corpus,
-    language: str | None,
-    in_language: str | None,
-    limit: int | None,
-    label_language: str | None,
-) -> Result:
-    check_limit(limit)
-    SIMILARITY.stored(contents.state)
-    wanted = language_code(in_language) if in_language else ""
-    shown = contents.label_language(label_language)
-    document = one_document(contents, source, language)
-    rows = similar_rows(contents, document, wanted, limit, shown or document.language)
+def as_result(rows: Iterable[tuple[str | float, ...]]) -> Result:
     terms = [tuple(as_term(x) if x != "" else None for x in row) for row in rows]
     return Result("select", COLUMNS, terms)
 
@@ -41,6 +27,8 @@ def similar_rows(
     contents: Contents, document: Document, in_language: str, limit: int | None, shown: str
 ) -> list[tuple[str, str, float, bool, str, str]]:
     """A row for each match, by `COLUMNS`. `shared` names what weighs most in its score."""
+    check_limit(limit)
+    in_language = in_language and language_code(in_language)
     space, collection = stored_space(contents), stored_collection(contents)
     row = collection.rows.get(document.key, -1) if is_stored(contents, document) else -1
     vector = collection.vectors[[row]] if row >= 0 else space.vectors([document])

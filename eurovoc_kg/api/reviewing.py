@@ -11,11 +11,9 @@ from eurovoc_kg.base.errors import InputError, not_one_of
 from eurovoc_kg.edits.review_entries import AREA, change_entry, reviews, sheet_entry
 from eurovoc_kg.evaluation.reviews import RANKS, Review, ReviewEdit, Verdict
 from eurovoc_kg.graph.contents import Contents
-from eurovoc_kg.graph.results import Result
 from eurovoc_kg.indexing.model import TrainingSet
 from eurovoc_kg.sources.tidy import one_line
 from eurovoc_kg.steps.model import MODEL
-from eurovoc_kg.steps.reviews import review_triples
 
 LONGEST_COMMENT = 2000
 
@@ -61,11 +59,6 @@ def save(session: Session, review: Review, changes: list[ReviewEdit], blind: boo
     new = replace(review, blind=is_blind, saw_ranks=saw_ranks)
     entries = [sheet_entry(new)] if new != review or not review.judgements else []
     session.record(AREA, [*entries, *(change_entry(review, x) for x in changes)], review.who)
-
-
-def review_graph(contents: Contents) -> Result:
-    triples = review_triples(reviews(contents), contents.mint)
-    return Result("graph", ("subject", "predicate", "object"), list(map(tuple, triples)))
 
 
 def ranking(contents: Contents, document: Document, is_stored: bool) -> list[tuple[int, float]]:

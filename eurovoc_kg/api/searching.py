@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -26,35 +25,29 @@ from eurovoc_kg.text.languages import language_code
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED
 
 
-class Filters(NamedTuple):
-    concepts: Sequence[str]
-    language: str | None
-    since: str | int | None
-    until: str | int | None
-    place: str | None
-
-
 def search(
     session: Session,
     text: str,
-    filters: Filters,
+    concepts: Sequence[str],
+    language: str | None,
+    period: tuple[str | int | None, str | int | None],
+    place: str | None,
     limit: int,
     offset: int,
     label_language: str | None,
 ) -> Hits:
-    concepts, language, since, until, place = filters
     if limit < 1 or offset < 0:
         raise InputError("The limit must be at least 1, and the offset at least 0.")
     clauses = parse(text)
-    if not (clauses or any(filters)):
+    if not (clauses or concepts or language or any(period) or place):
         raise InputError("Give words to search for, a concept, or a filter.")
     shown = session.read().label_language(label_language)
-    period = _bound(since, "since"), _bound(until, "until")
+    since, until = _bound(period[0], "since"), _bound(period[1], "until")
     required = [session.read().lookup.one(written) for written in several(concepts)]
     session.read().require("documents")
     contents = session.read_indexed()
     index = search_index(contents)
-    allowed = _in_period(index.dates, *period)
+    allowed = _in_period(index.dates, since, until)
     if language:
         in_language = np.zeros_like(allowed)
         for code in matching(language_code(language), index.languages):

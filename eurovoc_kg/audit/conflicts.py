@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from eurovoc_kg.audit.changes import Change, name_of
 from eurovoc_kg.audit.hierarchy import Codes, Hierarchy, Mint, new_iris, pairs, parents_in
+from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 
@@ -68,10 +69,7 @@ class Plan:
         return next((x.why for x in self._structural_conflicts([change], alone)), "")
 
     def _overlaps(self) -> Iterator[Conflict]:
-        naming = defaultdict(list)
-        for change in self.changes:
-            for iri in change.named:
-                naming[iri].append(change)
+        naming = grouped((iri, change) for change in self.changes for iri in change.named)
         for change in self.changes:
             name = self._name(change.concept)
             for other in naming[change.concept]:

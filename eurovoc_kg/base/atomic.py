@@ -45,13 +45,16 @@ def replacing(target: Path) -> Iterator[IO[bytes]]:
         partial.unlink(missing_ok=True)
 
 
+def write_file(target: Path, content: bytes) -> None:
+    with replacing(target) as file:
+        file.write(content)
+
+
 def write_page(file: str | Path, render: Callable[[], str]) -> None:
     """Write an HTML file. Its name is checked before the page is rendered."""
     check_ending(target := Path(file).expanduser(), ".html", ".htm")
     check_content(target, "one of our pages", lambda x: bool(_OUR_TITLES.search(x.read_bytes())))
-    content = render().encode()
-    with replacing(target) as output:
-        output.write(content)
+    write_file(target, render().encode())
 
 
 def _check_folder(target: Path) -> None:

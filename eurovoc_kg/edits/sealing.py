@@ -37,9 +37,6 @@ def seal_reviews(state: State) -> None:
 
 def unseal_reviews(contents: Contents) -> None:
     """Decrypt the entries about the texts that are held."""
-    journal = contents.state.journal
-    if not journal.has_sealed(AREA):
-        return
     by_tag = {_tag(*held): held for held in contents.fingerprints.items()}
 
     def unsealed(entry: JournalEntry) -> JournalEntry:
@@ -48,7 +45,7 @@ def unseal_reviews(contents: Contents) -> None:
             return entry._replace(key=key, content=content)
         return entry
 
-    journal.rewrite(AREA, lambda stored: map(unsealed, stored))
+    contents.state.journal.rewrite(AREA, lambda stored: map(unsealed, stored))
 
 
 def _tag(key: Key, fingerprint: str) -> str:

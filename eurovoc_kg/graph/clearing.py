@@ -10,9 +10,10 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from eurovoc_kg.base.atomic import replacing
+from eurovoc_kg.base.atomic import write_file
+from eurovoc_kg.graph.layout import FINISHED, GENERATIONS, MANIFEST, OBJECTS
 from eurovoc_kg.graph.locks import try_lock
-from eurovoc_kg.graph.manifest import FINISHED, GENERATIONS, MANIFEST, OBJECTS, Layer, Manifest
+from eurovoc_kg.graph.manifest import Layer, Manifest
 
 _SECONDS_NOTES_WAIT = 7 * 24 * 3600
 
@@ -35,8 +36,7 @@ class Released:
         if not names:
             self.file.unlink(missing_ok=True)
             return
-        with replacing(self.file) as file:
-            file.write("\n".join(sorted(names)).encode())
+        write_file(self.file, "\n".join(sorted(names)).encode())
 
 
 def clear_unused(root: Path, manifest: Manifest, spent_notes: Iterable[Path] = ()) -> None:

@@ -1,12 +1,13 @@
 """What is loaded of a workspace's state: the thesaurus, the documents and their subjects."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property, partial, wraps
+from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
 from pyoxigraph import NamedNode
 
 from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.dicts import memoized
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.matrices import Sparse
 from eurovoc_kg.base.workers import spread
@@ -58,6 +59,10 @@ class Contents:
         self.mint = state.mint
         self.objects = state.objects
         self.cache: dict[object, Any] = {}
+
+    @memoized
+    def result_of(self, load: Callable[["Contents"], Any]) -> Any:
+        return load(self)
 
     def require(self, *layers: str) -> None:
         """Raise an error if `layers` names the thesaurus or the documents, and there are none."""
@@ -143,11 +148,4 @@ class Contents:
 def cached(load: Callable[[Contents], Loaded]) -> Callable[[Contents], Loaded]:
     """Run `load` once for each state. Its result must not refer to the `Contents`, or the two
     would keep the state's files until the next garbage collection."""
-
-    @wraps(load)
-    def once(contents: Contents) -> Loaded:
-        if load not in contents.cache:
-            contents.cache[load] = load(contents)
-        return contents.cache[load]
-
-    return once
+    return lambda contents: contents.result_of(load)

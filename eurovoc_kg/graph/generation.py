@@ -7,10 +7,10 @@ from pathlib import Path
 
 from pyoxigraph import NamedNode, Quad, RdfFormat, Store
 
-from eurovoc_kg.base.atomic import replacing
+from eurovoc_kg.base.atomic import write_file
 from eurovoc_kg.base.workers.threads import on_all_cores
 from eurovoc_kg.graph.manifest import Layer, Segment
-from eurovoc_kg.graph.objects import Objects
+from eurovoc_kg.graph.objects import Objects, unpacked
 from eurovoc_kg.graph.terms import Minter
 
 Segments = set[tuple[NamedNode, Segment]]
@@ -31,8 +31,7 @@ def contents_of(layers: Mapping[str, Layer], mint: Minter) -> Segments:
 
 def note_files(store: Path) -> None:
     """List the finished store's files, so that `is_intact` can notice a lost or cut one."""
-    with replacing(store.with_suffix(".json")) as file:
-        file.write(_inventory(store))
+    write_file(store.with_suffix(".json"), _inventory(store))
 
 
 def is_intact(store: Path) -> bool:
@@ -107,7 +106,7 @@ class NextGeneration:
         def load(pair: tuple[NamedNode, Segment]) -> None:
             graph, segment = pair
             into = store.bulk_load if segment.triples >= _SMALLEST_BULK_LOAD else store.load
-            with self._objects.open(segment.file) as file:
-                into(file, RdfFormat.N_TRIPLES, to_graph=graph, lenient=True)
+            file = unpacked(self._objects.content(segment.file))
+            into(file, RdfFormat.N_TRIPLES, to_graph=graph, lenient=True)
 
         on_all_cores(load, sorted(missing, key=lambda pair: pair[1].file), "Loading the store")

@@ -80,11 +80,6 @@ class Journal:
             if changed:
                 database.execute("VACUUM")
 
-    def has_sealed(self, area: str) -> bool:
-        return bool(
-            self._select(f"SELECT 1 FROM entries WHERE area = ? AND key = '{SEALED}'", area)
-        )
-
     def entries(self, area: str) -> list[JournalEntry]:
         """Every entry that is not sealed, the oldest first."""
         return [_entry(row) for row in self._select(_ENTRIES, area) if row[0] != SEALED]

@@ -12,11 +12,6 @@ from eurovoc_kg.base.settings import Settings
 FORMAT_VERSION = 1
 DEFAULT_BASE_IRI = "https://example.org/kg/"
 
-MANIFEST = "manifest.json"
-OBJECTS = "objects"
-GENERATIONS = "generations"
-FINISHED = "finished"
-
 Digests = dict[str, str]
 """Layers' names with their digests."""
 ABSENT = "absent"

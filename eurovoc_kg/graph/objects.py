@@ -5,9 +5,7 @@ import hashlib
 import io
 import json
 import secrets
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, NamedTuple, Self, cast
 
@@ -17,7 +15,8 @@ from eurovoc_kg.base.archive import Archive, write_archive
 from eurovoc_kg.base.atomic import replacing
 from eurovoc_kg.base.errors import EurovocKgError
 from eurovoc_kg.graph.clearing import Released
-from eurovoc_kg.graph.manifest import OBJECTS, Layer, Segment
+from eurovoc_kg.graph.layout import OBJECTS
+from eurovoc_kg.graph.manifest import Layer, Segment
 from eurovoc_kg.graph.statements import line_of
 
 TRIPLES, RECORDS, ARCHIVE = ".nt.gz", ".jsonl.gz", ".zip"
@@ -118,12 +117,10 @@ class Objects:
         return (self.folder / name).read_bytes()
 
     def quads(self, segment: Segment) -> Iterator[Quad]:
-        with self.open(segment.file) as file:
-            yield from parse(file, RdfFormat.N_TRIPLES, lenient=True)
+        return parse(unpacked(self.content(segment.file)), RdfFormat.N_TRIPLES, lenient=True)
 
     def lines(self, name: str) -> Iterator[str]:
-        with self.open(name) as file:
-            yield from map(bytes.decode, file)
+        return map(bytes.decode, unpacked(self.content(name)))
 
     def records(self, name: str) -> Iterator[Any]:
         return map(json.loads, self.lines(name))
@@ -135,14 +132,6 @@ class Objects:
         """An archive that keeps no file open. Use it only while its state is held."""
         file = cast(IO[bytes], _OpenedForEachRead(self.folder / name))
         return Archive(file, on_damage=self.damage(name))
-
-    @contextmanager
-    def open(self, name: str) -> Iterator[IO[bytes]]:
-        try:
-            with gzip.open(self.folder / name) as file:
-                yield cast(IO[bytes], file)
-        except (FileNotFoundError, EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise self.damage(name) from error
 
     def _put(self, write: Callable[[IO[bytes]], object], suffix: str) -> str:
         unnamed = self.folder / f".{secrets.token_hex(6)}.unnamed"

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from eurovoc_kg.base.errors import EurovocKgError
 from eurovoc_kg.graph.clearing import Released
-from eurovoc_kg.graph.manifest import GENERATIONS, MANIFEST, OBJECTS, Manifest
+from eurovoc_kg.graph.layout import GENERATIONS, MANIFEST, OBJECTS
+from eurovoc_kg.graph.manifest import Manifest
 
 
 def recovered_manifest(root: Path) -> Manifest | None:

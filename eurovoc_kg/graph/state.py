@@ -14,22 +14,12 @@ from typing import IO, TypeVar
 
 from pyoxigraph import Literal, Store, Triple
 
-from eurovoc_kg.base.atomic import replacing
+from eurovoc_kg.base.atomic import write_file
 from eurovoc_kg.graph.clearing import Released
 from eurovoc_kg.graph.generation import NextGeneration, contents_of, note_files
 from eurovoc_kg.graph.journal import Journal
-from eurovoc_kg.graph.manifest import (
-    ABSENT,
-    FINISHED,
-    GENERATIONS,
-    MANIFEST,
-    Digests,
-    Layer,
-    Manifest,
-    Recipe,
-    Segment,
-    digest_of,
-)
+from eurovoc_kg.graph.layout import FINISHED, GENERATIONS, MANIFEST
+from eurovoc_kg.graph.manifest import ABSENT, Digests, Layer, Manifest, Recipe, Segment, digest_of
 from eurovoc_kg.graph.namespaces import EKG, PROV, RDFS, XSD
 from eurovoc_kg.graph.objects import Objects
 from eurovoc_kg.graph.terms import Minter, below, describe
@@ -165,9 +155,7 @@ class Draft(State):
     def keep_finished(self, name: str) -> None:
         """Note a layer on disk, so that a run that is killed need not compute it again."""
         layer = self.layers[name]
-        self.spent_notes.add(self._finished(name, layer.recipe))
-        with replacing(self._finished(name, layer.recipe)) as file:
-            file.write(json.dumps(asdict(layer)).encode())
+        write_file(self._finished(name, layer.recipe), json.dumps(asdict(layer)).encode())
 
     def resume(self, name: str, recipe: Recipe) -> bool:
         """Take the layer that an interrupted run made by this recipe, if there is one."""
@@ -201,8 +189,7 @@ class Draft(State):
         note_files(self._store_folder(self.generation))
         Released(self.root).add(self.manifest.all_files - manifest.all_files)
         for folder in (self.root / GENERATIONS / self.generation, self.root):
-            with replacing(folder / MANIFEST) as file:
-                file.write(manifest.to_bytes())
+            write_file(folder / MANIFEST, manifest.to_bytes())
 
     def close(self) -> None:
         self._next.close(flush=False)

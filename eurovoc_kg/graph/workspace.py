@@ -8,19 +8,13 @@ from typing import IO
 
 from pyoxigraph import NamedNode
 
-from eurovoc_kg.base.atomic import replacing
+from eurovoc_kg.base.atomic import write_file
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.graph.clearing import clear_unused, delete
 from eurovoc_kg.graph.generation import is_intact
+from eurovoc_kg.graph.layout import FINISHED, GENERATIONS, MANIFEST, OBJECTS
 from eurovoc_kg.graph.locks import try_lock, wait_for_lock
-from eurovoc_kg.graph.manifest import (
-    DEFAULT_BASE_IRI,
-    FINISHED,
-    GENERATIONS,
-    MANIFEST,
-    OBJECTS,
-    Manifest,
-)
+from eurovoc_kg.graph.manifest import DEFAULT_BASE_IRI, Manifest
 from eurovoc_kg.graph.recovery import check_accounted, recovered_manifest
 from eurovoc_kg.graph.state import Draft, PublishedState
 
@@ -118,8 +112,7 @@ class Workspace:
         found = self.manifest()
         check_accounted(self.root, found)
         if found and not (self.root / MANIFEST).exists():
-            with replacing(self.root / MANIFEST) as file:
-                file.write(found.to_bytes())
+            write_file(self.root / MANIFEST, found.to_bytes())
         manifest = found or Manifest(self._base_iri or DEFAULT_BASE_IRI)
         if self._base_iri not in (None, manifest.base_iri):
             raise InputError(

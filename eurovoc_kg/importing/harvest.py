@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from eurovoc_kg import progress
-from eurovoc_kg.base.atomic import replacing
-from eurovoc_kg.graph.manifest import FINISHED, digest_of
+from eurovoc_kg.base.atomic import write_file
+from eurovoc_kg.graph.layout import FINISHED
+from eurovoc_kg.graph.manifest import digest_of
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.texts import Texts
 from eurovoc_kg.importing.documents import add_documents
@@ -31,8 +32,9 @@ def harvest_documents(
             if document:
                 # What Cellar does not state must not clear what people entered.
                 record = {name: value for name in _FIELDS if (value := getattr(document, name))}
-                with replacing(_file_of(draft, document.key)) as file:
-                    file.write(json.dumps(record, ensure_ascii=False).encode())
+                write_file(
+                    _file_of(draft, document.key), json.dumps(record, ensure_ascii=False).encode()
+                )
             advance(1)
     waiting = {str(_file_of(draft, key)): key for key in wanted if key not in stored}
     files = [file for file in map(Path, waiting) if file.exists()]

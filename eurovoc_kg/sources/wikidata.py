@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pyoxigraph import Literal
 
 from eurovoc_kg import progress
-from eurovoc_kg.base.atomic import replacing
+from eurovoc_kg.base.atomic import write_file
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.net.client import AGENT, Client
 from eurovoc_kg.net.sparql import Endpoint, Row
@@ -69,8 +69,7 @@ def _cached(endpoint: Endpoint, query: str, refresh: bool) -> list[Item]:
     # An empty answer may be the service's fault, and costs little to ask again.
     if found:
         file.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(file) as cached:
-            cached.write(json.dumps(found).encode())
+        write_file(file, json.dumps(found).encode())
     return found
 
 

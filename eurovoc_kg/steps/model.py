@@ -3,6 +3,7 @@
 Reviewers' verdicts correct those descriptors first.
 """
 
+from importlib.metadata import version
 from pathlib import Path
 
 from eurovoc_kg.edits.review_entries import AREA
@@ -12,6 +13,8 @@ from eurovoc_kg.indexing.parts import PARTS
 from eurovoc_kg.indexing.training import train_model
 from eurovoc_kg.steps.reviews import reviewed_subjects
 from eurovoc_kg.steps.step import Output, Step
+
+_PART_NAMES = " ".join(part.name for part in PARTS)
 
 
 def trained_model(contents: Contents, folder: Path | None = None) -> Model:
@@ -36,8 +39,7 @@ MODEL = Step(
     _train,
     ("structure", "documents", "subjects"),
     settings=("seed", "indexer", "formula"),
-    libraries=WORD_LIBRARIES,
-    constants=(("parts", " ".join(part.name for part in PARTS)),),
+    constants=lambda: {x: version(x) for x in WORD_LIBRARIES} | {"parts": _PART_NAMES},
     journal=AREA,
     command="train",
     learnt_from=_learnt_from,

@@ -14,4 +14,6 @@ def _ontology(contents: Contents) -> Output:
 
 
 _CHECKSUM = digest_of([file.read_text("utf-8") for file in ONTOLOGY_FILES])
-ONTOLOGY = Step("ontology", _ontology, (), constants=(("checksum", _CHECKSUM),), every_write=True)
+ONTOLOGY = Step(
+    "ontology", _ontology, (), constants=lambda: {"checksum": _CHECKSUM}, every_write=True
+)

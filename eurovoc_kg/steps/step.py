@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from importlib.metadata import version
 from typing import NamedTuple, TypeVar
 
 from pyoxigraph import NamedNode, Triple
@@ -39,10 +38,8 @@ class Step:
     optional: tuple[str, ...] = ()
     """The layers that it reads if they are there."""
     settings: tuple[str, ...] = ()
-    libraries: tuple[str, ...] = ()
-    """Those whose release its results depend on."""
-    constants: tuple[tuple[str, str], ...] = ()
-    """The names and values of whatever else its results depend on."""
+    constants: Callable[[], dict[str, str]] = dict
+    """Whatever else its results depend on, such as the releases of libraries."""
     journal: str = ""
     """The area of the journal that it reads."""
     revision: int = 1
@@ -70,8 +67,7 @@ class Step:
         return Recipe(
             self.revision,
             {name: getattr(state.settings, name) for name in self.settings}
-            | {name: version(name) for name in self.libraries}
-            | dict(self.constants)
+            | self.constants()
             | ({"journal": entries} if entries else {}),
             state.digests(*(x for x in (*self.inputs, *self.optional) if x in state.layers)),
         )

@@ -5,11 +5,16 @@ import shutil
 from importlib.util import find_spec
 
 from eurovoc_kg import progress
-from eurovoc_kg.graph.ontology import ontology
 from eurovoc_kg.graph.state import State
 from eurovoc_kg.validation.consistency import contradictions
 from eurovoc_kg.validation.sampling import sample_nodes
-from eurovoc_kg.validation.shapes import Violation, enumerated_in, shapes_of, violations
+from eurovoc_kg.validation.shapes import (
+    Violation,
+    enumerated_in,
+    ontology_graph,
+    shapes_of,
+    violations,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +26,7 @@ def validate_layers(state: State, names: list[str]) -> tuple[list[Violation], li
         return [], []
     files = [segment.file for name in names for segment in state.layers[name].all_segments]
     with progress.task("Validating the layers"):
-        terms = ontology()
+        terms = ontology_graph()
         shapes = shapes_of(terms)
         sample = sample_nodes(lambda: map(state.objects.lines, files), enumerated_in(shapes))
         found = sorted(set(violations(sample, shapes)))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from rdflib import RDF, RDFS, SH, XSD, BNode, Graph
 
 from eurovoc_kg.base.bundled_files import ONTOLOGIES
+from eurovoc_kg.graph.namespaces import ONTOLOGY_FILES
 from eurovoc_kg.validation.sampling import NodeSample
 
 
@@ -18,6 +19,13 @@ class Violation(NamedTuple):
 
     def __str__(self) -> str:
         return self.message + (f" ({self.alike:,} nodes are like this)" if self.alike > 1 else "")
+
+
+def ontology_graph() -> Graph:
+    graph = Graph()
+    for file in ONTOLOGY_FILES:
+        graph.parse(file)
+    return graph
 
 
 def shapes_of(ontology: Graph) -> Graph:

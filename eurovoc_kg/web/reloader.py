@@ -71,10 +71,8 @@ class Reloader:
     def _publish(self) -> None:
         """Write new verdicts and decisions to the graph, unless another command is writing."""
         started = time.monotonic()
-        journal, newest = (
-            self.snapshot.contents.state.journal,
-            self._workspace.manifest() or Manifest(),
-        )
+        journal = self.snapshot.contents.state.journal
+        newest = self._workspace.manifest() or Manifest()
         for step in JOURNAL_STEPS:
             layer = newest.layers.get(step.layer)
             published = layer.recipe.parameters.get("journal", 0) if layer else 0

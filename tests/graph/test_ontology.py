@@ -11,11 +11,10 @@ from benchmarks.engines import answers, has_jena
 from eurovoc_kg import KnowledgeGraph
 from eurovoc_kg.graph.manifest import Recipe
 from eurovoc_kg.graph.namespaces import PREFIXES
-from eurovoc_kg.graph.ontology import ontology
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.validation.consistency import contradictions
 from eurovoc_kg.validation.sampling import sample_nodes
-from eurovoc_kg.validation.shapes import enumerated_in, shapes_of, violations
+from eurovoc_kg.validation.shapes import enumerated_in, ontology_graph, shapes_of, violations
 from tests.support import SAMPLE, cli, column
 
 ROOT, EKG = Path(__file__).parents[2], PREFIXES["ekg"]
@@ -30,7 +29,7 @@ def named_in(*patterns):
 
 
 def defined():
-    terms = ontology()
+    terms = ontology_graph()
     described = (x for x in terms.subjects(RDF.type) if terms.value(x, RDFS.label))
     return {x.removeprefix(EKG) for x in described if terms.value(x, RDFS.comment)} - {""}
 
@@ -52,7 +51,7 @@ def test_the_manual_lists_every_term():
 
 
 def test_the_shapes_ask_only_what_specimens_can_answer():
-    shapes = shapes_of(ontology())
+    shapes = shapes_of(ontology_graph())
     allowed = "class datatype in maxCount maxInclusive minCount minInclusive nodeKind path property"
     asked = {x.removeprefix(str(SH)) for x in shapes.predicates() if x in SH}
     assert asked <= {*allowed.split(), "targetClass", "targetObjectsOf", "targetSubjectsOf"}
@@ -86,7 +85,7 @@ def test_one_bad_node_among_many_is_found(score, message):
     lines = [f"<urn:c> <{RDF.type}> <{EKG}Descriptor> .\n"]
     for number in range(1000):
         lines += suggestion(number, score if number == 700 else f'"0.{number}"^^<{{xsd}}decimal>')
-    shapes = shapes_of(ontology())
+    shapes = shapes_of(ontology_graph())
     sample = sample_nodes(lambda: [lines[:301], lines[301:]], enumerated_in(shapes))
     found = [x for x in violations(sample, shapes) if x.node not in ("urn:c", "urn:d")]
     assert len(sample.alike) < 6
@@ -111,7 +110,7 @@ def test_check_fails_on_a_broken_graph_by_shapes_and_by_reasoning(copy):
 @pytest.mark.slow
 @needs_java
 def test_a_class_that_can_have_no_member_is_named():
-    terms = ontology().add((URIRef(f"{EKG}Topic"), RDFS.subClassOf, URIRef(f"{EKG}Document")))
+    terms = ontology_graph().add((URIRef(f"{EKG}Topic"), RDFS.subClassOf, URIRef(f"{EKG}Document")))
     assert (URIRef(f"{EKG}Document"), OWL.disjointWith, URIRef(f"{EKG}Topic")) in terms
     assert contradictions(terms, "") == [f"Nothing can be of the class {EKG}Topic."]
 
@@ -130,6 +129,6 @@ def test_a_text_that_quotes_rdf_type_gives_its_node_no_class():
 
 
 def test_no_term_is_defined_twice():
-    terms = ontology()
+    terms = ontology_graph()
     comments = [term for term, _ in terms.subject_objects(RDFS.comment)]
     assert len(comments) == len(set(comments))

@@ -234,7 +234,7 @@ def test_a_rewritten_document_is_indexed_by_its_new_text(copy):
 
 
 def test_another_release_of_a_word_library_makes_the_model_stale(copy, monkeypatch):
-    monkeypatch.setattr("eurovoc_kg.steps.step.version", lambda name: "99")
+    monkeypatch.setattr("eurovoc_kg.steps.model.version", lambda name: "99")
     assert stale(KnowledgeGraph(copy)) == {"model", "suggestions"}
 
 
