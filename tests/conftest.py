@@ -13,7 +13,7 @@ from tests.support import SMALL_DOCUMENTS, SMALL_THESAURUS, write_jsonl, write_t
 
 DATA = Path(os.environ.get("EUROVOC_KG_DATA") or Path(__file__).parents[2] / "shared" / "data")
 
-SLOW_FIXTURES = {"browser", "chromium", "data", "full"}
+SLOW_FIXTURES = {"browser", "chromium", "data", "full", "server"}
 # These start first, so that no worker is left alone with a long file at the end. The first loads
 # EuroVoc, which the second does not need.
 LONGEST_FILES = [
@@ -38,7 +38,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--quick",
         action="store_true",
-        help="leave out the tests that are marked slow, or use the browser or the real data",
+        help="leave out the tests that are marked slow, or use the server, the browser or real data",
     )
 
 

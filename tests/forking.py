@@ -37,9 +37,7 @@ _LATE_IMPORTS = [
     "sklearn.cluster",
     "sklearn.linear_model",
     "sklearn.manifold",
-    "spacy.lang.de",
     "spacy.lang.en",
-    "spacy.lang.fr",
     "tomotopy",
     "wordfreq",
 ]

@@ -72,7 +72,7 @@ class Plan:
         naming = grouped((iri, change) for change in self.changes for iri in change.named)
         for change in self.changes:
             name = self._name(change.concept)
-            for other in naming[change.concept]:
+            for other in naming.get(change.concept, ()):
                 if other is change:
                     continue
                 codes = frozenset((change.code, other.code))

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from functools import cache, lru_cache
-from importlib import import_module
+from importlib.metadata import distribution
+from pathlib import Path
+from runpy import run_path
 
 import simplemma
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
@@ -40,8 +42,6 @@ def lemmatizer(language: str) -> Callable[[str], str]:
 @cache
 def general_stop_words(language: str) -> frozenset[str]:
     listed = "nb" if language in ("nn", "no") else language  # That list has both standards.
-    try:
-        words = import_module(f"spacy.lang.{listed}.stop_words").STOP_WORDS
-    except ModuleNotFoundError:
-        return frozenset()
-    return frozenset(words)
+    # The list is read by itself, as importing a language of spaCy takes seconds.
+    file = Path(str(distribution("spacy").locate_file(f"spacy/lang/{listed}/stop_words.py")))
+    return frozenset(run_path(str(file))["STOP_WORDS"] if file.is_file() else ())

@@ -36,6 +36,7 @@ def computed(monkeypatch):
     return counts
 
 
+@pytest.mark.slow
 def test_a_write_computes_each_stale_layer_once(tmp_path, sources, computed):
     graph = KnowledgeGraph(tmp_path / "kg")
     of_documents = {"subjects", "groups"}
@@ -61,6 +62,7 @@ def options_of(corpus):
     return deepcopy({name: getattr(corpus, name) for name in names})
 
 
+@pytest.mark.slow
 def test_no_call_changes_the_options_of_a_corpus(tmp_path, sources):
     graph = KnowledgeGraph(tmp_path / "kg")
     (tmp_path / "one.csv").write_text("no,Abstract,subjects\ne,Trawlers land cod.,cod\n")
@@ -82,6 +84,7 @@ def test_no_call_changes_the_options_of_a_corpus(tmp_path, sources):
         assert options_of(corpus) == before, name
 
 
+@pytest.mark.slow
 def test_no_call_changes_a_list_or_a_dictionary(tmp_path, sources):
     graph = KnowledgeGraph(tmp_path / "kg")
     graph.build(*sources)

@@ -35,6 +35,7 @@ def test_decisions_survive_reruns(copy):
     }
 
 
+@pytest.mark.slow
 def test_a_decision_does_not_wait_for_a_writer(copy):
     graph = KnowledgeGraph(copy)
     with Workspace(copy).write():

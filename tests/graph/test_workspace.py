@@ -132,6 +132,7 @@ def test_a_reader_keeps_its_state_while_a_writer_publishes(copy):
     assert {p.name for p in (copy / "objects").iterdir()} == Workspace(copy).manifest().all_files
 
 
+@pytest.mark.slow
 def test_a_second_writer_is_turned_away_and_a_reader_is_not(copy):
     with Workspace(copy).write():
         refused = cli("remove", "demo-089", "-w", copy)

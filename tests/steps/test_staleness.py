@@ -51,6 +51,7 @@ def test_a_new_model_makes_its_evaluation_and_summaries_stale(copy):
     assert stale(graph)["evaluations"] == stale(graph)["profiles"] == "model changed"
 
 
+@pytest.mark.slow
 def test_a_list_of_goods_makes_profiles_stale(copy, tmp_path):
     graph = KnowledgeGraph(copy)
     graph.store_profiles("demo-001")

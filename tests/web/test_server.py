@@ -125,6 +125,7 @@ def test_nobody_is_anybody_before_signing_in_or_after_signing_out(loaded, tmp_pa
         assert server.write("/sign-out", {}).status_code == 303 and is_nobody()
 
 
+@pytest.mark.slow
 def test_a_workspace_that_cannot_be_written_to_says_so(loaded, tmp_path):
     loaded(ODD_THESAURUS).add(Document("a", "hen", "en"))
     (tmp_path / "kg").chmod(0o555)
