@@ -14,6 +14,7 @@ from pyoxigraph import NamedNode, Quad, RdfFormat, Triple, serialize
 from eurovoc_kg.base.atomic import replacing
 from eurovoc_kg.base.errors import InputError, not_one_of
 from eurovoc_kg.graph.namespaces import RDF, WRITTEN_PREFIXES
+from eurovoc_kg.sources.tidy import NOT_XML
 
 FORMATS = {
     ".jsonld": RdfFormat.JSON_LD,
@@ -24,7 +25,6 @@ FORMATS = {
     ".ttl": RdfFormat.TURTLE,
 }
 ENDINGS = (*FORMATS, *(f"{ending}.gz" for ending in FORMATS))
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 class _XmlOutput:
@@ -42,7 +42,7 @@ class _XmlOutput:
 
 def xml_text(markup: str) -> str:
     """The markup with carriage returns escaped, and a space for each forbidden character."""
-    return _NOT_XML.sub(" ", markup).replace("\r", "&#13;")
+    return NOT_XML.sub(" ", markup).replace("\r", "&#13;")
 
 
 @lru_cache(1000)

@@ -104,7 +104,7 @@ class Workspace:
                 draft.close()
                 if (self.manifest() or Manifest()).generation != draft.generation:
                     shutil.rmtree(self.root / GENERATIONS / draft.generation, ignore_errors=True)
-            for work in draft.afterwards:
+            for work in dict.fromkeys(draft.afterwards):  # Several places may ask for the same.
                 work(draft)
             clear_unused(self.root, self.manifest() or Manifest(), draft.spent_notes)
 

@@ -13,7 +13,7 @@ from eurovoc_kg.text.invisible import without_invisible
 from eurovoc_kg.text.languages import language_code
 
 # Characters that XML, and so an RDF/XML export, cannot carry.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\r"))
 
@@ -54,12 +54,12 @@ def one_line(text: object) -> str:
 def _printable(text: str) -> str:
     text = without_invisible(text)
     if not _is_clean(text):
-        text = _UNPRINTABLE.sub(" ", _TERMINAL_COLOUR.sub("", text))
+        text = NOT_XML.sub(" ", _TERMINAL_COLOUR.sub("", text))
     return unicodedata.normalize("NFC", text)
 
 
 def _is_clean(text: str) -> bool:
-    """Whether the text has no `_UNPRINTABLE` character. Several times faster than a search."""
+    """Whether the text has no `NOT_XML` character. Several times faster than a search."""
     try:
         content = text.encode()
     except UnicodeEncodeError:
