@@ -45,6 +45,7 @@ from eurovoc_kg.search.engine import Hits
 from eurovoc_kg.sources.cellar.selection import Selection
 from eurovoc_kg.sources.corpus import Corpus, Source
 from eurovoc_kg.sources.files import existing
+from eurovoc_kg.sources.tidy import document_id
 from eurovoc_kg.steps import attached, links, pipeline
 from eurovoc_kg.steps.audit import AUDIT
 from eurovoc_kg.steps.checks import CHECKS
@@ -167,7 +168,7 @@ class KnowledgeGraph:
 
     def holds(self, id: str) -> bool:
         """Whether the workspace has a document with this id."""
-        return documents.is_id(self._session.read(), id)
+        return document_id(id) in self._session.read().versions
 
     def one_document(self, source: Source | Corpus, language: str | None = None) -> Document:
         """A stored document by its id, or else the only document of a source."""
