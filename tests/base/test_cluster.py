@@ -1,5 +1,6 @@
 """A real Dask scheduler and workers on loopback give what one process gives."""
 
+import asyncio
 import json
 import os
 import signal
@@ -184,3 +185,14 @@ def test_an_address_where_no_scheduler_answers_is_bad_input(monkeypatch):
         for address in (f"127.0.0.1:{unused.getsockname()[1]}", "ftp://127.0.0.1:x", ""):
             with pytest.raises(InputError, match="No Dask scheduler"), on_cluster(address):
                 pass
+
+
+def test_a_refused_reconnection_is_a_lost_scheduler_and_other_os_errors_are_not():
+    from distributed.comm import connect
+
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        with pytest.raises(EurovocKgError, match="scheduler was lost"), cluster._reporting_loss():
+            asyncio.run(connect(f"tcp://127.0.0.1:{unused.getsockname()[1]}", timeout=1))
+    with pytest.raises(FileNotFoundError), cluster._reporting_loss():
+        raise FileNotFoundError

@@ -116,7 +116,11 @@ def _reporting_loss() -> Iterator[None]:
             "One piece of work ended several workers in turn. Give each 2 GB of memory or more, "
             "and the same release of eurovoc-kg as here."
         ) from error
-    except (CancelledError, ClosedClientError, CommClosedError, ConnectionError) as error:
+    except Exception as error:
+        lost = CancelledError, ClosedClientError, CommClosedError, ConnectionError
+        # Dask wraps a refused reconnection in a plain OSError.
+        if not isinstance(error, lost) and not isinstance(error.__cause__, CommClosedError):
+            raise
         raise EurovocKgError(
             "The connection to the Dask scheduler was lost. Run the command again."
         ) from error
