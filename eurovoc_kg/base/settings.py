@@ -52,6 +52,8 @@ class Settings:
     seed: int = 0
     indexer: Method = Method.ENSEMBLE
     formula: Formula = Formula.MIX
+    encoder: str = ""
+    """A sentence encoder for the indexer: its name on the Hugging Face hub, or a folder."""
     neighbours: int = 5
     level: Level = Level.TOP_TERM
     topic_model: TopicModel = TopicModel.TOMOTOPY
