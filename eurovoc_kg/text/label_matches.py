@@ -1,19 +1,25 @@
 """Where a thesaurus's labels occur in texts, in any inflection."""
 
 import re
+from collections.abc import Set
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.base.matrices import Array
+from eurovoc_kg.text.inflection import is_inflection
+from eurovoc_kg.text.proper_names import NameFinder
 from eurovoc_kg.text.stems import stemmer
 from eurovoc_kg.text.terms import TermFinder
-from eurovoc_kg.text.tokens import Tokens, tokenize
+from eurovoc_kg.text.tokens import Case, Tokens, tokenize
 from eurovoc_kg.thesaurus.thesaurus import Label, Role, Thesaurus
 
 _QUALIFIER = re.compile(r"\s*\(.*?\)")
 _SHORTEST_LABEL = 3
+_SHORT_WORD = 4
 
 
 class Matches(NamedTuple):
@@ -25,6 +31,16 @@ class Matches(NamedTuple):
     preferred: Array
     whole: Array
     """False inside a longer match, as "energy" is in "solar energy"."""
+    misleading: Array
+    """For every token: whether it is a name that looks like a word of some label."""
+
+
+class _Reading(NamedTuple):
+    """A label as it is matched. One of several words has no `word`, and its case is ignored."""
+
+    concept: int
+    word: str
+    case: int
 
 
 def usable_labels(thesaurus: Thesaurus, language: str) -> list[Label]:
@@ -41,30 +57,88 @@ def usable_labels(thesaurus: Thesaurus, language: str) -> list[Label]:
 
 
 class LabelMatcher:
-    """A `TermFinder` for the labels of one language, which answers with their descriptors."""
+    """Finds the labels of one language, and answers with their descriptors.
 
-    def __init__(self, thesaurus: Thesaurus, language: str) -> None:
+    Stems find a label of several words reliably. A single word must also agree with the label in
+    form and case: "los" is not "losa", "Cork" is not "cork", and "aids" is not "AIDS".
+    """
+
+    def __init__(self, thesaurus: Thesaurus, language: str, stop_words: Set[str]) -> None:
+        self._thesaurus, self._language, self._stop_words = thesaurus, language, stop_words
         self._stem = stemmer(language)
         self.labels = usable_labels(thesaurus, language)
-        self.label_tokens = tokenize(label.text for label in self.labels)
-        keys: dict[str, int] = {}
-        roles: dict[tuple[int, int], int] = {}
-        stems = self.label_tokens.rewritten(self._stem).phrases()
-        for (concept, role, text), key in zip(self.labels, stems, strict=True):
-            # Texts are lower-cased and figures dropped: WHO would be "who", and "Euro 5" "euro".
-            is_acronym = len(text) <= _SHORTEST_LABEL and text.isupper() and role > Role.PREFERRED
-            loses_figures = " " not in key and any(map(str.isdigit, text))
-            if len(key) >= _SHORTEST_LABEL and not is_acronym and not loses_figures:
-                cell = keys.setdefault(key, len(keys)), concept
+        self.label_tokens = tokens = tokenize(label.text for label in self.labels)
+        roles: dict[tuple[str, _Reading], int] = {}
+        written = zip(tokens.phrases(), tokens.cases[tokens.starts[:-1]].tolist(), strict=True)
+        keys = tokens.rewritten(self._stem).phrases()
+        for (concept, role, text), key, (word, case) in zip(
+            self.labels, keys, written, strict=True
+        ):
+            # Figures are dropped, so "Euro 5" would be "euro".
+            if " " in key or (len(key) >= _SHORTEST_LABEL and not any(map(str.isdigit, text))):
+                cell = key, _Reading(concept, *(("", Case.LOWER) if " " in key else (word, case)))
                 roles[cell] = min(role, roles.get(cell, role))
-        self._finder = TermFinder(list(keys))
-        cells = np.array(list(roles), dtype=np.int32).reshape(-1, 2)
-        values = np.array(list(roles.values()), dtype=np.float32) + 1
-        self._roles = m.from_cells(cells[:, 0], cells[:, 1], (len(keys), len(thesaurus)), values)
+        by_key = grouped((key, number) for number, (key, _) in enumerate(roles))
+        self._finder = TermFinder(list(by_key))
+        self._by_key = m.from_rows(list(by_key.values()), len(roles))
+        self._readings = [reading for _, reading in roles]
+        self._preferred = np.array(list(roles.values())) == Role.PREFERRED
+        self._concepts = np.array([x.concept for x in self._readings], dtype=np.int32)
+        self._cases = np.array([x.case for x in self._readings], dtype=np.uint8)
 
     def find(self, tokens: Tokens) -> Matches:
         (positions, lengths, keys), whole = self._finder.find_in_order(tokens.rewritten(self._stem))
-        named = self._roles[keys]
-        place = m.cell_rows(named)
-        preferred = named.data == Role.PREFERRED + 1
-        return Matches(positions[place], lengths[place], named.indices, preferred, whole[place])
+        names, misleading = self._names.find(tokens)
+        found = self._by_key[keys]
+        place, readings = m.cell_rows(found), found.indices
+        single = lengths[place] == 1
+        kept = ~single
+        kept[single] = self._agree(tokens, positions[place[single]], readings[single], names)
+        place, readings = place[kept], readings[kept]
+        # Two labels of a descriptor may match in one place. The preferred one counts.
+        order = np.lexsort((~self._preferred[readings], self._concepts[readings], place))
+        place, readings = place[order], readings[order]
+        concepts = self._concepts[readings]
+        first = (np.diff(place, prepend=-1) != 0) | (np.diff(concepts, prepend=-1) != 0)
+        place, preferred = place[first], self._preferred[readings[first]]
+        return Matches(
+            positions[place], lengths[place], concepts[first], preferred, whole[place], misleading
+        )
+
+    def _agree(self, tokens: Tokens, positions: Array, readings: Array, names: Array) -> Array:
+        """Whether the word at each position is the one-word label that shares its stem."""
+        width = max(len(self._readings), 1)
+        pairs = tokens.numbers[positions].astype(np.int64) * width + readings
+        distinct, pair = np.unique(pairs, return_inverse=True)
+        forms = [self._is_form(tokens.words[x // width], x % width) for x in distinct.tolist()]
+        wanted, cases = self._cases[readings], tokens.cases[positions]
+        is_place = self._thesaurus.places[self._concepts[readings]]
+        # Some thesauri capitalise every label, and some people no word.
+        capitals = np.logical_or.reduceat(tokens.cases > Case.LOWER, tokens.starts[:-1])
+        lacks_capital = (wanted > Case.LOWER) & (cases == Case.LOWER)
+        lacks_capital &= is_place | self._names.of_nouns
+        wrong = lacks_capital & capitals[tokens.owners(positions)]
+        wrong |= (wanted == Case.UPPER) & (cases != Case.UPPER) & self._is_acronym[readings]
+        wrong |= names[positions] & ~is_place & ((wanted == Case.LOWER) | self._names.of_nouns)
+        return np.array(forms, dtype=bool)[pair] & ~wrong
+
+    def _is_form(self, word: str, reading: int) -> bool:
+        """Whether a word is the label or an inflection of it, rather than a relative."""
+        label = self._readings[reading].word
+        if self._is_acronym[reading]:
+            return word in (label, f"{label}s")
+        if word in self._stop_words:
+            # The lists also hold some nouns, such as the Italian for government.
+            return word == label and len(word) > _SHORT_WORD and self._preferred[reading]
+        return is_inflection(word, label, self._language)
+
+    @cached_property
+    def _is_acronym(self) -> Array:
+        """Labels in capitals, unless that is how the thesaurus writes most of them."""
+        upper = self._cases == Case.UPPER
+        return upper & (2 * upper.sum() < sum(bool(x.word) for x in self._readings))
+
+    @cached_property
+    def _names(self) -> NameFinder:
+        places = self._thesaurus.places[[label.concept for label in self.labels]]
+        return NameFinder(self._language, self._stop_words, self.label_tokens, places)

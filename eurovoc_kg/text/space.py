@@ -127,6 +127,7 @@ class TermSpace:
     def mentions(
         self, chunk: Chunk, matches: Matches | None = None, own_words: bool = True
     ) -> Mentions:
+        """The uses of terms. With `matches`, names that only look like a term are left out."""
         found: list[Mentions] = []
         # A model that was trained on nb reads a text that is detected as no.
         chunk = chunk._replace(language=closest(chunk.language, self._native) or chunk.language)
@@ -139,11 +140,19 @@ class TermSpace:
         if chunk.language != self.pivot:
             matches = matches or self.matcher(chunk.language).find(chunk.tokens)
             found += self._translated(chunk, matches)
-        return Mentions(*map(np.concatenate, zip(*found, strict=True)))
+        joined = Mentions(*map(np.concatenate, zip(*found, strict=True)))
+        if matches is None:
+            return joined
+        kept = ~matches.misleading[joined.firsts] | (joined.firsts < joined.lasts)
+        return Mentions(*(column[kept] for column in joined))
 
     @memoized
     def matcher(self, language: str) -> LabelMatcher:
-        return LabelMatcher(self.thesaurus, language)
+        return LabelMatcher(self.thesaurus, language, self.stop_words(language))
+
+    @memoized
+    def stop_words(self, language: str) -> frozenset[str]:
+        return frozenset(self._stop_words.get(closest(language, self._stop_words) or "", ()))
 
     @cached_property
     def label_terms(self) -> tuple[Sparse, Sparse]:
@@ -157,15 +166,14 @@ class TermSpace:
         return own, m.from_cells(concepts[~preferred], found.terms[~preferred], shape)
 
     def _own_terms(self, tokens: Tokens, language: str, finder: TermFinder) -> Mentions:
-        kept = content_positions(tokens, set(self._stop_words[language]))
+        kept = content_positions(tokens, self.stop_words(language))
         positions, lengths, terms = finder.find(tokens.at(kept).rewritten(lemmatizer(language)))
         ones = np.ones(len(terms), dtype=np.float32)
         return Mentions(kept[positions], kept[positions + lengths - 1], terms, ones)
 
     def _translated(self, chunk: Chunk, matches: Matches) -> Iterator[Mentions]:
         table = self._lexicon(chunk.language).translate(chunk.tokens.words, self._cognate)
-        stop_words = self._stop_words.get(closest(chunk.language, self._stop_words) or "", ())
-        positions = content_positions(chunk.tokens, set(stop_words))
+        positions = content_positions(chunk.tokens, self.stop_words(chunk.language))
         words = table[chunk.tokens.numbers[positions]]
         places = positions[m.cell_rows(words)]
         yield Mentions(places, places, words.indices, words.data)

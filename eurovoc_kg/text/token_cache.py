@@ -11,6 +11,8 @@ from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.base.scratch import Scratch
 from eurovoc_kg.text.tokens import Tokens, concatenated
 
+_FIELDS = ("words", "numbers", "starts", "cases")
+
 
 class TokenCache:
     def __init__(self, documents: int, folder: Path | None) -> None:
@@ -24,7 +26,7 @@ class TokenCache:
 
     def add(self, rows: Array, tokens: Tokens) -> None:
         numbers = tokens.numbers.astype(np.min_scalar_type(len(tokens.words)))
-        content = archived({"words": tokens.words, "numbers": numbers, "starts": tokens.starts})
+        content = archived({name: getattr(tokens, name) for name in _FIELDS} | {"numbers": numbers})
         with self._lock:
             self._blocks[rows] = self._file.append(content)
             self._positions[rows] = np.arange(len(rows))
@@ -35,7 +37,7 @@ class TokenCache:
             blocks, positions = self._blocks[rows], self._positions[rows]
             stored = {block: self._file.archive(block) for block in np.unique(blocks)}
         joined = concatenated(
-            Tokens(x["words"], x["numbers"], x["starts"]).take(positions[blocks == block])
+            Tokens(*(x[name] for name in _FIELDS)).take(positions[blocks == block])
             for block, x in stored.items()
         )
         return joined.take(np.argsort(np.argsort(blocks, kind="stable"))).renumbered()

@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import IntEnum
 from functools import cached_property
 from itertools import chain, compress, count, pairwise
 
@@ -20,6 +21,20 @@ BREAK = 0
 _TOKEN = re.compile(
     rf"{LETTERS.pattern}(?:[{INSIDE_WORDS}]+{LETTERS.pattern})*|\d+/\d+|\d+|[.,;:()\n]"
 )
+_BEFORE_OPENING = re.compile(r"(?:^['’-]|[.:?!\"“„‘«»¿¡•*])$")
+_SENTENCE_ENDS = tuple(".:?!…|")
+# While tokenising, the low bits of a word's number hold its case and whether a sentence ends.
+_CASE_BITS, _ENDS, _LOW_BITS = 3, 4, 3
+
+
+class Case(IntEnum):
+    """How a token is written."""
+
+    LOWER = 0
+    CAPITAL = 1
+    OPENING = 2
+    """A capital that says nothing, as it opens a sentence, a line or a quotation."""
+    UPPER = 3
 
 
 def _word(token: str) -> str:
@@ -39,6 +54,8 @@ class Tokens:
     numbers: Array
     starts: Array
     """Where each text begins in `numbers`, and where the last one ends."""
+    cases: Array
+    """The `Case` at each position."""
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -55,22 +72,25 @@ class Tokens:
         """Every word replaced, with positions unchanged. An empty word becomes a break."""
         numbering = _numbering()
         renumbered = np.array([numbering[word and rewrite(word)] for word in self.words], np.int32)
-        return Tokens(list(numbering), renumbered[self.numbers], self.starts)
+        return replace(self, words=list(numbering), numbers=renumbered[self.numbers])
 
     def at(self, positions: Array) -> "Tokens":
         """The tokens at these positions, which must be in order and include each text's last."""
-        return Tokens(self.words, self.numbers[positions], np.searchsorted(positions, self.starts))
+        starts = np.searchsorted(positions, self.starts)
+        return Tokens(self.words, self.numbers[positions], starts, self.cases[positions])
 
     def take(self, texts: Array) -> "Tokens":
-        parts = [self.numbers[self.starts[text] : self.starts[text + 1]] for text in texts]
-        return _joined(self.words, parts)
+        spans = [slice(self.starts[text], self.starts[text + 1]) for text in texts]
+        cases = np.concatenate([self.cases[:0], *(self.cases[span] for span in spans)])
+        return replace(_joined(self.words, [self.numbers[span] for span in spans]), cases=cases)
 
     def compact(self) -> "Tokens":
         """The same texts without the words that they do not use."""
         used = np.bincount(self.numbers, minlength=len(self.words)) > 0
         used[BREAK] = True
         renumbered = (np.cumsum(used) - 1).astype(np.int32)
-        return Tokens(list(compress(self.words, used)), renumbered[self.numbers], self.starts)
+        words = list(compress(self.words, used))
+        return replace(self, words=words, numbers=renumbered[self.numbers])
 
     def renumbered(self) -> "Tokens":
         """Like `compact`, with the words numbered by first occurrence, as `tokenize` does.
@@ -83,7 +103,7 @@ class Tokens:
         firsts[BREAK] = -1
         order = np.argsort(firsts)
         words = [self.words[number] for number in order[: np.sum(firsts < end)].tolist()]
-        return Tokens(words, np.argsort(order).astype(np.int32)[self.numbers], self.starts)
+        return replace(self, words=words, numbers=np.argsort(order).astype(np.int32)[self.numbers])
 
     def offsets(self, positions: Array) -> Array:
         """How far into its text each position is."""
@@ -112,8 +132,8 @@ def tokenize(texts: Iterable[str]) -> Tokens:
     """Lower-case words. Hyphens and apostrophes separate words, but do not end a phrase."""
     # Splitting at spaces is far quicker than the pattern, which then sees each piece only once.
     pieces, words = numbered(text.replace("\n", " . ").split() for text in texts), _numbering()
-    inside = [[words[_word(token)] for token in _TOKEN.findall(piece)] for piece in pieces.words]
-    inside[BREAK] = [BREAK]
+    inside = [_packed(piece, words) for piece in pieces.words]
+    inside[BREAK] = [BREAK | _ENDS]
     sizes = np.array([len(numbers) for numbers in inside], dtype=np.int32)
     ends = np.cumsum(sizes, dtype=np.int32)
     flat = np.fromiter(chain.from_iterable(inside), np.int32)
@@ -121,21 +141,44 @@ def tokenize(texts: Iterable[str]) -> Tokens:
     for part in np.split(pieces.numbers, pieces.starts[1:])[:-1]:
         reach = np.cumsum(sizes[part], dtype=np.int32)
         parts.append(flat[np.repeat(ends[part] - reach, sizes[part]) + np.arange(reach[-1])])
-    return _joined(list(words), parts)
+    packed = _joined(list(words), parts)
+    flags = packed.numbers.astype(np.uint8)
+    cases = flags & _CASE_BITS
+    cases += (cases == Case.CAPITAL) & (np.roll(flags, 1) & _ENDS > 0)
+    return replace(packed, numbers=packed.numbers >> _LOW_BITS, cases=cases)
+
+
+def _packed(piece: str, words: defaultdict[str, int]) -> list[int]:
+    tokens = _TOKEN.findall(piece)
+    packed = [words[_word(token)] << _LOW_BITS for token in tokens]
+    if not piece.islower():
+        for at, token in enumerate(_TOKEN.finditer(piece)):
+            if token[0].isupper() and len(token[0]) > 1:
+                packed[at] |= Case.UPPER
+            elif token[0][0].isupper():
+                opens = _BEFORE_OPENING.search(piece, max(token.start() - 1, 0), token.start())
+                packed[at] |= Case.OPENING if opens else Case.CAPITAL
+    if packed and piece.rstrip("\"'”’»)").endswith(_SENTENCE_ENDS):
+        packed[-1] |= _ENDS
+    return packed
 
 
 def concatenated(parts: Iterable[Tokens]) -> Tokens:
     """The texts of all parts, as if they had been tokenised together."""
     words, numbers, lengths = _numbering(), [np.empty(0, np.int32)], [np.zeros(1, np.int64)]
+    cases = [np.empty(0, np.uint8)]
     for part in parts:
+        cases.append(part.cases)
         numbers.append(np.array([words[word] for word in part.words], np.int32)[part.numbers])
         lengths.append(np.diff(part.starts))
-    return Tokens(list(words), np.concatenate(numbers), np.cumsum(np.concatenate(lengths)))
+    starts = np.cumsum(np.concatenate(lengths))
+    return Tokens(list(words), np.concatenate(numbers), starts, np.concatenate(cases))
 
 
 def _joined(words: list[str], parts: list[Array]) -> Tokens:
     parts = [np.empty(0, dtype=np.int32), *parts]
-    return Tokens(words, np.concatenate(parts), np.cumsum([len(part) for part in parts]))
+    numbers, starts = np.concatenate(parts), np.cumsum([len(part) for part in parts])
+    return Tokens(words, numbers, starts, np.zeros(len(numbers), dtype=np.uint8))
 
 
 def token_count(text: str) -> int:

@@ -1,0 +1,83 @@
+"""Which words of a text are names, judged by their capitals and their neighbours."""
+
+import re
+from collections.abc import Set
+
+import numpy as np
+
+from eurovoc_kg.base.matrices import Array
+from eurovoc_kg.text.stems import stemmer
+from eurovoc_kg.text.tokens import BREAK, Case, Tokens
+
+# German capitalises every noun. There, an article shows that a word is no name.
+_GERMAN_ARTICLES = frozenset(
+    """der die das des dem den ein eine eines einem einen einer kein keine am im vom beim zum zur
+    ins""".split()  # noqa: SIM905
+)
+# German measures and adjectives also stand before a capital: "Tonnen Kohle".
+_GIVEN_NAME = re.compile(r".{2,10}(?<!en|ng)(?<!eit|ion)(?<!sche)(?<!sche[mrs])")
+# A longer word with a capital is more likely a stressed topic or a ministry than a name.
+_LONGEST_LONE_NAME = 7
+
+
+class NameFinder:
+    def __init__(self, language: str, stop_words: Set[str], labels: Tokens, places: Array) -> None:
+        """`places` says which of a thesaurus's `labels` name a place."""
+        self.of_nouns = language == "de"
+        """Whether the language capitalises nouns too."""
+        self._stop_words, self._stem = stop_words, stemmer(language)
+        stems = labels.rewritten(self._stem)
+        of_place = places[labels.owners(np.arange(len(labels.numbers)))]
+        is_proper = (labels.cases > Case.LOWER) & (of_place | (not self.of_nouns))
+        self._in_labels = set(stems.words)
+        self._ordinary = self._in_labels - {stems.words[n] for n in set(stems.numbers[is_proper])}
+
+    def find(self, tokens: Tokens) -> tuple[Array, Array]:
+        """For every token: whether it is a name; and if so, whether it looks like a label's word.
+
+        A word is a name throughout a text if it is written as one once, and never as a common noun.
+        """
+        stems = [word and self._stem(word) for word in tokens.words]
+        is_stop = np.array([word in self._stop_words for word in tokens.words])
+        named = self._after_given_name(tokens, stems, is_stop)
+        if self.of_nouns:
+            is_article = np.array([word in _GERMAN_ARTICLES for word in tokens.words])
+            common = np.roll(is_article[tokens.numbers], 1)
+        else:
+            named = np.union1d(named, _lone_capitals(tokens, is_stop))
+            common = tokens.cases == Case.LOWER
+        suspect = np.zeros(len(tokens.words), dtype=bool)
+        suspect[tokens.numbers[named]] = True
+        uses = np.flatnonzero(suspect[tokens.numbers])
+
+        def in_text(positions: Array) -> Array:
+            return tokens.owners(positions).astype(np.int64) * len(stems) + tokens.numbers[positions]
+
+        certain = np.setdiff1d(in_text(named), in_text(uses[common[uses]]))
+        names = np.zeros(len(tokens.numbers), dtype=bool)
+        names[uses[np.isin(in_text(uses), certain)]] = True
+        return names, names & np.array([stem in self._ordinary for stem in stems])[tokens.numbers]
+
+    def _after_given_name(self, tokens: Tokens, stems: list[str], is_stop: Array) -> Array:
+        """Capitalised words right after one that no label has, such as "Joe" or "Mrs"."""
+        may_be_given = [
+            stem not in self._in_labels and bool(_GIVEN_NAME.fullmatch(word))
+            for word, stem in zip(tokens.words, stems, strict=True)
+        ]
+        second = np.flatnonzero(tokens.cases == Case.CAPITAL)
+        first, third = second - 1, second + 1
+        given = (np.array(may_be_given) & ~is_stop)[tokens.numbers[first]]
+        given &= np.isin(tokens.cases[first], (Case.CAPITAL, Case.OPENING))
+        # In a longer run of capitals, as in a headline, the capitals tell nothing.
+        return second[given & (tokens.cases[third] == Case.LOWER) & ~is_stop[tokens.numbers[second]]]
+
+
+def _lone_capitals(tokens: Tokens, is_stop: Array) -> Array:
+    """Capitalised words among lower-case ones, function words aside."""
+    content = np.flatnonzero(~is_stop[tokens.numbers])
+    middle = np.flatnonzero(tokens.cases[content] == Case.CAPITAL)
+    before, after = content[middle - 1], content[middle + 1]
+    plain = (tokens.cases[before] == Case.LOWER) & (tokens.cases[after] == Case.LOWER)
+    has_word = (tokens.numbers[before] != BREAK) | (tokens.numbers[after] != BREAK)
+    short = np.array([1 < len(word) <= _LONGEST_LONE_NAME for word in tokens.words])
+    return content[middle[plain & has_word & short[tokens.numbers[content[middle]]]]]
