@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import urlencode
 
-from platformdirs import user_cache_path
+from eurovoc_kg.base.cache import cache_folder
 
 _DISTRIBUTIONS = "publications.europa.eu/resource/distribution"
 _PORTAL = "https://op.europa.eu/o/opportal-service/euvoc-download-handler"
@@ -75,10 +75,6 @@ def alignment(name: str) -> Download:
 def jrc_acquis(language: str) -> Download:
     name = f"jrc-{language}.tgz"
     return Download(name, f"https://wt-public.emm4u.eu/Acquis/JRC-Acquis.3.0/corpus/{name}")
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("EUROVOC_KG_CACHE") or user_cache_path("eurovoc-kg"))
 
 
 def fetch(wanted: Download, folder: Path | None = None) -> Path:
