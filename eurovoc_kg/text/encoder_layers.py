@@ -45,9 +45,7 @@ class _Layers:
         self._zero_points = add("Expand", np.array([128], np.uint8), tokens)
 
     def model(self) -> bytes:
-        rows = self._add("Reshape", self._embeddings, self._rows)
-        norm = self._norm("embeddings")
-        rows = self._add("LayerNormalization", rows, *norm, epsilon=self._epsilon)
+        rows = self._normalise("embeddings", self._add("Reshape", self._embeddings, self._rows))
         for number in range(self._config["num_hidden_layers"]):
             layer = f"encoder.layer.{number}"
             rows = self._output(f"{layer}.attention.output", self._attention(layer, rows), rows)
@@ -67,17 +65,13 @@ class _Layers:
         return self._add("Reshape", mixed, self._rows)
 
     def _output(self, name: str, rows: str, residual: str) -> str:
-        return self._add(
-            "com.microsoft.SkipLayerNormalization",
-            self._product(f"{name}.dense", *self._quantise(rows)),
-            residual,
-            *self._norm(name),
-            self._weights(f"{name}.dense.bias"),
-            epsilon=self._epsilon,
-        )
+        rows = self._product(f"{name}.dense", *self._quantise(rows))
+        rows = self._add("Add", rows, self._weights(f"{name}.dense.bias"))
+        return self._normalise(name, self._add("Add", rows, residual))
 
-    def _norm(self, name: str) -> list[NDArray[np.float32]]:
-        return [self._weights(f"{name}.LayerNorm.{part}") for part in ("weight", "bias")]
+    def _normalise(self, name: str, rows: str) -> str:
+        weights = [self._weights(f"{name}.LayerNorm.{part}") for part in ("weight", "bias")]
+        return self._add("LayerNormalization", rows, *weights, epsilon=self._epsilon)
 
     def _quantise(self, rows: str) -> tuple[str, str]:
         """The rows as bytes, and the column of their scales."""

@@ -6,7 +6,6 @@ The numbers are those of the fields in the standard's `onnx.proto`.
 import struct
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 _TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int64": 7}

@@ -1,12 +1,13 @@
 """Runs a converted sentence encoder with ONNX Runtime."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
@@ -25,14 +26,7 @@ class EncoderRuntime:
         self._pieces = np.load(folder / "pieces.npy", mmap_mode="r")
         self._scales = np.load(folder / "scales.npy")
         self._positions = np.load(folder / "positions.npy")
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        # Each of our threads takes whole batches, so none waits for another.
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False
-        self._session = onnxruntime.InferenceSession(
-            folder / "layers.onnx", options, providers=["CPUExecutionProvider"]
-        )
+        self._session = _session(folder / "layers.onnx")
 
     def encode(self, texts: Sequence[str], most_tokens: int) -> NDArray[np.float32]:
         most_tokens = min(most_tokens, len(self._positions))
@@ -61,6 +55,20 @@ class EncoderRuntime:
         else:
             pooled = tokens.max(axis=1) if self._pooling == "max" else tokens.mean(axis=1)
         return pooled / np.linalg.norm(pooled, axis=1, keepdims=True)
+
+
+def _session(file: Path) -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Otherwise it reports to Microsoft once imported.
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()  # Windows does not read the variable.
+    options = onnxruntime.SessionOptions()
+    # Each of our threads takes whole batches, so none waits for another.
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False
+    # It would fuse Add and LayerNormalization into an operator that is slower than the two.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    return onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
 
 
 def _batches(tokenised: list[Pieces]) -> Iterator[list[Pieces]]:
