@@ -24,8 +24,8 @@ from measure import DATA, Cost, measure
 K = 5
 JOBS = 2
 PROJECT = """\
-[parabel]
-name=Omikuji Parabel
+[omikuji]
+name=Omikuji
 language=en
 backend=omikuji
 analyzer=snowball(english)
@@ -38,6 +38,14 @@ from nltk.tokenize.punkt import save_punkt_params
 with open(sys.argv[1], "rb") as file:
     save_punkt_params(pickle.load(file)._params, sys.argv[2])
 """
+
+
+def environment(work: Path) -> dict[str, str]:
+    return os.environ | {
+        "NLTK_DATA": str(work / "nltk_data"),
+        "ANNIF_DATADIR": str(work / "data"),
+        "ANNIF_PROJECTS": str(work / "projects.cfg"),
+    }
 
 
 def install(work: Path, env: dict[str, str]) -> Path:
@@ -105,11 +113,7 @@ def main() -> None:
     args = parser.parse_args()
     work: Path = args.workdir.resolve()
     work.mkdir(parents=True, exist_ok=True)
-    env = os.environ | {
-        "NLTK_DATA": str(work / "nltk_data"),
-        "ANNIF_DATADIR": str(work / "data"),
-        "ANNIF_PROJECTS": str(work / "projects.cfg"),
-    }
+    env = environment(work)
     train_size = write_corpus(work, "train", args.limit)
     dev_size = write_corpus(work, "dev", args.limit)
     (work / "one.txt").write_text(next(documents("dev", 1))[1], encoding="utf-8")
@@ -129,10 +133,10 @@ def main() -> None:
     # `index` is the bulk command, but uses one core. Only `eval` suggests in parallel, and it
     # writes scores instead of the suggestions, so both are timed.
     for arguments, count in [
-        (f"train parabel train.csv --jobs {JOBS}", train_size),
-        (f"index parabel dev.csv --limit {K} --no-include-doc --force -O dev.jsonl", dev_size),
-        (f"eval parabel dev.csv --limit {K} --jobs {JOBS} --metric NDCG@{K}", dev_size),
-        (f"suggest parabel one.txt --limit {K}", 1),
+        (f"train omikuji train.csv --jobs {JOBS}", train_size),
+        (f"index omikuji dev.csv --limit {K} --no-include-doc --force -O dev.jsonl", dev_size),
+        (f"eval omikuji dev.csv --limit {K} --jobs {JOBS} --metric NDCG@{K}", dev_size),
+        (f"suggest omikuji one.txt --limit {K}", 1),
     ]:
         report(f"annif {arguments}", annif(arguments), count)
     gold = {celex_id: set(iris) for celex_id, _, iris in documents("dev", args.limit)}
