@@ -6,15 +6,18 @@ import string
 import numpy as np
 from safetensors.numpy import save_file
 
+from eurovoc_kg.text.encoder import DEFAULT_ENCODER, Encoder
+
+REAL_ENCODER = Encoder(DEFAULT_ENCODER, "e8f8c211226b894fcb81acc59f3b34ba3efd5f42")
 WIDTH = 64
 
 
-def write_encoder(folder, words=(), seed=0, **config):
+def write_encoder(folder, words=(), seed=0, pooling="mean", **config):
     """Writes a folder for `Encoder.fetch`. Other words than `words` are cut into letter pairs."""
     folder.mkdir(parents=True, exist_ok=True)
     letters = string.ascii_lowercase + string.digits
     parts = [*letters, *(a + b for a in string.ascii_lowercase for b in string.ascii_lowercase)]
-    pieces = ["[UNK]", "[CLS]", "[SEP]", *parts, *(f"##{part}" for part in parts)]
+    pieces = ["[UNK]", "[PAD]", "[CLS]", "[SEP]", *parts, *(f"##{part}" for part in parts)]
     pieces = list(dict.fromkeys([*pieces, *(word.lower() for word in words)]))
     config = {
         "model_type": "bert",
@@ -28,6 +31,8 @@ def write_encoder(folder, words=(), seed=0, **config):
         **config,
     }
     (folder / "config.json").write_text(json.dumps(config))
+    (folder / "1_Pooling").mkdir(exist_ok=True)
+    (folder / "1_Pooling" / "config.json").write_text(json.dumps({"pooling_mode": pooling}))
     (folder / "tokenizer.json").write_text(json.dumps(_tokenizer(pieces)))
     save_file(_weights(len(pieces), seed), folder / "model.safetensors")
     return folder
@@ -45,7 +50,7 @@ def _tokenizer(pieces):
             "lowercase": True,
         },
         "pre_tokenizer": {"type": "BertPreTokenizer"},
-        "post_processor": {"type": "BertProcessing", "cls": ["[CLS]", 1], "sep": ["[SEP]", 2]},
+        "post_processor": {"type": "BertProcessing", "cls": ["[CLS]", 2], "sep": ["[SEP]", 3]},
         "model": {
             "type": "WordPiece",
             "unk_token": "[UNK]",

@@ -28,7 +28,15 @@ DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _LARGE_FILES = ("tokenizer.json", "model.safetensors")
 _SMALL_FILES = ("config.json", "modules.json", "sentence_bert_config.json", "1_Pooling/config.json")
 _FOLDER_REVISION = "sha256-"
-_SETTINGS = "encoder.json"  # It is written last: a folder that has it is complete.
+_SETTINGS = "encoder.json"  # It is written last.
+_CONVERTED = (
+    _SETTINGS,
+    "tokenizer.json",
+    "layers.onnx",
+    "pieces.npy",
+    "scales.npy",
+    "positions.npy",
+)
 _loading = threading.Lock()
 
 
@@ -123,7 +131,7 @@ class Encoder:
 
     @property
     def _is_cached(self) -> bool:
-        return (self._folder / _SETTINGS).exists()
+        return all((self._folder / file).exists() for file in _CONVERTED)
 
     def _settings(self) -> dict[str, Any]:
         if not self._is_cached:

@@ -33,6 +33,8 @@ class EncoderSource:
             kind = module["type"].rpartition(".")[2]
             if kind not in ("Transformer", "Pooling", "Normalize"):
                 raise self._refusal(f"it has a {kind} module")
+            if kind == "Pooling" and not (folder / "1_Pooling" / "config.json").exists():
+                raise self._refusal("it lacks 1_Pooling/config.json")
         self._pooling = self._read_pooling()
         self._lower_case = bool(self._read("sentence_bert_config.json", {}).get("do_lower_case"))
 
@@ -40,20 +42,22 @@ class EncoderSource:
         """Writes the large files into `target`, and gives the settings to run them with."""
         tokenizer = self._folder / "tokenizer.json"
         try:
-            Tokenizer.from_file(tokenizer).compile()
+            compiled = Tokenizer.from_file(tokenizer).compile()
         except ValueError as error:
             raise self._refusal(f"tokenizer.json is damaged ({error})") from error
+        if not compiled.encode("", padding=None).ids:
+            raise self._refusal("its tokenizer does not mark where a text starts and ends")
         write_file(target / "tokenizer.json", tokenizer.read_bytes())
         try:
             with safe_open(self._folder / "model.safetensors", "numpy") as file:
-                self._convert_weights(file, target)
+                self._convert_weights(file, compiled.get_vocab_size(), target)
         except (SafetensorError, KeyError, TypeError) as error:
             cause = f"model.safetensors is damaged or does not fit config.json ({error})"
             raise self._refusal(cause) from error
         width = self._config["hidden_size"]
         return {"width": width, "pooling": self._pooling, "lower_case": self._lower_case}
 
-    def _convert_weights(self, file: Any, target: Path) -> None:
+    def _convert_weights(self, file: Any, vocabulary: int, target: Path) -> None:
         keys = {key.removeprefix("bert.").removeprefix("roberta."): key for key in file.keys()}  # noqa: SIM118
 
         def weights(name: str) -> NDArray[np.float32]:
@@ -66,6 +70,8 @@ class EncoderSource:
         positions += weights("embeddings.token_type_embeddings.weight")[0]
         table = file.get_slice(keys["embeddings.word_embeddings.weight"])
         count, width = table.get_shape()
+        if count < vocabulary or width != self._config["hidden_size"]:
+            raise self._refusal("its weights, tokenizer and settings are not of one model")
         pieces, scales = np.empty((count, width), np.int8), np.empty(count, np.float32)
         for start in range(0, count, _ROWS_AT_ONCE):
             rows = slice(start, min(start + _ROWS_AT_ONCE, count))
