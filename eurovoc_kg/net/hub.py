@@ -82,4 +82,9 @@ def _reporting_to(advance: progress.Advance) -> Any:
         def update(self, n: float = 1) -> None:
             advance(int(n))
 
+        def update_transfer(self, *_: Any, **__: Any) -> None:
+            """Without this, a Xet download makes a second bar, and its bytes count twice."""
+
+        set_transfer_postfix_str = update_transfer
+
     return _Bar
