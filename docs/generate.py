@@ -19,7 +19,7 @@ from eurovoc_kg.graph.queries import questions
 from eurovoc_kg.steps.checks import checks, severity_of
 from eurovoc_kg.validation.shapes import ontology_graph
 
-NEED_THE_NETWORK = {"build", "load", "harvest", "monitor"}
+NEED_THE_NETWORK = {"build", "fetch-encoder", "load", "harvest", "monitor"}
 """The commands whose examples the tests cannot run."""
 INTERNAL = {
     *("Corpus.of", "Corpus.documents", "Corpus.nothing_read", "Feed.sighting", "Indexer.__init__"),

@@ -10,6 +10,7 @@ from eurovoc_kg.base.errors import EurovocKgError, InputError
 from eurovoc_kg.cli import (
     auditing,
     documents,
+    encoder,
     finding,
     indexing,
     linking,
@@ -25,6 +26,7 @@ GROUPS = {
     "Get started": starting,
     "Collect documents": documents,
     "Index documents with descriptors": indexing,
+    "Prepare a machine for a trained model": encoder,
     "Find documents and concepts": finding,
     "See what a document says": profiling,
     "Audit the thesaurus": auditing,
