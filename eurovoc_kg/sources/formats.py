@@ -20,18 +20,23 @@ _SUFFIXES = {
     "jex": ".cf .jex",
     "json": ".json",
     "jsonl": ".jsonl .ndjson",
+    "parquet": ".parquet .pq",
     "pdf": ".pdf",
     "tables": ".csv .tsv .tab .xlsx .xlsm",
     "text": ".txt .text .md",
     "xml": ".xml .akn .fmx .fmx4 .tei",
 }
 _KINDS = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
-INPUT_FORMATS = ("csv", "docx", "html", "jex", "json", "jsonl", "pdf", "tsv", "txt", "xlsx", "xml")
+INPUT_FORMATS = (
+    *("csv", "docx", "html", "jex", "json", "jsonl"),
+    *("parquet", "pdf", "tsv", "txt", "xlsx", "xml"),
+)
 _SAVE_AS = {".doc": "DOCX", ".odt": "DOCX", ".rtf": "DOCX", ".xls": "XLSX", ".ods": "XLSX"}
 _ROOT = re.compile(
     r"\s*(?:(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>)\s*)*+<([\w.:]+)[\s>/]",
     re.S | re.I,
 )
+_PARQUET = b"PAR1\x15"
 _ONE_VALUE = re.compile(r"\s*(\[\s*\{|\{\s*\n\s*\")")
 _LINES = re.compile(r"\s*\{.*\}\s*\n\s*\{")
 _HTML_ROOTS = ("html", "head", "body", "meta", "title", "div", "p", "h1", "article")
@@ -53,6 +58,8 @@ def kind_of(file: File, options: Options) -> str:
         return "notices" if name == "notice" else "html" if name in _HTML_ROOTS else "xml"
     if head.startswith(b"%PDF-"):
         return "pdf"
+    if head.startswith(_PARQUET):
+        return "parquet"
     return kind or ("jex" if jex.is_compact(text) else "")
 
 
@@ -76,6 +83,8 @@ def _suffix(head: bytes) -> str:
         return ".docx" if b"word/" in head else ".xlsx" if b"xl/work" in head else ".zip"
     if head.startswith(b"%PDF-"):
         return ".pdf"
+    if head.startswith(_PARQUET):
+        return ".parquet"
     if head[257:262] == b"ustar":
         return ".tar"
     text = "".join(decoded_chunks(BytesIO(head))).lstrip()

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.messages import first_few
 
 # The likelier name first, spelt as `plain_name` leaves it.
 USUAL_NAMES = {
@@ -47,6 +48,18 @@ def match_fields(names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, i
         if field not in chosen and (name := next(free, None)):
             found[field] = plain.index(name)
     return found
+
+
+def no_known_column(header: Sequence[str], chosen: Mapping[str, str]) -> str:
+    """Why a table with these columns cannot be read."""
+    names = first_few([repr(cell[:30]) for cell in header if cell.strip()], 12)
+    if chosen:
+        wanted = " and ".join(map(repr, chosen.values()))
+        return f"it has no header with {wanted} and a text or title. Its columns are {names}"
+    return (
+        f"none of its columns ({names}) is known to hold a text or title. "
+        "Name them, as in --column text=NAME --column subjects=NAME"
+    )
 
 
 def guessed_text(names: Sequence[str], chosen: Mapping[str, str]) -> tuple[str, ...]:

@@ -20,13 +20,15 @@ from eurovoc_kg.sources.reading import ContentIds, Located, Options, named
 from eurovoc_kg.text.celex import act_title
 
 _ACT_PARTS = ("header", "recitals", "main_body", "attachments")
+NESTING_KEYS = ("metadata", *_ACT_PARTS)
+"""Keys that hold fields or parts of the text."""
 
 
 def read_json_lines(file: File, options: Options) -> Iterator[Located]:
     with file.open() as stream:
         lines = enumerate(read_lines(stream, options.encoding), start=1)
         filled = ((f"{file.location}, line {n}", line) for n, line in lines if line.strip())
-        yield from _records(filled, options, _parsed)
+        yield from documents_in(filled, options, _parsed)
 
 
 def read_json(file: File, options: Options) -> Iterator[Located]:
@@ -36,10 +38,10 @@ def read_json(file: File, options: Options) -> Iterator[Located]:
         yield from (named(file, document) for document in _documents(values[0], options))
     else:
         numbered = enumerate(values[0] if len(values) == 1 else values, start=1)
-        yield from _records(((f"{file.location}, record {n}", x) for n, x in numbered), options)
+        yield from documents_in(((f"{file.location}, record {n}", x) for n, x in numbered), options)
 
 
-def _records(
+def documents_in(
     located: Iterable[tuple[str, Any]], options: Options, parse: Callable[[Any], Any] = lambda x: x
 ) -> Iterator[Located]:
     """Records without an id are given one, unless earlier records have ids of their own."""

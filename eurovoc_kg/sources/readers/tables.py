@@ -16,6 +16,7 @@ from eurovoc_kg.sources.readers.fields import (
     codes_in,
     guessed_text,
     match_fields,
+    no_known_column,
     plain_name,
     split_subjects,
     subject_columns,
@@ -144,15 +145,7 @@ def _positions_without_header(top: list[Row]) -> dict[str, int]:
 def _why_no_table(top: list[Row], options: Options) -> str:
     if not top:
         return "it is empty"
-    widest = max((row.cells for row in top[:5]), key=len)
-    names = first_few([repr(cell[:30]) for cell in widest if cell.strip()], 12)
-    if options.columns:
-        wanted = " and ".join(map(repr, options.columns.values()))
-        return f"it has no header with {wanted} and a text or title. Its columns are {names}"
-    return (
-        f"none of its columns ({names}) is known to hold a text or title. "
-        "Name them, as in --column text=NAME --column subjects=NAME"
-    )
+    return no_known_column(max((row.cells for row in top[:5]), key=len), options.columns)
 
 
 def _document(row: Row, table: _Table) -> Located:
