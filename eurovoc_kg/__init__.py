@@ -8,6 +8,7 @@ from eurovoc_kg.base.errors import EurovocKgError, InputError
 
 if TYPE_CHECKING:
     from eurovoc_kg.api import KnowledgeGraph
+    from eurovoc_kg.api.standard_model import setup
     from eurovoc_kg.base.workers.cluster import on_cluster
     from eurovoc_kg.indexing.indexer import Indexer
     from eurovoc_kg.sources.corpus import Corpus
@@ -20,6 +21,7 @@ __all__ = [
     "InputError",
     "KnowledgeGraph",
     "on_cluster",
+    "setup",
 ]
 
 # Imported on first use, so that `--help` does not wait for NumPy and the store.
@@ -28,6 +30,7 @@ _HEAVY = {
     "Indexer": "eurovoc_kg.indexing.indexer",
     "KnowledgeGraph": "eurovoc_kg.api",
     "on_cluster": "eurovoc_kg.base.workers.cluster",
+    "setup": "eurovoc_kg.api.standard_model",
 }
 
 

@@ -1,9 +1,14 @@
 """A stand-in for Cellar on loopback: real SPARQL on a small store, and its REST interface."""
 
+import json
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qs, quote, unquote
 
 from pyoxigraph import QueryResultsFormat, RdfFormat, Store
+
+from eurovoc_kg.net import retry
+from tests.support import serving
 
 PO = "http://publications.europa.eu"
 AUTHORITY = f"{PO}/resource/authority"
@@ -25,17 +30,22 @@ class Cellar:
         self.faults = {}
         """Part of a path, to the replies that come before the right one."""
         self.row_cap = None
+        self.silent_cap = None
+        """The most rows of any result. The others are dropped without a word."""
+        self.queries = []
+        self.rows_sent = 0
         self.no_format = b"cellar identifier cellar:0 does not hold a content datastream"
         self.unknown = b"Resource [system 'celex' - id 'x'] not found."
 
-    def work(self, celex, date, kind, descriptors):
+    def work(self, celex, date, kind, descriptors, numbered=True):
         about = "".join(
             f"; cdm:work_is_about_concept_eurovoc <http://eurovoc.europa.eu/{d}>"
             for d in descriptors
         )
         self.offers[celex] = {}
+        number = f'cdm:resource_legal_id_celex "{celex}"; ' if numbered else ""
         self._load(
-            f'<{self._iri(celex)}> cdm:resource_legal_id_celex "{celex}"; '
+            f"<{self._iri(celex)}> {number}"
             f'cdm:work_date_document "{date}"^^<http://www.w3.org/2001/XMLSchema#date>; '
             f"cdm:work_has_resource-type <{AUTHORITY}/resource-type/{kind}> {about} ."
         )
@@ -49,15 +59,34 @@ class Cellar:
         )
         if negotiable:
             self.offers[celex][language, form] = items
+        self.title(celex, language, title)
         self._load(
-            f"<{expression}> cdm:expression_belongs_to_work <{self._iri(celex)}>; "
-            f'cdm:expression_title "{title}"; '
-            f"cdm:expression_uses_language <{AUTHORITY}/language/{language.upper()}> . "
             f"<{manifestation}> cdm:manifestation_manifests_expression <{expression}>; "
             f'cdm:manifestation_type "{form}" . '
             + "".join(
                 f"<{item}> cdm:item_belongs_to_manifestation <{manifestation}> . " for item in items
             )
+        )
+
+    def title(self, celex, language, title):
+        expression = f"{self._iri(celex)}.{language}"
+        self._load(
+            f"<{expression}> cdm:expression_belongs_to_work <{self._iri(celex)}>; "
+            f"cdm:expression_title {json.dumps(title, ensure_ascii=False)}; "
+            f"cdm:expression_uses_language <{AUTHORITY}/language/{language.upper()}> ."
+        )
+
+    def release(self, version, date, content):
+        """A release of EuroVoc, with this SKOS Core file."""
+        work = self._iri(version)
+        self.files[f"{work}.1.core/DOC_1".removeprefix(PO)] = "zip", content
+        self._load(
+            f"<{PO}/eurovoc> <http://www.w3.org/2002/07/owl#sameAs> <{PO}/resource/dataset/eurovoc> ."
+            f'<{work}> cdm:work_is_member_of_complex_work <{PO}/eurovoc>; cdm:work_dataset_version "{version}";'
+            f'  cdm:work_date_document "{date}"^^<http://www.w3.org/2001/XMLSchema#date> .'
+            f"<{work}.1> cdm:expression_belongs_to_work <{work}> ."
+            f'<{work}.1.core> cdm:manifestation_manifests_expression <{work}.1>; cdm:manifestation_type "SKOS_CORE" .'
+            f'<{work}.1.xl> cdm:manifestation_manifests_expression <{work}.1>; cdm:manifestation_type "SKOS_XL" .'
         )
 
     def name(self, celex, turtle):
@@ -98,8 +127,22 @@ class Cellar:
             query = "SELECT * { FILTER(false) }"
         if self.row_cap and " LIMIT " in query:
             query = f"{query.rpartition(' LIMIT ')[0]} LIMIT {self.row_cap}"
-        content = self.store.query(query).serialize(format=QueryResultsFormat.JSON)
-        return 200, {"Content-Type": "application/sparql-results+json"}, content
+        self.queries.append(query)
+        result = json.loads(self.store.query(query).serialize(format=QueryResultsFormat.JSON))
+        rows = result["results"]["bindings"] = result["results"]["bindings"][: self.silent_cap]
+        self.rows_sent += len(rows)
+        return 200, {"Content-Type": "application/sparql-results+json"}, json.dumps(result).encode()
+
+
+@contextmanager
+def empty_cellar(monkeypatch, cache):
+    """A Cellar that the product is pointed at, with an empty cache and no pause before a retry."""
+    service = Cellar()
+    monkeypatch.setattr(retry, "BACK_OFF", (0,) * len(retry.BACK_OFF))
+    monkeypatch.setenv("EUROVOC_KG_CACHE", str(cache))
+    with serving(handler_for(service.answer)) as address:
+        monkeypatch.setenv("EUROVOC_KG_CELLAR", address)
+        yield service
 
 
 def listing(items):

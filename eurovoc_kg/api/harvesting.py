@@ -9,8 +9,12 @@ from typing import TYPE_CHECKING
 from eurovoc_kg.api.session import Outcome, Session
 from eurovoc_kg.base.errors import EurovocKgError, InputError, check_limit
 from eurovoc_kg.graph.manifest import Manifest
+from eurovoc_kg.importing.documents import add_documents
+from eurovoc_kg.net.errors import Refused, Unavailable
 from eurovoc_kg.sources.cellar.references import NamedAct, named_act
-from eurovoc_kg.sources.cellar.selection import Selection, eurovoc_iri
+from eurovoc_kg.sources.cellar.selection import Selection, cellar_language, eurovoc_iri
+from eurovoc_kg.sources.cellar.titles import Titles
+from eurovoc_kg.sources.corpus import Corpus
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.sources.lists import listed, several
 
@@ -21,7 +25,7 @@ if TYPE_CHECKING:
 @dataclass
 class Harvest(Outcome):
     fates: list["FetchResult"] = field(default_factory=list)
-    """One for each act and language."""
+    """One for each act and language; none in a harvest of titles."""
 
 
 def harvest(
@@ -31,16 +35,22 @@ def harvest(
     languages: Sequence[str],
     limit: int | None,
     refresh: bool,
+    titles: bool,
 ) -> Harvest:
     from eurovoc_kg.importing.harvest import harvest_documents
-    from eurovoc_kg.sources.cellar.harvest import Status, cellar_language, numbered
+    from eurovoc_kg.sources.cellar.harvest import Status, numbered
 
     codes = dict.fromkeys(map(cellar_language, split_values(languages)))
+    check_limit(limit)
+    if titles:
+        if acts:
+            raise InputError("Choose titles by --since, --until, --type or --about, not by number.")
+        wanted_titles = [Titles(selection, code, limit, refresh) for code in codes or [""]]
+        return _harvest_titles(session, wanted_titles)
     if bool(acts) == (selection != Selection()):
         raise InputError(
             "Give either CELEX numbers, or a choice by --since, --until, --type or --about."
         )
-    check_limit(limit)
     wanted, fates = numbered(
         [
             (act, language)
@@ -56,6 +66,18 @@ def harvest(
     missed = (fate for fate in fates if fate.status not in (Status.FETCHED, Status.HELD))
     left_out = [LeftOut(f"{fate.id} ({fate.language})", fate.detail) for fate in missed]
     return Harvest(outcome.layers, counts, left_out, fates)
+
+
+def _harvest_titles(session: Session, wanted: list[Titles]) -> Harvest:
+    try:
+        corpus = Corpus([document for titles in wanted for document in titles])
+    except (Unavailable, Refused) as error:
+        raise EurovocKgError(f"{error}. What was fetched is kept: run it again later.") from error
+    if not corpus.sources:
+        return Harvest()
+    with session.writing(creating=True) as (draft, outcome, _):
+        counts = add_documents(draft, corpus)
+    return Harvest(outcome.layers, counts, corpus.left_out)
 
 
 def eurovoc_iris(session: Session, about: Sequence[str]) -> Iterator[str]:

@@ -61,6 +61,10 @@ def harvest(
     ] = None,
     limit: Annotated[int | None, Option(help="At most this many acts.")] = None,
     refresh: Annotated[bool, Option("--refresh", help="Fetch stored acts again.")] = False,
+    titles: Annotated[
+        bool,
+        Option("--titles", help="Titles without texts, by default all since 2015. Far faster."),
+    ] = False,
     layout: o.Output = o.Format.TABLE,
 ) -> None:
     """Add acts from EUR-Lex with their official descriptors. Run it again to resume.
@@ -76,7 +80,11 @@ def harvest(
         languages=languages or (),
         limit=limit,
         refresh=refresh,
+        titles=titles,
     )
+    if titles and outcome.documents.total():
+        note_outcome(outcome)
+        return
     print_rows(("id", "language", "status", "detail"), (f._asdict() for f in outcome.fates), layout)
     counts = Counter(fate.status for fate in outcome.fates)
     summary = ", ".join(f"{number:,} {status}" for status, number in counts.items())

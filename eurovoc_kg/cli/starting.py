@@ -1,4 +1,4 @@
-"""Commands that build a workspace and show its state."""
+"""Commands that make the standard model, build a workspace and show its state."""
 
 import shlex
 from dataclasses import asdict
@@ -7,13 +7,13 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Typer
+from typer import Argument, Option, Typer
 
 from eurovoc_kg.base.bundled_files import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.cli import options as o
 from eurovoc_kg.cli.tables import print_rows
-from eurovoc_kg.cli.terminal import note, note_outcome
+from eurovoc_kg.cli.terminal import finish, note, note_outcome
 
 commands = Typer()
 
@@ -59,9 +59,43 @@ def demo(workspace: o.Workspace = Path("demo-kg")) -> None:
         f"  eurovoc-kg query documents-about --param concept=aquaculture {where}",
         f"  eurovoc-kg report {where}",
         f"  eurovoc-kg export demo.ttl {where}",
-        "  eurovoc-kg build eurovoc eurlex57k",
+        "  eurovoc-kg setup",
         sep="\n",
     )
+
+
+@commands.command()
+def setup(
+    thesaurus: Annotated[
+        str, Argument(help="A SKOS file, or eurovoc for the current release.")
+    ] = "eurovoc",
+    *,
+    corpus: o.OptionalSources,
+    output: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the model here, and not in the cache.")
+    ] = None,
+    encoder: Annotated[
+        str | None,
+        Option(
+            metavar="NAME|FOLDER|none",
+            help="A sentence encoder on the Hugging Face hub or in a folder. "
+            "[default: a multilingual one]",
+        ),
+    ] = None,
+) -> None:
+    """Make the standard model, with which `suggest` works in any folder.
+
+    Without sources, it downloads EURLEX57K and the titles that Cellar has indexed since. Run it
+    again to resume, or to bring the model up to date.
+
+    Example: eurovoc-kg setup
+    """
+    from eurovoc_kg.api import standard_model
+
+    made = standard_model.setup(thesaurus, corpus, output=output, encoder=encoder)
+    model = f" --model {shlex.quote(str(output))}" if output else ""
+    note(f"Try `eurovoc-kg suggest FILE{model}`.")
+    finish(made.left_out)
 
 
 @commands.command()

@@ -11,8 +11,11 @@ from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError, not_one_of
 from eurovoc_kg.base.messages import counted
 from eurovoc_kg.sources.acts import Acts
+from eurovoc_kg.sources.cellar import TITLES
 from eurovoc_kg.sources.cellar.references import NamedAct
+from eurovoc_kg.sources.cellar.titles import Titles
 from eurovoc_kg.sources.descriptions import Descriptions
+from eurovoc_kg.sources.downloads import bytes_to_fetch
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.sources.formats import INPUT_FORMATS
 from eurovoc_kg.sources.loader import Loader, Piece
@@ -76,10 +79,16 @@ class Corpus:
         self._options = Options(
             self.encoding or "utf-8", self.columns or {}, _DATE_ORDERS[order], versions
         )
-        self._origins = [
-            s if isinstance(s, Document) else origin_of(s, self._language, suffix and f".{suffix}")
-            for s in self.sources
-        ]
+        self._origins = [self._origin(source, suffix and f".{suffix}") for source in self.sources]
+
+    def _origin(
+        self, source: Source, suffix: str | None
+    ) -> Document | FileSource | NamedAct | Titles:
+        if isinstance(source, Document):
+            return source
+        if isinstance(source, str) and source.lower() == TITLES and not Path(source).exists():
+            return Titles()
+        return origin_of(source, self._language, suffix)
 
     @classmethod
     def of(cls, sources: Sequence["Source | Corpus"], language: str | None = None) -> "Corpus":
@@ -123,6 +132,8 @@ class Corpus:
                 from eurovoc_kg.sources.cellar.harvest import fetched_acts
 
                 yield from valid(loader.of_records(fetched_acts(wanted)))
+            for titles in (x for x in self._origins if isinstance(x, Titles)):
+                yield from ((f"{TITLES}, {title.id}", title) for title in titles)
 
         def described() -> Iterator[tuple[str, Document]]:
             seen, file_names = set[tuple[str, str]](), set[str]()
@@ -151,6 +162,16 @@ class Corpus:
             self.left_out += descriptions.unused()
         if is_empty:
             raise self.nothing_read()
+
+    def download_sizes(self) -> dict[str, int | None]:
+        """The bytes that each named corpus has yet to download; None where that is unknown."""
+        sizes: dict[str, int | None] = {}
+        for source, origin in zip(self.sources, self._origins, strict=True):
+            if isinstance(origin, Titles):
+                sizes[TITLES] = origin.download_size()
+            elif isinstance(origin, FileSource) and origin.is_public_corpus:
+                sizes[str(source)] = bytes_to_fetch(origin.to_download())
+        return sizes
 
     def nothing_read(self) -> InputError:
         """The error to raise when no source gave a document."""

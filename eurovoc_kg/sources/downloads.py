@@ -6,6 +6,7 @@ import os
 import tarfile
 import zipfile
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -23,18 +24,24 @@ class Download:
     url: str
     sha256: str | None = None
     fallbacks: tuple[str, ...] = ()
+    size: int | None = None
+    """In bytes, to announce it; None if it is unknown."""
+    is_mirrored: bool = True
+    """False if a service lists it, since a mirror has only the files with fixed names."""
 
     @classmethod
-    def of_vocabulary(cls, file_name: str, path: str, sha256: str | None = None) -> Self:
+    def of_vocabulary(
+        cls, file_name: str, path: str, sha256: str | None = None, size: int | None = None
+    ) -> Self:
         """A distribution of the Publications Office, with its portal as the fallback."""
         asked = {"cellarURI": f"http://{_DISTRIBUTIONS}/{path}", "fileName": path.split("/")[-1]}
         portal = f"{_PORTAL}?{urlencode(asked)}"
-        return cls(file_name, f"https://{_DISTRIBUTIONS}/{path}", sha256, (portal,))
+        return cls(file_name, f"https://{_DISTRIBUTIONS}/{path}", sha256, (portal,), size)
 
     @property
     def addresses(self) -> list[str]:
         """Only the user's mirror, if there is one."""
-        mirror = os.environ.get("EUROVOC_KG_MIRROR")
+        mirror = self.is_mirrored and os.environ.get("EUROVOC_KG_MIRROR")
         return [f"{mirror.rstrip('/')}/{self.file_name}"] if mirror else [self.url, *self.fallbacks]
 
     def problem(self, file: Path) -> str | None:
@@ -50,14 +57,20 @@ class Download:
         return None
 
 
+EUROVOC_DATE = "2026-07-08"
 EUROVOC = Download.of_vocabulary(
     "eurovoc-4.24-skos-core.zip",
     "eurovoc/20260708-0/zip/skos_core/eurovoc_in_skos_core_concepts.zip",
     "91bdb24e833ba431707f3980a19f475434ea8dcddb2b4d5e32e79e9fc1a0ca2f",
+    8_567_290,
 )
-EURLEX57K = Download("eurlex57k.zip", "https://archive.org/download/EURLEX57K/dataset.zip")
+EURLEX57K = Download(
+    "eurlex57k.zip", "https://archive.org/download/EURLEX57K/dataset.zip", size=50_289_403
+)
 MULTIEURLEX = Download(
-    "multi_eurlex.tar.gz", "https://zenodo.org/record/5363165/files/multi_eurlex.tar.gz"
+    "multi_eurlex.tar.gz",
+    "https://zenodo.org/record/5363165/files/multi_eurlex.tar.gz",
+    size=2_770_050_147,
 )
 ALIGNMENTS = {
     "eurovoc-countries": ("country", "20230915-0", "align_EuroVoc_Country.rdf"),
@@ -75,6 +88,17 @@ def alignment(name: str) -> Download:
 def jrc_acquis(language: str) -> Download:
     name = f"jrc-{language}.tgz"
     return Download(name, f"https://wt-public.emm4u.eu/Acquis/JRC-Acquis.3.0/corpus/{name}")
+
+
+def standard_model_file() -> Path:
+    """Where `setup` puts the standard model. The file may not exist."""
+    return cache_folder() / "standard-model.zip"
+
+
+def bytes_to_fetch(wanted: Iterable[Download]) -> int | None:
+    """The size of those that are not in the cache; None if that of one is unknown."""
+    sizes = [x.size for x in wanted if not (cache_folder() / x.file_name).exists()]
+    return None if None in sizes else sum(filter(None, sizes))
 
 
 def fetch(wanted: Download, folder: Path | None = None) -> Path:

@@ -4,9 +4,10 @@ These queries are not in queries/, because Virtuoso needs `^^xsd:string` on ever
 """
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import TypeVar
 
 from eurovoc_kg.net.client import Client
 from eurovoc_kg.net.errors import Refused, Unavailable
@@ -16,6 +17,8 @@ from eurovoc_kg.sources.cellar import IRI_BASE, SECONDS_BETWEEN, service
 from eurovoc_kg.sources.cellar.references import ActReference
 from eurovoc_kg.sources.cellar.selection import Selection
 from eurovoc_kg.sources.identifiers import language_iri
+
+T = TypeVar("T")
 
 _PAGE = 2000
 _SECONDS_A_QUERY = 180
@@ -66,14 +69,14 @@ class Catalogue:
 
     def numbers(self, selection: Selection) -> Iterator[str]:
         """The CELEX numbers of a selection, in order."""
-        query = partial(_NUMBERS.format, conditions="\n  ".join(_conditions(selection)), page=_PAGE)
+        query = partial(_NUMBERS.format, conditions="\n  ".join(conditions(selection)), page=_PAGE)
         fault = Refused("Cellar's SPARQL endpoint sent the same page twice")
         return paged_values(lambda after: self._rows(query(after=after)), "celex", fault)
 
     def number(self, reference: ActReference) -> str | None:
         """The CELEX number of the one act that a reference names, if Cellar knows it."""
         for pattern in _patterns(reference):
-            found = sorted(row["celex"] for row in self._select(_NUMBER_OF.format(work=pattern)))
+            found = sorted(row["celex"] for row in self.select(_NUMBER_OF.format(work=pattern)))
             if found:  # A work may have several numbers.
                 return found[0]
         known = self.records(reference.guesses) if reference.guesses else {}
@@ -81,7 +84,7 @@ class Catalogue:
 
     def records(self, numbers: Iterable[str]) -> dict[str, Record]:
         found: dict[str, Record] = {}
-        for row in self._select(_RECORDS.format(numbers=" ".join(map(_string, numbers)))):
+        for row in self.select(_RECORDS.format(numbers=" ".join(map(_string, numbers)))):
             record = found.setdefault(row["celex"], Record())
             if "date" in row:
                 record.date = min(record.date or "9999", row["date"][:10])
@@ -93,30 +96,39 @@ class Catalogue:
 
     def items(self, celex: str, language: str) -> dict[str, list[str]]:
         """The addresses of an act's files, by format."""
-        rows = self._select(_ITEMS.format(number=_string(celex), language=language_iri(language)))
+        rows = self.select(_ITEMS.format(number=_string(celex), language=language_iri(language)))
         found: dict[str, list[str]] = {}
         for row in sorted(rows, key=lambda row: (len(row["item"]), row["item"])):
             found.setdefault(row["format"], []).append(row["item"])
         return found
 
-    def _select(self, query: str) -> list[dict[str, str]]:
-        return [{name: term.value for name, term in row.items()} for row in self._rows(query)]
+    def select(self, query: str) -> list[dict[str, str]]:
+        return retried(lambda: self.select_once(query))
+
+    def select_once(self, query: str) -> list[dict[str, str]]:
+        rows = self._endpoint.select_once(_PREFIXES + query)
+        return [{name: term.value for name, term in row.items()} for row in rows]
 
     def _rows(self, query: str) -> list[Row]:
-        fault, ask = "Cellar's SPARQL endpoint failed", self._endpoint.select_once
-        try:
-            return with_retries(lambda: ask(_PREFIXES + query), known_host=True)
-        except Unavailable as error:
-            raise Unavailable(f"{fault}: {error}", error.wait) from error
-        except Refused as error:
-            raise Refused(f"{fault}: {error}") from error
+        return retried(lambda: self._endpoint.select_once(_PREFIXES + query))
+
+
+def retried(ask: Callable[[], T]) -> T:
+    """The result of `ask`, which queries Cellar. If it keeps failing, the error names Cellar."""
+    fault = "Cellar's SPARQL endpoint failed"
+    try:
+        return with_retries(ask, known_host=True)
+    except Unavailable as error:
+        raise Unavailable(f"{fault}: {error}", error.wait) from error
+    except Refused as error:
+        raise Refused(f"{fault}: {error}") from error
 
 
 def _string(text: str) -> str:
     return f"{json.dumps(text)}^^xsd:string"
 
 
-def _one_of(variable: str, iris: Sequence[str]) -> str:
+def one_of(variable: str, iris: Sequence[str]) -> str:
     return f"VALUES ?{variable} {{ {' '.join(f'<{iri}>' for iri in iris)} }}"
 
 
@@ -126,7 +138,7 @@ def _patterns(reference: ActReference) -> Iterator[str]:
         iri = f"<{IRI_BASE}/resource/{name}>"
         system, _, identifier = name.partition("/")
         if system == "cellar":
-            yield _one_of("work", [iri[1:-1]])
+            yield one_of("work", [iri[1:-1]])
         elif system == "uriserv":
             yield f"?expression owl:sameAs {iri} ; cdm:expression_belongs_to_work ?work ."
         elif system == "ecli":
@@ -138,12 +150,13 @@ def _patterns(reference: ActReference) -> Iterator[str]:
             yield f"?work owl:sameAs {iri} ."
 
 
-def _conditions(selection: Selection) -> Iterator[str]:
+def conditions(selection: Selection) -> Iterator[str]:
+    """SPARQL patterns that limit ?work to the selection."""
     if selection.descriptors:
-        yield _one_of("concept", selection.descriptors)
+        yield one_of("concept", selection.descriptors)
         yield "?work cdm:work_is_about_concept_eurovoc ?concept ."
     if selection.types:
-        yield _one_of("type", [f"{_AUTHORITY}/resource-type/{code}" for code in selection.types])
+        yield one_of("type", [f"{_AUTHORITY}/resource-type/{code}" for code in selection.types])
         yield "?work cdm:work_has_resource-type ?type ."
     if selection.since or selection.until:
         yield "?work cdm:work_date_document ?date ."

@@ -8,18 +8,18 @@ from itertools import chain
 from typing import NamedTuple
 
 from eurovoc_kg.base.document import Document
-from eurovoc_kg.base.errors import InputError, not_one_of
+from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.net.errors import Refused, Unavailable
 from eurovoc_kg.net.retry import LONGEST_WAIT
 from eurovoc_kg.sources.cellar.catalogue import Catalogue, Record
 from eurovoc_kg.sources.cellar.references import reference_in
+from eurovoc_kg.sources.cellar.selection import cellar_language
 from eurovoc_kg.sources.cellar.texts import NoText, TextFetcher, UnknownAct
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.sources.identifiers import three_letters
 from eurovoc_kg.sources.reading import Located
 from eurovoc_kg.sources.tidy import tidied
 from eurovoc_kg.text.celex import celex_number
-from eurovoc_kg.text.languages import EU_LANGUAGES, language_code
 
 _ACTS_A_QUERY = 50
 _FAILURES_IN_A_ROW = 3  # After these, Cellar is probably down, and more requests only add load.
@@ -41,13 +41,6 @@ class FetchResult(NamedTuple):
     status: Status
     detail: str = ""
     """The title, or what went wrong."""
-
-
-def cellar_language(written: str) -> str:
-    language = language_code(written)
-    if language not in EU_LANGUAGES:
-        raise not_one_of("language of Cellar", written, EU_LANGUAGES)
-    return language
 
 
 def numbered(wanted: Sequence[tuple[str, str]]) -> tuple[list[tuple[str, str]], list[FetchResult]]:

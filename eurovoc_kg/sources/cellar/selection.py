@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
-from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.errors import InputError, not_one_of
 from eurovoc_kg.sources.cellar.resource_types import type_codes
 from eurovoc_kg.sources.dates import iso_date
+from eurovoc_kg.text.languages import EU_LANGUAGES, language_code
 
 _EUROVOC = re.compile(r"(?:https?://eurovoc\.europa\.eu/)?(\d+|c_[0-9a-f]+)")
 
@@ -29,6 +30,13 @@ class Selection:
             raise InputError(f"The period ends on {last}, before it begins on {first}.")
         codes = dict.fromkeys(code for written in types for code in type_codes(written))
         return cls(first, last, tuple(codes), tuple(descriptors))
+
+
+def cellar_language(written: str) -> str:
+    language = language_code(written)
+    if language not in EU_LANGUAGES:
+        raise not_one_of("language of Cellar", written, EU_LANGUAGES)
+    return language
 
 
 def eurovoc_iri(written: str) -> str | None:

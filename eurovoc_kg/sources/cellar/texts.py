@@ -10,7 +10,7 @@ from eurovoc_kg.net.addresses import joined
 from eurovoc_kg.net.client import Reply
 from eurovoc_kg.net.errors import Refused, Unavailable
 from eurovoc_kg.net.retry import with_retries
-from eurovoc_kg.sources.cellar import IRI_BASE, service
+from eurovoc_kg.sources.cellar import at_service, service
 from eurovoc_kg.sources.cellar.catalogue import Catalogue
 from eurovoc_kg.sources.files import LeftOut, unwrapped
 from eurovoc_kg.sources.formats import kind_of, read_files
@@ -87,7 +87,7 @@ class TextFetcher:
         headers = {"Accept": accept, "Accept-Language": three_letters(language)}
 
         def ask() -> Reply:
-            reply = self._catalogue.client.get(address, headers, before=_at_service)
+            reply = self._catalogue.client.get(address, headers, before=at_service)
             if reply.status in (300, 404, 406):
                 return reply
             if reply.status == 400:
@@ -97,14 +97,6 @@ class TextFetcher:
             return reply
 
         return with_retries(ask, known_host=True)
-
-
-def _at_service(address: str, public_only: bool) -> str:
-    """The address on the configured Cellar service. Any other host is refused."""
-    for base in (IRI_BASE, IRI_BASE.replace("http", "https"), service()):
-        if address.startswith(f"{base}/"):
-            return service() + address.removeprefix(base)
-    raise Refused(f"Cellar led to {address[:100]}, which is not Cellar")
 
 
 def _listed_items(reply: Reply) -> list[str]:
