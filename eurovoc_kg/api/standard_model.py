@@ -5,6 +5,7 @@ import logging
 from dataclasses import dataclass
 from datetime import date
 from importlib.metadata import version
+from itertools import chain, count
 from pathlib import Path
 from zipfile import is_zipfile
 
@@ -20,8 +21,9 @@ from eurovoc_kg.base.messages import counted
 from eurovoc_kg.base.settings import Settings
 from eurovoc_kg.graph.manifest import DEFAULT_BASE_IRI, digest_of
 from eurovoc_kg.graph.objects import Packed
+from eurovoc_kg.graph.statements import named_lines
 from eurovoc_kg.graph.terms import Minter
-from eurovoc_kg.importing.thesaurus import statements_in
+from eurovoc_kg.importing.thesaurus import without_our_layers
 from eurovoc_kg.importing.training_corpus import TrainingCorpus
 from eurovoc_kg.indexing.indexer import Indexer, model_target
 from eurovoc_kg.indexing.training import train_model
@@ -32,6 +34,7 @@ from eurovoc_kg.sources.cellar.releases import current_eurovoc
 from eurovoc_kg.sources.cellar.selection import eurovoc_iri
 from eurovoc_kg.sources.corpus import Corpus, Source
 from eurovoc_kg.sources.files import LeftOut, existing
+from eurovoc_kg.sources.rdf import read_rdf
 from eurovoc_kg.sources.reading import is_address
 from eurovoc_kg.steps.model import MODEL
 from eurovoc_kg.steps.structure import inferred
@@ -148,7 +151,12 @@ def _megabytes(size: int | None) -> str:
 
 
 def _thesaurus(path: Path) -> Thesaurus:
-    return inferred([Packed.of_lines(statements_in([path], Minter(DEFAULT_BASE_IRI))).content])[1]
+    mint = Minter(DEFAULT_BASE_IRI)
+    fresh = (mint(".well-known", "genid", number) for number in count())
+    with progress.task("Reading the thesaurus"):
+        lines = named_lines(chain.from_iterable(read_rdf(path, mint.base)), fresh)
+        segment = Packed.of_lines(without_our_layers(list(lines)))
+    return inferred([segment.content])[1]
 
 
 def _documents(corpus: Corpus) -> TrainingCorpus:

@@ -21,6 +21,7 @@ commands = Typer()
 _UNLABELLED = "demo-163"
 _TRANSLATED = "demo-089"
 _THESAURUS_HELP = "A SKOS file, or eurovoc to download it."
+_LOAD_HELP = f"{_THESAURUS_HELP} Or a model to build on: its .zip file, or standard."
 
 
 @commands.command()
@@ -121,7 +122,7 @@ def build(
 @commands.command()
 def load(
     graph: o.NewGraph,
-    thesauri: Annotated[list[str], Argument(metavar="THESAURUS...", help=_THESAURUS_HELP)],
+    thesauri: Annotated[list[str], Argument(metavar="THESAURUS...", help=_LOAD_HELP)],
 ) -> None:
     """Load a thesaurus in place of the present one.
 
