@@ -19,10 +19,11 @@ from eurovoc_kg.graph.queries import questions
 from eurovoc_kg.steps.checks import checks, severity_of
 from eurovoc_kg.validation.shapes import ontology_graph
 
-NEED_THE_NETWORK = {"build", "fetch-encoder", "load", "harvest", "monitor"}
+NEED_THE_NETWORK = {"build", "fetch-encoder", "load", "harvest", "monitor", "setup"}
 """The commands whose examples the tests cannot run."""
 INTERNAL = {
     *("Corpus.of", "Corpus.documents", "Corpus.nothing_read", "Feed.sighting", "Indexer.__init__"),
+    "Corpus.download_sizes",
     *("Mapping.from_record", "Passage.of", "ReviewScores.of"),
     *("Review.apply", "Review.changed_at", "Review.next_moment"),
 }

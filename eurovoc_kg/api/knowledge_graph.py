@@ -184,15 +184,17 @@ class KnowledgeGraph:
         languages: Sequence[str] = (),
         limit: int | None = None,
         refresh: bool = False,
+        titles: bool = False,
     ) -> Harvest:
         """Add acts with their official descriptors. Those already held are not fetched again.
 
         `acts` are CELEX numbers, ELIs, EUR-Lex addresses, or files that list them. Without any, the
-        acts are those that meet all of `since`, `until`, `types` and `about`.
+        acts are those that meet all of `since`, `until`, `types` and `about`. With `titles`, only
+        their titles and descriptors are fetched, thousands to a request.
         """
         iris = harvesting.eurovoc_iris(self._session, about)
         selection = Selection.of(since, until, harvesting.split_values(types), iris)
-        return harvesting.harvest(self._session, acts, selection, languages, limit, refresh)
+        return harvesting.harvest(self._session, acts, selection, languages, limit, refresh, titles)
 
     def follow(
         self,

@@ -95,7 +95,7 @@ NewGraph = Annotated["KnowledgeGraph", MadeBy(_open_or_create)]
 
 _SOURCES_HELP = (
     "Files, folders, archives, addresses, CELEX numbers, - for standard input, "
-    "or eurlex57k, jrc-acquis:LANGUAGE, multieurlex:LANGUAGE."
+    "or eurlex57k, eurlex:YEAR, cellar-titles, jrc-acquis:LANGUAGE, multieurlex:LANGUAGE."
 )
 _COLUMN_HELP = "Which column or key holds the id, text, title, language, date or subjects."
 

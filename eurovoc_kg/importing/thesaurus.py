@@ -37,7 +37,7 @@ def load_thesaurus(draft: Draft, sources: Sequence[str | Path]) -> None:
         for number, triples in enumerate(files):
             fresh = (draft.mint(".well-known", "genid", f"b{number}-{n}") for n in count())
             statements.update(dict.fromkeys(named_lines(triples, fresh)))
-        segment = draft.objects.put_statements(_without_our_layers(statements))
+        segment = draft.objects.put_statements(without_our_layers(statements))
     draft.put("thesaurus", recipe, [segment])
     draft.keep_finished("thesaurus")
 
@@ -64,7 +64,7 @@ def _checksums(path: Path) -> list[str]:
     return found
 
 
-def _without_our_layers(statements: Iterable[str]) -> Iterator[str]:
+def without_our_layers(statements: Iterable[str]) -> Iterator[str]:
     """The statements without those that this program derived, in case the file is an export."""
     ours = {line for line in statements if _OURS in line}
     derived, exports, guesses = set(), set(), set()

@@ -11,13 +11,15 @@ from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Array, Sparse
 
 _EPOCHS = 6
-_COST = 1.0
 _BIAS = 0.3
 _SMALLEST_WEIGHT = 0.05
 
 
-def fit_machines(vectors: Sparse, targets: Array, seed: int) -> tuple[Sparse, Array]:
-    """Weights (labels by features) and intercepts. `targets` is documents by labels."""
+def fit_machines(vectors: Sparse, targets: Array, costs: Array, seed: int) -> tuple[Sparse, Array]:
+    """Weights (labels by features) and intercepts.
+
+    `targets` is documents by labels, and `costs` says how much an error on each document counts.
+    """
     used = np.flatnonzero(m.column_counts(vectors))
     renumbered = np.zeros(vectors.shape[1], dtype=np.int32)
     renumbered[used] = np.arange(len(used))
@@ -25,7 +27,8 @@ def fit_machines(vectors: Sparse, targets: Array, seed: int) -> tuple[Sparse, Ar
     order = np.concatenate([rng.permutation(len(targets)) for _ in range(_EPOCHS)])
     weights = np.zeros((len(used) + 1, targets.shape[1]), dtype=np.float32)
     signs = np.where(targets, 1, -1).astype(np.float32, order="C")
-    _descend(vectors.indptr, renumbered[vectors.indices], vectors.data, signs, order, weights)
+    features, ridges = renumbered[vectors.indices], (0.5 / costs).astype(np.float32)
+    _descend(vectors.indptr, features, vectors.data, signs, ridges, order, weights)
     rows, columns = np.nonzero(np.abs(weights[:-1]) > _SMALLEST_WEIGHT)
     shape = (targets.shape[1], vectors.shape[1])
     return m.from_cells(columns, used[rows], shape, weights[rows, columns]), weights[-1] * _BIAS
@@ -33,13 +36,13 @@ def fit_machines(vectors: Sparse, targets: Array, seed: int) -> tuple[Sparse, Ar
 
 @numba.njit(nogil=True, cache=True)
 def _descend(
-    starts: Array, features: Array, values: Array, signs: Array, order: Array, weights: Array
+    starts: Array, features: Array, values: Array, signs: Array, ridges: Array, order: Array, weights: Array
 ) -> None:
     labels = signs.shape[1]
     duals = np.zeros(signs.shape, dtype=np.float32)
     scores = np.empty(labels, dtype=np.float32)
-    ridge = 0.5 / _COST
     for row in order:
+        ridge = ridges[row]
         curvature = _BIAS * _BIAS + ridge
         for label in range(labels):
             scores[label] = _BIAS * weights[-1, label]

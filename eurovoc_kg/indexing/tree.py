@@ -42,10 +42,11 @@ class LabelTree(IndexerPart):
         return cls.fit(data.vectors, data.subjects, data.settings.seed)
 
     @classmethod
-    def fit(cls, vectors: Sparse, subjects: Sparse, seed: int) -> Self:
+    def fit(cls, vectors: Sparse, subjects: Sparse, seed: int, weights: Array | None = None) -> Self:
         # Only training needs Numba, which takes half a second to import.
         from eurovoc_kg.indexing.svm import fit_machines
 
+        costs = np.ones(vectors.shape[0]) if weights is None else weights
         used = np.flatnonzero(m.column_counts(subjects))
         centroids = m.unit_rows(subjects.T.tocsr()[used] @ m.at_least(vectors, 0.05))
         rng = np.random.default_rng(seed)
@@ -55,11 +56,10 @@ class LabelTree(IndexerPart):
 
         def fit_node(number: int) -> tuple[Sparse, Array]:
             if number < 0:
-                return fit_machines(vectors, in_cluster, seed)
+                return fit_machines(vectors, in_cluster, costs, seed)
             rows = np.flatnonzero(in_cluster[:, number])
-            return fit_machines(
-                vectors[rows], subjects[rows][:, clusters[number]].toarray() > 0, seed
-            )
+            targets = subjects[rows][:, clusters[number]].toarray() > 0
+            return fit_machines(vectors[rows], targets, costs[rows], seed)
 
         root, *leaves = on_all_cores(fit_node, range(-1, len(clusters)), "Fitting the label tree")
         return cls(

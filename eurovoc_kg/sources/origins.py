@@ -8,7 +8,7 @@ from functools import cache, partial
 from pathlib import Path, PurePosixPath
 
 from eurovoc_kg.base.errors import InputError, not_one_of
-from eurovoc_kg.sources import downloads
+from eurovoc_kg.sources import downloads, eurlex_dataset
 from eurovoc_kg.sources.cellar.references import NamedAct, named_act
 from eurovoc_kg.sources.files import File, LeftOut, Spool, existing, files_in, unwrapped
 from eurovoc_kg.sources.formats import with_suffix
@@ -30,6 +30,7 @@ class FileSource:
     """Lists the files. It may be called more than once."""
     is_public_corpus: bool = False
     versions: tuple[str, ...] = ()
+    to_download: Callable[[], list[downloads.Download]] = list
 
 
 def origin_of(source: str | Path, language: str, suffix: str | None) -> FileSource | NamedAct:
@@ -39,6 +40,9 @@ def origin_of(source: str | Path, language: str, suffix: str | None) -> FileSour
     if isinstance(source, str) and (is_address(source) or not Path(source).exists()):
         if source.partition(":")[0].lower() in _CORPUS_LANGUAGES:
             return _public_corpus(source.lower(), language)
+        if source.partition(":")[0].lower() == eurlex_dataset.NAME:
+            days = cache(partial(eurlex_dataset.listed, eurlex_dataset.years_in(source)))
+            return FileSource(lambda: eurlex_dataset.files(days()), True, to_download=days)
         if named := named_act(source):
             return NamedAct(named.act, language or named.language or "en")
         if is_address(source):
@@ -89,18 +93,20 @@ def _public_corpus(written: str, language: str) -> FileSource:
             raise not_one_of(f"part or language of {name}", choice, (*parts, *offered))
         languages.append(code)
     if name == "jrc-acquis":
-        return FileSource(partial(_jrc_acquis, languages), True)
-    return FileSource(partial(_split_files, name, splits), True, tuple(dict.fromkeys(languages)))
+        archives = list(map(downloads.jrc_acquis, dict.fromkeys(languages)))
+        return FileSource(partial(_jrc_acquis, archives), True, to_download=lambda: archives)
+    download = downloads.EURLEX57K if name == "eurlex57k" else downloads.MULTIEURLEX
+    versions = tuple(dict.fromkeys(languages))
+    return FileSource(partial(_split_files, download, splits), True, versions, lambda: [download])
 
 
-def _jrc_acquis(languages: list[str]) -> Iterator[File | LeftOut]:
-    for language in dict.fromkeys(languages):
-        files = files_in(downloads.fetch(downloads.jrc_acquis(language)))
+def _jrc_acquis(archives: list[downloads.Download]) -> Iterator[File | LeftOut]:
+    for archive in archives:
+        files = files_in(downloads.fetch(archive))
         yield from (f for f in files if isinstance(f, LeftOut) or f.suffix == ".xml")
 
 
-def _split_files(name: str, splits: tuple[str, ...]) -> Iterator[File | LeftOut]:
-    download = downloads.EURLEX57K if name == "eurlex57k" else downloads.MULTIEURLEX
+def _split_files(download: downloads.Download, splits: tuple[str, ...]) -> Iterator[File | LeftOut]:
     for file in files_in(downloads.fetch(download)):
         if isinstance(file, LeftOut) or {file.name.stem, file.name.parent.name} & set(splits):
             yield file

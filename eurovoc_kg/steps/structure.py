@@ -60,16 +60,12 @@ _ROLES = {
 }
 
 
-def _infer(contents: Contents) -> Output:
-    with progress.task("Mapping levels"):
-        inference = Inference(contents.portable(contents.state.layers["thesaurus"].segments))
+def inferred(segments: list[bytes]) -> tuple[Inference, Thesaurus]:
+    """What follows from the segments of a thesaurus, except levels: as triples and as arrays."""
+    with progress.task("Mapping the hierarchy"):
+        inference = Inference(segments)
         for rule in _RULES:
             inference.apply(f"pipeline/{rule}")
-        for level in count(1):
-            reached = inference.apply("pipeline/next-level", level=level)
-            if not reached and level >= _DEEPEST_FIRST_LEVEL:
-                break
-        inference.apply("pipeline/shallowest-level")
         thesaurus = _view(inference)
     if not thesaurus.live.any():
         raise InputError(
@@ -77,6 +73,18 @@ def _infer(contents: Contents) -> Output:
             "a domain nor obsolete. Is it a SKOS vocabulary, and all of one?"
         )
     _summarise(thesaurus)
+    return inference, thesaurus
+
+
+def _infer(contents: Contents) -> Output:
+    segments = contents.portable(contents.state.layers["thesaurus"].segments)
+    inference, thesaurus = inferred(segments)
+    with progress.task("Mapping levels"):
+        for level in count(1):
+            reached = inference.apply("pipeline/next-level", level=level)
+            if not reached and level >= _DEEPEST_FIRST_LEVEL:
+                break
+        inference.apply("pipeline/shallowest-level")
     statements = sorted(map(line_of, _triples(inference, thesaurus)))
     view = contents.objects.put_archive(thesaurus.members())
     return Output([contents.objects.put_statements(statements)], {"view": view})
