@@ -145,6 +145,11 @@ def row_maxima(matrix: Sparse) -> Array:
     return maxima
 
 
+def relative_rows(matrix: Sparse) -> Sparse:
+    """Each row divided by its largest cell."""
+    return scale_rows(matrix, 1 / (row_maxima(matrix) + 1e-12))
+
+
 def values_at(matrix: Sparse, rows: Array, columns: Array) -> Array:
     if not len(rows):
         return np.empty(0, dtype=np.float32)

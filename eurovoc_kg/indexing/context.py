@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eurovoc_kg.base import matrices as m
+from eurovoc_kg.indexing.genres import genres
 from eurovoc_kg.indexing.part import Candidates, Evidence, IndexerPart, PartInput, Signals
 
 _LIKELY_SUBJECTS = 15
@@ -36,6 +37,7 @@ class ContextSignals(IndexerPart):
                 "children": np.log1p(m.column_counts(broader))[concepts],
                 "is_top": parents == 0,
                 "is_place": thesaurus.places[concepts],
+                "is_genre": genres(thesaurus)[concepts],
                 "length": np.log(batch.features.lengths)[rows],
                 "titled": batch.features.titled[rows],
                 **{name: values[concepts] for name, values in usage.signals.items()},

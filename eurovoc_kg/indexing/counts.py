@@ -1,11 +1,13 @@
 """How often terms and labels occur in documents, before any weighting by IDF."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import partial
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, Self
+from zlib import crc32
 
 import numpy as np
 from scipy import sparse
@@ -18,10 +20,15 @@ from eurovoc_kg.base.scratch import Scratch
 from eurovoc_kg.text.analysis import Analysis, Chunk
 from eurovoc_kg.text.batched_documents import BatchedDocuments
 from eurovoc_kg.text.space import TermSpace
+from eurovoc_kg.text.tokens import Tokens
 
 # After this many tokens, a use counts half. Acts say early what they are about.
 _TERM_HALF_WEIGHT = 900
 _LABEL_HALF_WEIGHT = 100
+_ACT_NUMBER = re.compile(r"(\d{1,4})/(\d{1,4})")
+_WORDINGS = 2**31 - 1
+NUMBERS = 10**8
+FIRST_NUMBER = 100
 
 
 @dataclass(frozen=True)
@@ -30,8 +37,10 @@ class Counts:
 
     lengths: Array
     titled: Array
-    years: Array
-    """0 if the year is unknown."""
+    days: Array
+    """The date as YYYYMMDD, with zeros for what is not known."""
+    wordings: Array
+    """A hash of the heading's words, which the acts of a routine series share."""
     in_pivot: Array
     counts: Sparse
     heading_counts: Sparse
@@ -45,6 +54,12 @@ class Counts:
     early_matches: Sparse
     phrase_matches: Sparse
     """Matches of labels of several words."""
+    act_numbers: Sparse
+    """The heading's numbers, such as 1408/71. The first has the value `FIRST_NUMBER`."""
+
+    @property
+    def times(self) -> Array:
+        return in_years(self.days)
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -83,15 +98,46 @@ def counts_of(space: TermSpace, documents: Iterable[Document]) -> Counts:
         )
         of_terms = [summed(firsts, found, terms, x) for x in by_term]
         of_labels = [summed(matches.positions, matches.concepts, concepts, x) for x in by_concept]
-        return of_terms + of_labels
+        headings, _ = chunk.headings()
+        return [_wordings(headings), *of_terms, *of_labels, _act_numbers(headings)]
 
+    widths = [_WORDINGS, *[terms] * 3, *[concepts] * 6, NUMBERS]
+    wordings, *matrices = analysis.matrices(rows_for, widths)
     return Counts(
         analysis.lengths,
         np.array([bool(x.title) for x in analysis], dtype=bool),
-        np.array([x.year or 0 for x in analysis], dtype=np.int64),
+        np.array(list(map(_day, analysis)), dtype=np.int64),
+        wordings.indices,
         np.array([x.language == space.pivot for x in analysis], dtype=bool),
-        *analysis.matrices(rows_for, [terms] * 3 + [concepts] * 6),
+        *matrices,
     )
+
+
+def in_years(days: Array) -> Array:
+    """Dates as years with a fraction; 0 if unknown. A year alone stands for its middle."""
+    years, months = days // 10_000, days // 100 % 100
+    return np.where(days > 0, years + np.where(months > 0, (months - 0.5) / 12, 0.5), 0)
+
+
+def _day(document: Document) -> int:
+    return int((document.date[:10].replace("-", "") or str(document.year or 0)).ljust(8, "0"))
+
+
+def _wordings(headings: Tokens) -> Sparse:
+    """One cell for each heading, in the column of its hash. Figures and months do not count."""
+    hashes = np.array([word.isalpha() * crc32(word.encode()) for word in headings.words])
+    is_year = np.array([word.isdigit() for word in headings.words])[headings.numbers]
+    sums = np.add.reduceat(hashes[headings.numbers] * ~np.roll(is_year, -1), headings.starts[:-1])
+    return m.from_cells(np.arange(len(sums)), sums % _WORDINGS, (len(sums), _WORDINGS))
+
+
+def _act_numbers(headings: Tokens) -> Sparse:
+    parts = map(_ACT_NUMBER.fullmatch, headings.words)
+    numbers = np.array([int(x[1]) * 10_000 + int(x[2]) if x else 0 for x in parts])
+    positions = np.flatnonzero(numbers[headings.numbers])
+    rows, columns = headings.owners(positions), numbers[headings.numbers[positions]]
+    values = np.where(np.diff(rows, prepend=-1), FIRST_NUMBER, 1)
+    return m.from_cells(rows, columns, (len(headings), NUMBERS), values)
 
 
 class StoredCounts:

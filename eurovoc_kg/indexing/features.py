@@ -1,7 +1,7 @@
 """What the indexer's parts see of a batch of documents."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from itertools import chain
 from typing import Self
 
@@ -32,9 +32,6 @@ class LazyDocuments:
     def __iter__(self) -> Iterator[Document]:
         return chain.from_iterable(self.batches)
 
-    def __getitem__(self, rows: slice) -> list[Document]:
-        return list(self)[rows]
-
 
 @dataclass(frozen=True)
 class Features(Counts):
@@ -43,6 +40,17 @@ class Features(Counts):
     vectors: Sparse
     """Unit TF-IDF vectors: a column for each term of the text, then for each of the heading."""
     off_topic: Array
+
+    def __getitem__(self, rows: slice | Array) -> Self:
+        documents = list(self.documents)
+        chosen = [documents[row] for row in np.arange(len(self))[rows].tolist()]
+        own = {x.name: getattr(self, x.name)[rows] for x in fields(self) if x.name != "documents"}
+        return type(self)(documents=chosen, **own)
+
+    @property
+    def has_words(self) -> Array:
+        """Which documents have a term or a label."""
+        return np.diff(self.vectors.indptr) + np.diff(self.early_matches.indptr) > 0
 
     @property
     def term_vectors(self) -> Sparse:

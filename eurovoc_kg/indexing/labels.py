@@ -8,6 +8,7 @@ from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.archive import Archive
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.indexing.features import Features, Featurizer
+from eurovoc_kg.indexing.genres import formalities, genres
 from eurovoc_kg.indexing.part import (
     SCORES_A_PART,
     Candidates,
@@ -18,10 +19,8 @@ from eurovoc_kg.indexing.part import (
     TrainingData,
 )
 
-# Every act names its own form and its authors, and few are about them. These are EuroVoc's
-# microthesauri of EU institutions, EU law, European construction and sources of law.
-_FORMALITIES = [f"http://eurovoc.europa.eu/{number}" for number in (100174, 100175, 100176, 100178)]
-_FORMALITY_WEIGHT = 0.25
+# The labels of these descriptors occur in many texts that are not about them.
+_FORMALITY_WEIGHT, _GENRE_WEIGHT = 0.25, 0.05
 
 
 class LabelEvidence(IndexerPart):
@@ -37,9 +36,8 @@ class LabelEvidence(IndexerPart):
         self._label_vectors = m.tf_idf(named, idf).T.tocsr()
         """Terms by concepts: a unit vector of the words in each concept's labels."""
         self._preferred = m.row_shares(m.scale_columns(m.binary(preferred), idf * words))
-        numbers = space.thesaurus.numbers
-        formal = space.thesaurus.subtrees(numbers[iri] for iri in _FORMALITIES if iri in numbers)
-        self._weights = np.where(formal, _FORMALITY_WEIGHT, 1)
+        self._weights = np.where(formalities(space.thesaurus), _FORMALITY_WEIGHT, 1)
+        self._weights[genres(space.thesaurus)] = _GENRE_WEIGHT
 
     @classmethod
     def train(cls, data: TrainingData) -> Self:

@@ -18,15 +18,18 @@ from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.settings import Formula, Method
 from eurovoc_kg.indexing.associates import AssociateLists
 from eurovoc_kg.indexing.features import Features, Featurizer
+from eurovoc_kg.indexing.meaning import Meaning
 from eurovoc_kg.indexing.part import Candidates, IndexerPart, PartInput, project
 from eurovoc_kg.indexing.parts import FORMAT_1_PARTS, FORMAT_1_SIGNALS, PARTS
 from eurovoc_kg.indexing.reranker import Reranker, not_in_this_release
+from eurovoc_kg.indexing.second_pass import SURE, SecondPass, confidences, first_signals
 from eurovoc_kg.indexing.usage import Usage
 from eurovoc_kg.text.analysis import Analysis
 from eurovoc_kg.text.space import TermSpace
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 DOCUMENTS_AT_ONCE = 3000
+SLOW_DOCUMENTS_AT_ONCE = 500
 SCORES_KEPT = 30
 MODEL_FORMAT = 2
 _OFF_TOPIC_TRUST = 0.2
@@ -57,12 +60,16 @@ class TrainingSet:
     """Their scores from a model that did not see their work."""
     translated: list[str]
     """The works whose language versions may have been used to learn translations."""
+    newest: str = ""
+    """The date of the newest, or its year; empty if that is not known."""
 
     @classmethod
-    def of(cls, labelled: Iterable[Listed], held_out: Sparse, everything: Iterable[Listed]) -> Self:
+    def of(
+        cls, labelled: Iterable[Listed], held_out: Sparse, everything: Iterable[Listed], newest: str
+    ) -> Self:
         versions = Counter(document.id for document in everything)
         translated = [work for work, count in versions.items() if count > 1]
-        return cls([(*d.key, d.fingerprint) for d in labelled], held_out, translated)
+        return cls([(*d.key, d.fingerprint) for d in labelled], held_out, translated, newest)
 
     @classmethod
     def none(cls, concepts: int) -> Self:
@@ -108,6 +115,7 @@ class Model:
     """From the concepts at training to the live concepts of the present thesaurus."""
     reranker: Reranker
     training: TrainingSet
+    second_pass: SecondPass | None = None
 
     def __post_init__(self) -> None:
         if self.method not in [Method.ENSEMBLE, *(part.name for part in self.parts)]:
@@ -121,20 +129,27 @@ class Model:
         """The part of this class, which the model must have."""
         return next(part for part in self.parts if isinstance(part, kind))
 
+    @property
+    def meaning(self) -> Meaning | None:
+        """The part that has the sentence encoder, if there is one."""
+        return next((part for part in self.parts if isinstance(part, Meaning)), None)
+
     def part_input(self, features: Features) -> PartInput:
         return PartInput(
-            features, self.thesaurus, self.usage, self.projection, self.method, self.formula, {}
+            features, self.featurizer, self.usage, self.projection, self.method, self.formula, {}
         )
 
     def associates(self, concept: int) -> Sparse:
         """The weights of a concept's associates: a row for each concept that it was at training."""
         return self.part(AssociateLists).weights[self.projection[:, [concept]].nonzero()[0]]
 
-    def candidates(self, features: Features, allowed: Array, depth: int = 0) -> Candidates:
-        """The concepts that any part nominates, with the signals of all parts."""
+    def candidates(
+        self, features: Features, allowed: Array, depth: int = 0, slowly: bool = False
+    ) -> Candidates:
+        """The concepts that any part nominates, with all signals. Slow parts need `slowly`."""
         batch = self.part_input(features)
         pool = Sparse((len(features), len(allowed)), dtype=np.float32)
-        for part in self.parts:
+        for part in (part for part in self.parts if slowly or not part.is_slow):
             batch.earlier[part.name] = evidence = part.evidence(batch)
             for scores, usual in evidence.nominations:
                 limit = usual if depth <= _USUAL_DEPTH else depth
@@ -150,6 +165,16 @@ class Model:
         shape, values = (documents, len(self.thesaurus)), self.reranker.probabilities(found.signals)
         return m.from_cells(found.rows, found.concepts, shape, values)
 
+    def all_candidates(self, features: Features, allowed: Array, depth: int = 0) -> Candidates:
+        """The candidates for the second pass, with the first re-ranker's opinion as signals."""
+        found = self.candidates(features, allowed, depth, slowly=True)
+        found.signals.update(first_signals(found, self.reranked(found, len(features))))
+        return found
+
+    def unsure(self, features: Features, scores: Sparse) -> Array:
+        """The rows that get a second pass, given the first re-ranker's `scores`."""
+        return np.flatnonzero(features.has_words & (confidences(scores) < SURE))
+
     def scores(self, features: Features, allowed: Array, depth: int = 0) -> Sparse:
         """Documents by concepts. Only the ensemble's scores are probabilities.
 
@@ -157,12 +182,27 @@ class Model:
         """
         spans = m.slices(len(features), DOCUMENTS_AT_ONCE)
         blocks = [self.raw_scores(features[span], allowed, depth) for span in spans]
-        has_words = np.diff(features.vectors.indptr) + np.diff(features.early_matches.indptr) > 0
+        scores = m.stacked(blocks, len(allowed))
+        if self.second_pass and self.method == Method.ENSEMBLE:
+            scores = self._rescored(self.second_pass, scores, features, allowed, depth)
         trust = np.where(features.off_topic, _OFF_TOPIC_TRUST, 1)
-        return m.scale_rows(m.stacked(blocks, len(allowed)), has_words * trust)
+        return m.scale_rows(scores, features.has_words * trust)
+
+    def _rescored(
+        self, second: SecondPass, scores: Sparse, features: Features, allowed: Array, depth: int
+    ) -> Sparse:
+        rows = self.unsure(features, scores)
+        rescored = [m.scale_rows(scores, ~np.isin(np.arange(len(features)), rows))]
+        for span in m.slices(len(rows), SLOW_DOCUMENTS_AT_ONCE):
+            own = features[rows[span]]
+            found = self.all_candidates(own, allowed, depth)
+            values = second.probabilities(found, own, self.featurizer.space)
+            cells = rows[span][found.rows], found.concepts
+            rescored.append(m.from_cells(*cells, scores.shape, values))
+        return sum(rescored)
 
     def raw_scores(self, features: Features, allowed: Array, depth: int = 0) -> Sparse:
-        """The scores of one batch, not yet lowered for empty or off-topic texts."""
+        """The first scores of one batch, not yet lowered for empty or off-topic texts."""
         if self.method == Method.ENSEMBLE:
             return self.reranked(self.candidates(features, allowed, depth), len(features))
         limit = max(SCORES_KEPT, depth) + int(np.sum(self.thesaurus.live & ~allowed))
@@ -195,6 +235,8 @@ class Model:
             "formula": self.formula,
             "parts": [part.name for part in self.parts],
             "signals": self.reranker.signals,
+            "newest": self.training.newest,
+            "second_pass": self.second_pass is not None,
         }
         members = {
             "about": about,
@@ -208,6 +250,7 @@ class Model:
             "parts/projection": self.projection,
             **prefixed("space", self.featurizer.space.members()),
             **prefixed("reranker", self.reranker.members()),
+            **prefixed("second_pass", self.second_pass.members() if self.second_pass else {}),
         }
         for part in self.parts:
             members |= prefixed(f"parts/{part.name}", part.members())
@@ -234,7 +277,9 @@ class Model:
                 archive["training/keys"],
                 project(archive["training/held_out"], projection),
                 archive["training/translated"],
+                about.get("newest", ""),
             ),
+            SecondPass.load(archive.under("second_pass")) if about.get("second_pass") else None,
         )
 
 

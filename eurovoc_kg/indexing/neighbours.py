@@ -21,7 +21,7 @@ _TERMS_A_DOCUMENT = 60
 # Commoner terms make a search slow and say little.
 _LONGEST_POSTING, _COMMON = 4000, 0.09
 # Each term lists only the documents in which it weighs most, which limits the cost of a search.
-_POSTINGS_KEPT = 1000
+POSTINGS_KEPT = 1000
 
 
 @dataclass(frozen=True)
@@ -34,17 +34,17 @@ class Neighbours(IndexerPart):
     def train(cls, data: TrainingData) -> Self:
         vectors = data.vectors
         rare = m.column_counts(vectors) <= max(_LONGEST_POSTING, _COMMON * vectors.shape[0])
-        postings = m.by_rows(lambda rows: _top_terms(rows, rare), vectors).T.tocsr()
-        return cls(m.first_cells(postings, _POSTINGS_KEPT))
+        postings = m.by_rows(lambda rows: _top_terms(rows, rare), vectors)
+        return cls(m.first_cells(m.scale_rows(postings, data.weights > 0).T.tocsr(), POSTINGS_KEPT))
 
     def evidence(self, batch: PartInput) -> Evidence:
         similar, subjects = self.similarities(batch.features.vectors), batch.usage.subjects
-        scores = _votes(similar, subjects)
+        scores = votes(similar, subjects)
 
         def signals(found: Candidates) -> Signals:
             return {
                 "score": found.at(scores),
-                "sharp_score": found.at(_votes(similar, subjects, sharpness=12)),
+                "sharp_score": found.at(votes(similar, subjects, sharpness=12)),
                 "count": np.log1p(found.at(m.binary(similar) @ subjects)),
                 "nearest": m.row_maxima(similar)[found.rows],
                 "mean_cosine": m.sums(similar, axis=1)[found.rows] / _NEIGHBOURS,
@@ -59,9 +59,9 @@ class Neighbours(IndexerPart):
         return m.top_products(_top_terms(vectors, indexed), self.postings, _NEIGHBOURS)
 
 
-def _votes(similarities: Sparse, subjects: Sparse, sharpness: int = 3) -> Sparse:
+def votes(similarities: Sparse, subjects: Sparse, sharpness: int = 3) -> Sparse:
     """Each descriptor's share of the neighbours, in which nearer neighbours weigh more."""
-    relative = m.scale_rows(similarities, 1 / (m.row_maxima(similarities) + 1e-12))
+    relative = m.relative_rows(similarities)
     return m.row_shares(m.with_values(relative, relative.data**sharpness)) @ subjects
 
 

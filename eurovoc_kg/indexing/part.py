@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Protocol, Self, cast
 
 from eurovoc_kg.base import matrices as m
@@ -9,6 +10,7 @@ from eurovoc_kg.base.archive import Archive
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.settings import Formula, Method, Settings
 from eurovoc_kg.indexing.features import Features, Featurizer
+from eurovoc_kg.indexing.gists import Gist, gists_of
 from eurovoc_kg.indexing.usage import Usage
 from eurovoc_kg.text.batched_documents import BatchedDocuments
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
@@ -57,6 +59,10 @@ class TrainingData(NamedTuple):
     """Read from disk each time they are iterated."""
     subjects: Sparse
     vectors: Sparse
+    times: Array
+    """In years. An undated document has the time of the latest."""
+    weights: Array
+    """From 1 for an old document to 2 for a recent one; 0 for one too many of a routine series."""
     counts: Callable[[str], Iterator[Any]]
     """Yields one field of `Counts`, such as "heading_counts", in blocks of documents."""
     featurizer: Featurizer
@@ -68,7 +74,7 @@ class PartInput:
     """A batch of documents, and what the model shares with all its parts."""
 
     features: Features
-    thesaurus: Thesaurus
+    featurizer: Featurizer
     usage: Usage
     projection: Sparse
     """From the concepts at training to the live concepts of the present thesaurus."""
@@ -76,6 +82,14 @@ class PartInput:
     formula: Formula
     earlier: dict[str, Evidence]
     """In the ensemble: the evidence of the parts that come before this one, by their names."""
+
+    @property
+    def thesaurus(self) -> Thesaurus:
+        return self.featurizer.space.thesaurus
+
+    @cached_property
+    def gists(self) -> list[Gist]:
+        return gists_of(list(self.features.documents), self.featurizer)
 
     def projected(self, scores: Sparse) -> Sparse:
         """Scores of the concepts at training, as scores of the present concepts."""
@@ -90,6 +104,9 @@ class IndexerPart(Protocol):
     """A dataclass that inherits from this needs only `name` and `evidence`."""
 
     name: ClassVar[str]
+    is_slow: ClassVar[bool] = False
+    """A slow part is asked only about texts that the others are unsure of. It is trained once, not
+    for each fold, so it must not learn from subjects."""
 
     @classmethod
     def train(cls, data: TrainingData) -> Self | None:

@@ -1,10 +1,16 @@
 """The list of the indexer's parts. `part.py` says how to add one."""
 
 from eurovoc_kg.indexing.associates import AssociateLists
+from eurovoc_kg.indexing.citations import Citations
 from eurovoc_kg.indexing.context import ContextSignals
+from eurovoc_kg.indexing.headings import Headings
+from eurovoc_kg.indexing.hierarchy import Hierarchy
 from eurovoc_kg.indexing.labels import LabelEvidence
+from eurovoc_kg.indexing.meaning import Meaning
 from eurovoc_kg.indexing.neighbours import Neighbours
 from eurovoc_kg.indexing.part import IndexerPart
+from eurovoc_kg.indexing.periods import Periods
+from eurovoc_kg.indexing.spelling import Spelling
 from eurovoc_kg.indexing.tree import LabelTree
 
 # Parts are asked in this order. The labels explain every descriptor that no earlier part explains.
@@ -14,6 +20,12 @@ PARTS: list[type[IndexerPart]] = [
     AssociateLists,
     LabelEvidence,
     ContextSignals,
+    Headings,
+    Citations,
+    Periods,
+    Spelling,
+    Meaning,
+    Hierarchy,
 ]
 
 # Models of format 1 do not list their parts and signals. They all have these, in this order.

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from scipy.special import expit
 
 from eurovoc_kg import progress
 from eurovoc_kg.base.archive import Archive
@@ -15,12 +16,22 @@ from eurovoc_kg.indexing.part import Signals
 _FEWEST_FOR_REGRESSION = 40
 _FEWEST_FOR_NETWORKS = 10_000
 _UNTRAINED_NEIGHBOUR_WEIGHT = 0.2
+_UNRELATED_COSINE = 0.2
 _SAMPLE = 100_000
 _HIDDEN = (64, 32)
-_EXAMPLES_SEEN = 2_000_000
+_EXAMPLES_SEEN, _MOST_PASSES = 2_000_000, 3
+_NETWORKS = 3
 
 Network = list[Array]
 """Layers of weights, each with its intercepts as the last row."""
+
+
+class Judged(NamedTuple):
+    """Training candidates: their signals, whether each was assigned, and how much it counts."""
+
+    signals: Array
+    assigned: Array
+    weights: Array
 
 
 @dataclass(frozen=True)
@@ -51,14 +62,18 @@ class Reranker:
     def probabilities(self, signals: Signals) -> Array:
         if not self.networks:
             neighbours = _UNTRAINED_NEIGHBOUR_WEIGHT * signals["neighbours.score"]
-            return 1 - (1 - signals["labels.score"]) * (1 - neighbours)
+            cosine = (signals.get("meaning.topic", 0) + signals.get("meaning.keywords", 0)) / 2
+            meaning = np.maximum(cosine - _UNRELATED_COSINE, 0)
+            return 1 - (1 - signals["labels.score"]) * (1 - neighbours) * (1 - meaning)
+        return expit(self.log_odds(signals))
+
+    def log_odds(self, signals: Signals) -> Array:
         if missing := [name for name in self.signals if name not in signals]:
             raise not_in_this_release("signal", missing[0])
         mean, spread, least, greatest = self.bounds
         # Values outside the range seen in training, as for a very long act, are clipped to it.
         scaled = (np.clip(as_matrix(signals, self.signals), least, greatest) - mean) / spread
-        log_odds = np.mean([_forward(network, scaled) for network in self.networks], axis=0)
-        return 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
+        return np.mean([_forward(network, scaled) for network in self.networks], axis=0)
 
 
 def not_in_this_release(kind: str, name: str) -> EurovocKgError:
@@ -73,28 +88,43 @@ def as_matrix(signals: Signals, names: Sequence[str]) -> Array:
     return np.ascontiguousarray(np.array([signals[name] for name in names]).T)
 
 
-def cross_fitted(folds: Sequence[tuple[Array, Array]], names: list[str], seed: int) -> Reranker:
-    """A re-ranker whose network n learnt from all folds but fold n.
-
-    A fold is a matrix of its candidates' signals, and whether each candidate was assigned.
-    """
-    assigned = sum(int(outcomes.sum()) for _, outcomes in folds)
-    mixed = sum(0 < outcomes.sum() < len(outcomes) for _, outcomes in folds)
-    if assigned < _FEWEST_FOR_REGRESSION or mixed < 2:
+def cross_fitted(folds: Sequence[Judged], names: list[str], seed: int) -> Reranker:
+    """A re-ranker whose network n learnt from all folds but fold n."""
+    if sum(0 < fold.assigned.sum() < len(fold.assigned) for fold in folds) < 2:
         return Reranker.untrained()
-    pooled = np.vstack([signals[:_SAMPLE] for signals, _ in folds]).astype(np.float64)
-    figures = [pooled.mean(0), np.maximum(pooled.std(0), 0.01), pooled.min(0), pooled.max(0)]
+    others = [[x for x in folds if x is not fold] for fold in folds]
+    return _fitted(folds, others, names, seed, linear=False)
+
+
+def fitted(judged: Sequence[Judged], names: list[str], seed: int, linear: bool = False) -> Reranker:
+    """A re-ranker that learnt from all the examples."""
+    if all(x.assigned.all() for x in judged):
+        return Reranker.untrained()
+    return _fitted(judged, [judged] * (1 if linear else _NETWORKS), names, seed, linear)
+
+
+def _fitted(
+    judged: Sequence[Judged],
+    by_network: Sequence[Sequence[Judged]],
+    names: list[str],
+    seed: int,
+    linear: bool,
+) -> Reranker:
+    assigned = sum(int(x.assigned.sum()) for x in judged)
+    if assigned < _FEWEST_FOR_REGRESSION:
+        return Reranker.untrained()
+    steps = (slice(None, None, len(x.signals) // _SAMPLE + 1) for x in judged)
+    pooled = np.vstack([x.signals[step] for x, step in zip(judged, steps, strict=True)])
+    spreads = np.maximum(pooled.std(0, dtype=np.float64), 0.01)
+    figures = [pooled.mean(0, dtype=np.float64), spreads, pooled.min(0), pooled.max(0)]
     bounds = np.array(figures, dtype=np.float32)
     networks = []
-    for number in progress.track(range(len(folds)), "Fitting the re-ranker"):
-        others = [fold for other, fold in enumerate(folds) if other != number]
-        signals, outcomes = map(np.concatenate, zip(*others, strict=True))
-        signals -= bounds[0]
-        signals /= bounds[1]
-        small = assigned < _FEWEST_FOR_NETWORKS
-        networks.append(
-            _regression(signals, outcomes) if small else _network(signals, outcomes, seed + number)
-        )
+    for number, own in enumerate(progress.track(by_network, "Fitting the re-ranker")):
+        examples = Judged(*map(np.concatenate, zip(*own, strict=True)))
+        examples.signals[:] -= bounds[0]
+        examples.signals[:] /= bounds[1]
+        small = linear or assigned < _FEWEST_FOR_NETWORKS
+        networks.append(_regression(examples) if small else _network(examples, seed + number))
     return Reranker(names, bounds, networks)
 
 
@@ -104,23 +134,26 @@ def _forward(network: Network, values: Array) -> Array:
     return (values @ network[-1][:-1] + network[-1][-1])[:, 0]
 
 
-def _regression(signals: Array, assigned: Array) -> Network:
+def _regression(examples: Judged) -> Network:
     from sklearn.linear_model import LogisticRegression
 
-    fitted = LogisticRegression(C=0.03, max_iter=1000).fit(signals, assigned)
-    return [np.vstack([fitted.coef_.T, fitted.intercept_]).astype(np.float32)]
+    signals, assigned, weights = examples
+    model = LogisticRegression(C=0.03, max_iter=1000)
+    model.fit(signals, assigned, sample_weight=weights / weights.mean())
+    return [np.vstack([model.coef_.T, model.intercept_]).astype(np.float32)]
 
 
-def _network(signals: Array, assigned: Array, seed: int) -> Network:
+def _network(examples: Judged, seed: int) -> Network:
     from sklearn.neural_network import MLPClassifier
 
-    rng = np.random.default_rng(seed)
+    signals, assigned, weights = examples
+    rng, seen = np.random.default_rng(seed), min(_EXAMPLES_SEEN, _MOST_PASSES * len(signals))
     network = MLPClassifier(
         _HIDDEN, alpha=1e-3, learning_rate_init=3e-3, shuffle=False, random_state=seed
     )
     # Larger batches make the last steps precise, as a falling learning rate would.
     for batch_size, share in ((256, 0.3), (1024, 0.3), (4096, 0.4)):
-        drawn = rng.integers(len(signals), size=int(_EXAMPLES_SEEN * share))
+        drawn = rng.choice(len(signals), int(seen * share), p=weights / weights.sum())
         network.set_params(batch_size=batch_size).partial_fit(
             signals[drawn], assigned[drawn], classes=[False, True]
         )

@@ -24,10 +24,13 @@ def fit_machines(vectors: Sparse, targets: Array, costs: Array, seed: int) -> tu
     renumbered = np.zeros(vectors.shape[1], dtype=np.int32)
     renumbered[used] = np.arange(len(used))
     rng = np.random.default_rng(seed)
-    order = np.concatenate([rng.permutation(len(targets)) for _ in range(_EPOCHS)])
+    order = np.concatenate([rng.permutation(np.flatnonzero(costs)) for _ in range(_EPOCHS)])
     weights = np.zeros((len(used) + 1, targets.shape[1]), dtype=np.float32)
     signs = np.where(targets, 1, -1).astype(np.float32, order="C")
-    features, ridges = renumbered[vectors.indices], (0.5 / costs).astype(np.float32)
+    features, ridges = (
+        renumbered[vectors.indices],
+        (0.5 / np.maximum(costs, 1e-9)).astype(np.float32),
+    )
     _descend(vectors.indptr, features, vectors.data, signs, ridges, order, weights)
     rows, columns = np.nonzero(np.abs(weights[:-1]) > _SMALLEST_WEIGHT)
     shape = (targets.shape[1], vectors.shape[1])
@@ -36,7 +39,13 @@ def fit_machines(vectors: Sparse, targets: Array, costs: Array, seed: int) -> tu
 
 @numba.njit(nogil=True, cache=True)
 def _descend(
-    starts: Array, features: Array, values: Array, signs: Array, ridges: Array, order: Array, weights: Array
+    starts: Array,
+    features: Array,
+    values: Array,
+    signs: Array,
+    ridges: Array,
+    order: Array,
+    weights: Array,
 ) -> None:
     labels = signs.shape[1]
     duals = np.zeros(signs.shape, dtype=np.float32)

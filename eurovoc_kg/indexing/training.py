@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -17,11 +18,21 @@ from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.settings import Method, Settings
 from eurovoc_kg.base.workers import spread
 from eurovoc_kg.indexing.counts import StoredCounts
+from eurovoc_kg.indexing.distant_folds import distant_folds, plainly_written
 from eurovoc_kg.indexing.features import Features, Featurizer, LazyDocuments
-from eurovoc_kg.indexing.model import DOCUMENTS_AT_ONCE, SCORES_KEPT, Model, TrainingSet
+from eurovoc_kg.indexing.gists import gists_of
+from eurovoc_kg.indexing.model import (
+    DOCUMENTS_AT_ONCE,
+    SCORES_KEPT,
+    SLOW_DOCUMENTS_AT_ONCE,
+    Model,
+    TrainingSet,
+)
 from eurovoc_kg.indexing.part import Candidates, TrainingData
-from eurovoc_kg.indexing.parts import FORMAT_1_SIGNALS, PARTS
-from eurovoc_kg.indexing.reranker import Reranker, as_matrix, cross_fitted
+from eurovoc_kg.indexing.parts import PARTS
+from eurovoc_kg.indexing.reranker import Judged, Reranker, as_matrix, cross_fitted
+from eurovoc_kg.indexing.sampling import Importance, drawn
+from eurovoc_kg.indexing.second_pass import SecondPass, confidences
 from eurovoc_kg.indexing.usage import Usage
 from eurovoc_kg.text.batched_documents import BatchedDocuments
 from eurovoc_kg.text.space import TermSpace
@@ -29,9 +40,12 @@ from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 _LARGE_CORPUS = 3000
 _MOST_VARIANTS = 1500
-_MOST_EXAMPLES = 600_000
-# This many documents of a fold are enough to give _MOST_EXAMPLES candidates.
-_MOST_JUDGED = 20_000
+# The re-ranker learns from this many documents of a fold.
+_MOST_JUDGED = 8000
+# The second pass learns from a twentieth of the documents, within these bounds. Each is encoded.
+_SECOND_PASS_SHARE, _FEWEST_ENCODED, _MOST_ENCODED = 0.05, 500, 2600
+_TRANSLATION_WEIGHT = 3
+_DISTANT_SHARE, _LARGEST_DISTANT = 0.15, 8000
 _LONG_FOLD = 6000
 
 Outcome = TypeVar("Outcome")
@@ -45,8 +59,7 @@ class _Fold(NamedTuple):
     found: Candidates
     rest: Array
     """The fold's other documents, which are scored once the re-ranker is known."""
-    examples: Array
-    assigned: Array
+    judged: Judged
 
 
 def train_model(
@@ -69,11 +82,21 @@ def train_model(
         space = TermSpace.of_corpus(examples, thesaurus, documents)
         counts = StoredCounts(space, examples, folder)
         featurizer = Featurizer.fit(space, counts)
-        trainer = _Trainer(examples, subjects, featurizer, counts, settings, rng)
-        reranker, held_out = trainer.cross_fit()
-        model = trainer.train_parts(np.arange(len(labelled)))
-    training = TrainingSet.of(examples.entries, held_out, documents.entries)
-    return replace(model, reranker=reranker, training=training)
+        rows = np.arange(len(labelled))
+        days, wordings = counts.whole("days", rows), counts.whole("wordings", rows)
+        importance = Importance.of(days, wordings, subjects)
+        trainer = _Trainer(examples, subjects, featurizer, counts, importance, settings, rng)
+        has_second_pass = settings.indexer == Method.ENSEMBLE and (
+            bool(settings.encoder) or len(rows) > _LARGE_CORPUS
+        )
+        model = trainer.train_parts(rows, slow_too=has_second_pass)
+        reranker, held_out, near = trainer.cross_fit()
+        model = replace(model, reranker=reranker)
+        if has_second_pass:
+            usual = float(np.median(confidences(held_out))) if len(rows) else 0
+            model = replace(model, second_pass=trainer.second_pass(model, near, usual))
+    training = TrainingSet.of(examples.entries, held_out, documents.entries, importance.newest)
+    return replace(model, training=training)
 
 
 def folds_by_work(documents: Sequence[Listed], count: int, seed: int) -> Array:
@@ -95,31 +118,37 @@ class _Trainer:
     subjects: Sparse
     featurizer: Featurizer
     counts: StoredCounts
+    importance: Importance
     settings: Settings
     rng: np.random.Generator
 
-    def train_parts(self, rows: Array) -> Model:
+    def train_parts(self, rows: Array, slow_too: bool = False) -> Model:
         """A model of these documents, with an untrained re-ranker."""
         featurizer, settings, subjects = self.featurizer, self.settings, self.subjects[rows]
         blocks, width = partial(self.counts.blocks, rows=rows), subjects.shape[1]
         halves = map(featurizer.vectors, blocks("early_counts"), blocks("heading_counts"))
         vectors = m.stacked(halves, 2 * len(featurizer.space))
         documents = self.documents.take(rows)
-        data = TrainingData(documents, subjects, vectors, blocks, featurizer, settings)
+        times, weights = self.importance.times[rows], self.importance.weights[rows]
+        data = TrainingData(
+            documents, subjects, vectors, times, weights, blocks, featurizer, settings
+        )
+        kinds = [kind for kind in PARTS if slow_too or not kind.is_slow]
         matches = (self.counts.whole(name, rows) for name in ("early_matches", "heading_matches"))
         return Model(
             settings.indexer,
             settings.formula,
             featurizer,
-            [part for kind in PARTS if (part := kind.train(data)) is not None],
-            Usage.train(matches, subjects, self.counts.whole("years", rows)),
+            [part for kind in kinds if (part := kind.train(data)) is not None],
+            Usage.train(matches, subjects, self.counts.whole("days", rows) // 10_000),
             m.from_rows([[concept] for concept in range(width)], width),
             Reranker.untrained(),
             TrainingSet.none(width),
         )
 
-    def cross_fit(self) -> tuple[Reranker, Sparse]:
-        """The re-ranker, and each document's scores from a model that did not see it."""
+    def cross_fit(self) -> tuple[Reranker, Sparse, list[tuple[Model, Array]]]:
+        """The re-ranker; each document's scores from a model that did not see it; and those
+        models, each with the rows that it did not see."""
         count = 3 if len(self.documents) > _LARGE_CORPUS else 5
         fold_of = folds_by_work(self.documents.entries, count, self.settings.seed)
         folds = [
@@ -127,8 +156,7 @@ class _Trainer:
             for n in progress.track(np.unique(fold_of).tolist(), "Cross-fitting")
         ]
         names = list(folds[0].found.signals) if folds else []
-        examples = [(fold.examples, fold.assigned) for fold in folds]
-        reranker = cross_fitted(examples, names, self.settings.seed)
+        reranker = cross_fitted([fold.judged for fold in folds], names, self.settings.seed)
         rows, blocks = [np.empty(0, dtype=np.int64)], []
         for number, fold in enumerate(folds):
             unseen = replace(reranker, networks=reranker.networks[number : number + 1])
@@ -136,21 +164,64 @@ class _Trainer:
             blocks.append(m.top_cells(model.reranked(fold.found, len(fold.rows)), SCORES_KEPT))
             blocks += self._spread(partial(_best, model), fold.rest)
             rows += [fold.rows, fold.rest]
-        return reranker, m.stacked(blocks, self.subjects.shape[1])[np.argsort(np.concatenate(rows))]
+        held_out = m.stacked(blocks, self.subjects.shape[1])[np.argsort(np.concatenate(rows))]
+        return reranker, held_out, [(x.model, np.union1d(x.rows, x.rest)) for x in folds]
+
+    def second_pass(
+        self, model: Model, near: list[tuple[Model, Array]], usual: float
+    ) -> SecondPass:
+        """Learnt from a sample, as scored by the `near` models and by some that know much less."""
+        entries, space = self.documents.entries, self.featurizer.space
+        if not entries:
+            return SecondPass(Reranker.untrained(), Reranker.untrained(), usual)
+        weights = self.importance.for_second_pass(self.subjects)
+        weights *= np.where([x.language == space.pivot for x in entries], 1, _TRANSLATION_WEIGHT)
+        size = np.clip(int(_SECOND_PASS_SHARE * len(entries)), _FEWEST_ENCODED, _MOST_ENCODED)
+        sample, _ = drawn(weights, size, self.rng)
+        documents = list(self.documents.take(sample))
+        gists = gists_of(documents[::2], self.featurizer)
+        documents[::2] = map(plainly_written, documents[::2], gists)
+        features, slow = self.featurizer.features(documents), [x for x in model.parts if x.is_slow]
+        judged, names = [], list[str]()
+        folds = chain(near, self._distant(sample))
+        for fold, tested in progress.track(folds, "Scoring unfamiliar texts", len(near) + 3):
+            whole = replace(fold, parts=[*fold.parts, *slow], reranker=model.reranker)
+            own = np.flatnonzero(np.isin(sample, tested))
+            for span in m.slices(len(own), SLOW_DOCUMENTS_AT_ONCE):
+                found = whole.all_candidates(features[own[span]], model.thesaurus.live)
+                names, assigned = list(found.signals), found.at(self.subjects[sample[own[span]]])
+                ones = np.ones(len(assigned))
+                judged.append(Judged(as_matrix(found.signals, names), assigned > 0, ones))
+        return SecondPass.train(judged, names, usual, self.settings.seed)
+
+    def _distant(self, sample: Array) -> Iterator[tuple[Model, Array]]:
+        """A model for each distant fold, and the rows of `sample` that are tested on it."""
+        entries, times = self.documents.entries, self.importance.times
+        size = np.clip(int(_DISTANT_SHARE * len(entries)), _FEWEST_ENCODED, _LARGEST_DISTANT)
+        works = folds_by_work(entries, len(entries), 0)
+        for tested in distant_folds(entries, self.subjects, times, self.featurizer.space, self.rng):
+            rows = sample[tested[sample]]
+            usable = np.flatnonzero(~tested & ~np.isin(works, works[rows]))
+            if len(rows) and len(usable):
+                chosen, _ = drawn(self.importance.weights[usable], size, self.rng)
+                yield self.train_parts(usable[chosen]), rows
 
     def _fold(self, rows: Array, model: Model) -> _Fold:
         most = _MOST_JUDGED if self.settings.indexer == Method.ENSEMBLE else 0
-        shuffled = self.rng.permutation(rows)
-        rows, rest = np.sort(shuffled[:most]), np.sort(shuffled[most:])
+        chosen, weights = drawn(self.importance.for_reranker[rows], most, self.rng)
+        rows, rest = rows[chosen], np.delete(rows, chosen)
         find = partial(model.candidates, allowed=model.thesaurus.live)
         # The re-ranker must also know bare titles, and texts that come without one.
-        chosen = np.sort(shuffled[: min(len(rows) // 4, _MOST_VARIANTS)])
-        varied = find(self.featurizer.features(_variants(self.documents.take(chosen))))
+        changed = np.sort(self.rng.permutation(len(rows))[: min(len(rows) // 4, _MOST_VARIANTS)])
+        varied = find(self.featurizer.features(_variants(self.documents.take(rows[changed]))))
         found = _joined(list(self._spread(find, rows)) or [varied])
-        assigned = np.concatenate([found.at(self.subjects[rows]), varied.at(self.subjects[chosen])])
-        kept = self.rng.permutation(len(assigned))[:_MOST_EXAMPLES]
-        examples = np.vstack([as_matrix(x.signals, list(found.signals)) for x in (found, varied)])
-        return _Fold(model, rows, found, rest, examples[kept], assigned[kept] > 0)
+        assigned = [found.at(self.subjects[rows]), varied.at(self.subjects[rows[changed]])]
+        judged = Judged(
+            np.vstack([as_matrix(x.signals, list(found.signals)) for x in (found, varied)]),
+            np.concatenate(assigned) > 0,
+            np.concatenate([weights[found.rows], weights[changed][varied.rows]]),
+        )
+        return _Fold(model, rows, found, rest, judged)
 
     def _spread(self, work: Callable[[Features], Outcome], rows: Array) -> Iterator[Outcome]:
         spans = m.slices(len(rows), DOCUMENTS_AT_ONCE)
@@ -163,10 +234,8 @@ class _Trainer:
 
 
 def _joined(batches: list[Candidates]) -> Candidates:
-    """The candidates of consecutive batches, with their signals in the order of training."""
-    # The order affects the learnt weights. Keeping that of format 1 keeps results reproducible.
-    given = batches[0].signals
-    names = dict.fromkeys([*(name for name in FORMAT_1_SIGNALS if name in given), *given])
+    """The candidates of consecutive batches."""
+    names = batches[0].signals
     return Candidates(
         np.concatenate([x.rows + number * DOCUMENTS_AT_ONCE for number, x in enumerate(batches)]),
         np.concatenate([x.concepts for x in batches]),

@@ -39,10 +39,13 @@ class LabelTree(IndexerPart):
 
     @classmethod
     def train(cls, data: TrainingData) -> Self:
-        return cls.fit(data.vectors, data.subjects, data.settings.seed)
+        return cls.fit(data.vectors, data.subjects, data.settings.seed, data.weights)
 
     @classmethod
-    def fit(cls, vectors: Sparse, subjects: Sparse, seed: int, weights: Array | None = None) -> Self:
+    def fit(
+        cls, vectors: Sparse, subjects: Sparse, seed: int, weights: Array | None = None
+    ) -> Self:
+        """`weights` say how much each document counts. One of weight 0 is not read."""
         # Only training needs Numba, which takes half a second to import.
         from eurovoc_kg.indexing.svm import fit_machines
 
@@ -57,7 +60,7 @@ class LabelTree(IndexerPart):
         def fit_node(number: int) -> tuple[Sparse, Array]:
             if number < 0:
                 return fit_machines(vectors, in_cluster, costs, seed)
-            rows = np.flatnonzero(in_cluster[:, number])
+            rows = np.flatnonzero(in_cluster[:, number] & (costs > 0))
             targets = subjects[rows][:, clusters[number]].toarray() > 0
             return fit_machines(vectors[rows], targets, costs[rows], seed)
 

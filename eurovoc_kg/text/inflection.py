@@ -26,8 +26,10 @@ def is_inflection(word: str, noun: str, language: str) -> bool:
 
     A word may be typed without its accents.
     """
-    if word == noun or language == "en":  # English stems are lemmas already.
+    if word == noun:
         return True
+    if language == "en":  # Its stems are lemmas, which leaves only the forms of verbs.
+        return not any(x.endswith(("ing", "ed")) for x in (word, noun))
     plain, base = folded(word), folded(noun)
     shared = shared_start(plain, base)
     if shared == len(plain) < len(base) and shared <= _SHORT_WORD:

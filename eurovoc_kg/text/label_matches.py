@@ -31,6 +31,8 @@ class Matches(NamedTuple):
     preferred: Array
     whole: Array
     """False inside a longer match, as "energy" is in "solar energy"."""
+    names: Array
+    """For every token: whether it is a name."""
     misleading: Array
     """For every token: whether it is a name that looks like a word of some label."""
 
@@ -82,6 +84,7 @@ class LabelMatcher:
         self._finder = TermFinder(list(by_key))
         self._by_key = m.from_rows(list(by_key.values()), len(roles))
         self._readings = [reading for _, reading in roles]
+        self._words = {reading.word for reading in self._readings}
         self._preferred = np.array(list(roles.values())) == Role.PREFERRED
         self._concepts = np.array([x.concept for x in self._readings], dtype=np.int32)
         self._cases = np.array([x.case for x in self._readings], dtype=np.uint8)
@@ -89,8 +92,8 @@ class LabelMatcher:
     def find(self, tokens: Tokens) -> Matches:
         (positions, lengths, keys), whole = self._finder.find_in_order(tokens.rewritten(self._stem))
         names, misleading = self._names.find(tokens)
-        found = self._by_key[keys]
-        place, readings = m.cell_rows(found), found.indices
+        named = self._by_key[keys]
+        place, readings = m.cell_rows(named), named.indices
         single = lengths[place] == 1
         kept = ~single
         kept[single] = self._agree(tokens, positions[place[single]], readings[single], names)
@@ -101,9 +104,8 @@ class LabelMatcher:
         concepts = self._concepts[readings]
         first = (np.diff(place, prepend=-1) != 0) | (np.diff(concepts, prepend=-1) != 0)
         place, preferred = place[first], self._preferred[readings[first]]
-        return Matches(
-            positions[place], lengths[place], concepts[first], preferred, whole[place], misleading
-        )
+        found = positions[place], lengths[place], concepts[first], preferred, whole[place]
+        return Matches(*found, names, misleading)
 
     def _agree(self, tokens: Tokens, positions: Array, readings: Array, names: Array) -> Array:
         """Whether the word at each position is the one-word label that shares its stem."""
@@ -130,6 +132,10 @@ class LabelMatcher:
         if word in self._stop_words:
             # The lists also hold some nouns, such as the Italian for government.
             return word == label and len(word) > _SHORT_WORD and self._preferred[reading]
+        if word in self._words:  # "Kohle" is coal, and so no form of "Kohl".
+            return word == label
+        if self._language == "en" and self._thesaurus.places[self._readings[reading].concept]:
+            return False  # "March" is not "Marches".
         return is_inflection(word, label, self._language)
 
     @cached_property
