@@ -22,8 +22,9 @@ from eurovoc_kg.evaluation.measurements import (
     measure,
 )
 from eurovoc_kg.indexing.model import Model
+from eurovoc_kg.indexing.sampling import folds_by_work
 from eurovoc_kg.indexing.selection import select
-from eurovoc_kg.indexing.training import folds_by_work, train_model
+from eurovoc_kg.indexing.training import train_model
 from eurovoc_kg.text.batched_documents import BatchedDocuments
 from eurovoc_kg.thesaurus.subjects import SubjectResolver
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus

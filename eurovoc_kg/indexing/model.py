@@ -22,7 +22,7 @@ from eurovoc_kg.indexing.meaning import Meaning
 from eurovoc_kg.indexing.part import Candidates, IndexerPart, PartInput, project
 from eurovoc_kg.indexing.parts import FORMAT_1_PARTS, FORMAT_1_SIGNALS, PARTS
 from eurovoc_kg.indexing.reranker import Reranker, not_in_this_release
-from eurovoc_kg.indexing.second_pass import SURE, SecondPass, confidences, first_signals
+from eurovoc_kg.indexing.second_pass import SecondPass, first_signals
 from eurovoc_kg.indexing.usage import Usage
 from eurovoc_kg.text.analysis import Analysis
 from eurovoc_kg.text.space import TermSpace
@@ -166,14 +166,16 @@ class Model:
         return m.from_cells(found.rows, found.concepts, shape, values)
 
     def all_candidates(self, features: Features, allowed: Array, depth: int = 0) -> Candidates:
-        """The candidates for the second pass, with the first re-ranker's opinion as signals."""
+        """The candidates of the second pass, with the first re-ranker's opinion as signals."""
         found = self.candidates(features, allowed, depth, slowly=True)
         found.signals.update(first_signals(found, self.reranked(found, len(features))))
         return found
 
-    def unsure(self, features: Features, scores: Sparse) -> Array:
-        """The rows that get a second pass, given the first re-ranker's `scores`."""
-        return np.flatnonzero(features.has_words & (confidences(scores) < SURE))
+    def asks_slow_parts(self, features: Features) -> Array:
+        """Which documents get the second pass."""
+        if not self.second_pass or self.method != Method.ENSEMBLE:
+            return np.zeros(len(features), dtype=bool)
+        return self._first_pass(features, self.thesaurus.live, 0)[1]
 
     def scores(self, features: Features, allowed: Array, depth: int = 0) -> Sparse:
         """Documents by concepts. Only the ensemble's scores are probabilities.
@@ -182,32 +184,36 @@ class Model:
         """
         spans = m.slices(len(features), DOCUMENTS_AT_ONCE)
         blocks = [self.raw_scores(features[span], allowed, depth) for span in spans]
-        scores = m.stacked(blocks, len(allowed))
-        if self.second_pass and self.method == Method.ENSEMBLE:
-            scores = self._rescored(self.second_pass, scores, features, allowed, depth)
         trust = np.where(features.off_topic, _OFF_TOPIC_TRUST, 1)
-        return m.scale_rows(scores, features.has_words * trust)
-
-    def _rescored(
-        self, second: SecondPass, scores: Sparse, features: Features, allowed: Array, depth: int
-    ) -> Sparse:
-        rows = self.unsure(features, scores)
-        rescored = [m.scale_rows(scores, ~np.isin(np.arange(len(features)), rows))]
-        for span in m.slices(len(rows), SLOW_DOCUMENTS_AT_ONCE):
-            own = features[rows[span]]
-            found = self.all_candidates(own, allowed, depth)
-            values = second.probabilities(found, own, self.featurizer.space)
-            cells = rows[span][found.rows], found.concepts
-            rescored.append(m.from_cells(*cells, scores.shape, values))
-        return sum(rescored)
+        return m.scale_rows(m.stacked(blocks, len(allowed)), features.has_words * trust)
 
     def raw_scores(self, features: Features, allowed: Array, depth: int = 0) -> Sparse:
-        """The first scores of one batch, not yet lowered for empty or off-topic texts."""
+        """The scores of one batch, not yet lowered for empty or off-topic texts."""
         if self.method == Method.ENSEMBLE:
-            return self.reranked(self.candidates(features, allowed, depth), len(features))
+            return self._both_passes(features, allowed, depth)
         limit = max(SCORES_KEPT, depth) + int(np.sum(self.thesaurus.live & ~allowed))
         part = next(part for part in self.parts if part.name == self.method)
         return m.scale_columns(part.scores(self.part_input(features), limit), allowed)
+
+    def _first_pass(self, features: Features, allowed: Array, depth: int) -> tuple[Sparse, Array]:
+        """The first re-ranker's scores, and which documents need the second pass."""
+        found = self.candidates(features, allowed, depth)
+        scores = self.reranked(found, len(features))
+        if not self.second_pass:
+            return scores, np.zeros(len(features), dtype=bool)
+        found.signals.update(first_signals(found, scores))
+        return scores, self.second_pass.wanted(found, len(features)) & features.has_words
+
+    def _both_passes(self, features: Features, allowed: Array, depth: int) -> Sparse:
+        first, again = self._first_pass(features, allowed, depth)
+        scores, rows = m.scale_rows(first, ~again), np.flatnonzero(again)
+        for span in m.slices(len(rows), SLOW_DOCUMENTS_AT_ONCE):
+            assert self.second_pass
+            own = features[rows[span]]
+            found = self.all_candidates(own, allowed, depth)
+            values = self.second_pass.probabilities(found, own, self.featurizer.space)
+            scores += m.from_cells(rows[span][found.rows], found.concepts, scores.shape, values)
+        return scores
 
     def unbiased_scores(self, held_out: HeldOut, unseen: Iterable[Document]) -> Sparse:
         """Each document's scores from a model that was not trained on its work.

@@ -1,5 +1,6 @@
-"""How much each training document counts. Recent practice outweighs old, and variety routine."""
+"""Weights, samples and folds of training documents. Recent outweighs old, and varied routine."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Self
@@ -7,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.batches import Listed
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.indexing.counts import in_years
 
@@ -65,3 +67,16 @@ def drawn(weights: Array, most: int, rng: np.random.Generator) -> tuple[Array, A
     order = np.argsort(-priorities, kind="stable")
     chosen = np.sort(order[:most])
     return chosen, np.maximum(weights[chosen], priorities[order[most:][:1]].max(initial=0))
+
+
+def folds_by_work(documents: Sequence[Listed], count: int, seed: int) -> Array:
+    """Each document's fold. The versions of a work share theirs, and so do copies of a text."""
+    from scipy.sparse.csgraph import connected_components
+
+    names = [*(f"id {d.id}" for d in documents), *(d.fingerprint for d in documents)]
+    distinct, numbers = np.unique(names, return_inverse=True)
+    works, texts = np.split(numbers, 2)
+    groups, group = connected_components(
+        m.from_cells(works, texts, (len(distinct),) * 2), directed=False
+    )
+    return np.random.default_rng(seed).permutation(groups)[group[works]] % count

@@ -1,4 +1,4 @@
-"""Scores again, with the slow parts too, those texts that the first re-ranker is unsure of."""
+"""Scores again, with the slow parts too, those texts that are unlike the training documents."""
 
 import re
 from collections.abc import Sequence
@@ -14,25 +14,32 @@ from eurovoc_kg.base.archive import Archive, prefixed
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.indexing.features import Features
 from eurovoc_kg.indexing.part import Candidates, Signals
-from eurovoc_kg.indexing.reranker import Judged, Reranker, fitted
+from eurovoc_kg.indexing.reranker import Judged, Reranker, as_matrix, fitted
 from eurovoc_kg.text.space import TermSpace
 
-SURE = 0.72
-"""At this confidence and above, the first scores stand."""
 _BEST = 3
-# Shares of the training documents' usual confidence: a text is at home, or wholly foreign.
-_AT_HOME, _FOREIGN = 0.8, 0.55
+_MEASURES = ["first.confidence", "neighbours.nearest"]
+# Familiarity is 1 for a usual text. Below the first figure, a text gets the second pass. From the
+# second to the third it comes to count as another institution's; sooner, if it never names Europe.
+_FAMILIAR, _AT_HOME, _FOREIGN, _IF_NATIONAL = 0.85, 0.6, 0.5, 0.2
 # These signals say nothing of how the training documents were indexed.
 _GENERAL = re.compile(
     r"(spelling|meaning)\..*|hierarchy\.(?!companions|agreement|familiarity).*"
     r"|labels\.(?!relative_trusted).*|context\.(is_.*|children|length)"
 )
-_GENERAL_SHARE = 0.5
 # No training document shows how other institutions index, so these log-odds are set, not learnt.
-_FOREIGN_ODDS = {"hierarchy.below": 2.0, "hierarchy.descendants": 0.2}
-_FOREIGN_OFFSET = -0.3
-_UNNAMED_PLACE_ODDS, _EU_AFFAIR_ODDS = -1.0, -2.0
+# Their titles say less than an act's, and under doubt a broad descriptor is the likelier one.
+_FOREIGN_ODDS = {
+    "spelling.text": 3.5,
+    "labels.early": 1.5,
+    "meaning.branch": 2.0,
+    "hierarchy.below": 2.0,
+    "hierarchy.descendants": 0.4,
+}
+_PLACE_NOT_IN_HEADING, _EU_AFFAIR_IN_NATIONAL_TEXT = -1.0, -2.0
+_FOREIGN_SLOPE, _FOREIGN_OFFSET = 0.7, -1.8
 _EUROPE = re.compile(r"eu|ue|e[ui]rop.*")
+_TOKENS_TO_NAME_EUROPE = 40
 
 
 @dataclass(frozen=True)
@@ -41,67 +48,80 @@ class SecondPass:
     """Reads all signals. It has learnt from folds near to the training documents, and far."""
     general: Reranker
     """Reads only what the thesaurus and the encoder say."""
-    usual: float
-    """The median confidence for training documents, from models that did not see them."""
+    usual: Array
+    """The medians of `_MEASURES` for training documents, from models that did not see them."""
+    european: float
+    """The share of training documents that name Europe."""
 
     @classmethod
-    def train(cls, judged: Sequence[Judged], names: list[str], usual: float, seed: int) -> Self:
+    def train(
+        cls, near: Judged, far: Sequence[Judged], names: list[str], european: float, seed: int
+    ) -> Self:
+        """`near` are a sample's candidates in random folds, and `far` in distant ones."""
         general = [name for name in names if _GENERAL.fullmatch(name)]
-        columns = [names.index(name) for name in general]
-        own = [x._replace(signals=x.signals[:, columns]) for x in judged[::2]]
-        return cls(fitted(judged, names, seed), fitted(own, general, seed, linear=True), usual)
+        own = near._replace(signals=near.signals[:, list(map(names.index, general))])
+        usual = np.median(near.signals[:, list(map(names.index, _MEASURES))], axis=0)
+        informed = fitted([near, *far], names, seed)
+        return cls(informed, fitted([own], general, seed, linear=True), usual + 1e-3, european)
+
+    @classmethod
+    def untrained(cls) -> Self:
+        return cls(Reranker.untrained(), Reranker.untrained(), np.ones(len(_MEASURES)), 0)
 
     @classmethod
     def load(cls, archive: Archive) -> Self:
-        rerankers = (
+        informed, general = (
             Reranker.load(archive.under(name), archive[f"{name}/signals"])
             for name in ("informed", "general")
         )
-        return cls(next(rerankers), next(rerankers), archive["usual"])
+        return cls(informed, general, archive["usual"], archive["european"])
 
     def members(self) -> dict[str, Any]:
-        members: dict[str, Any] = {"usual": self.usual}
+        members = {"usual": self.usual, "european": self.european}
         for name, reranker in (("informed", self.informed), ("general", self.general)):
             members |= prefixed(name, reranker.members() | {"signals": reranker.signals})
         return members
 
+    def wanted(self, found: Candidates, documents: int) -> Array:
+        """Which documents need this pass. `found` must have the `first_signals` too."""
+        wanted = np.ones(documents, dtype=bool)
+        if self.general.networks:
+            wanted[found.rows] = self._familiarity(found.signals) < _FAMILIAR
+        return wanted
+
     def probabilities(self, found: Candidates, features: Features, space: TermSpace) -> Array:
-        """`found` must have the signals of `first_signals` too."""
         signals = found.signals
-        if not self.informed.networks or not self.general.networks:
-            return Reranker.untrained().probabilities(signals)
-        share = signals["first.confidence"] / max(self.usual, 1e-3)
-        foreign = np.clip((_AT_HOME - share) / (_AT_HOME - _FOREIGN), 0, 1)
+        if not self.general.networks:
+            return self.general.probabilities(signals)
+        length = np.minimum(features.lengths / _TOKENS_TO_NAME_EUROPE, 1)
+        national = self.european * length * np.exp(-2 * mentions_of_europe(features, space))
         informed = self.informed.log_odds(signals)
-        change = _GENERAL_SHARE * (self.general.log_odds(signals) - informed) + _FOREIGN_OFFSET
-        for name, odds in _FOREIGN_ODDS.items():
-            change += odds * signals[name]
-        change += (
-            _UNNAMED_PLACE_ODDS * signals["context.is_place"] * (signals["labels.heading"] == 0)
-        )
-        is_national = _is_national(features, space)[found.rows]
-        change += _EU_AFFAIR_ODDS * signals["hierarchy.is_eu_affair"] * is_national
-        return expit(informed + foreign * change)
+        abroad = (informed + self.general.log_odds(signals)) / 2
+        abroad += sum(odds * signals.get(name, 0) for name, odds in _FOREIGN_ODDS.items())
+        incidental = signals["context.is_place"] * (signals["labels.heading"] == 0)
+        abroad += _PLACE_NOT_IN_HEADING * incidental
+        out_of_place = signals["hierarchy.is_eu_affair"] * national[found.rows]
+        abroad += _EU_AFFAIR_IN_NATIONAL_TEXT * out_of_place
+        distance = _AT_HOME - self._familiarity(signals) + _IF_NATIONAL * national[found.rows]
+        foreign = np.clip(distance / (_AT_HOME - _FOREIGN), 0, 1)
+        abroad = _FOREIGN_SLOPE * abroad + _FOREIGN_OFFSET
+        return expit((1 - foreign) * informed + foreign * abroad)
 
-
-def confidences(scores: Sparse) -> Array:
-    """The mean of each document's three best scores."""
-    return m.sums(m.first_cells(scores, _BEST), axis=1) / _BEST
+    def _familiarity(self, signals: Signals) -> Array:
+        return (as_matrix(signals, _MEASURES) / self.usual).mean(axis=1)
 
 
 def first_signals(found: Candidates, scores: Sparse) -> Signals:
     """What the first re-ranker thinks, given its `scores` for these candidates."""
     own = np.clip(found.at(scores), 1e-5, 1 - 1e-5)
-    confidence = confidences(scores)[found.rows].astype(np.float32)
-    return {"first.log_odds": np.log(own / (1 - own)), "first.confidence": confidence}
+    confidence = m.sums(m.first_cells(scores, _BEST), axis=1).astype(np.float32) / _BEST
+    return {"first.log_odds": np.log(own / (1 - own)), "first.confidence": confidence[found.rows]}
 
 
-def _is_national(features: Features, space: TermSpace) -> Array:
-    """From 0 to 1: how surely each text would have named Europe, if it were about the EU."""
-    uses = features.counts @ _europe(space)
-    return np.exp(-2 * uses) * np.minimum(features.lengths / 40, 1)
+def mentions_of_europe(features: Features, space: TermSpace) -> Array:
+    return features.counts @ _europe(space)
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=1)
 def _europe(space: TermSpace) -> Array:
     return np.array([bool(_EUROPE.fullmatch(term)) for term in space.terms], dtype=np.float32)

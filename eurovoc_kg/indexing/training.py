@@ -1,9 +1,8 @@
 """Training with cross-fitting: every document is also scored by parts that never saw its work."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -12,27 +11,23 @@ from threadpoolctl import threadpool_limits
 
 from eurovoc_kg import progress
 from eurovoc_kg.base import matrices as m
-from eurovoc_kg.base.batches import Listed
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.settings import Method, Settings
 from eurovoc_kg.base.workers import spread
 from eurovoc_kg.indexing.counts import StoredCounts
-from eurovoc_kg.indexing.distant_folds import distant_folds, plainly_written
 from eurovoc_kg.indexing.features import Features, Featurizer, LazyDocuments
-from eurovoc_kg.indexing.gists import gists_of
 from eurovoc_kg.indexing.model import (
     DOCUMENTS_AT_ONCE,
     SCORES_KEPT,
-    SLOW_DOCUMENTS_AT_ONCE,
     Model,
     TrainingSet,
 )
 from eurovoc_kg.indexing.part import Candidates, TrainingData
 from eurovoc_kg.indexing.parts import PARTS
 from eurovoc_kg.indexing.reranker import Judged, Reranker, as_matrix, cross_fitted
-from eurovoc_kg.indexing.sampling import Importance, drawn
-from eurovoc_kg.indexing.second_pass import SecondPass, confidences
+from eurovoc_kg.indexing.sampling import Importance, drawn, folds_by_work
+from eurovoc_kg.indexing.second_training import Fold, SecondTrainer
 from eurovoc_kg.indexing.usage import Usage
 from eurovoc_kg.text.batched_documents import BatchedDocuments
 from eurovoc_kg.text.space import TermSpace
@@ -42,16 +37,12 @@ _LARGE_CORPUS = 3000
 _MOST_VARIANTS = 1500
 # The re-ranker learns from this many documents of a fold.
 _MOST_JUDGED = 8000
-# The second pass learns from a twentieth of the documents, within these bounds. Each is encoded.
-_SECOND_PASS_SHARE, _FEWEST_ENCODED, _MOST_ENCODED = 0.05, 500, 2600
-_TRANSLATION_WEIGHT = 3
-_DISTANT_SHARE, _LARGEST_DISTANT = 0.15, 8000
 _LONG_FOLD = 6000
 
 Outcome = TypeVar("Outcome")
 
 
-class _Fold(NamedTuple):
+class _ScoredFold(NamedTuple):
     """The candidates for one fold's `rows`, from a model trained on the other folds."""
 
     model: Model
@@ -93,23 +84,10 @@ def train_model(
         reranker, held_out, near = trainer.cross_fit()
         model = replace(model, reranker=reranker)
         if has_second_pass:
-            usual = float(np.median(confidences(held_out))) if len(rows) else 0
-            model = replace(model, second_pass=trainer.second_pass(model, near, usual))
+            second = SecondTrainer(model, examples, subjects, importance, trainer.train_parts, rng)
+            model = replace(model, second_pass=second.train(near, settings.seed))
     training = TrainingSet.of(examples.entries, held_out, documents.entries, importance.newest)
     return replace(model, training=training)
-
-
-def folds_by_work(documents: Sequence[Listed], count: int, seed: int) -> Array:
-    """Each document's fold. The versions of a work share theirs, and so do copies of a text."""
-    from scipy.sparse.csgraph import connected_components
-
-    names = [*(f"id {d.id}" for d in documents), *(d.fingerprint for d in documents)]
-    distinct, numbers = np.unique(names, return_inverse=True)
-    works, texts = np.split(numbers, 2)
-    groups, group = connected_components(
-        m.from_cells(works, texts, (len(distinct),) * 2), directed=False
-    )
-    return np.random.default_rng(seed).permutation(groups)[group[works]] % count
 
 
 @dataclass(frozen=True)
@@ -146,9 +124,8 @@ class _Trainer:
             TrainingSet.none(width),
         )
 
-    def cross_fit(self) -> tuple[Reranker, Sparse, list[tuple[Model, Array]]]:
-        """The re-ranker; each document's scores from a model that did not see it; and those
-        models, each with the rows that it did not see."""
+    def cross_fit(self) -> tuple[Reranker, Sparse, list[Fold]]:
+        """The re-ranker, each document's scores from a model that did not see it, and the folds."""
         count = 3 if len(self.documents) > _LARGE_CORPUS else 5
         fold_of = folds_by_work(self.documents.entries, count, self.settings.seed)
         folds = [
@@ -167,46 +144,7 @@ class _Trainer:
         held_out = m.stacked(blocks, self.subjects.shape[1])[np.argsort(np.concatenate(rows))]
         return reranker, held_out, [(x.model, np.union1d(x.rows, x.rest)) for x in folds]
 
-    def second_pass(
-        self, model: Model, near: list[tuple[Model, Array]], usual: float
-    ) -> SecondPass:
-        """Learnt from a sample, as scored by the `near` models and by some that know much less."""
-        entries, space = self.documents.entries, self.featurizer.space
-        if not entries:
-            return SecondPass(Reranker.untrained(), Reranker.untrained(), usual)
-        weights = self.importance.for_second_pass(self.subjects)
-        weights *= np.where([x.language == space.pivot for x in entries], 1, _TRANSLATION_WEIGHT)
-        size = np.clip(int(_SECOND_PASS_SHARE * len(entries)), _FEWEST_ENCODED, _MOST_ENCODED)
-        sample, _ = drawn(weights, size, self.rng)
-        documents = list(self.documents.take(sample))
-        gists = gists_of(documents[::2], self.featurizer)
-        documents[::2] = map(plainly_written, documents[::2], gists)
-        features, slow = self.featurizer.features(documents), [x for x in model.parts if x.is_slow]
-        judged, names = [], list[str]()
-        folds = chain(near, self._distant(sample))
-        for fold, tested in progress.track(folds, "Scoring unfamiliar texts", len(near) + 3):
-            whole = replace(fold, parts=[*fold.parts, *slow], reranker=model.reranker)
-            own = np.flatnonzero(np.isin(sample, tested))
-            for span in m.slices(len(own), SLOW_DOCUMENTS_AT_ONCE):
-                found = whole.all_candidates(features[own[span]], model.thesaurus.live)
-                names, assigned = list(found.signals), found.at(self.subjects[sample[own[span]]])
-                ones = np.ones(len(assigned))
-                judged.append(Judged(as_matrix(found.signals, names), assigned > 0, ones))
-        return SecondPass.train(judged, names, usual, self.settings.seed)
-
-    def _distant(self, sample: Array) -> Iterator[tuple[Model, Array]]:
-        """A model for each distant fold, and the rows of `sample` that are tested on it."""
-        entries, times = self.documents.entries, self.importance.times
-        size = np.clip(int(_DISTANT_SHARE * len(entries)), _FEWEST_ENCODED, _LARGEST_DISTANT)
-        works = folds_by_work(entries, len(entries), 0)
-        for tested in distant_folds(entries, self.subjects, times, self.featurizer.space, self.rng):
-            rows = sample[tested[sample]]
-            usable = np.flatnonzero(~tested & ~np.isin(works, works[rows]))
-            if len(rows) and len(usable):
-                chosen, _ = drawn(self.importance.weights[usable], size, self.rng)
-                yield self.train_parts(usable[chosen]), rows
-
-    def _fold(self, rows: Array, model: Model) -> _Fold:
+    def _fold(self, rows: Array, model: Model) -> _ScoredFold:
         most = _MOST_JUDGED if self.settings.indexer == Method.ENSEMBLE else 0
         chosen, weights = drawn(self.importance.for_reranker[rows], most, self.rng)
         rows, rest = rows[chosen], np.delete(rows, chosen)
@@ -221,7 +159,7 @@ class _Trainer:
             np.concatenate(assigned) > 0,
             np.concatenate([weights[found.rows], weights[changed][varied.rows]]),
         )
-        return _Fold(model, rows, found, rest, judged)
+        return _ScoredFold(model, rows, found, rest, judged)
 
     def _spread(self, work: Callable[[Features], Outcome], rows: Array) -> Iterator[Outcome]:
         spans = m.slices(len(rows), DOCUMENTS_AT_ONCE)
