@@ -17,6 +17,7 @@ from eurovoc_kg.base.archive import Archive, archived
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.scratch import Scratch
+from eurovoc_kg.indexing.reading import read
 from eurovoc_kg.text.analysis import Analysis, Chunk
 from eurovoc_kg.text.batched_documents import BatchedDocuments
 from eurovoc_kg.text.space import TermSpace
@@ -74,8 +75,7 @@ def counts_of(space: TermSpace, documents: Iterable[Document]) -> Counts:
 
     def rows_for(chunk: Chunk) -> list[Sparse]:
         tokens = chunk.tokens
-        matches = space.matcher(chunk.language).find(tokens)
-        firsts, _, found, weights = space.mentions(chunk, matches)
+        matches, (firsts, _, found, weights), _ = read(space, chunk)
 
         def summed(positions: Array, columns: Array, width: int, values: Array) -> Sparse:
             kept = np.flatnonzero(values)

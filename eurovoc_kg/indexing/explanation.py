@@ -1,4 +1,4 @@
-"""Why a descriptor is suggested: the words, the label matches and the similar documents."""
+"""Why a descriptor is suggested: words, label matches, similar documents and meaning."""
 
 from dataclasses import dataclass
 
@@ -10,14 +10,14 @@ from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.indexing.features import Features
 from eurovoc_kg.indexing.model import Model
 from eurovoc_kg.indexing.neighbours import Neighbours
+from eurovoc_kg.indexing.reading import SURE, read
 from eurovoc_kg.text.analysis import Chunk
 from eurovoc_kg.text.tokens import token_spans
 
 _WORDS = 6
 _SPANS = 20
 _NEIGHBOURS = 3
-# A translated word is shown only if the translation has this probability.
-_SURE_READING = 0.15
+_RELATED_IN_MEANING = 0.35
 
 
 @dataclass(frozen=True)
@@ -46,11 +46,21 @@ class Neighbour:
 
 
 @dataclass(frozen=True)
+class Paraphrase:
+    text: str
+    """The document's heading without its formulae, or its keywords."""
+    similarity: float
+    """The cosine with the descriptor's labels, by the sentence encoder."""
+
+
+@dataclass(frozen=True)
 class Explanation:
     words: list[Word]
     label_matches: list[Span]
     similar_documents: list[Neighbour]
     """Training documents that carry the descriptor."""
+    meaning: Paraphrase | None = None
+    """Given if the sentence encoder was asked, and finds the descriptor close."""
 
 
 class Explainer:
@@ -61,9 +71,10 @@ class Explainer:
         self._document = document
         self._batch = model.part_input(features)
         self._offsets = token_spans(document.full_text)
-        space, chunk = model.featurizer.space, Chunk.of([document])
-        self._matches = space.matcher(document.language).find(chunk.tokens)
-        self._mentions = space.mentions(chunk, self._matches)
+        self._matches, self._mentions, _ = read(model.featurizer.space, Chunk.of([document]))
+        self._meaning = (
+            model.meaning if model.meaning and model.asks_slow_parts(features)[0] else None
+        )
         self._similar = m.ranked_row(model.part(Neighbours).similarities(features.vectors), 0)
 
     def explain(self, concept: int) -> Explanation:
@@ -77,7 +88,17 @@ class Explainer:
         ]
         firsts = matches.positions[own]
         spans = self._spans(firsts, firsts + matches.lengths[own] - 1)
-        return Explanation(self._words(concept), spans, neighbours[:_NEIGHBOURS])
+        return Explanation(
+            self._words(concept), spans, neighbours[:_NEIGHBOURS], self._closest(concept)
+        )
+
+    def _closest(self, concept: int) -> Paraphrase | None:
+        if not self._meaning:
+            return None
+        (gist,), labels = self._batch.gists, self._meaning.concepts[concept]
+        cosines = [float(vectors[0] @ labels) for vectors in self._meaning.vectors([gist])]
+        cosine, text = max(zip(cosines, (gist.topic, gist.keywords or gist.topic), strict=True))
+        return Paraphrase(text, round(cosine, 4)) if cosine >= _RELATED_IN_MEANING else None
 
     def _words(self, concept: int) -> list[Word]:
         mentions, terms = self._mentions, self._model.featurizer.space.terms
@@ -85,7 +106,7 @@ class Explainer:
         words = []
         positive = np.flatnonzero(weights > 0)
         for term in positive[np.argsort(-weights[positive], kind="stable")[: 3 * _WORDS]]:
-            found = (mentions.terms == term) & (mentions.weights >= _SURE_READING)
+            found = (mentions.terms == term) & (mentions.weights > SURE)
             if found.any():
                 spans = self._spans(mentions.firsts[found], mentions.lasts[found])
                 words.append(Word(terms[term], round(float(weights[term]), 4), spans))

@@ -92,9 +92,11 @@ class Featurizer:
 
         The re-ranker has seen no such text, and would give "forest" to a fairy tale. Translated
         texts and small corpora are exempt, because too many of their words are unknown anyway.
+        So is a text that has a title, or repeats a label.
         """
         lengths, rarest = counts.lengths, self.idf[0].max(initial=0)
         familiar = counts.counts @ (self.idf[0] < _FAMILIAR_IDF).astype(np.float32) / lengths
         is_short = (lengths >= _SHORT_TEXT_TOKENS[0]) & (lengths <= _SHORT_TEXT_TOKENS[1])
-        judged = counts.in_pivot & is_short & (rarest > _RARE_IDF)
+        has_theme = counts.titled | (m.row_maxima(counts.whole_matches) > 1)
+        judged = counts.in_pivot & is_short & ~has_theme & (rarest > _RARE_IDF)
         return judged & (familiar < _LEAST_FAMILIAR)

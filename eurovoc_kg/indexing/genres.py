@@ -12,9 +12,10 @@ from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 # With their narrower terms: EU act, parliamentary question, legislative initiative, regulation.
 _FORMS = "5258 2876 1438 3099"
 # Law, report, amendment, opinion, resolution, proposal, press release and the like.
-_OTHER_FORMS = "1481 1697 1589 2158 2891 486 493 2895 489 31 1558 3703 4449 5867 2809"
-# Minister, government, parliament, its chambers and members, and the EU's institutions.
-_AUTHORS = "1939 5116 1172 2246 2242 2244 5379 425 5377 5378 114 2243 4038 5343 6054 5508"
+_OTHER_FORMS = "1481 1697 1699 1589 2158 2891 486 493 2895 489 31 1558 3703 4449 5867 2809"
+_MINISTER_AND_MINISTRY = "1939 5116"
+# Government, parliament, its chambers and members, and the EU's institutions.
+_AUTHORS = "1172 2246 2242 2244 5379 425 5377 5378 114 2243 4038 5343 6054 5508"
 # The microthesauri of EU institutions, EU law, European construction and sources of law.
 _FORMALITIES = "100174 100175 100176 100178"
 _EUROPEAN_UNION = "100144"
@@ -24,9 +25,15 @@ _NAMES_THE_EU = re.compile(r"\b(?:E[CPU]|European)\b")
 @lru_cache(maxsize=2)
 def genres(thesaurus: Thesaurus) -> Array:
     """Which descriptors name a text's form or author, such as "written question" or "minister"."""
-    found = thesaurus.subtrees(_numbers(thesaurus, _FORMS))
-    found[list(_numbers(thesaurus, f"{_OTHER_FORMS} {_AUTHORS}"))] = True
-    return found
+    return forms(thesaurus) | _listed(thesaurus, f"{_MINISTER_AND_MINISTRY} {_AUTHORS}")
+
+
+def forms(thesaurus: Thesaurus) -> Array:
+    return thesaurus.subtrees(_numbers(thesaurus, _FORMS)) | _listed(thesaurus, _OTHER_FORMS)
+
+
+def ministries(thesaurus: Thesaurus) -> Array:
+    return _listed(thesaurus, _MINISTER_AND_MINISTRY)
 
 
 @lru_cache(maxsize=2)
@@ -41,6 +48,10 @@ def eu_affairs(thesaurus: Thesaurus) -> Array:
     domain = thesaurus.subtrees(_numbers(thesaurus, _EUROPEAN_UNION))
     named = [bool(_NAMES_THE_EU.search(thesaurus.label(n))) for n in range(len(thesaurus))]
     return domain | (np.array(named, dtype=bool) & domain.any())
+
+
+def _listed(thesaurus: Thesaurus, ids: str) -> Array:
+    return np.isin(np.arange(len(thesaurus)), list(_numbers(thesaurus, ids)))
 
 
 def _numbers(thesaurus: Thesaurus, ids: str) -> Iterable[int]:

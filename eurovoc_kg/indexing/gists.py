@@ -10,7 +10,8 @@ from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.indexing.features import Featurizer
-from eurovoc_kg.indexing.genres import formalities, genres
+from eurovoc_kg.indexing.genres import formalities
+from eurovoc_kg.indexing.reading import SURE, covered, minor_words, read, runs_with
 from eurovoc_kg.text.analysis import Chunk
 from eurovoc_kg.text.common_words import general_frequencies
 from eurovoc_kg.text.tokens import Case, token_spans
@@ -18,11 +19,10 @@ from eurovoc_kg.text.words import LETTERS
 
 _LONGEST_HEADING, _LONGEST_TEXT = 600, 8000
 _OPENING_CHARACTERS = 300
-_SHORTEST_TEXT = 200
+_SHORTEST_TEXT = 80
 _KEYWORDS = 10
 # The IDF of a word in one heading of 50: "amending", "certain", "relevance".
 _FORMULA_IDF = 4.9
-_SURE_READING = 0.3
 _NAME_WEIGHT = 0.2
 _HALF_WEIGHT = 300
 
@@ -47,30 +47,17 @@ def _topics(documents: list[Document], featurizer: Featurizer) -> list[str]:
     headings = [x.title[:_LONGEST_HEADING] or x.text[:_OPENING_CHARACTERS] for x in documents]
     space, language = featurizer.space, documents[0].language
     chunk = Chunk.of([Document("", heading, language) for heading in headings])
-    tokens, matches = chunk.tokens, space.matcher(language).find(chunk.tokens)
-    mentions, spans = space.mentions(chunk, matches), list(map(token_spans, headings))
+    tokens, (matches, mentions, genre) = chunk.tokens, read(space, chunk)
+    spans = list(map(token_spans, headings))
     starts = (text[a : a + 1] for text, own in zip(headings, spans, strict=True) for a, _ in own)
     figure = np.array([start.isdigit() for start in starts])
-    common = (mentions.weights > _SURE_READING) & (featurizer.idf[1][mentions.terms] < _FORMULA_IDF)
+    common = (mentions.weights > SURE) & (featurizer.idf[1][mentions.terms] < _FORMULA_IDF)
     formula = np.zeros(len(figure), dtype=bool)
     formula[mentions.firsts[common & (mentions.firsts == mentions.lasts)]] = True
-
-    def covered(concepts: Array) -> Array:
-        chosen = matches.whole & concepts[matches.concepts]
-        edges = np.zeros(len(figure) + 1)
-        np.add.at(edges, matches.positions[chosen], 1)
-        np.add.at(edges, (matches.positions + matches.lengths)[chosen], -1)
-        return np.cumsum(edges)[:-1] > 0
-
-    genre = covered(genres(space.thesaurus))
-    formula &= ~covered(~formalities(space.thesaurus))
-    stop_words = space.stop_words(language)
-    minor = np.array([len(word) < 2 or word in stop_words for word in tokens.words])[tokens.numbers]
-    # A run of such words is a formula if it names a genre, or has two that are not minor.
-    within = minor | formula | genre | figure
-    within[tokens.starts[1:] - 1] = False
-    run = np.cumsum(~within)
-    dropped = within & (np.bincount(run, within * (2 * genre + (formula | figure)))[run] >= 2)
+    formula &= ~covered(matches, ~formalities(space.thesaurus)[matches.concepts])
+    # A run of such words is dropped if it names a genre, or has two that are not minor.
+    members = minor_words(space, chunk) | formula | genre | figure
+    dropped = runs_with(tokens, members, 2 * genre + (formula | figure), least=2)
     return list(map(_without, headings, spans, np.split(dropped, tokens.starts[1:-1])))
 
 
@@ -88,20 +75,18 @@ def _keywords(documents: list[Document], featurizer: Featurizer) -> list[str]:
         return texts
     stop_words, frequencies = space.stop_words(language), general_frequencies(language)
     chunk = Chunk.of([replace(x, text=text) for x, text in zip(documents, texts, strict=True)])
-    tokens, matches = chunk.tokens, space.matcher(language).find(chunk.tokens)
-    mentions = space.mentions(chunk, matches)
+    tokens, (matches, mentions, genre) = chunk.tokens, read(space, chunk)
     # A word must be rare both in everyday language and in the training documents.
     usable = np.array([len(x) > 3 and x.isalpha() and x not in stop_words for x in tokens.words])
     shares = np.array([frequencies.get(word, 0) for word in tokens.words])
     rarities = (usable * -np.log10(1000 * np.maximum(shares, 3e-7)))[tokens.numbers]
-    single = (mentions.firsts == mentions.lasts) & (mentions.weights > _SURE_READING)
+    single = (mentions.firsts == mentions.lasts) & (mentions.weights > SURE)
     in_corpus = 0.8 * (featurizer.idf[0][mentions.terms[single]] - 1.5)
     np.minimum.at(rarities, mentions.firsts[single], in_corpus)
     weights = 1 / (1 + tokens.offsets(np.arange(len(rarities))) / _HALF_WEIGHT)
     weights *= np.where(tokens.cases == Case.CAPITAL, 1 if language == "de" else _NAME_WEIGHT, 1)
     weights[matches.names] *= _NAME_WEIGHT if language == "de" else 1
-    weights[matches.misleading] = 0
-    weights[matches.positions[matches.whole & genres(space.thesaurus)[matches.concepts]]] = 0
+    weights[matches.misleading | genre] = 0
     keywords = []
     for text, a, b in zip(texts, tokens.starts, tokens.starts[1:], strict=False):
         words, first, word = np.unique(tokens.numbers[a:b], return_index=True, return_inverse=True)

@@ -32,7 +32,7 @@ DOCUMENTS_AT_ONCE = 3000
 SLOW_DOCUMENTS_AT_ONCE = 500
 SCORES_KEPT = 30
 MODEL_FORMAT = 2
-_OFF_TOPIC_TRUST = 0.2
+_OFF_TOPIC_TRUST = 0.1
 # The parts' usual nominations are enough for this many suggestions.
 _USUAL_DEPTH = 20
 

@@ -8,12 +8,10 @@ from eurovoc_kg.base.settings import Method
 from eurovoc_kg.indexing.associates import DESCRIPTORS_RETURNED
 from eurovoc_kg.indexing.model import Model
 
-LIKELY = 0.38
-"""The threshold that maximises micro-F1 is half of the best micro-F1, which is about 0.76."""
-# No descriptor is chosen below the first score. From the second, one is chosen even off topic.
-_PLAUSIBLE, _SURE = 0.2, 0.5
-# A document is on topic if its plausible scores add up to this.
-_ON_TOPIC_TOTAL = 1.0
+_PLAUSIBLE = 0.12
+_MOST_SELECTED = 20
+# Indexers also give descriptors that are not among the best candidates.
+_ASSIGNED_PER_EXPECTED = 1.5
 _USUAL_PAIR_SHARE = 0.1
 
 Ranking = list[tuple[int, float]]
@@ -23,14 +21,15 @@ def select(model: Model, scores: Sparse) -> Sparse:
     """The cells of `scores` that the indexer would assign."""
     if model.method != Method.ENSEMBLE:
         return m.first_cells(scores, DESCRIPTORS_RETURNED)
-    rows = m.cell_rows(scores)
-    # A hard document has few likely descriptors. It gets as many as the sum of its scores.
-    plausible = scores.data >= _PLAUSIBLE
-    expected = np.bincount(rows, scores.data, scores.shape[0])
-    on_topic = np.bincount(rows, scores.data * plausible, scores.shape[0]) >= _ON_TOPIC_TOTAL
-    expected_best = plausible & (m.ranks(scores) < np.floor(expected)[rows])
-    chosen = on_topic[rows] & (expected_best | (scores.data >= LIKELY)) | (scores.data >= _SURE)
-    return _without_redundant_pairs(model, m.with_values(scores, scores.data * chosen))
+    # Each document gets the number of descriptors that makes its expected F1 highest.
+    best = m.first_cells(scores, _MOST_SELECTED)
+    rows, ranks = m.cell_rows(best), m.ranks(best)
+    ranked = np.zeros((best.shape[0], _MOST_SELECTED))
+    ranked[rows, ranks] = best.data
+    assigned = _ASSIGNED_PER_EXPECTED * ranked.sum(axis=1, keepdims=True)
+    expected_f1 = ranked.cumsum(axis=1) / (np.arange(1, _MOST_SELECTED + 1) + assigned)
+    chosen = (ranks <= expected_f1.argmax(axis=1)[rows]) & (best.data >= _PLAUSIBLE)
+    return _without_redundant_pairs(model, m.with_values(best, best.data * chosen))
 
 
 def padded(ranking: Ranking, limit: int, fallback: Array) -> Ranking:

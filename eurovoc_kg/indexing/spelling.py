@@ -9,6 +9,7 @@ import numpy as np
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.archive import Archive
 from eurovoc_kg.base.dicts import grouped, memoized
+from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.folding import folded
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.indexing.features import Featurizer
@@ -20,7 +21,9 @@ from eurovoc_kg.indexing.part import (
     Signals,
     TrainingData,
 )
-from eurovoc_kg.text.tokens import Tokens, tokenize
+from eurovoc_kg.indexing.reading import read
+from eurovoc_kg.text.analysis import Chunk
+from eurovoc_kg.text.tokens import Tokens
 
 _LENGTHS = (4, 5)
 _COLUMNS = 1 << 21
@@ -71,9 +74,10 @@ class Spelling(IndexerPart):
         best = np.zeros((len(languages), len(self._space.thesaurus)), dtype=np.float32)
         for language, own in grouped(zip(languages, enumerate(texts), strict=True)).items():
             labels, idf, concepts = self._labels(language)
-            tokens = tokenize(text for _, text in own)
-            kept = np.flatnonzero(~self._space.matcher(language).find(tokens).misleading)
-            vectors = m.tf_idf(self._sequences(tokens.at(kept), language), idf)
+            chunk = Chunk.of([Document("", text, language) for _, text in own])
+            matches, _, formulae = read(self._space, chunk)
+            tokens = chunk.tokens.at(np.flatnonzero(~(matches.misleading | formulae)))
+            vectors = m.tf_idf(self._sequences(tokens, language), idf)
             cosines, rows = m.top_products(vectors, labels, _LABELS_KEPT), [row for row, _ in own]
             cells = np.array(rows)[m.cell_rows(cosines)], concepts[cosines.indices]
             np.maximum.at(best, cells, cosines.data)

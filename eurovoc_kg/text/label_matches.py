@@ -34,10 +34,10 @@ class Matches(NamedTuple):
     names: Array
     """For every token: whether it is a name."""
     misleading: Array
-    """For every token: whether it is a name that looks like a word of some label."""
+    """For every token: whether it only looks like a word of some label, as a name may."""
 
 
-class _Reading(NamedTuple):
+class _Entry(NamedTuple):
     """A label as it is matched. One of several words has no `word`, and its case is ignored."""
 
     concept: int
@@ -70,7 +70,7 @@ class LabelMatcher:
         self._stem = stemmer(language)
         self.labels = usable_labels(thesaurus, language)
         self.label_tokens = tokens = tokenize(label.text for label in self.labels)
-        roles: dict[tuple[str, _Reading], int] = {}
+        roles: dict[tuple[str, _Entry], int] = {}
         written = zip(tokens.phrases(), tokens.cases[tokens.starts[:-1]].tolist(), strict=True)
         keys = tokens.rewritten(self._stem).phrases()
         for (concept, role, text), key, (word, case) in zip(
@@ -78,13 +78,14 @@ class LabelMatcher:
         ):
             # Figures are dropped, so "Euro 5" would be "euro".
             if " " in key or (len(key) >= _SHORTEST_LABEL and not any(map(str.isdigit, text))):
-                cell = key, _Reading(concept, *(("", Case.LOWER) if " " in key else (word, case)))
+                cell = key, _Entry(concept, *(("", Case.LOWER) if " " in key else (word, case)))
                 roles[cell] = min(role, roles.get(cell, role))
         by_key = grouped((key, number) for number, (key, _) in enumerate(roles))
         self._finder = TermFinder(list(by_key))
         self._by_key = m.from_rows(list(by_key.values()), len(roles))
         self._readings = [reading for _, reading in roles]
         self._words = {reading.word for reading in self._readings}
+        self._label_words = set(tokens.words)
         self._preferred = np.array(list(roles.values())) == Role.PREFERRED
         self._concepts = np.array([x.concept for x in self._readings], dtype=np.int32)
         self._cases = np.array([x.case for x in self._readings], dtype=np.uint8)
@@ -97,6 +98,7 @@ class LabelMatcher:
         single = lengths[place] == 1
         kept = ~single
         kept[single] = self._agree(tokens, positions[place[single]], readings[single], names)
+        misleading |= self._clipped(tokens, positions[place[~kept]], readings[~kept])
         place, readings = place[kept], readings[kept]
         # Two labels of a descriptor may match in one place. The preferred one counts.
         order = np.lexsort((~self._preferred[readings], self._concepts[readings], place))
@@ -123,6 +125,16 @@ class LabelMatcher:
         wrong |= (wanted == Case.UPPER) & (cases != Case.UPPER) & self._is_acronym[readings]
         wrong |= names[positions] & ~is_place & ((wanted == Case.LOWER) | self._names.of_nouns)
         return np.array(forms, dtype=bool)[pair] & ~wrong
+
+    def _clipped(self, tokens: Tokens, positions: Array, readings: Array) -> Array:
+        """For every token: whether it is a short word that only begins a label, as "mest" does."""
+        clipped = np.zeros(len(tokens.words), dtype=bool)
+        pairs = zip(tokens.numbers[positions].tolist(), readings.tolist(), strict=True)
+        for number, reading in set(pairs):
+            word = tokens.words[number]
+            if len(word) <= _SHORT_WORD and word not in self._label_words:
+                clipped[number] |= self._readings[reading].word.startswith(word)
+        return clipped[tokens.numbers]
 
     def _is_form(self, word: str, reading: int) -> bool:
         """Whether a word is the label or an inflection of it, rather than a relative."""

@@ -127,7 +127,7 @@ class TermSpace:
     def mentions(
         self, chunk: Chunk, matches: Matches | None = None, own_words: bool = True
     ) -> Mentions:
-        """The uses of terms. With `matches`, names that only look like a term are left out."""
+        """The uses of terms. With `matches`, words that only look like a term are left out."""
         found: list[Mentions] = []
         # A model that was trained on nb reads a text that is detected as no.
         chunk = chunk._replace(language=closest(chunk.language, self._native) or chunk.language)

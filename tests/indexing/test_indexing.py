@@ -9,9 +9,9 @@ from sklearn.svm import LinearSVC
 from eurovoc_kg import Corpus, Document, Indexer, InputError, KnowledgeGraph
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.bundled_files import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
+from eurovoc_kg.indexing.sampling import folds_by_work
 from eurovoc_kg.indexing.selection import select
 from eurovoc_kg.indexing.svm import fit_machines
-from eurovoc_kg.indexing.training import folds_by_work
 from tests.support import SAMPLE, ask, cli, column, json_lines, rows, write_jsonl, write_turtle
 
 FARM = Document(
@@ -32,7 +32,7 @@ def uris(graph, document=FARM, **options):
 def test_the_solver_agrees_with_liblinear():
     vectors = m.unit_rows(sparse.random(400, 60, 0.2, "csr", np.float32, rng=0))
     targets = (vectors @ np.random.default_rng(0).normal(size=(60, 3))) > 0.5
-    weights, _ = fit_machines(vectors, targets, seed=0)
+    weights, _ = fit_machines(vectors, targets, np.ones(400), seed=0)
     for label in range(3):
         reference = LinearSVC(intercept_scaling=0.3).fit(vectors, targets[:, label]).coef_[0]
         assert np.corrcoef(weights[label].toarray()[0], reference)[0, 1] > 0.99

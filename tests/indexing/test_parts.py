@@ -95,7 +95,7 @@ def test_a_new_part_is_trained_stored_loaded_and_used(tmp_path, monkeypatch, mos
     monkeypatch.setattr(training, "_MOST_JUDGED", most_judged)
     file = trained(tmp_path, map(marked, range(80)))
     assert about(file)["parts"][0] == "marks"
-    assert about(file)["signals"][-1] == "marks.share"
+    assert "marks.share" in about(file)["signals"]
     found = best(file, map(marked, range(100, 104)))
     assert [x.uri for x in found] == [f"{CONCEPT}{n}" for n in range(4)]
     assert [(word.term, word.weight) for word in found[0].explanation.words] == [("cod", 7)]

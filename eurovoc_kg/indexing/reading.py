@@ -1,0 +1,98 @@
+"""A text's label matches and terms, less those that only say what kind of text it is."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from eurovoc_kg.base.matrices import Array
+from eurovoc_kg.indexing.genres import forms, genres, ministries
+from eurovoc_kg.text.analysis import Chunk
+from eurovoc_kg.text.label_matches import Matches
+from eurovoc_kg.text.space import Mentions, TermSpace
+from eurovoc_kg.text.stems import stemmer
+from eurovoc_kg.text.tokens import BREAK, Case, Tokens
+
+SURE = 0.3
+"""A translation of this probability is taken for what the word says."""
+_DRAFTING_WORDS = frozenset({"amend", "change", "draft", "project"})
+
+
+class Reading(NamedTuple):
+    matches: Matches
+    mentions: Mentions
+    formulae: Array
+    """For every token: whether it is in a formula, such as "Entwurf eines Gesetzes zur"."""
+
+
+def read(space: TermSpace, chunk: Chunk) -> Reading:
+    tokens, matches = chunk.tokens, space.matcher(chunk.language).find(chunk.tokens)
+    mentions, is_genre = space.mentions(chunk, matches), genres(space.thesaurus)[matches.concepts]
+    minor = minor_words(space, chunk)
+    # A formula is a genre's label, with the words around it that are of the same sort.
+    stem, known = stemmer(chunk.language), _form_stems(space, chunk.language)
+    alike = np.array([bool(x) and stem(x) in known for x in tokens.words])[tokens.numbers]
+    alike[mentions.firsts[_form_terms(space)[mentions.terms] & (mentions.weights > SURE)]] = True
+    genre = covered(matches, is_genre)
+    members = (alike & ~covered(matches, ~is_genre) | genre | minor) & (tokens.numbers != BREAK)
+    portfolios = _portfolios(space, chunk, matches, minor)
+    formulae = portfolios | runs_with(tokens, members, genre)
+    # Training shows what the pivot's formulae are worth. A translated one reads as a subject.
+    ignored = portfolios if chunk.language == space.pivot else formulae
+    kept, used = is_genre | ~ignored[matches.positions], ~ignored[mentions.firsts]
+    matches = Matches(*(column[kept] for column in matches[:5]), *matches[5:])
+    return Reading(matches, Mentions(*(column[used] for column in mentions)), formulae)
+
+
+def minor_words(space: TermSpace, chunk: Chunk) -> Array:
+    """For every token: whether it is a stop word, a single letter or no word at all."""
+    stop_words, tokens = space.stop_words(chunk.language), chunk.tokens
+    return np.array([len(word) < 2 or word in stop_words for word in tokens.words])[tokens.numbers]
+
+
+def covered(matches: Matches, chosen: Array) -> Array:
+    """For every token: whether it lies in one of the chosen matches, if that is whole."""
+    starts, lengths = (x[chosen & matches.whole] for x in (matches.positions, matches.lengths))
+    inside = np.zeros(len(matches.names), dtype=bool)
+    for offset in range(lengths.max(initial=0)):
+        inside[starts[lengths > offset] + offset] = True
+    return inside
+
+
+def runs_with(tokens: Tokens, members: Array, weights: Array, least: int = 1) -> Array:
+    """Those `members` whose run of members has at least this total weight."""
+    members[tokens.starts[1:] - 1] = False
+    positions = np.flatnonzero(members)
+    run = np.cumsum(np.diff(positions, prepend=-2) > 1)
+    chosen = np.zeros(len(members), dtype=bool)
+    chosen[positions] = np.bincount(run, weights[positions])[run] >= least
+    return chosen
+
+
+def _portfolios(space: TermSpace, chunk: Chunk, matches: Matches, minor: Array) -> Array:
+    """The capitalised words after "Minister for". They name an office, not the text's subject."""
+    tokens, inside = chunk.tokens, np.zeros(len(minor), dtype=bool)
+    if chunk.language == "de":  # Its capitals do not show where the name ends.
+        return inside
+    named = ministries(space.thesaurus)[matches.concepts] & (matches.lengths == 1)
+    for start in (matches.positions[named] + 1).tolist():
+        at, end = start, tokens.starts[tokens.owners(np.array(start)) + 1]
+        if minor[at] and tokens.numbers[at]:
+            while at < end and (minor[at] or tokens.cases[at] == Case.CAPITAL):
+                at += 1
+            inside[start:at] = ~minor[start:at]
+    return inside
+
+
+@lru_cache(maxsize=32)
+def _form_stems(space: TermSpace, language: str) -> frozenset[str]:
+    """The stems in the labels of the kinds of text."""
+    matcher = space.matcher(language)
+    chosen = np.flatnonzero(forms(space.thesaurus)[[label.concept for label in matcher.labels]])
+    return frozenset(matcher.label_tokens.take(chosen).compact().rewritten(stemmer(language)).words)
+
+
+@lru_cache(maxsize=2)
+def _form_terms(space: TermSpace) -> Array:
+    words = _form_stems(space, space.pivot) | _DRAFTING_WORDS
+    return np.array([term in words for term in space.terms], dtype=bool)
