@@ -10,8 +10,9 @@ from eurovoc_kg.api.session import Outcome, Session
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.language_tags import closest
+from eurovoc_kg.edits.confirmations import as_confirmed
 from eurovoc_kg.edits.deciding import one_at_a_time
-from eurovoc_kg.edits.sealing import seal_reviews
+from eurovoc_kg.edits.sealing import seal_entries
 from eurovoc_kg.graph.clearing import discard_note, notes
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.importing.documents import remove_documents
@@ -34,8 +35,10 @@ def stored(contents: Contents, id: str, language: str | None) -> Document:
     if chosen is None:
         raise InputError(f"{work} is not held in {wanted}, only in {', '.join(versions)}.")
     if not unindexed_documents(contents):
-        return search_index(contents).document(contents.versions[work][chosen])
-    return next(d for d in contents.texts.with_ids({work}) if d.language == chosen)
+        document = search_index(contents).document(contents.versions[work][chosen])
+    else:
+        document = next(d for d in contents.texts.with_ids({work}) if d.language == chosen)
+    return as_confirmed(contents, document)
 
 
 def is_stored(contents: Contents, document: Document) -> bool:
@@ -69,7 +72,7 @@ def remove(session: Session, ids: Iterable[str], language: str | None) -> Outcom
         for note in notes(draft.root):  # An interrupted run may have left work on them.
             discard_note(note)
         draft.discard_store()  # A store keeps the strings of deleted triples.
-        draft.afterwards.append(seal_reviews)  # The first review may come while this runs.
+        draft.afterwards.append(seal_entries)  # The first review may come while this runs.
     if withheld := sorted(draft.withheld - set(draft.manifest.withheld)):
         logger.info(
             "Withheld what had learnt from these documents: %s. `eurovoc-kg build` makes it "

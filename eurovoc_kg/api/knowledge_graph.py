@@ -7,6 +7,7 @@ from pathlib import Path
 from eurovoc_kg.api import (
     auditing,
     checking,
+    confirming,
     documents,
     harvesting,
     indexing,
@@ -25,8 +26,9 @@ from eurovoc_kg.api.session import Outcome, Session
 from eurovoc_kg.audit.experiment import Learnability
 from eurovoc_kg.base.atomic import write_page
 from eurovoc_kg.base.document import Document
+from eurovoc_kg.edits.confirmations import Confirmation, confirmations
 from eurovoc_kg.edits.review_entries import reviews
-from eurovoc_kg.edits.sealing import seal_reviews
+from eurovoc_kg.edits.sealing import seal_entries
 from eurovoc_kg.evaluation.evaluator import Evaluation
 from eurovoc_kg.evaluation.reviews import Review, ReviewScores
 from eurovoc_kg.graph.journal import reviewer_name
@@ -119,7 +121,7 @@ class KnowledgeGraph:
             topics=topics,
         ) as (draft, outcome, steps):
             steps += pipeline.drop_damaged(draft)
-            draft.afterwards.append(seal_reviews)  # A removal may have been killed before this.
+            draft.afterwards.append(seal_entries)  # A removal may have been killed before this.
             if thesaurus is not None:
                 load_thesaurus(draft, [thesaurus])
             if given.sources:
@@ -314,6 +316,29 @@ class KnowledgeGraph:
         """Write the model and the thesaurus as one .zip file, for `model=` or `Indexer.load`."""
         target = model_target(file)
         Indexer(stored_model(self._session.read(MODEL))).save(target)
+
+    # Confirming
+
+    def confirm(
+        self,
+        id: str,
+        subjects: Sequence[str],
+        *,
+        language: str | None = None,
+        who: str | None = None,
+    ) -> list[Confirmation]:
+        """Make these descriptors the final subjects of a work, or of one language version."""
+        keys = confirming.versions(self._session.read(), id, language)
+        names = [subjects] if isinstance(subjects, str) else list(subjects)
+        return confirming.confirm(self._session, dict.fromkeys(keys, names), who)
+
+    def unconfirm(self, *ids: str, language: str | None = None, who: str | None = None) -> None:
+        """Undo confirmations. The documents have their source's subjects again."""
+        confirming.unconfirm(self._session, ids, language, who)
+
+    def confirmations(self) -> list[Confirmation]:
+        """The standing confirmations, in the order in which they were first made."""
+        return list(confirmations(self._session.read()).values())
 
     # Reviewing
 

@@ -17,6 +17,7 @@ from eurovoc_kg.base.batches import characters, in_batches
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import BusyError, InputError
 from eurovoc_kg.base.workers import spread
+from eurovoc_kg.edits.confirmations import as_confirmed
 from eurovoc_kg.graph.contents import Contents, cached
 from eurovoc_kg.importing.goods import put_goods, stored_goods
 from eurovoc_kg.profile.profile import Profile, Summary
@@ -72,7 +73,9 @@ def store_profiles(
     contents.require("documents")
     works = {stored(contents, id, None).id for id in ids}
     rows = [n for n, entry in enumerate(contents.texts.entries()) if not ids or entry.id in works]
-    requests = (Request(document, "", True) for document in contents.texts.documents.take(rows))
+    requests = (
+        Request(as_confirmed(contents, x), "", True) for x in contents.texts.documents.take(rows)
+    )
     made = _profiles(contents, requests, contents.label_language(label_language), reference)
     # Without a reference, keywords are measured against the other documents.
     used = contents.state.digests("structure", "goods", *(() if reference else ("documents",)))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from eurovoc_kg.api.confirming import descriptor
 from eurovoc_kg.api.indexing import indexer_of
 from eurovoc_kg.api.session import Session
 from eurovoc_kg.base import matrices as m
@@ -87,7 +88,4 @@ def checked(contents: Contents, review: Review, change: ReviewEdit) -> ReviewEdi
     # What is on the sheet can be judged even if a new release has dropped it.
     if change.concept in review.concepts:
         return change._replace(value=value)
-    concept, thesaurus = contents.lookup.one(change.concept), contents.thesaurus
-    if not thesaurus.live[concept]:
-        raise InputError(f"{thesaurus.label(concept)} is not a descriptor that is in use.")
-    return change._replace(concept=thesaurus.iris[concept], value=value)
+    return change._replace(concept=descriptor(contents, change.concept, "en"), value=value)

@@ -9,6 +9,7 @@ import typer
 from eurovoc_kg.base.errors import EurovocKgError, InputError
 from eurovoc_kg.cli import (
     auditing,
+    confirming,
     documents,
     finding,
     indexing,
@@ -25,6 +26,7 @@ GROUPS = {
     "Get started": starting,
     "Collect documents": documents,
     "Index documents with descriptors": indexing,
+    "Settle final subjects": confirming,
     "Find documents and concepts": finding,
     "See what a document says": profiling,
     "Audit the thesaurus": auditing,

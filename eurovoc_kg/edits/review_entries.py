@@ -103,14 +103,14 @@ def recorded_reviews(entries: list[JournalEntry], held: Mapping[Key, str]) -> li
     return list(found.values())
 
 
-def tie_to_texts(draft: Draft, contents: Contents) -> None:
-    """Note in the journal which reviews stay with the documents that a draft changes.
+def tie_to_texts(draft: Draft, contents: Contents, area: str) -> None:
+    """Note in the journal which entries stay with the documents that a draft changes.
 
     What is noted is also true if the draft is never published. A second call adds nothing.
     """
-    found = _new_ties(draft.journal.entries(AREA), Contents(draft.published), contents)
+    found = _new_ties(draft.journal.entries(area), Contents(draft.published), contents)
     if entries := [(json.dumps(key), {"same": pair}) for key, *pair in found]:
-        draft.journal.append(AREA, entries, "eurovoc-kg")
+        draft.journal.append(area, entries, "eurovoc-kg")
 
 
 def _new_ties(

@@ -1,4 +1,4 @@
-"""The reviews of removed documents: kept in the journal, but encrypted with their text's hash.
+"""Reviews and confirmations of removed documents, encrypted in the journal with their text's hash.
 
 So nothing readable speaks of a removed document, and adding the same text brings them back.
 """
@@ -9,16 +9,36 @@ import json
 
 from cryptography.fernet import Fernet
 
-from eurovoc_kg.edits.review_entries import AREA, Key, Ties, document_of
+from eurovoc_kg.edits import confirmations, review_entries
+from eurovoc_kg.edits.review_entries import Key, Ties, document_of, tie_to_texts
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.journal import SEALED, JournalEntry
 from eurovoc_kg.graph.manifest import digest_of
-from eurovoc_kg.graph.state import State
+from eurovoc_kg.graph.state import Draft, State
 
 
-def seal_reviews(state: State) -> None:
+def follow_documents(draft: Draft, contents: Contents, area: str) -> bool:
+    """Make an area of the journal follow texts that return, are corrected or are removed.
+
+    Returns whether there was anything to follow.
+    """
+    is_changed = draft.digests("documents") != draft.published.digests("documents")
+    if not (is_changed and draft.journal.length(area)):
+        return False
+    _unseal(contents, area)
+    tie_to_texts(draft, contents, area)
+    draft.afterwards.append(seal_entries)
+    return True
+
+
+def seal_entries(state: State) -> None:
     """Encrypt the entries about documents that `state` does not hold."""
-    entries = state.journal.entries(AREA)
+    for area in (review_entries.AREA, confirmations.AREA):
+        _seal(state, area)
+
+
+def _seal(state: State, area: str) -> None:
+    entries = state.journal.entries(area)
     held, ties = Contents(state).fingerprints if entries else {}, Ties(entries)
 
     def sealed(entry: JournalEntry) -> JournalEntry:
@@ -32,10 +52,10 @@ def seal_reviews(state: State) -> None:
         return entry._replace(key=SEALED, content=tokens)
 
     if any(document_of(entry) not in held for entry in entries):
-        state.journal.rewrite(AREA, lambda stored: map(sealed, stored))
+        state.journal.rewrite(area, lambda stored: map(sealed, stored))
 
 
-def unseal_reviews(contents: Contents) -> None:
+def _unseal(contents: Contents, area: str) -> None:
     """Decrypt the entries about the texts that are held."""
     by_tag = {_tag(*held): held for held in contents.fingerprints.items()}
 
@@ -45,7 +65,7 @@ def unseal_reviews(contents: Contents) -> None:
             return entry._replace(key=key, content=content)
         return entry
 
-    contents.state.journal.rewrite(AREA, lambda stored: map(unsealed, stored))
+    contents.state.journal.rewrite(area, lambda stored: map(unsealed, stored))
 
 
 def _tag(key: Key, fingerprint: str) -> str:

@@ -16,6 +16,7 @@ from eurovoc_kg.steps import (
     attached,
     audit,
     checks,
+    confirmations,
     decisions,
     duplicates,
     evaluations,
@@ -40,7 +41,8 @@ logger = logging.getLogger(__name__)
 # Each step comes after its inputs.
 _ORDER = (
     *(ontology.ONTOLOGY, structure.STRUCTURE, subjects.SUBJECTS, subjects.GROUPS),
-    *(decisions.DECISIONS, reviews.REVIEWS, checks.CHECKS, search.SEARCH),
+    *(confirmations.CONFIRMATIONS, decisions.DECISIONS, reviews.REVIEWS),
+    *(checks.CHECKS, search.SEARCH),
     *(links.LINKS, mappings.MAPPINGS, model.MODEL, suggestions.SUGGESTIONS),
     *(similarity.SIMILARITY, duplicates.DUPLICATES, audit.AUDIT, positions.MAP),
     *(evaluations.EVALUATIONS, news.NEWS, profiles.PROFILES),

@@ -6,8 +6,9 @@ from pyoxigraph import Literal, NamedNode, Triple
 
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Sparse
-from eurovoc_kg.edits.review_entries import AREA, reviews, tie_to_texts
-from eurovoc_kg.edits.sealing import seal_reviews, unseal_reviews
+from eurovoc_kg.edits.confirmations import confirmations
+from eurovoc_kg.edits.review_entries import AREA, reviews
+from eurovoc_kg.edits.sealing import follow_documents
 from eurovoc_kg.evaluation.reviews import Review, votes
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.namespaces import DCT, EKG, PROV, RDFS, XSD
@@ -20,6 +21,7 @@ def reviewed_subjects(contents: Contents) -> Sparse:
     """The subjects with what most reviewers called good, and without what most called wrong.
 
     A verdict holds for every language version, and passes from an obsolete concept to its heirs.
+    It does not change what was confirmed.
     """
     by_work: dict[str, list[tuple[int, int]]] = {}
     thesaurus, subjects = contents.thesaurus, contents.subjects
@@ -29,10 +31,10 @@ def reviewed_subjects(contents: Contents) -> Sparse:
             by_work.setdefault(work, []).extend((heir, balance) for heir in heirs)
     if not by_work:
         return subjects
-    rows = []
+    rows, confirmed = [], confirmations(contents)
     for row, entry in enumerate(contents.texts.entries()):
         concepts = set(subjects.indices[subjects.indptr[row] : subjects.indptr[row + 1]].tolist())
-        for concept, balance in by_work.get(entry.id, ()):
+        for concept, balance in () if entry.key in confirmed else by_work.get(entry.id, ()):
             (concepts.add if balance > 0 else concepts.discard)(concept)
         rows.append(sorted(concepts))
     return m.from_rows(rows, len(thesaurus))
@@ -68,11 +70,7 @@ def _reviews(contents: Contents) -> Output:
 
 
 def _follow_documents(draft: Draft, contents: Contents) -> None:
-    """Make the journal follow texts that return, are corrected or are removed."""
-    if draft.digests("documents") != draft.published.digests("documents"):
-        unseal_reviews(contents)
-        tie_to_texts(draft, contents)
-        draft.afterwards.append(seal_reviews)
+    follow_documents(draft, contents, AREA)
 
 
 REVIEWS = Step(

@@ -94,18 +94,20 @@ class Step:
         item_of: Callable[[Batch], Item],
         triples_of: Callable[[Item], Iterable[Triple]],
         before: Callable[[list[Batch]], None] = lambda batches: None,
+        also: Callable[[Batch], list[object]] = lambda batch: [],
     ) -> Output:
         """A layer in which a batch's triples do not depend on the other batches.
 
         Only changed batches are computed: `item_of` here, and `triples_of` on the workers.
-        `before` is called first, with all of those batches.
+        `before` is called first, with all of those batches. `also` gives, as JSON values, whatever
+        else a batch's triples depend on.
         """
         shared = (name for name in self.inputs if name not in ("documents", "subjects"))
         context = [self.revision, list(contents.state.digests(*shared).values())]
         batches = {}
         for batch in contents.texts.batches:
             subjects = contents.segments_of("subjects", batch) if "subjects" in self.inputs else []
-            digest = digest_of([context, [part.file for part in subjects]])
+            digest = digest_of([context, [part.file for part in subjects], *also(batch)])
             batches[f"{batch.catalogue}/{digest}"] = batch
         made: dict[str, Segment] = {}
         if held := contents.state.layers.get(self.layer):

@@ -1,4 +1,7 @@
-"""The `subjects` and `groups` layers: what people assigned, and the top terms above it."""
+"""The `subjects` and `groups` layers: what people assigned, and the top terms above it.
+
+A document's subjects are those that were confirmed, or else those that its source gave.
+"""
 
 import logging
 from collections.abc import Iterator
@@ -6,9 +9,12 @@ from functools import partial
 
 from pyoxigraph import NamedNode, Triple
 
+from eurovoc_kg.edits.confirmations import AREA, confirmations, follow_languages
+from eurovoc_kg.edits.sealing import follow_documents
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.inference import Inference
 from eurovoc_kg.graph.namespaces import DCT, EKG
+from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.terms import Minter, describe
 from eurovoc_kg.graph.texts import Batch
 from eurovoc_kg.steps.step import Output, Step
@@ -19,12 +25,17 @@ logger = logging.getLogger(__name__)
 
 def _resolve(contents: Contents) -> Output:
     resolver = SubjectResolver(contents.thesaurus)
+    final = {key: found.subjects for key, found in confirmations(contents).items()}
+
+    def confirmed(batch: Batch) -> list[object]:
+        return [[x.key, final[x.key]] for x in batch.entries if x.key in final]
 
     def resolved(batch: Batch) -> dict[tuple[str, str], Resolved]:
-        return {x.key: resolver.resolve(x.subjects, x.language) for x in batch.entries}
+        given = ((x.key, final.get(x.key, x.subjects)) for x in batch.entries)
+        return {key: resolver.resolve(subjects, key[1]) for key, subjects in given}
 
     about = partial(_subjects, contents.mint, contents.thesaurus.iris)
-    output = SUBJECTS.on_workers(contents, resolved, about)
+    output = SUBJECTS.on_workers(contents, resolved, about, also=confirmed)
     for problem in resolver.problems():
         logger.warning("%s", problem)
     return output
@@ -57,7 +68,18 @@ def _groups(segments: list[bytes]) -> list[Triple]:
     return sorted(Inference(segments).ask("pipeline/groups").triples(), key=str)
 
 
+def _follow_documents(draft: Draft, contents: Contents) -> None:
+    if follow_documents(draft, contents, AREA):
+        follow_languages(draft, contents)
+
+
 SUBJECTS = Step(
-    "subjects", _resolve, inputs=("structure", "documents"), revision=2, every_write=True
+    "subjects",
+    _resolve,
+    inputs=("structure", "documents"),
+    journal=AREA,
+    revision=2,
+    every_write=True,
+    prepare=_follow_documents,
 )
 GROUPS = Step("groups", _group, inputs=("structure", "subjects"), every_write=True)

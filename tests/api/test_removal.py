@@ -145,8 +145,8 @@ def test_a_removal_that_fails_leaves_the_journal_as_it_was(folder):
 
 def test_build_seals_the_reviews_that_a_killed_removal_left_readable(folder, monkeypatch):
     with monkeypatch.context() as patch:
-        for module in ("steps.reviews", "api.documents"):
-            patch.setattr(f"eurovoc_kg.{module}.seal_reviews", lambda state: None)
+        for module in ("edits.sealing", "api.documents"):
+            patch.setattr(f"eurovoc_kg.{module}.seal_entries", lambda state: None)
         KnowledgeGraph(folder).remove(*IDS)
     assert b"says so" in stored_bytes(folder)
     KnowledgeGraph(folder).build()

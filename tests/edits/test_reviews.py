@@ -96,8 +96,8 @@ def test_verdicts_are_stored_with_who_and_when(graph):
         ("z", {"cod": "good"}, "no document"),
         ("a", {"cod": "good", "fish": "fine"}, "no verdict"),
         ("a", {"cod": "good", "whales": "good"}, "no concept"),
-        ("a", {"corn": "good"}, "not a descriptor that is in use"),
-        ("a", {"56 FOOD": "good"}, "not a descriptor that is in use"),
+        ("a", {"corn": "good"}, "corn is obsolete. Use wheat"),
+        ("a", {"56 FOOD": "good"}, "not a descriptor"),
     ],
 )
 def test_bad_verdicts_change_nothing(graph, id, verdicts, message):

@@ -24,6 +24,7 @@ def full(sample_folder, made_once, tmp_path_factory):
         graph.store_profiles("note")
         graph.summary("demo-089", "fish stock", store=True)
         graph.document_map()
+        graph.confirm("demo-002", ["pay", "aquaculture"])
         graph.judge("demo-001", {"pay": "bad", "1021": "good"}, comments={"pay": "not the subject"})
 
     return KnowledgeGraph(made_once("full", make, sample_folder))
