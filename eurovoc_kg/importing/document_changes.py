@@ -14,6 +14,7 @@ from eurovoc_kg.sources.corpus import Corpus
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.sources.formats import without_suffix
 from eurovoc_kg.sources.merging import merged, stated_fields
+from eurovoc_kg.sources.readers.sheet import ReturnedSheet
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +55,7 @@ class DocumentChanges:
                 yield from self._describe(location, replace(record, id=work, text=""))
             else:
                 yield from self._take(location, *self._identified(record))
-        if not self._stated:
+        if not self._stated and not any(isinstance(x, ReturnedSheet) for x in corpus.left_out):
             raise corpus.nothing_read()
         if self._suffixed:
             logger.warning(

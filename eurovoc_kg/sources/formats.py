@@ -20,6 +20,7 @@ _SUFFIXES = {
     "jex": ".cf .jex",
     "json": ".json",
     "jsonl": ".jsonl .ndjson",
+    "marc": ".mrc .marc .mrc8 .marcxml",
     "parquet": ".parquet .pq",
     "pdf": ".pdf",
     "tables": ".csv .tsv .tab .xlsx .xlsm",
@@ -29,16 +30,26 @@ _SUFFIXES = {
 _KINDS = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 INPUT_FORMATS = (
     *("csv", "docx", "html", "jex", "json", "jsonl"),
-    *("parquet", "pdf", "tsv", "txt", "xlsx", "xml"),
+    *("marc", "parquet", "pdf", "tsv", "txt", "xlsx", "xml"),
 )
-_SAVE_AS = {".doc": "DOCX", ".odt": "DOCX", ".rtf": "DOCX", ".xls": "XLSX", ".ods": "XLSX"}
+_SAVE_AS = {
+    ".mrk": "MARC 21",
+    ".doc": "DOCX",
+    ".odt": "DOCX",
+    ".rtf": "DOCX",
+    ".xls": "XLSX",
+    ".ods": "XLSX",
+}
 _ROOT = re.compile(
-    r"\s*(?:(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>)\s*)*+<([\w.:]+)[\s>/]",
+    r"\s*(?:(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>)\s*)*+<([\w.:-]+)[\s>/]",
     re.S | re.I,
 )
 _PARQUET = b"PAR1\x15"
+_MARC = re.compile(rb"\s*\d{5}[a-z ]{2}[ -~]{5}\d{5}[ -~]{7}\d{12}")
+_MARCXML = re.compile(r"<(\w+:)?(controlfield|datafield)\s|loc\.gov/MARC21/slim")
 _ONE_VALUE = re.compile(r"\s*(\[\s*\{|\{\s*\n\s*\")")
 _LINES = re.compile(r"\s*\{.*\}\s*\n\s*\{")
+_MARC_ROOTS = ("collection", "record", "records", "oai-pmh", "searchretrieveresponse")
 _HTML_ROOTS = ("html", "head", "body", "meta", "title", "div", "p", "h1", "article")
 
 
@@ -51,10 +62,14 @@ def kind_of(file: File, options: Options) -> str:
     text = "".join(decoded_chunks(BytesIO(head), options.encoding))
     if kind in ("json", "jsonl"):
         return "json" if _ONE_VALUE.match(text) else "jsonl" if _LINES.match(text) else kind
+    if _MARC.match(head):
+        return "marc"
     if kind == "text":
         return "jex" if jex.is_compact(text) else kind
     if root := _ROOT.match(text):
         name = root[1].rpartition(":")[2].lower()
+        if name in _MARC_ROOTS and _MARCXML.search(text):
+            return "marc"
         return "notices" if name == "notice" else "html" if name in _HTML_ROOTS else "xml"
     if head.startswith(b"%PDF-"):
         return "pdf"
@@ -85,6 +100,8 @@ def _suffix(head: bytes) -> str:
         return ".pdf"
     if head.startswith(_PARQUET):
         return ".parquet"
+    if _MARC.match(head):
+        return ".mrc"
     if head[257:262] == b"ustar":
         return ".tar"
     text = "".join(decoded_chunks(BytesIO(head))).lstrip()

@@ -16,6 +16,8 @@ from eurovoc_kg.text.celex import celex_in_name
 Located = tuple[str, Document] | LeftOut
 """A document and where it was found, or the reason why it could not be read."""
 STANDARD_INPUT = "standard input"
+PROGRAM = "eurovoc-kg"
+"""The name by which we recognise what we wrote into a catalogue record."""
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import datetime
 
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.sources.readers.markup import Element, elements, first, lines_of, strings, tag_names
+from eurovoc_kg.sources.reading import PROGRAM
 
 _INLINE = tag_names(
     "a abbr affectedDocument b concept date def docAuthority docCommittee docDate docIntroducer "
@@ -11,6 +12,9 @@ _INLINE = tag_names(
     "docketNumber entity event i inline ins location mod mref organization person placeholder "
     "quantity quotedText ref relatedDocument remark role rref shortTitle span sub sup term time u"
 )
+OUR_SUBJECTS, OUR_SUGGESTIONS = f"#{PROGRAM}", f"#{PROGRAM}-suggestions"
+"""The sources of the classifications that `catalogue` writes. The second is a machine's."""
+_KEYWORDS = f"*/meta/classification[not(@source = '{OUR_SUGGESTIONS}')]/keyword"
 _SKIPPED = ("meta", "del", "noteRef")
 
 
@@ -27,7 +31,7 @@ def akoma_ntoso_document(root: Element) -> Document:
         # A draft is dated 2999 until it is adopted.
         date=date if "1000" < date[:4] <= str(datetime.date.today().year + 50) else "",
         # `references` cite EuroVoc too, but to name parts of the structure, like "legal basis".
-        subjects=tuple(map(_subject, elements(root, "*/meta/classification/keyword"))),
+        subjects=tuple(map(subject_of, elements(root, _KEYWORDS))),
     )
 
 
@@ -43,6 +47,6 @@ def _title(root: Element) -> str:
     return first(root, "*/meta/identification/FRBRWork/FRBRname/@value")
 
 
-def _subject(keyword: Element) -> str:
+def subject_of(keyword: Element) -> str:
     iris = [value for value in strings(keyword, "@href | @value") if "://" in value]
     return iris[0] if iris else first(keyword, "@value", "@showAs")

@@ -23,6 +23,7 @@ from eurovoc_kg.sources.readers.fields import (
 )
 from eurovoc_kg.sources.readers.missing import MISSING, without_missing
 from eurovoc_kg.sources.readers.rows import HEADER_WITHIN, Row, sheets
+from eurovoc_kg.sources.readers.sheet import is_sheet, read_sheet
 from eurovoc_kg.sources.reading import ContentIds, Located, Options
 from eurovoc_kg.text.celex import celex_number
 
@@ -49,6 +50,9 @@ def describes(file: File, options: Options) -> bool:
 def read(file: File, options: Options) -> Iterator[Located]:
     content_ids = ContentIds()
     for table in _tables(file, options):
+        if is_sheet(table.header):
+            yield read_sheet(file.location, table.header, table.rows)
+            continue
         _note_unread_columns(file, table)
         found = [_document(row, table) for row in table.rows]
         emptied = without_missing([item[1] for item in found if not isinstance(item, LeftOut)])

@@ -1,0 +1,215 @@
+"""Taking back an edited sheet: its rows become confirmations.
+
+The journal's area `sheets` has two kinds of entry, each under a hash of the row's code: the
+subjects that were taken from a row, and a whole row that waits for its document.
+"""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from eurovoc_kg.api import confirming
+from eurovoc_kg.api.final_subjects import final_subjects, key_of_text
+from eurovoc_kg.api.sheet_labels import row_subjects
+from eurovoc_kg.base.atomic import check_content
+from eurovoc_kg.base.dicts import grouped
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.messages import counted, first_few
+from eurovoc_kg.edits.confirmations import confirmations
+from eurovoc_kg.edits.review_entries import Key
+from eurovoc_kg.graph.contents import Contents
+from eurovoc_kg.graph.manifest import digest_of
+from eurovoc_kg.graph.state import Draft
+from eurovoc_kg.importing.documents import add_documents
+from eurovoc_kg.sources.corpus import Corpus
+from eurovoc_kg.sources.files import LeftOut, files_in
+from eurovoc_kg.sources.formats import read_files
+from eurovoc_kg.sources.readers.sheet import ReturnedSheet, RowCode, SheetRow, digest
+from eurovoc_kg.sources.reading import Options
+from eurovoc_kg.steps import pipeline
+
+logger = logging.getLogger(__name__)
+
+_AREA = "sheets"
+
+
+def add_with_sheets(draft: Draft, corpus: Corpus) -> Counter[str]:
+    """Store the documents, then confirm what the sheets among the sources say about them."""
+    counts = add_documents(draft, corpus)
+    sheets = [x for x in corpus.left_out if isinstance(x, ReturnedSheet)]
+    corpus.left_out[:] = [x for x in corpus.left_out if not isinstance(x, ReturnedSheet)]
+    for sheet in sheets:
+        corpus.left_out += sheet.faults
+        if sheet.untouched:
+            logger.info(
+                "%s: passed over %s that nobody edited. To accept one, put x under 'checked'.",
+                *(sheet.location, counted(sheet.untouched, "row")),
+            )
+    rows = [row for sheet in sheets for row in sheet.rows]
+    fresh = set(map(_name, rows))
+    earlier = [(who, row) for who, row in _waiting(Contents(draft)) if _name(row) not in fresh]
+    if rows and not any(name.startswith("thesaurus") for name in draft.layers):
+        raise InputError("A sheet needs a thesaurus. Run `eurovoc-kg load standard` first.")
+    if not rows and not earlier:
+        return counts
+    if documents := _documents_in_files(Contents(draft), rows, corpus):
+        counts += add_documents(draft, Corpus(documents))
+    pipeline.update(draft)  # The rows are compared with the subjects as they now stand.
+    taken = _Taker(Contents(draft), corpus.left_out)
+    for who, own in grouped(earlier).items():
+        taken.take([row for row in own if taken.keys(row)], who)
+    taken.take(rows, None)
+    return counts + Counter(confirmed=taken.confirmed)
+
+
+class _Taker:
+    def __init__(self, contents: Contents, left_out: list[LeftOut]) -> None:
+        self.confirmed = 0
+        self._contents, self._left_out = contents, left_out
+        self._journal = contents.state.journal
+        self._taken = _taken(contents)
+
+    def keys(self, row: SheetRow) -> list[Key]:
+        return _keys(self._contents, row)
+
+    def take(self, rows: Sequence[SheetRow], who: str | None) -> None:
+        """Confirm each row whole, or leave it out whole: half a list would lose subjects."""
+        lists, offered, entries, waiting = dict[Key, list[str]](), {}, [], []
+        for row in rows:
+            try:
+                subjects, keys = row_subjects(self._contents, row), self.keys(row)
+                if not keys and (not row.code or row.code.subjects):
+                    raise InputError(f"the workspace has no document {row.id!r}")
+                if not keys:
+                    waiting.append(row._replace(descriptors=subjects))
+                elif self._is_new(row, keys, subjects):
+                    if any(set(lists.get(key, subjects)) != set(subjects) for key in keys):
+                        raise InputError(f"an earlier row gives {row.id} other descriptors")
+                    lists.update(dict.fromkeys(keys, subjects))
+                    entries.append((_name(row), {"taken": digest(subjects)}))
+                    if row.is_suggested:
+                        shown = confirming.Offer(dict.fromkeys(row.uris, 0.0), tuple(row.uris))
+                        offered.update(dict.fromkeys(keys, shown))
+            except InputError as error:
+                self._left_out.append(LeftOut(row.location, str(error).rstrip(".")))
+        self.confirmed += len(
+            confirming.record(self._contents, lists, who, offered) if lists else []
+        )
+        self._forget_waiting(
+            {_name(row) for row in rows if self.keys(row)} | set(map(_name, waiting))
+        )
+        entries += [(_name(row), {"row": row}) for row in waiting]  # type: ignore[dict-item]
+        self._journal.append(_AREA, entries, who)
+        if waiting:
+            logger.warning(
+                "The documents of %s are not in the workspace: %s. They get their subjects when "
+                "you add them.",
+                *(counted(len(waiting), "row"), first_few([row.id for row in waiting])),
+            )
+
+    def _is_new(self, row: SheetRow, keys: list[Key], subjects: list[str]) -> bool:
+        """Whether the row is still to be taken. Raises InputError if it would undo newer work."""
+        if not row.code:
+            return True
+        taken, found = self._taken.get(_name(row), []), confirmations(self._contents).get(keys[0])
+        now = digest(final_subjects(self._contents, keys[0]))
+        if digest(subjects) in taken[-1:]:
+            return False
+        is_as_written = now == row.code.subjects or not (row.code.subjects or found)
+        if digest(subjects) == now or (
+            digest(subjects) not in taken and (is_as_written or now in taken[-1:])
+        ):
+            return True
+        by = f" by {found.who} on {found.time[:10]}" if found else ""
+        raise InputError(
+            f"the subjects of {row.id} were changed{by}, after this row was written. "
+            "To change them again, write a new sheet"
+        )
+
+    def _forget_waiting(self, names: set[str]) -> None:
+        """Blank these waiting rows, so that nothing names a document after it is removed."""
+        if any(_name(row) in names for _, row in _waiting(self._contents)):
+            self._journal.rewrite(
+                _AREA,
+                lambda entries: (
+                    x._replace(content={}) if x.key in names and "row" in x.content else x
+                    for x in entries
+                ),
+            )
+
+
+def check_replaceable(contents: Contents | None, target: Path) -> None:
+    """Refuse to write over another file than a sheet of ours, or over edits that would be lost."""
+    found = list(read_files(files_in(target), Options())) if target.is_file() else []
+    sheets = [x for x in found if isinstance(x, ReturnedSheet)]
+    check_content(target, "a sheet of ours", lambda _: len(sheets) == len(found) > 0)
+    if any(sheet.has_notes for sheet in sheets):
+        raise InputError(f"{target} has columns that someone added. Choose another name.")
+    rows = [row for sheet in sheets for row in sheet.rows]
+    if any(x.faults for x in sheets) or (rows and not (contents and _are_kept(contents, rows))):
+        raise InputError(
+            f"{target} has edits that are not in the workspace. Give it to `eurovoc-kg add` "
+            "first, or choose another name."
+        )
+
+
+def _are_kept(contents: Contents, rows: list[SheetRow]) -> bool:
+    kept = _taken(contents)
+    kept.update((_name(row), [digest(row.descriptors)]) for _, row in _waiting(contents))
+    try:
+        return all(digest(row_subjects(contents, x)) in kept.get(_name(x), ()) for x in rows)
+    except InputError:
+        return False
+
+
+def _name(row: SheetRow) -> str:
+    return digest_of([str(row.code or (row.id, row.language))])
+
+
+def _taken(contents: Contents) -> dict[str, list[str]]:
+    entries = contents.state.journal.entries(_AREA)
+    return grouped((x.key, x.content["taken"]) for x in entries if "taken" in x.content)
+
+
+def _waiting(contents: Contents) -> list[tuple[str, SheetRow]]:
+    """The rows that wait for their documents, each with the person who gave it."""
+    entries = (x for x in contents.state.journal.entries(_AREA) if "row" in x.content)
+    rows = ((entry.who, SheetRow(*entry.content["row"])) for entry in entries)
+    return [(who, row._replace(code=RowCode(*row.code or ()))) for who, row in rows]
+
+
+def _keys(contents: Contents, row: SheetRow) -> list[Key]:
+    """The stored documents that a row is about."""
+    if not row.code:
+        with suppress(InputError):
+            return confirming.versions(contents, row.id, row.language or None)
+        return []
+    key = row.id, row.language
+    if row.code.subjects and key in contents.fingerprints:
+        return [key]
+    # It was not stored when the row was written, and last week's file may have the same name.
+    found = key_of_text(contents, key, row.code.text, bool(row.file))
+    return [found] if found else []
+
+
+def _documents_in_files(
+    contents: Contents, rows: Iterable[SheetRow], corpus: Corpus
+) -> list[Document]:
+    """The rows' documents that are not stored, from files that still have the very same text."""
+    new = (x for x in rows if x.code and not x.code.subjects and not _keys(contents, x))
+    taken, documents = _taken(contents), []
+    for file, own in grouped((Path(x.file), x) for x in new if _name(x) not in taken).items():
+        wanted = grouped((row.code.text, row) for row in own if row.code)
+        with suppress(InputError, OSError):  # The rows then wait.
+            for found in (
+                replace(corpus, sources=[file], input_format=None) if file.is_file() else ()
+            ):
+                rows = (
+                    x for x in wanted.get(found.fingerprint, ()) if found.origin or x.id == found.id
+                )
+                documents += (replace(found, id=x.id, language=x.language) for x in rows)
+    return documents
