@@ -19,6 +19,7 @@ from eurovoc_kg.edits.confirmations import (
 )
 from eurovoc_kg.edits.review_entries import Key
 from eurovoc_kg.graph.contents import Contents
+from eurovoc_kg.indexing.model import Model, TrainingSet
 from eurovoc_kg.indexing.selection import select
 from eurovoc_kg.steps.model import MODEL
 from eurovoc_kg.steps.pipeline import require_whole_journal
@@ -36,10 +37,11 @@ class Offer(NamedTuple):
     selected: tuple[str, ...]
 
 
-def offers(contents: Contents, documents: Sequence[Document]) -> list[Offer]:
-    """The suggestions for stored documents, each from a model that did not see it."""
-    model, iris = indexer_of(contents).model, contents.thesaurus.iris
-    held_out = model.training.held_out_for(documents)
+def offers(model: Model, documents: Sequence[Document], are_stored: bool = True) -> list[Offer]:
+    """The suggestions for documents. A stored one's are from a model that did not see it."""
+    iris = model.thesaurus.iris
+    training = model.training if are_stored else TrainingSet.none(len(iris))
+    held_out = training.held_out_for(documents)
     scores = model.unbiased_scores(held_out, [documents[at] for at in held_out.unseen])
     selected, found = select(model, scores), []
     for row in range(len(documents)):
@@ -133,4 +135,6 @@ def _current_offers(contents: Contents, keys: set[Key]) -> dict[Key, Offer]:
     if not keys or MODEL.layer not in contents.state.layers:
         return {}
     documents = [x for x in contents.texts.with_ids({id for id, _ in keys}) if x.key in keys]
-    return dict(zip((x.key for x in documents), offers(contents, documents), strict=True))
+    return dict(
+        zip((x.key for x in documents), offers(indexer_of(contents).model, documents), strict=True)
+    )

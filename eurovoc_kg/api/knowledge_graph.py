@@ -358,14 +358,17 @@ class KnowledgeGraph:
         who: str | None = None,
         blind: bool = False,
     ) -> Review:
-        """Record verdicts and comments on descriptors. To add a descriptor, judge it good."""
+        """Record verdicts and comments on descriptors. To add a descriptor, judge it good.
+
+        An empty verdict or comment clears the earlier one.
+        """
         review = self.review(id, language=language, who=who)
         reviewing.judge(self._session, review, verdicts, comments or {}, blind)
         return self.review(review.id, language=review.language, who=review.who)
 
     def reviews(self) -> list[Review]:
         """The reviews of the texts that the workspace holds."""
-        return reviews(self._session.read())
+        return [review for review in reviews(self._session.read()) if review.judgements]
 
     def review_scores(self, *, blind_only: bool = False) -> ReviewScores:
         """The suggestions' precision and recall as judged, and how far reviewers agree."""

@@ -3,16 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from eurovoc_kg.api.confirming import descriptor
+from eurovoc_kg.api.confirming import descriptor, offers
 from eurovoc_kg.api.indexing import indexer_of
 from eurovoc_kg.api.session import Session
-from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError, not_one_of
 from eurovoc_kg.edits.review_entries import AREA, change_entry, reviews, sheet_entry
 from eurovoc_kg.evaluation.reviews import RANKS, Review, ReviewEdit, Verdict
 from eurovoc_kg.graph.contents import Contents
-from eurovoc_kg.indexing.model import TrainingSet
 from eurovoc_kg.sources.tidy import one_line
 from eurovoc_kg.steps.model import MODEL
 
@@ -30,7 +28,8 @@ def sheet(session: Session, document: Document, who: str) -> Review:
         return review
     contents = session.read(MODEL)
     iris, text = contents.thesaurus.iris, contents.fingerprints[document.key]
-    suggested = [iris[concept] for concept, _ in ranking(contents, document, is_stored=True)]
+    (offer,) = offers(indexer_of(contents).model, [document])
+    suggested = list(offer.scores)[: max(RANKS)]
     given = [iris[concept] for concept in assigned(contents, document)]
     return Review(*document.key, who, suggested, given, blind=True, text=text)
 
@@ -55,20 +54,11 @@ def save(session: Session, review: Review, changes: list[ReviewEdit], blind: boo
         return
     own = (x for x in reviews(session.read()) if x.id == review.id and x.is_by(review.who))
     saw_ranks = not blind or any(x.saw_ranks for x in own)
-    judges = any(x.part == "verdict" and x.value != review.value(*x[:2]) for x in changes)
+    judges = any(x.part == "verdict" and x.value not in ("", review.value(*x[:2])) for x in changes)
     is_blind = review.blind and not (saw_ranks and (judges or not review.verdicts))
     new = replace(review, blind=is_blind, saw_ranks=saw_ranks)
     entries = [sheet_entry(new)] if new != review or not review.judgements else []
     session.record(AREA, [*entries, *(change_entry(review, x) for x in changes)], review.who)
-
-
-def ranking(contents: Contents, document: Document, is_stored: bool) -> list[tuple[int, float]]:
-    """The best concepts with their scores. A stored work's are from a model that did not see it."""
-    model = indexer_of(contents).model
-    training = model.training if is_stored else TrainingSet.none(len(model.thesaurus))
-    held_out = training.held_out_for([document])
-    scores = model.unbiased_scores(held_out, [document] if held_out.unseen else [])
-    return m.ranked_row(scores, 0)[: max(RANKS)]
 
 
 def assigned(contents: Contents, document: Document) -> list[int]:
@@ -79,12 +69,13 @@ def assigned(contents: Contents, document: Document) -> list[int]:
 
 
 def checked(contents: Contents, review: Review, change: ReviewEdit) -> ReviewEdit:
-    """The change with its concept as an IRI and its value as it is stored."""
-    if change.part == "verdict" and change.value not in tuple(Verdict):
+    """The change with its concept as an IRI and its value as it is stored. "" clears."""
+    if change.part == "verdict" and change.value not in ("", *Verdict):
         raise not_one_of("verdict", change.value, Verdict)
     if len(change.value) > LONGEST_COMMENT:
         raise InputError(f"A comment may have {LONGEST_COMMENT:,} characters at most.")
-    value = Verdict(change.value) if change.part == "verdict" else one_line(change.value)
+    is_verdict = change.part == "verdict" and change.value
+    value = Verdict(change.value) if is_verdict else one_line(change.value)
     # What is on the sheet can be judged even if a new release has dropped it.
     if change.concept in review.concepts:
         return change._replace(value=value)

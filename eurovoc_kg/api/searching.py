@@ -9,7 +9,7 @@ from eurovoc_kg.api.session import Session
 from eurovoc_kg.base.errors import InputError, check_limit
 from eurovoc_kg.base.language_tags import matching, same_language
 from eurovoc_kg.base.matrices import Array
-from eurovoc_kg.graph.contents import Contents, cached
+from eurovoc_kg.graph.contents import Contents, cached_by
 from eurovoc_kg.maps.data import PlaceMap
 from eurovoc_kg.maps.places import mapped_places
 from eurovoc_kg.profile.place_names import locations, place_named
@@ -87,7 +87,7 @@ def place_map(session: Session, label_language: str | None) -> PlaceMap:
     return PlaceMap(places, len(keys))
 
 
-@cached
+@cached_by("structure")
 def _finder(contents: Contents) -> ConceptFinder:
     return ConceptFinder(contents.lookup)
 

@@ -110,6 +110,8 @@ class Review:
             verdict, comment = (value if x == part else self.value(concept, x) for x in PARTS)
             judgement = Judgement(Verdict(verdict) if verdict else None, comment, time)
             self.judgements[concept] = judgement
+            if not (verdict or comment):  # So a descriptor that was added leaves the sheet.
+                del self.judgements[concept]
 
     def rank(self, concept: str) -> int | None:
         return self.suggested.index(concept) + 1 if concept in self.suggested else None

@@ -1,8 +1,10 @@
 """What is loaded of a workspace's state: the thesaurus, the documents and their subjects."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
+from weakref import WeakValueDictionary
 
 from pyoxigraph import NamedNode
 
@@ -31,6 +33,16 @@ _MISSING = {
     "structure": "no thesaurus. Run `eurovoc-kg load THESAURUS`",
     "documents": "no documents. Run `eurovoc-kg add SOURCE`",
 }
+
+
+@dataclass
+class _Held:
+    """Lets any value be referred to weakly."""
+
+    value: Any
+
+
+_SHARED: WeakValueDictionary[Hashable, _Held] = WeakValueDictionary()
 
 
 class BatchSubjects(NamedTuple):
@@ -64,6 +76,16 @@ class Contents:
     def result_of(self, load: Callable[["Contents"], Any]) -> Any:
         return load(self)
 
+    def shared(
+        self, load: Callable[..., Loaded], layers: tuple[str, ...], *more: Hashable
+    ) -> Loaded:
+        """`load(self, *more)`, which reads only `layers`. If another state in memory has the same
+        layers and has loaded it already, that result is used. So a server's next state is quick."""
+        if (own := (load, more)) not in self.cache:
+            key = own, self.state.root.absolute(), *self.state.digests(*layers).values()
+            self.cache[own] = _SHARED[key] = _SHARED.get(key) or _Held(load(self, *more))
+        return self.cache[own].value
+
     def require(self, *layers: str) -> None:
         """Raise an error if `layers` names the thesaurus or the documents, and there are none."""
         for name in layers:
@@ -79,11 +101,11 @@ class Contents:
     @cached_property
     def thesaurus(self) -> Thesaurus:
         self.require("structure")
-        return Thesaurus(self.objects.archive(self.state.layers["structure"].files["view"]))
+        return self.shared(_thesaurus, ("structure",))
 
     @cached_property
     def lookup(self) -> Lookup:
-        return Lookup(self.thesaurus)
+        return self.shared(_lookup, ("structure",))
 
     def label_language(self, written: str | None, default: str = "") -> str:
         """The closest tag that the thesaurus has labels in; `default` if none is asked for."""
@@ -143,6 +165,21 @@ class Contents:
         held = self.state.layers[layer]
         own = {file for name, file in held.files.items() if name.startswith(batch.catalogue)}
         return [segment for segment in held.segments if segment.file in own]
+
+
+def _thesaurus(contents: Contents) -> Thesaurus:
+    return Thesaurus(contents.objects.archive(contents.state.layers["structure"].files["view"]))
+
+
+def _lookup(contents: Contents) -> Lookup:
+    return Lookup(contents.thesaurus)
+
+
+def cached_by(
+    *layers: str,
+) -> Callable[[Callable[[Contents], Loaded]], Callable[[Contents], Loaded]]:
+    """Like `cached`, for a `load` that reads only `layers`: see `Contents.shared`."""
+    return lambda load: lambda contents: contents.shared(load, layers)
 
 
 def cached(load: Callable[[Contents], Loaded]) -> Callable[[Contents], Loaded]:

@@ -41,7 +41,7 @@ def reviewed_subjects(contents: Contents) -> Sparse:
 
 
 def review_triples(found: Iterable[Review], mint: Minter) -> Iterator[Triple]:
-    for review in found:
+    for review in (x for x in found if x.judgements):
         node = mint("review", short_hash(review.id, review.language, review.who))
         yield from describe(
             node,

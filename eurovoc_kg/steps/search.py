@@ -16,7 +16,7 @@ from eurovoc_kg.base.dicts import memoized
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Sparse
 from eurovoc_kg.base.workers import spread
-from eurovoc_kg.graph.contents import Contents, cached
+from eurovoc_kg.graph.contents import Contents, cached, cached_by
 from eurovoc_kg.graph.manifest import digest_of
 from eurovoc_kg.graph.objects import ARCHIVE
 from eurovoc_kg.graph.texts import Batch
@@ -83,7 +83,7 @@ SEARCH = Step(
 )
 
 
-@cached
+@cached_by("structure")
 def gazetteers(contents: Contents) -> Gazetteers:
     return Gazetteers(contents.thesaurus)
 
@@ -101,9 +101,14 @@ def search_index(contents: Contents) -> SearchIndex:
     def members(batch: Batch) -> Members:
         if file := _stored(contents, batch):
             return contents.objects.closed_archive(file)
-        return _members(gazetteers(contents), contents.texts.read(batch))
+        return contents.shared(_members_in_memory, ("structure",), batch.texts)
 
     return SearchIndex(list(map(members, contents.texts.batches)))
+
+
+def _members_in_memory(contents: Contents, texts: str) -> Members:
+    batch = next(x for x in contents.texts.batches if x.texts == texts)
+    return _members(gazetteers(contents), contents.texts.read(batch))
 
 
 @cached

@@ -1,11 +1,12 @@
 """/v1: Annif's REST API. One project detects a text's language; the others are each for one."""
 
+from dataclasses import replace
 from importlib.metadata import version
 from itertools import compress
 from typing import Annotated, Any
 
 import simplemma
-from fastapi import APIRouter, Depends, Form, HTTPException, Query, Request
+from fastapi import APIRouter, Body, Depends, Form, HTTPException, Query, Request
 from pydantic import BaseModel, Field
 
 from eurovoc_kg.base.document import Document
@@ -13,6 +14,9 @@ from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.language_tags import closest
 from eurovoc_kg.text.languages import language_code
 from eurovoc_kg.web import texts
+from eurovoc_kg.web.guards import SIGN_IN, same_origin, write_refusal
+from eurovoc_kg.web.keeping import keep_texts
+from eurovoc_kg.web.pages.context import PageContext
 from eurovoc_kg.web.site import Current, site_of
 from eurovoc_kg.web.snapshot import Snapshot
 
@@ -20,6 +24,9 @@ router = APIRouter(prefix="/v1", tags=["Annif"])
 
 PROJECT = "eurovoc"
 _LARGEST_BATCH = 32
+_MOST_LEARNT = 1000
+_SECONDS_FOR_LEARNING = 30
+_CLIENT = "Annif client"
 _LANGUAGE_SAMPLE = 10_000
 
 
@@ -42,6 +49,15 @@ class BatchDocument(BaseModel):
 
 class BatchRequest(BaseModel):
     documents: list[BatchDocument] = Field(max_length=_LARGEST_BATCH)
+
+
+class GivenSubject(BaseModel):
+    uri: str | None = None
+    label: str | None = None
+
+
+class LearntDocument(BatchDocument):
+    subjects: list[GivenSubject] = []
 
 
 class Subject(BaseModel):
@@ -139,9 +155,40 @@ def suggest_batch(
     ]
 
 
-@router.post("/projects/{project_id}/learn", include_in_schema=False)
-async def learn(_: ProjectLanguage) -> None:
-    raise HTTPException(403, "Learning over HTTP is not offered. Use `add` and `train`.")
+async def _writer(request: Request) -> str:
+    """The name to record. A program sends no Origin; another site's script is refused."""
+    if "origin" in request.headers:
+        same_origin(request)
+    if refusal := write_refusal(request):
+        hint = "Send the server's token in the header Authorization: Bearer TOKEN."
+        raise HTTPException(403, hint if refusal == SIGN_IN else refusal)
+    context = PageContext(request, strict=False)
+    return context.who if context.is_signed_in else _CLIENT
+
+
+@router.post("/projects/{project_id}/learn", status_code=204)
+def learn(
+    request: Request,
+    who: Annotated[str, Depends(_writer)],
+    language: ProjectLanguage,
+    examples: Annotated[list[LearntDocument], Body(max_length=_MOST_LEARNT)],
+) -> None:
+    """Store each text, and confirm its subjects. As in Annif, one without subjects is ignored."""
+    documents = [
+        replace(
+            texts.from_text(x.text, language, x.metadata.get("title", "")),
+            id=x.document_id or "",
+            subjects=tuple(subject.uri or subject.label or "" for subject in x.subjects),
+        )
+        for x in examples
+        if x.subjects
+    ]
+    if not all(document.full_text for document in documents):
+        raise InputError("A document with subjects needs a text.")
+    if documents:
+        reloader = site_of(request).reloader
+        keep_texts(reloader, documents, who)
+        reloader.wait_until_learnt(_SECONDS_FOR_LEARNING)
 
 
 @router.post("/detect-language")

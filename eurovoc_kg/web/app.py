@@ -18,7 +18,18 @@ from eurovoc_kg.web.batching import Batcher
 from eurovoc_kg.web.guards import Guard
 from eurovoc_kg.web.options import LARGEST_BODY, ServerOptions
 from eurovoc_kg.web.page_queue import PageQueue
-from eurovoc_kg.web.pages import audit, concepts, documents, editor, maps, reviews, sign_in
+from eurovoc_kg.web.pages import (
+    audit,
+    concepts,
+    confirming,
+    descriptors,
+    desk,
+    documents,
+    editor,
+    maps,
+    reviews,
+    sign_in,
+)
 from eurovoc_kg.web.pages.context import PageContext, wants_html
 from eurovoc_kg.web.problems import status_and_message
 from eurovoc_kg.web.reloader import Reloader
@@ -61,7 +72,7 @@ def create_app(options: ServerOptions) -> FastAPI:
     for part in (documents, concepts, audit, reviews):
         app.include_router(part.router, include_in_schema=False, dependencies=queued)
     # linked_data comes last, since it matches every path.
-    for part in (maps, editor, sign_in, linked_data):
+    for part in (desk, confirming, descriptors, maps, editor, sign_in, linked_data):
         app.include_router(part.router, include_in_schema=False, dependencies=current)
     return app
 

@@ -143,6 +143,11 @@ class ThesaurusBrowser:
         date = search_index(self._contents).dates[row]
         return DocumentEntry(*self._keys[row], self._contents.titles[row], str(date))
 
+    def work_entry(self, work: str, language: str) -> DocumentEntry:
+        """The work's version in `language`, or else its first."""
+        rows = self._contents.versions[work]
+        return self.document_entry(rows.get(language, min(rows.values())))
+
     def document_at(self, iri: str) -> DocumentEntry | None:
         return self.document_entry(self._rows[iri]) if iri in self._rows else None
 

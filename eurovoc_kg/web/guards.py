@@ -12,7 +12,14 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from eurovoc_kg.graph.locks import READ_ONLY
-from eurovoc_kg.web.options import LARGEST_BODY, TOO_LARGE, ServerOptions, ip_address
+from eurovoc_kg.web.options import (
+    LARGEST_BODY,
+    LARGEST_UPLOAD,
+    UPLOADS,
+    ServerOptions,
+    ip_address,
+    too_large,
+)
 from eurovoc_kg.web.site import site_of
 
 TOKEN_COOKIE = "eurovoc_kg_access"
@@ -52,7 +59,8 @@ class Guard:
         app = self._shared.get(scope["path"].lstrip("/").partition("/")[0], self._app)
         if not self._is_ours(Headers(scope=scope).get("host", "")):
             app = PlainTextResponse("Unknown host. Name it with `serve --allow-host`.", 400)
-        return await app(scope, _limited(receive), send_guarded)
+        limit = LARGEST_UPLOAD if scope["path"] == UPLOADS else LARGEST_BODY
+        return await app(scope, _limited(receive, limit), send_guarded)
 
     def _is_ours(self, host: str) -> bool:
         """Whether the Host is an allowed name or an IP address. This stops DNS rebinding."""
@@ -60,7 +68,7 @@ class Guard:
         return name.lower() in self._names or ip_address(name) is not None
 
 
-def _limited(receive: Receive) -> Receive:
+def _limited(receive: Receive, limit: int) -> Receive:
     """`receive` with a size limit. Starlette's own limit would reply without our message."""
     size = 0
 
@@ -68,8 +76,8 @@ def _limited(receive: Receive) -> Receive:
         nonlocal size
         message = await receive()
         size += len(message.get("body", b""))
-        if size > LARGEST_BODY:
-            raise HTTPException(413, TOO_LARGE)
+        if size > limit:
+            raise HTTPException(413, too_large(limit))
         return message
 
     return receive_limited
@@ -90,6 +98,9 @@ def is_admitted(request: Request) -> bool:
     """Whether the visitor has the token or, if there is none, is at the server's own machine."""
     options = site_of(request).options
     if options.token is not None:
+        scheme, _, sent = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer" and is_token(request, token_cookie(sent)):
+            return True
         return is_token(request, request.cookies.get(TOKEN_COOKIE, ""))
     is_relayed = "forwarded" in request.headers or "x-forwarded-for" in request.headers
     return options.is_private and not is_relayed

@@ -11,10 +11,13 @@ from eurovoc_kg.base.errors import InputError
 
 # In bytes or characters. They bound the memory and time that one request can take.
 LARGEST_BODY = 10_000_000
-TOO_LARGE = f"The server takes {LARGEST_BODY // 10**6} MB at most in one upload or request."
+LARGEST_UPLOAD = 100_000_000
 LONGEST_TEXT = 1_000_000
 LONGEST_QUERY = 100_000
 LARGEST_RESULT = 250_000_000
+
+UPLOADS = "/desk/files"
+"""The only path that takes `LARGEST_UPLOAD`, and only from those who may write."""
 
 _NAME = r"[A-Za-z0-9_.-]+"
 _HOST = rf"({_NAME}|\[[0-9A-Fa-f:]+\])(:\d+)?"
@@ -65,6 +68,10 @@ class ServerOptions:
     @property
     def takes_writes(self) -> bool:
         return not self.read_only and (self.is_private or self.token is not None)
+
+
+def too_large(limit: int) -> str:
+    return f"The server takes {limit // 10**6} MB at most in one upload or request."
 
 
 def ip_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:

@@ -13,6 +13,9 @@ from eurovoc_kg.graph.locks import READ_ONLY
 logger = logging.getLogger(__name__)
 
 _OPTION = re.compile(r"(?<![^\s`])--(?=[a-z])")
+_COMMAND = re.compile(r"eurovoc-kg [a-z]")
+# A clause that offers an option as the second of two remedies.
+_OTHER_REMEDY = re.compile(r", or (?:name its encoding|[a-z ]+ --[a-z]).*?(?=\.(?: |$)|$)")
 _SENTENCE_END = re.compile(r"(?<=\.) ")
 
 
@@ -31,6 +34,8 @@ def status_and_message(error: Exception) -> tuple[int, str]:
 
 
 def without_options(message: str) -> str:
-    """The message for a web page: without the advice about command-line options."""
-    cause, *advice = _SENTENCE_END.split(message)
-    return " ".join([_OPTION.sub("", cause), *(x for x in advice if not _OPTION.search(x))])
+    """The message for a web page: without the advice about commands and options."""
+    sentences = _SENTENCE_END.split(_OTHER_REMEDY.sub("", message))
+    cause, *advice = ("" if _COMMAND.search(x) else x for x in sentences)
+    kept = [_OPTION.sub("", cause), *(x for x in advice if not _OPTION.search(x))]
+    return " ".join(filter(None, kept))

@@ -1,19 +1,22 @@
-"""Background threads that load each new state, and publish the journal to the graph."""
+"""Background threads that load each new state, learn, and publish the journal to the graph."""
 
 import gc
 import logging
 import threading
 import time
 import weakref
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from eurovoc_kg.api import KnowledgeGraph
 from eurovoc_kg.api.session import Session
 from eurovoc_kg.base.errors import BusyError
 from eurovoc_kg.graph.manifest import Manifest
 from eurovoc_kg.graph.workspace import Workspace
-from eurovoc_kg.steps import pipeline
+from eurovoc_kg.steps.model import MODEL
+from eurovoc_kg.steps.step import Step
+from eurovoc_kg.steps.subjects import SUBJECTS
 from eurovoc_kg.web.snapshot import JOURNAL_STEPS, Snapshot
 
 logger = logging.getLogger(__name__)
@@ -24,6 +27,10 @@ _SECONDS_AFTER_FAILURE = 10
 _SECONDS_FOR_LAST_REQUESTS = 1.5
 # Publishing pauses this many times as long as it took, so that commands find the lock free.
 _PAUSE_FACTOR = 10
+# Learning goes first, as someone waits for it. Publishing gives way for this long at most.
+_SECONDS_OF_GIVING_WAY = 20
+SECONDS_BEFORE_STORING = 30.0
+"""A local layer is stored once there has been nothing new to learn for this long."""
 
 
 class Reloader:
@@ -35,58 +42,98 @@ class Reloader:
         self._may_write = may_write
         self._stopping = threading.Event()
         self._loading = threading.Lock()
+        self._writing = threading.Lock()
         self._retired: list[weakref.ref[Snapshot]] = []
         self._release_time = 0.0
+        self._learning_time = time.monotonic()
         self.snapshot = self._load()
 
     def start(self) -> None:
-        for task in (self._follow, self._publish)[: 1 + self._may_write]:
+        for task in (self._follow, *((self._learn, self._publish) if self._may_write else ())):
             threading.Thread(target=self._repeat, args=[task], daemon=True).start()
 
     def stop(self) -> None:
         self._stopping.set()
 
-    def reload(self) -> None:
+    def reload(self) -> Snapshot:
         """Load the newest state. The old snapshot stays in place until the new one is ready."""
         with self._loading:
             if self.snapshot.is_superseded:
-                old, self.snapshot = self.snapshot, self._load()
+                old, self.snapshot = self.snapshot, self._load(self.snapshot)
                 self._retired.append(weakref.ref(old))
                 self._release_time = time.monotonic() + _SECONDS_FOR_LAST_REQUESTS
-                logger.info("Now serving the workspace's new state.")
+                logger.debug("Now serving the workspace's new state.")
+            return self.snapshot
+
+    @contextmanager
+    def writing(self) -> Iterator[KnowledgeGraph]:
+        """The workspace, for one of the server's writes at a time. Its new state is then loaded."""
+        with self._writing:
+            yield KnowledgeGraph(self._workspace.root)
+        self.reload()
+
+    def publish(self, *steps: Step) -> None:
+        """Write the journal to the graph and run `steps`, unless another command is writing."""
+        if self._may_write and (steps or self._is_journal_ahead()):
+            with suppress(BusyError), self.writing():
+                Session(self._workspace).run(*steps)
+
+    @property
+    def is_learning(self) -> bool:
+        return self._may_write and not self.snapshot.has_learnt
+
+    def wait_until_learnt(self, seconds: float) -> Snapshot:
+        deadline = time.monotonic() + seconds
+        while self.is_learning and time.monotonic() < deadline and not self._stopping.wait(0.05):
+            pass
+        return self.snapshot
 
     def _follow(self) -> None:
         self.reload()
-        if self._retired and time.monotonic() > self._release_time:
+        if self._retired and time.monotonic() > self._release_time and not self.is_learning:
             self._release()
 
     def _release(self) -> None:
         """Free the memory and delete the files of old snapshots that no request uses any more."""
         with self._loading:
-            gc.collect()
+            if any(x() is not None for x in self._retired):
+                gc.collect()
             self._retired = [x for x in self._retired if x() is not None]
             self._release_time = time.monotonic() + _SECONDS_FOR_LAST_REQUESTS
         self._workspace.clear_unused()
 
+    def _learn(self) -> None:
+        """One round takes in all that was confirmed during the round before."""
+        while self.is_learning and not self._stopping.is_set():
+            if self.snapshot.learn():
+                self._learning_time = time.monotonic()
+
     def _publish(self) -> None:
-        """Write new verdicts and decisions to the graph, unless another command is writing."""
-        started = time.monotonic()
+        is_quiet = time.monotonic() > self._learning_time + SECONDS_BEFORE_STORING
+        steps = [MODEL] if is_quiet and not self.is_learning and self.snapshot.is_unstored else []
+        if steps or self._is_journal_ahead():
+            self.wait_until_learnt(_SECONDS_OF_GIVING_WAY)
+            started = time.monotonic()
+            self.publish(*steps)
+            self._stopping.wait(_PAUSE_FACTOR * (time.monotonic() - started))
+
+    def _is_journal_ahead(self) -> bool:
         journal = self.snapshot.contents.state.journal
-        newest = self._workspace.manifest() or Manifest()
-        for step in JOURNAL_STEPS:
-            layer = newest.layers.get(step.layer)
+        layers = (self._workspace.manifest() or Manifest()).layers
+        for step in (*JOURNAL_STEPS, *([SUBJECTS] if SUBJECTS.layer in layers else [])):
+            layer = layers.get(step.layer)
             published = layer.recipe.parameters.get("journal", 0) if layer else 0
             if journal.length(step.journal) != published:
-                with suppress(BusyError), self._workspace.write() as draft:
-                    pipeline.update(draft)
-                break
-        self._stopping.wait(_PAUSE_FACTOR * (time.monotonic() - started))
+                return True
+        return False
 
-    def _load(self) -> Snapshot:
+    def _load(self, old: Snapshot | None = None) -> Snapshot:
         if self._may_write:  # Store a missing search index, so that the next start is quicker.
             Session(self._workspace).read_indexed()
         snapshot = Snapshot(self._workspace.root)
         self._warm_up(snapshot)
+        if old:
+            snapshot.inherit(old)
         return snapshot
 
     def _repeat(self, task: Callable[[], None]) -> None:

@@ -24,6 +24,8 @@ class Site:
     """Pairs of a reviewer and a work whose ranks the reviewer has seen."""
     changes_sent: dict[tuple[str, str], ReviewEdit] = field(default_factory=dict)
     """The last change that a sheet without JavaScript sent, by page and field."""
+    opened: dict[str, tuple[float, list[str]]] = field(default_factory=dict)
+    """When each person last opened a work on the desk, and the latest works that they opened."""
 
 
 def site_of(request: Request) -> Site:

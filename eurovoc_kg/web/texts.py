@@ -14,13 +14,13 @@ from eurovoc_kg.web.options import LONGEST_TEXT
 
 SUFFIXES = (".txt", ".md", ".pdf", ".docx", ".html", ".htm", ".xhtml", ".xml", ".akn", ".json")
 # PDFium must not be used by two threads at once.
-_READING = threading.Lock()
+READING = threading.Lock()
 
 
 def from_text(text: str, language: str = "", title: str = "") -> Document:
     if len(title + text) > LONGEST_TEXT:
         limit = f"A text may have {LONGEST_TEXT:,} characters at most."
-        raise HTTPException(413, f"{limit} For a longer one, use the command line.")
+        raise HTTPException(413, f"{limit} Add a longer one as a file, on the desk.")
     document = Document("text", text, title=title)
     return next(iter(Corpus([document], language or None, allow_empty=True)))
 
@@ -29,7 +29,7 @@ def from_file(name: str, content: bytes, language: str = "") -> Document:
     suffix = PurePath(name).suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(f"Cannot read {name}. Give one of: {' '.join(SUFFIXES)}.")
-    with _READING, tempfile.TemporaryDirectory() as folder:
+    with READING, tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / f"upload{suffix}"
         file.write_bytes(content)
         try:

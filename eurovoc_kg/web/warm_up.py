@@ -22,5 +22,5 @@ def warm_up(graph: Snapshot) -> None:
         browser.usage(root, language)
         browser.associates(root, model)
     graph.profile(Document("sample", sample.full_text))
-    documents.evidence(graph, sample, documents.ranked(graph, sample, language, stored=False))
+    documents.descriptor_list(graph, sample, language, stored=False)
     _ = audit.proposals(graph.contents), graph.trained_at

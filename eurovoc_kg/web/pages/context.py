@@ -16,6 +16,7 @@ from eurovoc_kg.evaluation.reviews import reviewer_key
 from eurovoc_kg.graph.journal import reviewer_name
 from eurovoc_kg.graph.namespaces import abbreviated
 from eurovoc_kg.report.page import templates_of
+from eurovoc_kg.text.languages import UNDETERMINED
 from eurovoc_kg.web.guards import SIGN_IN, is_admitted, write_refusal
 from eurovoc_kg.web.problems import without_options
 from eurovoc_kg.web.site import site_of
@@ -54,6 +55,8 @@ def remember(response: Response, name: str, value: str) -> None:
 
 @cache
 def language_name(tag: str) -> str:
+    if tag == UNDETERMINED:
+        return "unknown language"
     code, _, variant = tag.partition("-")
     name = (Locale(code).language_name or code) if localedata.exists(code) else code
     return f"{name} ({variant.upper()})" if variant else name
@@ -63,6 +66,7 @@ _TEMPLATES = templates_of("eurovoc_kg.web")
 for helper in (link, concept_link, document_link, language_name, abbreviated, counted):
     _TEMPLATES.globals[helper.__name__] = helper
 _TEMPLATES.globals["without_options"] = without_options
+_TEMPLATES.filters["language_name"] = language_name
 _TEMPLATES.filters |= {"number": "{:,}".format, "score": "{:.2f}".format, "share": "{:.0%}".format}
 
 
@@ -113,11 +117,11 @@ class PageContext:
         if self.who:
             self.site.ranks_seen.add((reviewer_key(self.who), id))
 
-    def here(self, **changes: Any) -> str:
-        """This page's address, with these parameters changed."""
+    def here(self, path: str = "", /, **changes: Any) -> str:
+        """This page's address, with these parameters changed, and perhaps another path."""
         given = self.request.query_params
-        kept = {name: given.getlist(name) for name in given if name != "labels"}
-        return link(self.request.url.path, **kept | changes)
+        kept = {name: given.getlist(name) for name in given if name not in ("labels", "learnt")}
+        return link(path or self.request.url.path, **kept | changes)
 
     def render(self, template: str, status: int = 200, /, **content: Any) -> Response:
         html = _TEMPLATES.get_template(f"{template}.html").render(context=self, **content)

@@ -2,29 +2,33 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
-from itertools import pairwise, zip_longest
-from typing import Annotated, Any, Literal, NamedTuple
+from itertools import zip_longest
+from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Form, HTTPException, Query, Response, UploadFile
-from pydantic import BaseModel
+from fastapi import APIRouter, Depends, Form, HTTPException, Query, Response, UploadFile
+from pydantic import BaseModel, Field
 
 from eurovoc_kg.api import reviewing
+from eurovoc_kg.api.confirming import offers
 from eurovoc_kg.base.document import Document
-from eurovoc_kg.base.errors import InputError
-from eurovoc_kg.indexing.explanation import Explainer, Explanation
+from eurovoc_kg.base.errors import EurovocKgError, InputError
 from eurovoc_kg.profile.profile import Summary
+from eurovoc_kg.sources.formats import without_suffix
 from eurovoc_kg.web import texts
-from eurovoc_kg.web.browsing import ConceptEntry
-from eurovoc_kg.web.options import LARGEST_BODY, TOO_LARGE
+from eurovoc_kg.web.guards import same_origin
+from eurovoc_kg.web.keeping import keep_texts
+from eurovoc_kg.web.options import LARGEST_BODY, too_large
 from eurovoc_kg.web.pages.audit import proposals
-from eurovoc_kg.web.pages.context import Context, PageContext
+from eurovoc_kg.web.pages.context import Context, PageContext, link
+from eurovoc_kg.web.pages.descriptors import TickedList, listing
+from eurovoc_kg.web.pages.sign_in import require_writer
 from eurovoc_kg.web.problems import status_and_message
 from eurovoc_kg.web.snapshot import Snapshot
 
 router = APIRouter()
 
-_SUMMARISED = 6
 _SENTENCES = 2
 _OTHER_LANGUAGES = 4
 _HITS = 10
@@ -33,13 +37,6 @@ _MOST_TEXTS = 10
 _PASTED = "Your text"
 # A suggestion that scores below this share of the best one is not shown.
 _LEAST_SHARE_OF_BEST = 0.1
-
-
-class RankedConcept(NamedTuple):
-    concept: ConceptEntry
-    score: float | None
-    """None if people assigned it and the indexer does not suggest it."""
-    assigned: bool
 
 
 class TextForm(BaseModel):
@@ -66,6 +63,16 @@ class TextForm(BaseModel):
         for file in self.files:
             name, language = str(file.filename), next(iter(self.language), "")
             yield name, partial(texts.from_file, name, file.file.read(), language)
+
+
+class KeptText(TickedList):
+    """A text that was indexed, with the subjects to keep it with."""
+
+    name: str = _PASTED
+    id: str = Field("", max_length=200)
+    title: str = ""
+    text: str = ""
+    language: str = ""
 
 
 @router.get("/")
@@ -100,7 +107,32 @@ def analyse(context: Context, form: Annotated[TextForm, Form()]) -> Response:
     return context.render("document", view="", analyses=analyses, problems=problems)
 
 
-def _analysis(context: PageContext, name: str, document: Document) -> dict[str, Any]:
+@router.post("/keep", dependencies=[Depends(same_origin)])
+def keep(context: Context, form: Annotated[KeptText, Form()]) -> Response:
+    """Store a text with its subjects. If that fails, its page comes back as it was sent."""
+    document = texts.from_text(form.text, form.language, form.title)
+    status, problems = 200, []
+    try:
+        require_writer(context)
+        if form.missing.strip():
+            form = form.with_missing(context)
+        elif not form.subject:
+            raise InputError("Tick or add a descriptor first.")
+        else:
+            given = replace(document, id=form.id.strip(), subjects=tuple(form.subject))
+            offered = [form.offer(context.graph)]
+            (kept,) = keep_texts(context.site.reloader, [given], context.who, offered)
+            return context.redirect(link("/desk/document", id=kept.id, language=kept.language))
+    except (EurovocKgError, HTTPException) as error:
+        status, problem = status_and_message(error)
+        problems = [problem]
+    analyses = [_analysis(context, form.name, document, form)]
+    return context.render("document", status, view="", analyses=analyses, problems=problems)
+
+
+def _analysis(
+    context: PageContext, name: str, document: Document, sent: KeptText | None = None
+) -> dict[str, Any]:
     if not document.full_text:
         raise InputError("It has no text.")
     if context.graph.indexer().objection(document):
@@ -108,12 +140,13 @@ def _analysis(context: PageContext, name: str, document: Document) -> dict[str, 
             f"It seems to be in {document.language!r}, which the thesaurus lacks. "
             "If it is not, choose its language."
         )
-    descriptors = ranked(context.graph, document, context.language, stored=False)
+    descriptors = descriptor_list(context.graph, document, context.language, False, sent)
     return {
         "name": name,
         "document": document,
         "summaries": _summaries(context, document, descriptors),
-        **evidence(context.graph, document, descriptors),
+        "id": sent.id if sent else without_suffix(name),
+        **descriptors,
         **_profile(context, document),
     }
 
@@ -130,12 +163,12 @@ def stored(
     if view == "profile":
         content = _profile(context, document)
     else:
-        descriptors = ranked(graph, document, context.language, stored=True)
+        descriptors = descriptor_list(graph, document, context.language, stored=True)
         context.note_ranks_seen(document.id)
         if view == "summaries":
             content = {"summaries": _summaries(context, document, descriptors)}
         else:
-            content = evidence(context.graph, document, descriptors)
+            content = descriptors
     analysis = {"name": document.id, "document": document, **content}
     return context.render("document", view=view, analyses=[analysis])
 
@@ -186,60 +219,28 @@ def stored_document(context: PageContext, id: str, language: str | None) -> Docu
 def _form(
     context: PageContext, text: str = "", language: str = "", problems: Sequence[str] = ()
 ) -> Response:
-    limits = {"suffixes": texts.SUFFIXES, "largest": LARGEST_BODY, "too_large": TOO_LARGE}
+    limits = {
+        "suffixes": texts.SUFFIXES,
+        "largest": LARGEST_BODY,
+        "too_large": too_large(LARGEST_BODY),
+    }
     form = {"text": text, "language": language, "problems": problems, **limits}
     status = 400 if problems else 200
     return context.render("home", status, proposals=proposals(context.graph.contents), **form)
 
 
-def ranked(graph: Snapshot, document: Document, language: str, stored: bool) -> list[RankedConcept]:
-    """The best suggestions, then a stored document's other descriptors."""
-    assigned = reviewing.assigned(graph.contents, document) if stored else []
-    ranking = reviewing.ranking(graph.contents, document, stored)
-    scores = {x: score for x, score in ranking if score >= _LEAST_SHARE_OF_BEST * ranking[0][1]}
-    return [
-        RankedConcept(graph.browser.entry(x, language), scores.get(x), x in assigned)
-        for x in dict.fromkeys([*scores, *assigned])
-    ]
-
-
-def evidence(
-    graph: Snapshot, document: Document, descriptors: list[RankedConcept]
+def descriptor_list(
+    graph: Snapshot, document: Document, language: str, stored: bool, sent: TickedList | None = None
 ) -> dict[str, Any]:
-    """Each descriptor's explanation, and the text cut into pieces for highlighting."""
-    indexer, numbers = graph.indexer(), graph.thesaurus.numbers
-    explanations: list[Explanation | None] = [None] * len(descriptors)
-    if not indexer.objection(document):
-        explainer = Explainer(
-            indexer.model, document, indexer.model.featurizer.features([document])
-        )
-        explanations = [explainer.explain(numbers[x.concept.uri]) for x in descriptors]
-    return {
-        "descriptors": list(zip(descriptors, explanations, strict=True)),
-        "title_pieces": list(_pieces(document.title, "title", explanations)),
-        "text_pieces": list(_pieces(document.text, "text", explanations)),
-    }
-
-
-def _pieces(
-    text: str, field: str, explanations: Sequence[Explanation | None]
-) -> Iterator[tuple[str, str]]:
-    """The text in order, each piece with the numbers of the descriptors that it is evidence for."""
-    spans = [
-        (span.start, span.end, number)
-        for number, found in enumerate(explanations)
-        if found
-        for span in (*found.label_matches, *(x for word in found.words for x in word.spans))
-        if span.field == field
-    ]
-    cuts = sorted({0, len(text), *(cut for start, end, _ in spans for cut in (start, end))})
-    places = {cut: place for place, cut in enumerate(cuts)}
-    owners: list[set[int]] = [set() for _ in cuts]
-    for start, end, number in spans:
-        for place in range(places[start], places[end]):
-            owners[place].add(number)
-    for (start, end), numbers in zip(pairwise(cuts), owners, strict=False):
-        yield text[start:end], " ".join(map(str, sorted(numbers)))
+    """The best suggestions, then a stored document's other descriptors or those that were sent."""
+    ((scores, selected),) = offers(graph.indexer().model, [document], stored)
+    least = _LEAST_SHARE_OF_BEST * max(scores.values(), default=0)
+    shown = [iri for iri, score in scores.items() if score >= least]
+    numbers = reviewing.assigned(graph.contents, document) if stored else []
+    assigned = [graph.thesaurus.iris[concept] for concept in numbers]
+    form = sent or TickedList(subject=list(selected), suggested=shown, selected=list(selected))
+    found = listing(graph, document, [*form.suggested, *assigned, *form.subject], language, scores)
+    return {**found, "assigned": assigned, "form": form}
 
 
 def _profile(context: PageContext, document: Document) -> dict[str, Any]:
@@ -258,16 +259,12 @@ def _profile(context: PageContext, document: Document) -> dict[str, Any]:
     return {"profile": profile, "abroad": abroad}
 
 
-def _summaries(
-    context: PageContext, document: Document, descriptors: list[RankedConcept]
-) -> list[Summary]:
-    """Summaries for the descriptors that people assigned, then for the best suggestions."""
-    graph, ordered = context.graph, sorted(descriptors, key=lambda x: not x.assigned)
+def _summaries(context: PageContext, document: Document, listed: dict[str, Any]) -> list[Summary]:
+    """Summaries for the descriptors that people assigned, then for the suggestions."""
+    graph, iris = context.graph, [row.concept.uri for row in listed["rows"]]
     found = (
-        graph.summary(
-            document, x.concept.uri, label_language=context.language, sentences=_SENTENCES
-        )
-        for x in ordered[: max(_SUMMARISED, sum(x.assigned for x in ordered))]
-        if not graph.indexer().objection(document)
+        graph.summary(document, iri, label_language=context.language, sentences=_SENTENCES)
+        for iri in sorted(iris, key=lambda x: x not in listed["assigned"])
+        if iri in graph.thesaurus.numbers and not graph.indexer().objection(document)
     )
     return [summary for summary in found if summary.sentences]

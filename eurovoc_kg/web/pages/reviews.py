@@ -17,6 +17,7 @@ from eurovoc_kg.web.browsing import DocumentEntry
 from eurovoc_kg.web.guards import same_origin
 from eurovoc_kg.web.pages import sheets
 from eurovoc_kg.web.pages.context import Context, Fields, PageContext, link, wants_html
+from eurovoc_kg.web.pages.descriptors import listing
 from eurovoc_kg.web.pages.documents import stored_document
 from eurovoc_kg.web.pages.sheets import SheetState
 from eurovoc_kg.web.pages.sign_in import require_writer
@@ -136,8 +137,7 @@ def next_to_review(
     start = bisect_left(works, short_hash(after), key=short_hash) if graph.versions(after) else 0
     for work in (works[place] for place in range(start - len(works), start)):
         if work not in done:
-            rows = graph.contents.versions[work]
-            return graph.browser.document_entry(rows.get(language, min(rows.values())))
+            return graph.browser.work_entry(work, language)
     return None
 
 
@@ -165,10 +165,11 @@ def _sheet(
 ) -> Response:
     """`sent` is a sheet and its fields, to be shown again as they were."""
     shown, values = sent or (SheetState.of(review), sheets.field_values(review) | (unsaved or {}))
-    iris = dict.fromkeys([*review.concepts, *(name.partition(" ")[2] for name in values)])
-    concepts = [context.graph.browser.by_iri(iri, context.language) for iri in iris]
+    iris = [*review.concepts, *(name.partition(" ")[2] for name in values)]
+    # Evidence would tell which descriptors the indexer suggested.
+    found = listing(context.graph, document, iris, context.language, explained=not blind)
     if blind:
-        concepts.sort(key=lambda concept: folded(concept.label))
+        found["rows"].sort(key=lambda row: folded(row.concept.label))
     else:
         context.note_ranks_seen(document.id)
     response = context.render(
@@ -179,7 +180,7 @@ def _sheet(
         shown=shown,
         values=values,
         unsaved=unsaved or {},
-        concepts=concepts,
+        found=found,
         blind=blind,
         saw_ranks=_saw_ranks(context, review),
         is_locked=bool(context.refusal) and not sent,

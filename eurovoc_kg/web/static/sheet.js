@@ -33,12 +33,7 @@ const kept = {
 async function sendChanges({ action, sheet }, changes) {
   const fields = changes.flatMap(({ name, value, at }) => [[name, value], [`at ${name}`, at]]);
   const body = new URLSearchParams([["sheet", sheet], ...fields]);
-  const options = { method: "POST", body, keepalive: true, signal: AbortSignal.timeout(20_000) };
-  const reply = await fetch(action, options).catch(() => null);
-  if (!reply?.ok) {
-    const problem = await reply?.json().catch(() => null);
-    throw Object.assign(new Error(problem?.detail ?? "The server does not answer."), { status: problem?.status });
-  }
+  const reply = await ask(action, { method: "POST", body, keepalive: true, signal: AbortSignal.timeout(20_000) });
   changes.forEach((change) => kept.drop(change));
   return reply.status === 204 ? {} : reply.json();
 }
@@ -61,7 +56,7 @@ function saveAsOneGoes(form) {
 
   function show(name, value) {
     for (const input of inputs(name)) {
-      if (input.type === "radio") input.checked = input.value === value;
+      if (input.type === "radio") input.checked = Boolean(value) && input.value === value;
       else input.value = value;
     }
   }
@@ -69,9 +64,7 @@ function saveAsOneGoes(form) {
   function warn(error) {
     const isRefused = REFUSALS.includes(error.status);
     say(`Not saved. ${error.message} ${isRefused ? "" : "Your work is kept in this browser, and is sent again. "}`, "problem");
-    if (error.status === 403 && error.message.startsWith("Sign in")) {
-      status.append(Object.assign(document.createElement("a"), { href: "/sign-in", target: "_blank", text: "Sign in in a new tab" }));
-    }
+    if (error.message.startsWith("Sign in")) status.append(signInLink());
   }
 
   // Resolves to the error, if there was one. With `always`, it also asks when nothing is waiting.
@@ -107,6 +100,21 @@ function saveAsOneGoes(form) {
 
   form.addEventListener("input", ({ target }) => target.closest(".judgement") && keep(target));
   form.addEventListener("change", ({ target }) => target.closest(".judgement") && sendInTurn());
+  // Clearing the verdict of an added descriptor takes it off the sheet.
+  form.addEventListener("change", ({ target }) => {
+    if (target.type !== "radio" || target.value) return;
+    const row = target.closest(".judgement");
+    target.checked = false;
+    if (!("added" in row.dataset)) return;
+    keep(Object.assign(one(".comment", row), { value: "" }));
+    sendInTurn();
+    row.remove();
+  });
+  form.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || !event.target.matches(".comment")) return;
+    event.preventDefault();
+    focusAfter(one(".verdicts", event.target.closest(".judgement")), form);
+  });
   form.addEventListener("submit", async (event) => {
     if (isLeaving) return;
     event.preventDefault();
@@ -134,17 +142,21 @@ function saveAsOneGoes(form) {
   retry();
 }
 
-function judgeByNumberKeys(form) {
+function focusAfter(group, form) {
   const groups = all(".verdicts", form);
+  const next = groups[groups.indexOf(group) + 1];
+  (next ? one(":checked", next) ?? one("input", next) : one("[name=next]", form)).focus();
+}
+
+function judgeByNumberKeys(form) {
   document.addEventListener("keydown", (event) => {
     const isTyping = event.target.matches("input:not([type=radio]), select");
-    if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey || !/^[1-6]$/.test(event.key)) return;
-    const group = event.target.closest(".verdicts") ?? groups.find((x) => !one(":checked", x));
+    if (isTyping || event.repeat || !isPlainKey(event) || !/^[0-6]$/.test(event.key)) return;
+    const group = event.target.closest(".verdicts") ?? all(".verdicts", form).find((x) => !one(":checked", x));
     if (!group) return;
     event.preventDefault();
-    all("input", group)[event.key - 1].click();
-    const next = groups[groups.indexOf(group) + 1];
-    (next ? one(":checked", next) ?? one("input", next) : one("[name=next]", form)).focus();
+    focusAfter(group, form);
+    all("input", group).at(event.key - 1).click();
   });
 }
 

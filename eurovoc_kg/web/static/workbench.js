@@ -8,7 +8,7 @@ function submitOnControlEnter(area) {
   });
 }
 
-function takeDroppedFiles(form) {
+function onDroppedFiles(form, take) {
   const hasFiles = (event) => event.dataTransfer.types.includes("Files");
   document.addEventListener("dragover", (event) => {
     if (!hasFiles(event)) return;
@@ -19,7 +19,14 @@ function takeDroppedFiles(form) {
   document.addEventListener("drop", (event) => {
     if (!hasFiles(event)) return;
     event.preventDefault();
-    form.elements.file.files = event.dataTransfer.files;
+    form.classList.remove("dropping");
+    take(event.dataTransfer);
+  });
+}
+
+function takeDroppedFiles(form) {
+  onDroppedFiles(form, ({ files }) => {
+    form.elements.file.files = files;
     form.elements.file.dispatchEvent(new Event("change"));
     form.requestSubmit();
   });
@@ -47,22 +54,8 @@ function refuseLargeUploads(form) {
     event.preventDefault();
     problem.textContent = `${[...file.files].map((x) => x.name).join(", ") || "Your text"}: ${form.dataset.tooLarge}`;
     file.value = "";
-    form.classList.remove("dropping");
     form.before(problem);
   });
-}
-
-function markEvidenceOfOpenDescriptor(analysis) {
-  function mark() {
-    const open = one(".descriptor[open]", analysis)?.dataset.number;
-    for (const piece of all("mark[data-for]", analysis)) {
-      piece.classList.toggle("quiet", !piece.dataset.for.split(" ").includes(open));
-    }
-    const first = one(".text mark:not(.quiet)", analysis);
-    if (first) one(".text", analysis).scrollTop = first.offsetTop - 120;
-  }
-  for (const descriptor of all(".descriptor", analysis)) descriptor.addEventListener("toggle", mark);
-  mark();
 }
 
 function completeConceptNames(input) {
@@ -105,4 +98,3 @@ all("#paste").forEach(sendWhatWasGivenLast);
 all("#paste").forEach(refuseLargeUploads);
 all("[list=concept-names]").forEach(completeConceptNames);
 all("#map").forEach(linkDocumentsOnMap);
-all(".analysis").forEach(markEvidenceOfOpenDescriptor);
