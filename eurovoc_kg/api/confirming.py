@@ -21,7 +21,7 @@ from eurovoc_kg.edits.review_entries import Key
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.indexing.model import Model, TrainingSet
 from eurovoc_kg.indexing.selection import select
-from eurovoc_kg.steps.model import MODEL
+from eurovoc_kg.steps.model import has_model
 from eurovoc_kg.steps.pipeline import require_whole_journal
 from eurovoc_kg.thesaurus.thesaurus import Kind
 
@@ -132,7 +132,7 @@ def unconfirm(session: Session, ids: Sequence[str], language: str | None, who: s
 
 
 def _current_offers(contents: Contents, keys: set[Key]) -> dict[Key, Offer]:
-    if not keys or MODEL.layer not in contents.state.layers:
+    if not keys or not has_model(contents.state):
         return {}
     documents = [x for x in contents.texts.with_ids({id for id, _ in keys}) if x.key in keys]
     return dict(

@@ -9,7 +9,6 @@ from weakref import WeakValueDictionary
 from pyoxigraph import NamedNode
 
 from eurovoc_kg.base import matrices as m
-from eurovoc_kg.base.dicts import memoized
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.matrices import Sparse
 from eurovoc_kg.base.workers import spread
@@ -71,10 +70,6 @@ class Contents:
         self.mint = state.mint
         self.objects = state.objects
         self.cache: dict[object, Any] = {}
-
-    @memoized
-    def result_of(self, load: Callable[["Contents"], Any]) -> Any:
-        return load(self)
 
     def shared(
         self, load: Callable[..., Loaded], layers: tuple[str, ...], *more: Hashable
@@ -185,4 +180,10 @@ def cached_by(
 def cached(load: Callable[[Contents], Loaded]) -> Callable[[Contents], Loaded]:
     """Run `load` once for each state. Its result must not refer to the `Contents`, or the two
     would keep the state's files until the next garbage collection."""
-    return lambda contents: contents.result_of(load)
+
+    def once(contents: Contents) -> Loaded:
+        if once not in contents.cache:
+            contents.cache[once] = load(contents)
+        return contents.cache[once]
+
+    return once

@@ -6,6 +6,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Sparse
+from eurovoc_kg.edits.confirmations import AREA as CONFIRMED
 from eurovoc_kg.edits.confirmations import confirmations
 from eurovoc_kg.edits.review_entries import AREA, reviews
 from eurovoc_kg.edits.sealing import follow_documents
@@ -18,23 +19,28 @@ from eurovoc_kg.steps.step import Output, Step
 
 
 def reviewed_subjects(contents: Contents) -> Sparse:
-    """The subjects with what most reviewers called good, and without what most called wrong.
+    """Confirmed subjects, or else the given ones as most reviewers corrected them.
 
     A verdict holds for every language version, and passes from an obsolete concept to its heirs.
-    It does not change what was confirmed.
+    The journal's newest entries count, even if they are not yet in the graph.
     """
     by_work: dict[str, list[tuple[int, int]]] = {}
-    thesaurus, subjects = contents.thesaurus, contents.subjects
+    thesaurus, subjects, confirmed = contents.thesaurus, contents.subjects, confirmations(contents)
+    numbers = thesaurus.numbers
     for (work, iri), balance in votes(reviews(contents)).items():
-        if balance and iri in thesaurus.numbers:
-            heirs = [x for x in thesaurus.in_use(thesaurus.numbers[iri]) if thesaurus.live[x]]
+        if balance and iri in numbers:
+            heirs = [x for x in thesaurus.in_use(numbers[iri]) if thesaurus.live[x]]
             by_work.setdefault(work, []).extend((heir, balance) for heir in heirs)
-    if not by_work:
+    if not (by_work or contents.state.journal.length(CONFIRMED)):
         return subjects
-    rows, confirmed = [], confirmations(contents)
+    rows = []
     for row, entry in enumerate(contents.texts.entries()):
-        concepts = set(subjects.indices[subjects.indptr[row] : subjects.indptr[row + 1]].tolist())
-        for concept, balance in () if entry.key in confirmed else by_work.get(entry.id, ()):
+        if found := confirmed.get(entry.key):
+            rows.append(sorted(numbers[iri] for iri in found.subjects if iri in numbers))
+            continue
+        given = subjects.indices[subjects.indptr[row] : subjects.indptr[row + 1]]
+        concepts = set(given.tolist() if entry.subjects else ())  # Not those of an undone one.
+        for concept, balance in by_work.get(entry.id, ()):
             (concepts.add if balance > 0 else concepts.discard)(concept)
         rows.append(sorted(concepts))
     return m.from_rows(rows, len(thesaurus))

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.language_tags import closest
+from eurovoc_kg.steps.model import has_model
 from eurovoc_kg.text.languages import language_code
 from eurovoc_kg.web import texts
 from eurovoc_kg.web.guards import SIGN_IN, same_origin, write_refusal
@@ -247,6 +248,6 @@ def _project(graph: Snapshot, language: str) -> dict[str, Any]:
         "backend": {"backend_id": str(graph.indexer().model.method)},
         "vocab": _vocab(graph),
         "vocab_language": language or graph.main_language,
-        "is_trained": "model" in graph.layers,
+        "is_trained": has_model(graph.contents.state),
         "modification_time": graph.trained_at,
     }

@@ -131,9 +131,9 @@ class Reloader:
         if self._may_write:  # Store a missing search index, so that the next start is quicker.
             Session(self._workspace).read_indexed()
         snapshot = Snapshot(self._workspace.root)
-        self._warm_up(snapshot)
         if old:
             snapshot.inherit(old)
+        self._warm_up(snapshot)
         return snapshot
 
     def _repeat(self, task: Callable[[], None]) -> None:

@@ -6,22 +6,28 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from eurovoc_kg.api import KnowledgeGraph
+from eurovoc_kg.api.indexing import indexer_of
+from eurovoc_kg.api.learning import Learnt, learn
 from eurovoc_kg.api.session import Session
 from eurovoc_kg.base.errors import BusyError
 from eurovoc_kg.edits.decisions import Decision, standing
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.manifest import Manifest
 from eurovoc_kg.graph.workspace import Workspace
+from eurovoc_kg.indexing.indexer import Indexer
 from eurovoc_kg.search.concepts import ConceptHit
 from eurovoc_kg.steps import pipeline
 from eurovoc_kg.steps.attached import PREFIX
+from eurovoc_kg.steps.confirmations import CONFIRMATIONS
 from eurovoc_kg.steps.decisions import DECISIONS
+from eurovoc_kg.steps.house_rules import BASE
+from eurovoc_kg.steps.model import model_digests
 from eurovoc_kg.steps.reviews import REVIEWS
 from eurovoc_kg.steps.step import Step
 from eurovoc_kg.thesaurus.thesaurus import local_name
 from eurovoc_kg.web.browsing import ThesaurusBrowser
 
-JOURNAL_STEPS = (DECISIONS, REVIEWS)
+JOURNAL_STEPS = (CONFIRMATIONS, DECISIONS, REVIEWS)
 """A snapshot reads these from the journal, so a change in them does not outdate it."""
 
 
@@ -55,10 +61,48 @@ class Snapshot(KnowledgeGraph):
         self.label_tags = sorted({*self.languages, *filter(None, self.thesaurus.tags)})
         """The languages, and their variants that have labels of their own."""
         self.main_language = "en" if "en" in self.languages else self.languages[0]
+        self.has_base = BASE in self.layers
+        self._learnt: Learnt | None = None
+        self._entries_learnt = -1
+
+    def indexer(self, model: str | Path | None = None) -> Indexer:
+        """The workspace's indexer, with what the server has learnt since it was stored."""
+        learnt = self._learnt
+        return learnt.indexer if learnt and model is None else super().indexer(model)
+
+    @property
+    def has_learnt(self) -> bool:
+        """Whether the indexer knows all that is in the journal."""
+        return self._entries_learnt == self._entries()
+
+    @property
+    def is_unstored(self) -> bool:
+        """Whether a local layer was learnt that `train` would store."""
+        return self.has_base and self._learnt is not None
+
+    def learn(self) -> bool:
+        """Bring the indexer up to date with the journal. Returns whether it has changed."""
+        entries, earlier = self._entries(), self._learnt
+        try:
+            self._learnt = learn(self.contents, earlier)
+        finally:  # After a failure, pages do not wait. The next entry brings another try.
+            self._entries_learnt = entries
+        return self._learnt is not earlier
+
+    def inherit(self, old: "Snapshot") -> None:
+        """Take over an earlier snapshot's indexers, if its models and texts are all still here."""
+        now, before = self.contents.state, old.contents.state
+        is_same = model_digests(now) == model_digests(before) and now.withheld == before.withheld
+        if is_same and old.contents.fingerprints.items() <= self.contents.fingerprints.items():
+            self.contents.cache[indexer_of] = indexer_of(old.contents)
+            self._learnt = old._learnt
+
+    def _entries(self) -> int:
+        return sum(self.contents.state.journal.length(x.journal) for x in (CONFIRMATIONS, REVIEWS))
 
     @property
     def is_superseded(self) -> bool:
-        """Whether the workspace has a newer state, not counting verdicts and decisions."""
+        """Whether the workspace has a newer state, not counting the journal's own layers."""
 
         def compared(manifest: Manifest) -> object:
             names = manifest.layers.keys() - {step.layer for step in JOURNAL_STEPS}
