@@ -10,6 +10,7 @@ from eurovoc_kg.api import (
     confirming,
     documents,
     harvesting,
+    house_rules,
     indexing,
     linking,
     monitoring,
@@ -66,7 +67,8 @@ class KnowledgeGraph:
     """A workspace: a thesaurus, documents, and all that was computed from them.
 
     A call that writes publishes all of its work or none. The workspace remembers settings such as
-    `seed`; None leaves one as it is.
+    `seed`; None leaves one as it is. The default folder is `kg`; if there is no workspace in it,
+    `suggest` and `evaluate` use the standard model.
 
     >>> graph = KnowledgeGraph("demo-kg")
     >>> (indexed,) = graph.suggest(Document("note", "Salmon farms and aquaculture."), limit=1)
@@ -74,8 +76,9 @@ class KnowledgeGraph:
     'aquaculture'
     """
 
-    def __init__(self, workspace: str | Path = "kg", *, base_iri: str | None = None) -> None:
-        self._session = Session(Workspace(Path(workspace).expanduser(), base_iri))
+    def __init__(self, workspace: str | Path | None = None, *, base_iri: str | None = None) -> None:
+        folder = Path("kg" if workspace is None else workspace).expanduser()
+        self._session = Session(Workspace(folder, base_iri), is_named=workspace is not None)
 
     @property
     def exists(self) -> bool:
@@ -132,7 +135,10 @@ class KnowledgeGraph:
         return outcome
 
     def load(self, *thesauri: str | Path) -> Outcome:
-        """Replace the thesaurus with these SKOS files. The name "eurovoc" downloads EuroVoc."""
+        """Replace the thesaurus with these SKOS files. The name "eurovoc" downloads EuroVoc.
+
+        An exported model, or "standard", gives its thesaurus and becomes the workspace's base.
+        """
         with self._session.writing(creating=True) as write:
             load_thesaurus(write.draft, thesauri)
         return write.outcome
@@ -224,10 +230,33 @@ class KnowledgeGraph:
     # Indexing
 
     def train(
-        self, *, seed: int | None = None, indexer: str | None = None, formula: str | None = None
+        self,
+        *,
+        seed: int | None = None,
+        indexer: str | None = None,
+        formula: str | None = None,
+        encoder: str | Path | None = None,
     ) -> Outcome:
-        """Learn from the documents that have descriptors."""
-        return self._session.run(MODEL, seed=seed, indexer=indexer, formula=formula)
+        """Learn from the documents that have descriptors; over a base, only a local layer.
+
+        `encoder` is a sentence encoder's name on the Hugging Face hub, its folder, or "none".
+        """
+        return indexing.train(self._session, seed, indexer, formula, encoder)
+
+    def synonym(
+        self,
+        concept: str,
+        *terms: str,
+        language: str | None = None,
+        undo: bool = False,
+        who: str | None = None,
+    ) -> list[str]:
+        """Have a descriptor suggested where these terms occur. Returns each change in words."""
+        return house_rules.synonym(self._session, concept, terms, language, undo, who)
+
+    def ban(self, *concepts: str, undo: bool = False, who: str | None = None) -> list[str]:
+        """Never have these descriptors suggested. Returns each change in words."""
+        return house_rules.ban(self._session, concepts, undo, who)
 
     def index(self) -> Outcome:
         """Write suggestions for every document, each from a model that did not see it."""
@@ -307,10 +336,8 @@ class KnowledgeGraph:
         )
 
     def indexer(self, model: str | Path | None = None) -> Indexer:
-        """An exported model, else the workspace's, else one that knows only the thesaurus."""
-        return (
-            indexing.indexer_of(self._session.read(MODEL)) if model is None else Indexer.load(model)
-        )
+        """An exported model or "standard", else the workspace's, else one of the thesaurus."""
+        return indexing.chosen_indexer(self._session, model)
 
     def export_model(self, file: str | Path) -> None:
         """Write the model and the thesaurus as one .zip file, for `model=` or `Indexer.load`."""
