@@ -1,11 +1,12 @@
 """The class that has a method for each command."""
 
 from collections import abc
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from eurovoc_kg.api import (
     auditing,
+    cataloguing,
     checking,
     confirming,
     documents,
@@ -19,8 +20,11 @@ from eurovoc_kg.api import (
     relating,
     reviewing,
     searching,
+    sheets,
 )
+from eurovoc_kg.api.cataloguing import Catalogued
 from eurovoc_kg.api.checking import Checked, Finding, LayerStatus
+from eurovoc_kg.api.final_subjects import CatalogueChoice
 from eurovoc_kg.api.harvesting import Harvest
 from eurovoc_kg.api.monitoring import News
 from eurovoc_kg.api.session import Outcome, Session
@@ -36,7 +40,6 @@ from eurovoc_kg.graph.journal import reviewer_name
 from eurovoc_kg.graph.queries import Argument
 from eurovoc_kg.graph.results import Result
 from eurovoc_kg.graph.workspace import Workspace
-from eurovoc_kg.importing.documents import add_documents
 from eurovoc_kg.importing.thesaurus import load_thesaurus
 from eurovoc_kg.indexing.indexer import Indexed, Indexer, model_target
 from eurovoc_kg.linking.mapping import Mapping, Origin
@@ -128,7 +131,7 @@ class KnowledgeGraph:
             if thesaurus is not None:
                 load_thesaurus(draft, [thesaurus])
             if given.sources:
-                outcome.documents = add_documents(draft, given)
+                outcome.documents = sheets.add_with_sheets(draft, given)
             if thesaurus is not None or "documents" in draft.layers:
                 steps += pipeline.due(draft, every_write=False)
         outcome.left_out = given.left_out + indexing.unindexed(self._session, outcome)
@@ -162,7 +165,7 @@ class KnowledgeGraph:
         """Add documents. Of a stored one, a record replaces only the fields that it states."""
         corpus = Corpus.of(sources, language)
         with self._session.writing(creating=True) as (draft, outcome, _):
-            outcome.documents = add_documents(draft, corpus)
+            outcome.documents = sheets.add_with_sheets(draft, corpus)
         outcome.left_out += corpus.left_out
         return outcome
 
@@ -366,6 +369,34 @@ class KnowledgeGraph:
     def confirmations(self) -> list[Confirmation]:
         """The standing confirmations, in the order in which they were first made."""
         return list(confirmations(self._session.read()).values())
+
+    # Cataloguing
+
+    def catalogue(
+        self,
+        file: str | Path,
+        since: str | None = None,
+        with_suggestions: bool = False,
+        *,
+        label_language: str | None = None,
+        records: str | Path | None = None,
+    ) -> Catalogued:
+        """Write each document's final subjects as .xlsx, .csv, .mrc, .xml (MARCXML) or .ttl (ELI).
+
+        `since` keeps the documents confirmed from that day on. With `records`, a MARC or Akoma
+        Ntoso file or a folder of them, `file` becomes a copy of it that has the subjects.
+        """
+        choice = CatalogueChoice(since, with_suggestions, label_language)
+        return cataloguing.write_catalogue(self._session, file, choice, records)
+
+    def write_sheet(
+        self, file: str | Path, indexed: Iterable[Indexed], *sources: Source | Corpus
+    ) -> int:
+        """Write suggestions as a .xlsx or .csv to correct and `add`. Returns its number of rows.
+
+        With the `sources` that they came from, `add` finds documents that it does not hold yet.
+        """
+        return cataloguing.write_suggestions(self._session, file, indexed, Corpus.of(sources))
 
     # Reviewing
 

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eurovoc_kg.api.indexing import indexer_of
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.edits.confirmations import confirmations
 from eurovoc_kg.graph.contents import Contents
@@ -23,8 +22,8 @@ class Learnt(NamedTuple):
     """A digest of the texts and subjects that it learnt from."""
 
 
-def learn(contents: Contents, earlier: Learnt | None) -> Learnt | None:
-    """An indexer that knows the journal's newest entries; None if the stored one does.
+def learn(contents: Contents, stored: Indexer, earlier: Learnt | None) -> Learnt | None:
+    """An indexer that knows the journal's newest entries; None if the `stored` one does.
 
     Over a base, it is what `train` would store. Without one, `train` is slow, so a local layer of
     the confirmed documents corrects the workspace's own model. `earlier` is of the same models.
@@ -43,7 +42,7 @@ def learn(contents: Contents, earlier: Learnt | None) -> Learnt | None:
     if BASE in state.layers and not earlier:
         model = trained_model(contents)  # It takes up the stored layer's examples.
     else:
-        base = base_model(contents) if BASE in state.layers else indexer_of(contents).model
+        base = base_model(contents) if BASE in state.layers else stored.model
         layer = additions(earlier.indexer.model)[0] if earlier else None
         known = layer.examples if layer else None
         model = with_local_layer(base, contents.texts.documents, subjects, known)

@@ -79,6 +79,8 @@ def as_confirmed(contents: Contents, document: Document) -> Document:
 
 def follow_languages(draft: Draft, contents: Contents) -> None:
     """Repeat the confirmation of each text whose language a draft corrects."""
+    if "structure" not in draft.published.layers:
+        return
     before = Contents(draft.published)
     for (id, language), old in confirmations(before).items():
         if (id, language) in contents.fingerprints:

@@ -8,6 +8,7 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from contextvars import ContextVar
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,6 +24,7 @@ _SCHEMA = """CREATE TABLE IF NOT EXISTS entries (
     number INTEGER PRIMARY KEY, area TEXT, key TEXT, content TEXT, who TEXT, time TEXT)"""
 _ENTRIES = "SELECT key, content, who, time, number FROM entries WHERE area = ? ORDER BY number"
 _SECONDS_TO_WAIT = 30
+_ACTING: ContextVar[str] = ContextVar("acting", default="")
 
 
 class JournalEntry(NamedTuple):
@@ -38,9 +40,19 @@ def _entry(row: Any) -> JournalEntry:
     return JournalEntry(key, json.loads(content), who, time)
 
 
+@contextmanager
+def acting_as(who: str) -> Iterator[None]:
+    """Within the block, `who` counts as the user who runs the program, as a visitor must."""
+    token = _ACTING.set(who)
+    try:
+        yield
+    finally:
+        _ACTING.reset(token)
+
+
 def reviewer_name(who: str | None) -> str:
     """The name on one line. Without one, the name of the user who runs the program."""
-    name = getpass.getuser() if who is None else one_line(who)
+    name = (_ACTING.get() or getpass.getuser()) if who is None else one_line(who)
     if not any(map(str.isalnum, name)):
         raise InputError("A name needs at least one letter or digit.")
     return name

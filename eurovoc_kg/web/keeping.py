@@ -13,19 +13,20 @@ from eurovoc_kg.api import confirming
 from eurovoc_kg.api.session import Outcome
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.graph.journal import acting_as
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.sources.tidy import document_id
 from eurovoc_kg.web.reloader import Reloader
 from eurovoc_kg.web.texts import READING
 
 
-def add_files(reloader: Reloader, files: Sequence[UploadFile], language: str) -> Outcome:
+def add_files(reloader: Reloader, files: Sequence[UploadFile], language: str, who: str) -> Outcome:
     """Add uploads as `add` would. Messages name them as the sender knows them."""
     with tempfile.TemporaryDirectory() as folder:
         own_folder = re.compile(re.escape(folder) + r"[/\\]\d+[/\\]")
         paths = [_saved(file, Path(folder, str(number))) for number, file in enumerate(files)]
         try:
-            with reloader.writing() as graph, READING:
+            with reloader.writing() as graph, READING, acting_as(who):
                 outcome = graph.add(*paths, language=language or None)
         except InputError as error:
             raise InputError(own_folder.sub("", str(error))) from error

@@ -15,7 +15,6 @@ from eurovoc_kg.base.errors import BusyError
 from eurovoc_kg.graph.manifest import Manifest
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.steps.model import MODEL
-from eurovoc_kg.steps.step import Step
 from eurovoc_kg.steps.subjects import SUBJECTS
 from eurovoc_kg.web.snapshot import JOURNAL_STEPS, Snapshot
 
@@ -72,12 +71,6 @@ class Reloader:
             yield KnowledgeGraph(self._workspace.root)
         self.reload()
 
-    def publish(self, *steps: Step) -> None:
-        """Write the journal to the graph and run `steps`, unless another command is writing."""
-        if self._may_write and (steps or self._is_journal_ahead()):
-            with suppress(BusyError), self.writing():
-                Session(self._workspace).run(*steps)
-
     @property
     def is_learning(self) -> bool:
         return self._may_write and not self.snapshot.has_learnt
@@ -109,12 +102,14 @@ class Reloader:
                 self._learning_time = time.monotonic()
 
     def _publish(self) -> None:
+        """Write the journal to the graph, and what was learnt, unless a command is writing."""
         is_quiet = time.monotonic() > self._learning_time + SECONDS_BEFORE_STORING
         steps = [MODEL] if is_quiet and not self.is_learning and self.snapshot.is_unstored else []
         if steps or self._is_journal_ahead():
             self.wait_until_learnt(_SECONDS_OF_GIVING_WAY)
             started = time.monotonic()
-            self.publish(*steps)
+            with suppress(BusyError), self.writing():
+                Session(self._workspace).run(*steps)
             self._stopping.wait(_PAUSE_FACTOR * (time.monotonic() - started))
 
     def _is_journal_ahead(self) -> bool:
@@ -130,9 +125,7 @@ class Reloader:
     def _load(self, old: Snapshot | None = None) -> Snapshot:
         if self._may_write:  # Store a missing search index, so that the next start is quicker.
             Session(self._workspace).read_indexed()
-        snapshot = Snapshot(self._workspace.root)
-        if old:
-            snapshot.inherit(old)
+        snapshot = Snapshot(self._workspace.root, old)
         self._warm_up(snapshot)
         return snapshot
 

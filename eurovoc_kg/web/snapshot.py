@@ -51,7 +51,8 @@ class _PinnedSession(Session):
 class Snapshot(KnowledgeGraph):
     """A KnowledgeGraph that keeps reading one state, and knows when that is out of date."""
 
-    def __init__(self, workspace: str | Path) -> None:
+    def __init__(self, workspace: str | Path, old: "Snapshot | None" = None) -> None:
+        """It takes over the indexers of `old` if all that they have learnt from is still here."""
         self._session = self.session = _PinnedSession(Workspace(Path(workspace)))
         self.contents = self.session.read()
         self.layers = self.contents.state.layers
@@ -62,13 +63,10 @@ class Snapshot(KnowledgeGraph):
         """The languages, and their variants that have labels of their own."""
         self.main_language = "en" if "en" in self.languages else self.languages[0]
         self.has_base = BASE in self.layers
-        self._learnt: Learnt | None = None
+        heir_of = old if old and self._continues(old) else None
+        self._stored: Indexer = heir_of._stored if heir_of else indexer_of(self.contents)
+        self._use(heir_of._learnt if heir_of else None)
         self._entries_learnt = -1
-
-    def indexer(self, model: str | Path | None = None) -> Indexer:
-        """The workspace's indexer, with what the server has learnt since it was stored."""
-        learnt = self._learnt
-        return learnt.indexer if learnt and model is None else super().indexer(model)
 
     @property
     def has_learnt(self) -> bool:
@@ -84,18 +82,20 @@ class Snapshot(KnowledgeGraph):
         """Bring the indexer up to date with the journal. Returns whether it has changed."""
         entries, earlier = self._entries(), self._learnt
         try:
-            self._learnt = learn(self.contents, earlier)
+            self._use(learn(self.contents, self._stored, earlier))
         finally:  # After a failure, pages do not wait. The next entry brings another try.
             self._entries_learnt = entries
         return self._learnt is not earlier
 
-    def inherit(self, old: "Snapshot") -> None:
-        """Take over an earlier snapshot's indexers, if its models and texts are all still here."""
+    def _use(self, learnt: Learnt | None) -> None:
+        """Make every page and API answer with this indexer, or else with the stored one."""
+        self._learnt: Learnt | None = learnt
+        self.contents.cache[indexer_of] = learnt.indexer if learnt else self._stored
+
+    def _continues(self, old: "Snapshot") -> bool:
         now, before = self.contents.state, old.contents.state
         is_same = model_digests(now) == model_digests(before) and now.withheld == before.withheld
-        if is_same and old.contents.fingerprints.items() <= self.contents.fingerprints.items():
-            self.contents.cache[indexer_of] = indexer_of(old.contents)
-            self._learnt = old._learnt
+        return is_same and old.contents.fingerprints.items() <= self.contents.fingerprints.items()
 
     def _entries(self) -> int:
         return sum(self.contents.state.journal.length(x.journal) for x in (CONFIRMATIONS, REVIEWS))

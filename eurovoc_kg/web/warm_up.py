@@ -1,9 +1,13 @@
 """Fills a new snapshot's caches, so that the first requests need not wait."""
 
+from dataclasses import replace
+
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.web.pages import audit, documents, reviews
 from eurovoc_kg.web.reconciler import scored_matches
 from eurovoc_kg.web.snapshot import Snapshot
+
+_OPENING = 2000
 
 
 def warm_up(graph: Snapshot) -> None:
@@ -15,7 +19,8 @@ def warm_up(graph: Snapshot) -> None:
     sample = Document("sample", graph.thesaurus.label(0, language), language)
     if len(browser):
         first = browser.document_entry(0)
-        sample = graph.document(first.id, language=first.language)
+        stored = graph.document(first.id, language=first.language)
+        sample = replace(stored, text=stored.text[:_OPENING])
         graph.search(sample.full_text[:40].replace('"', ""), concepts=graph.thesaurus.iris[:1])
         reviews.next_to_review(graph, "", language)
     for root in browser.roots()[:1]:

@@ -21,7 +21,7 @@ pytestmark = pytest.mark.slow
 def folder(small, tmp_path_factory):
     """Each test judges documents of its own."""
     folder = shutil.copytree(small._session.workspace.root, tmp_path_factory.mktemp("forms") / "kg")
-    ids = ("tabs", "plain", "late", "down", "fresh", "replaced", "unseen", "seen")
+    ids = ("tabs", "plain", "late", "down", "fresh", "replaced", "unseen", "seen", "cleared")
     KnowledgeGraph(folder).add(*(Document(x, COD, "en", subjects=("cod", "salmon")) for x in ids))
     return folder
 
@@ -111,6 +111,37 @@ def test_a_sheet_writes_only_what_was_changed_on_it(tabs, site, folder):
         first.go_back()
         go_on(first)
         assert stored(folder, id) == {"cod": ("bad", "newer")}
+
+
+def test_a_verdict_can_be_cleared_and_an_added_descriptor_removed(tabs, site, folder):
+    page = tabs(f"{site}/review?id=cleared")
+    box, before = page.get_by_label("A missing descriptor"), page.locator(".judgement").count()
+    choice(page, "cod", "good").click()
+    box.fill("corn")
+    expect(page.get_by_role("listbox")).to_contain_text("wheat for corn")
+    box.fill("farmin")
+    comment(page, "cod").fill("no Add")
+    page.keyboard.press("Enter")
+    saved(page)
+    expect(box).to_have_value("farmin")
+    box.fill("whale")
+    with page.expect_navigation():
+        box.press("Enter")
+    expect(box).to_be_focused()
+    page.keyboard.type("11")
+    assert stored(folder, "cleared") == {"cod": ("good", "no Add")}
+
+    with page.expect_navigation():
+        box.fill("farmin")
+        box.press("Enter")
+    comment(page, "farming").fill("by mistake")
+    choice(page, "farming", "''").click()
+    choice(page, "cod", "good").focus()
+    page.keyboard.press("0")
+    eventually(lambda: page.title() and stored(folder, "cleared") == {"cod": (None, "no Add")})
+    page.reload()
+    expect(page.locator(".judgement")).to_have_count(before)
+    expect(page.locator(".judgement :checked")).to_have_count(0)
 
 
 def test_a_late_autosave_never_beats_a_later_one(tabs, site, folder):

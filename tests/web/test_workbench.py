@@ -150,8 +150,7 @@ def test_two_blind_reviews_by_keyboard(page, workbench):
     expect(page.get_by_placeholder("Comment").first).to_have_value("off the subject")
     absent = next(x for x in ("youth unemployment", "drought") if x not in labels)
     page.get_by_label("A missing descriptor").fill(absent[:-2])
-    expect(page.locator(f"datalist option[value='{absent}']")).to_have_count(1)
-    page.get_by_label("A missing descriptor").fill(absent)
+    expect(page.get_by_role("option").filter(has_text=absent)).to_have_count(1)
     page.keyboard.press("Enter")
     expect(page.locator(".judgement :checked")).to_have_count(len(labels) + 1)
     press(page, "Save and go on")
@@ -194,7 +193,7 @@ def test_the_api_page_and_narrow_screens(page, workbench):
     views = [
         f"/document?id=demo-001&view={view}" for view in ("descriptors", "summaries", "profile")
     ]
-    others = "/ /browse /concept?iri=1001 /search?q=fish /maps /audit /reviews /review?id=demo-001 /query?name=topics"
+    others = "/ /browse /concept?iri=1001 /search?q=fish /maps /audit /reviews /review?id=demo-001 /query?name=topics /desk /desk/confirmed /desk/progress /desk/document?id=demo-001"
     for path in (*views, *others.split()):
         assert page.goto(workbench.address + path).ok
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, path

@@ -7,13 +7,13 @@ from fastapi import APIRouter, Depends, Form, HTTPException, Query, Response
 from pydantic import BaseModel
 
 from eurovoc_kg.api import confirming
+from eurovoc_kg.api.final_subjects import final_subjects
 from eurovoc_kg.api.queue import Order, waiting_works
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import EurovocKgError, InputError
 from eurovoc_kg.edits.confirmations import Confirmation, confirmations
 from eurovoc_kg.evaluation.reviews import reviewer_key
 from eurovoc_kg.graph.terms import short_hash
-from eurovoc_kg.thesaurus.subjects import SubjectResolver
 from eurovoc_kg.web.guards import same_origin
 from eurovoc_kg.web.pages.context import Context, PageContext, link, wants_html
 from eurovoc_kg.web.pages.descriptors import TickedList, listing
@@ -141,7 +141,7 @@ def _act(context: PageContext, place: Place, document: Document, form: DeskForm)
 
 def _warning(form: DeskForm, standing: Confirmation | None) -> str:
     if form.action == "remove":
-        return "This erases the document, in all its languages. Press Remove again to do so."
+        return "This erases the document, in all its languages. Press again to do so."
     if standing and _hash(standing) != form.seen and set(standing.subjects) != set(form.subject):
         return (
             f"{standing.who} has confirmed other subjects since you opened this. Reload to see "
@@ -158,13 +158,9 @@ def _hash(standing: Confirmation | None) -> str:
 
 def _given(graph: Snapshot, document: Document) -> list[str]:
     """The subjects that the document has, or else those of another version of its work."""
-    resolver = SubjectResolver(graph.thesaurus, graph.contents.lookup)
-    for language in dict.fromkeys([document.language, *graph.versions(document.id)]):
-        is_own = language == document.language
-        version = document if is_own else graph.document(document.id, language=language)
-        if found := resolver.resolve(version.subjects, language).descriptors:
-            return [graph.thesaurus.iris[concept] for concept in found]
-    return []
+    languages = [document.language, *graph.versions(document.id)]
+    found = (final_subjects(graph.contents, (document.id, x)) for x in languages)
+    return next(filter(None, found), [])
 
 
 def _page(

@@ -3,14 +3,17 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from datetime import date
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 
+from eurovoc_kg.api.cataloguing import MEDIA_TYPES, catalogue_content
+from eurovoc_kg.api.final_subjects import CatalogueChoice
 from eurovoc_kg.api.queue import Order, waiting_works
-from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.errors import InputError, not_one_of
 from eurovoc_kg.edits.confirmations import Confirmation
 from eurovoc_kg.evaluation.acceptance import Acceptance, in_groups
 from eurovoc_kg.web import keeping
@@ -24,6 +27,13 @@ router = APIRouter()
 
 _LISTED = 25
 _CORRECTIONS = 10
+_FORMATS = {
+    ".xlsx": "Excel",
+    ".csv": "CSV",
+    ".mrc": "MARC 21",
+    ".xml": "MARCXML",
+    ".ttl": "ELI (Turtle)",
+}
 _Page = Annotated[int, Query(ge=1, le=100_000)]
 
 
@@ -40,7 +50,7 @@ async def upload(context: Writer) -> Response:
         counts, problems = Counter[str](), ["Choose some files first."]
         try:
             if files:
-                given = context.site.reloader, files, str(form.get("language", ""))
+                given = context.site.reloader, files, str(form.get("language", "")), context.who
                 outcome = await run_in_threadpool(keeping.add_files, *given)
                 counts, problems = outcome.documents, [f"Left out {x}." for x in outcome.left_out]
         except InputError as error:
@@ -65,7 +75,25 @@ def confirmed(context: Context, page: _Page = 1) -> Response:
         for x in found[_LISTED * (page - 1) : _LISTED * page]
     ]
     pages = math.ceil(len(found) / _LISTED)
-    return context.render("desk_confirmed", listed=listed, total=len(found), page=page, pages=pages)
+    return context.render(
+        "desk_confirmed", formats=_FORMATS, listed=listed, total=len(found), page=page, pages=pages
+    )
+
+
+@router.get("/desk/catalogue")
+def catalogue(
+    context: Context,
+    ending: str = ".xlsx",
+    since: str = "",
+    with_suggestions: bool = False,
+    label_language: str = "",
+) -> Response:
+    if ending not in _FORMATS:
+        raise not_one_of("format", ending, _FORMATS)
+    choice = CatalogueChoice(since or None, with_suggestions, label_language or None)
+    content = catalogue_content(context.graph.contents, ending, choice)
+    headers = {"Content-Disposition": f'attachment; filename="catalogue-{date.today()}{ending}"'}
+    return Response(content, headers=headers, media_type=MEDIA_TYPES[ending])
 
 
 @router.get("/desk/progress")

@@ -25,6 +25,7 @@ class DescriptorList {
       root.addEventListener("keydown", (event) => this.pressed(event));
       this.form.addEventListener("change", ({ target }) => target.name === "subject" && this.keepDraft());
       this.restoreDraft();
+      this.count();
     }
     this.show(this.rows[0]);
   }
@@ -104,7 +105,13 @@ class DescriptorList {
   tick(row) {
     row = this.rowOf(row.dataset.uri) ?? one(".rows", this.root).appendChild(row);
     one("[type=checkbox]", row).checked = true;
+    this.count();
     return row;
+  }
+
+  // The button says how many are ticked, since some may be out of view.
+  count() {
+    one(".primary", this.form).dataset.ticked = `(${all(".tick :checked", this.form).length})`;
   }
 
   // Ticks outlast a reload, a visit to another document, and a change of the labels' language.
@@ -118,6 +125,7 @@ class DescriptorList {
 
   keepDraft() {
     this.isTouched = true;
+    this.count();
     this.draft((store, key) => store.setItem(key, JSON.stringify(new FormData(this.form).getAll("subject"))));
   }
 
