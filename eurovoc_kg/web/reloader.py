@@ -108,9 +108,10 @@ class Reloader:
         if steps or self._is_journal_ahead():
             self.wait_until_learnt(_SECONDS_OF_GIVING_WAY)
             started = time.monotonic()
-            with suppress(BusyError), self.writing():
-                Session(self._workspace).run(*steps)
-            self._stopping.wait(_PAUSE_FACTOR * (time.monotonic() - started))
+            with suppress(BusyError):
+                with self.writing():
+                    Session(self._workspace).run(*steps)
+                self._stopping.wait(_PAUSE_FACTOR * (time.monotonic() - started))
 
     def _is_journal_ahead(self) -> bool:
         journal = self.snapshot.contents.state.journal

@@ -113,6 +113,10 @@ def test_from_dropped_files_to_a_catalogue_across_a_kill(browser, folder):
         expect(page.get_by_role("listbox")).to_contain_text("fish NT")
         keys.press("Escape")
         keys.type("salmn")
+        keys.press("Enter")  # A mere likeness is not taken unseen.
+        expect(page.get_by_role("listbox")).to_contain_text("salmon similar spelling")
+        expect(ticked).to_have_count(0)
+        keys.press("ArrowDown")
         keys.press("Enter")
         expect(ticked.locator(".label")).to_have_text(["salmon"])
         keys.press("Enter")
@@ -140,12 +144,13 @@ def test_from_dropped_files_to_a_catalogue_across_a_kill(browser, folder):
         expect(heading).to_contain_text("Wheat")
         keys.press("Shift+ArrowRight")
         expect(heading).to_have_text(COD)
+        expect(page.locator("#learning")).not_to_contain_text("Learning")
         page.locator(".descriptor", has=page.get_by_label("cod", exact=True)).locator(
             "summary"
         ).click()
         expect(page.locator(".text mark:not(.quiet)", has_text="cod").first).to_be_visible()
         last = sorted(ticked.locator(".label").all_text_contents())
-        keys.press("Enter")
+        press(page, "Confirm")
         expect(heading).to_contain_text("Wheat")
 
         follow(page, "1 waiting")
@@ -346,17 +351,10 @@ def test_a_page_gives_no_advice_for_a_shell(message, shown):
 
 
 def test_a_pasted_text_has_summaries_for_all_its_descriptors_and_no_language_code(server):
-    words = [
-        "aquaculture",
-        "pay",
-        "drought",
-        "unemployment",
-        "Spain",
-        "Norway",
-        "France",
-        "pesticide",
-    ]
-    text = " ".join(f"The report is about {word}." for word in words)
+    words = (
+        "aquaculture, drought, vaccination, Spain, France, teleworking, pesticide, Poland, hospital"
+    )
+    text = " ".join(f"The report is about {word}." for word in words.split(", "))
     shown = html.fromstring(server.http.post("/", data={"text": text}).text)
     assert len(shown.xpath("//dl[@id='subject-summaries']/dt")) > 6
     assert "eurovoc-kg " not in shown.xpath("//main")[0].text_content()

@@ -137,7 +137,9 @@ def test_two_blind_reviews_by_keyboard(page, workbench):
         page.wait_for_url("**/review?*")
         labels = page.locator(".judgement .label").all_text_contents()
         assert len(labels) >= 10 and labels == sorted(labels, key=str.casefold)
-        expect(page.locator(".judgement :is(small, .badge), .judgement :checked")).to_have_count(0)
+        expect(page.locator(".judgement :is(summary small, .badge, :checked), mark")).to_have_count(
+            0
+        )
         page.keyboard.type(key + "1" * (len(labels) - 1))
         expect(page.get_by_role("status")).to_have_text("Saved.")
         page.reload()

@@ -20,6 +20,7 @@ router = APIRouter()
 
 _OPTIONS = 10
 _SHORTEST_MISSPELT = 4
+_ALIKE = "similar spelling"
 
 
 class DescriptorRow(NamedTuple):
@@ -65,7 +66,8 @@ def options(
     else:
         found = _like(graph, q, language)
     rows = [(described(graph, iri, language), remark) for iri, remark in found.items()]
-    return context.render("options", options=[x for x in rows if x[0].concept.kind == "descriptor"])
+    offered = [x for x in rows if x[0].concept.kind == "descriptor"]
+    return context.render("options", options=offered, are_guesses=_ALIKE in found.values())
 
 
 def _like(graph: Snapshot, typed: str, language: str) -> dict[str, str]:
@@ -78,7 +80,7 @@ def _like(graph: Snapshot, typed: str, language: str) -> dict[str, str]:
             found.setdefault(heir, f"for {hit.label}")
     if not found and len(typed) >= _SHORTEST_MISSPELT:
         alike = scored_matches(graph.contents.lookup, typed, language, _OPTIONS)
-        found = {graph.thesaurus.iris[x.concept]: "" for x in alike}
+        found = {graph.thesaurus.iris[x.concept]: _ALIKE for x in alike}
     return dict(list(found.items())[:_OPTIONS])
 
 

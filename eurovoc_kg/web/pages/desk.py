@@ -99,7 +99,7 @@ def catalogue(
 @router.get("/desk/progress")
 def progress(context: Context) -> Response:
     graph = context.graph
-    found = [x for x in _by_work(graph) if x.suggested]
+    found = _by_work(graph)
     corrections = {
         name: [
             (graph.browser.by_iri(iri, context.language), count)

@@ -180,12 +180,13 @@ class TypeAhead {
     options.forEach((option, number) => (option.id = `${this.menu.id}-${number}`));
     this.menu.replaceChildren(...(options.length ? options : [note]));
     [this.menu.hidden, this.input.ariaExpanded, this.active] = [false, "true", null];
-    this.activate(options[0]);
+    this.input.removeAttribute("aria-activedescendant");
+    this.activate(one("[role=option]:not([data-guess])", this.menu));
   }
 
   close() {
     this.turn++;
-    if (this.active) this.list.describe();
+    if (!this.menu.hidden) this.list.describe();
     [this.menu.hidden, this.input.ariaExpanded, this.active, this.arriving] = [true, "false", null, null];
     this.input.removeAttribute("aria-activedescendant");
   }
@@ -222,9 +223,10 @@ class TypeAhead {
       if (key === "Escape") this.input.value = "";
       this.close();
       if (this.list.form) this.list.focus();
-    } else if (this.active && (key === "ArrowDown" || key === "ArrowUp")) {
+    } else if (isOpen && (key === "ArrowDown" || key === "ArrowUp")) {
       event.preventDefault();
-      this.activate(key === "ArrowDown" ? this.active.nextElementSibling : this.active.previousElementSibling);
+      const options = all("[role=option]", this.menu);
+      this.activate(options[options.indexOf(this.active) + (key === "ArrowDown" ? 1 : -1)]);
     } else if (this.active && key === "ArrowRight" && !event.shiftKey && this.input.selectionStart === this.input.value.length) {
       this.offer({ around: this.active.dataset.uri });
     }
