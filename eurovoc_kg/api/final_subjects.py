@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from eurovoc_kg.api.confirming import offers
+from eurovoc_kg.api.indexing import indexer_of
 from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
@@ -44,7 +45,9 @@ def catalogue_entries(contents: Contents, choice: CatalogueChoice) -> list[Catal
         wanted = [
             at for at, x in enumerate(found) if choice.with_suggestions and x.status == "open"
         ]
-        offered = offers(contents, [documents[at] for at in wanted]) if wanted else []
+        offered = (
+            offers(indexer_of(contents).model, [documents[at] for at in wanted]) if wanted else []
+        )
         for at, (scores, selected) in zip(wanted, offered, strict=True):
             language = found[at].label_language
             guesses = [final.heading(x, language)._replace(score=scores[x]) for x in scores]

@@ -22,6 +22,7 @@ from eurovoc_kg.base.messages import counted, first_few
 from eurovoc_kg.edits.confirmations import confirmations
 from eurovoc_kg.edits.review_entries import Key
 from eurovoc_kg.graph.contents import Contents
+from eurovoc_kg.graph.journal import JournalEntry
 from eurovoc_kg.graph.manifest import digest_of
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.importing.documents import add_documents
@@ -59,87 +60,74 @@ def add_with_sheets(draft: Draft, corpus: Corpus) -> Counter[str]:
     if documents := _documents_in_files(Contents(draft), rows, corpus):
         counts += add_documents(draft, Corpus(documents))
     pipeline.update(draft)  # The rows are compared with the subjects as they now stand.
-    taken = _Taker(Contents(draft), corpus.left_out)
-    for who, own in grouped(earlier).items():
-        taken.take([row for row in own if taken.keys(row)], who)
-    taken.take(rows, None)
-    return counts + Counter(confirmed=taken.confirmed)
+    contents = Contents(draft)
+    ready = grouped((who, row) for who, row in earlier if _keys(contents, row))
+    for who, own in (*ready.items(), (None, rows)):
+        counts["confirmed"] += _take(contents, own, who, corpus.left_out)
+    return +counts
 
 
-class _Taker:
-    def __init__(self, contents: Contents, left_out: list[LeftOut]) -> None:
-        self.confirmed = 0
-        self._contents, self._left_out = contents, left_out
-        self._journal = contents.state.journal
-        self._taken = _taken(contents)
-
-    def keys(self, row: SheetRow) -> list[Key]:
-        return _keys(self._contents, row)
-
-    def take(self, rows: Sequence[SheetRow], who: str | None) -> None:
-        """Confirm each row whole, or leave it out whole: half a list would lose subjects."""
-        lists, offered, entries, waiting = dict[Key, list[str]](), {}, [], []
-        for row in rows:
-            try:
-                subjects, keys = row_subjects(self._contents, row), self.keys(row)
-                if not keys and (not row.code or row.code.subjects):
-                    raise InputError(f"the workspace has no document {row.id!r}")
-                if not keys:
-                    waiting.append(row._replace(descriptors=subjects))
-                elif self._is_new(row, keys, subjects):
-                    if any(set(lists.get(key, subjects)) != set(subjects) for key in keys):
+def _take(
+    contents: Contents, rows: Sequence[SheetRow], who: str | None, left_out: list[LeftOut]
+) -> int:
+    """Confirm each row whole, or leave it out whole. Returns how many documents changed."""
+    taken, lists, offered = _taken(contents), dict[Key, list[str]](), dict[Key, confirming.Offer]()
+    entries, waiting, settled = dict[str, object](), list[str](), set[str]()
+    for row in rows:
+        name, keys = _name(row), _keys(contents, row)
+        settled.update([name] if keys else [])
+        try:
+            subjects = row_subjects(contents, row)
+            if not keys and (not row.code or row.code.subjects):
+                raise InputError(f"the workspace has no document {row.id!r}")
+            if not keys:
+                entries[name] = {"row": row._replace(descriptors=subjects)}
+                waiting.append(row.id)
+            elif digest(subjects) not in taken.get(name, [])[-1:]:
+                for key in keys:
+                    _check_not_stale(contents, row, key, digest(subjects), taken.get(name, []))
+                    if set(lists.get(key, subjects)) != set(subjects):
                         raise InputError(f"an earlier row gives {row.id} other descriptors")
-                    lists.update(dict.fromkeys(keys, subjects))
-                    entries.append((_name(row), {"taken": digest(subjects)}))
-                    if row.is_suggested:
-                        shown = confirming.Offer(dict.fromkeys(row.uris, 0.0), tuple(row.uris))
-                        offered.update(dict.fromkeys(keys, shown))
-            except InputError as error:
-                self._left_out.append(LeftOut(row.location, str(error).rstrip(".")))
-        self.confirmed += len(
-            confirming.record(self._contents, lists, who, offered) if lists else []
+                lists.update(dict.fromkeys(keys, subjects))
+                entries[name] = {"taken": digest(subjects)}
+                shown = confirming.Offer(dict.fromkeys(row.uris, 0.0), tuple(row.uris))
+                offered.update(dict.fromkeys(keys if row.is_suggested else (), shown))
+        except InputError as error:
+            left_out.append(LeftOut(row.location, str(error).rstrip(".")))
+    changed = confirming.record(contents, lists, who, offered)
+    _forget_waiting(contents, settled | entries.keys())
+    contents.state.journal.append(_AREA, entries.items(), who)
+    if waiting:
+        logger.warning(
+            "%s will be taken when you add these documents, which were not found: %s.",
+            *(counted(len(waiting), "row"), first_few(waiting)),
         )
-        self._forget_waiting(
-            {_name(row) for row in rows if self.keys(row)} | set(map(_name, waiting))
-        )
-        entries += [(_name(row), {"row": row}) for row in waiting]  # type: ignore[dict-item]
-        self._journal.append(_AREA, entries, who)
-        if waiting:
-            logger.warning(
-                "The documents of %s are not in the workspace: %s. They get their subjects when "
-                "you add them.",
-                *(counted(len(waiting), "row"), first_few([row.id for row in waiting])),
-            )
+    return len(changed)
 
-    def _is_new(self, row: SheetRow, keys: list[Key], subjects: list[str]) -> bool:
-        """Whether the row is still to be taken. Raises InputError if it would undo newer work."""
-        if not row.code:
-            return True
-        taken, found = self._taken.get(_name(row), []), confirmations(self._contents).get(keys[0])
-        now = digest(final_subjects(self._contents, keys[0]))
-        if digest(subjects) in taken[-1:]:
-            return False
-        is_as_written = now == row.code.subjects or not (row.code.subjects or found)
-        if digest(subjects) == now or (
-            digest(subjects) not in taken and (is_as_written or now in taken[-1:])
-        ):
-            return True
+
+def _check_not_stale(
+    contents: Contents, row: SheetRow, key: Key, wanted: str, taken: list[str]
+) -> None:
+    """Raises InputError if the row would undo newer work. `taken` is what it gave before."""
+    now, found = digest(final_subjects(contents, key)), confirmations(contents).get(key)
+    # A row that never showed the document's subjects may replace only those of its source.
+    is_as_written = now == row.code.subjects if row.code and row.code.subjects else not found
+    if wanted != now and (wanted in taken or not (is_as_written or now in taken[-1:])):
         by = f" by {found.who} on {found.time[:10]}" if found else ""
         raise InputError(
-            f"the subjects of {row.id} were changed{by}, after this row was written. "
+            f"the subjects of {row.id} were changed{by}, and this row does not know of it. "
             "To change them again, write a new sheet"
         )
 
-    def _forget_waiting(self, names: set[str]) -> None:
-        """Blank these waiting rows, so that nothing names a document after it is removed."""
-        if any(_name(row) in names for _, row in _waiting(self._contents)):
-            self._journal.rewrite(
-                _AREA,
-                lambda entries: (
-                    x._replace(content={}) if x.key in names and "row" in x.content else x
-                    for x in entries
-                ),
-            )
+
+def _forget_waiting(contents: Contents, names: set[str]) -> None:
+    """Blank these waiting rows, so that nothing names a document after it is removed."""
+
+    def blanked(entry: JournalEntry) -> JournalEntry:
+        is_done = entry.key in names and "row" in entry.content
+        return entry._replace(content={}) if is_done else entry
+
+    contents.state.journal.rewrite(_AREA, lambda entries: map(blanked, entries))
 
 
 def check_replaceable(contents: Contents | None, target: Path) -> None:
@@ -192,8 +180,12 @@ def _keys(contents: Contents, row: SheetRow) -> list[Key]:
     if row.code.subjects and key in contents.fingerprints:
         return [key]
     # It was not stored when the row was written, and last week's file may have the same name.
-    found = key_of_text(contents, key, row.code.text, bool(row.file))
-    return [found] if found else []
+    if found := key_of_text(contents, key, row.code.text, bool(row.file)):
+        return [found]
+    # A table may have given it another title since.
+    versions = contents.texts.with_ids({row.id}) if row.id in contents.versions else ()
+    retitled = (replace(x, title=title) for x in versions for title in ("", row.title))
+    return [x.key for x in retitled if x.fingerprint == row.code.text][:1]
 
 
 def _documents_in_files(
@@ -205,11 +197,9 @@ def _documents_in_files(
     for file, own in grouped((Path(x.file), x) for x in new if _name(x) not in taken).items():
         wanted = grouped((row.code.text, row) for row in own if row.code)
         with suppress(InputError, OSError):  # The rows then wait.
-            for found in (
-                replace(corpus, sources=[file], input_format=None) if file.is_file() else ()
-            ):
-                rows = (
-                    x for x in wanted.get(found.fingerprint, ()) if found.origin or x.id == found.id
-                )
-                documents += (replace(found, id=x.id, language=x.language) for x in rows)
+            source = replace(corpus, sources=[file] if file.is_file() else [], input_format=None)
+            for found in source:
+                for row in wanted.get(found.fingerprint, ()):
+                    if found.origin or found.id == row.id:
+                        documents.append(replace(found, id=row.id, language=row.language))
     return documents

@@ -116,7 +116,7 @@ def test_an_old_sheet_never_undoes_newer_work(library, sheet):
     library.add(Document("a", "", "fr", subjects=("1",)))
     stale = edited(second, {3: {"checked": "x"}, 4: {"descriptors": "Norway"}})
     by_source, by_person = map(str, library.add(stale).left_out)
-    assert "line 3: the subjects of a were changed, after" in by_source
+    assert "line 3: the subjects of a were changed, and this row" in by_source
     assert "line 4: the subjects of 0012 were changed by Desk" in by_person
     assert subjects(library) == {"a en": ["2"], "a fr": ["1"], "0012 en": ["2"]}
 
@@ -189,6 +189,22 @@ def test_a_sheet_about_files_that_are_not_stored_yet(library, inbox, tmp_path, w
     assert library.holds("two") == (when in ("before", "together"))
     library.remove(work)
     assert b'"one"' not in stored_bytes(tmp_path / "kg")
+
+
+def test_a_row_finds_a_file_that_a_table_has_given_a_title(library, inbox, tmp_path):
+    sheet = edited(suggested(library, inbox, tmp_path / "s.csv"), {3: {"checked": "x"}})
+    library.add(inbox, sheet, save(tmp_path / "t.csv", [{"file": "two.txt", "title": "Prices"}]))
+    assert (library.document("two").title, subjects(library)["two en"]) == ("Prices", ["3"])
+
+
+def test_a_row_typed_below_the_others_does_not_undo_a_confirmation(library, sheet):
+    rows = rows_of(sheet)[2:]
+    save(sheet, [*rows, dict.fromkeys(rows[0], "") | {"id": "a", "descriptors": "Norway"}])
+    assert library.add(sheet).documents == {"confirmed": 2}
+    library.confirm("a", ["wheat"])
+    assert library.add(sheet).documents == {}
+    assert len(library.add(edited(sheet, {5: {"descriptors": "cod"}})).left_out) == 1
+    assert subjects(library)["a fr"] == ["3"]
 
 
 def test_a_row_never_goes_to_another_text_of_the_same_name(library, inbox, tmp_path):

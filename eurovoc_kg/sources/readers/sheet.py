@@ -57,6 +57,7 @@ class SheetRow(NamedTuple):
     location: str
     id: str
     language: str
+    title: str
     descriptors: Sequence[str]
     uris: Sequence[str]
     """Of the descriptors as they were written."""
@@ -166,4 +167,6 @@ def _reviewed(
         )
     key = (code.id, code.language) if code else (cells["id"], cells["language"])
     uris, is_suggested = cells["uris"].split(), cells["status"] == "suggested"
-    return SheetRow(row.location, *key, names, uris, is_suggested, cells["file"], code)
+    return SheetRow(
+        row.location, *key, cells["title"], names, uris, is_suggested, cells["file"], code
+    )
