@@ -68,6 +68,8 @@ class Journal:
         author = reviewer_name(who)
         rows = [(area, key, json.dumps(content), author, now) for key, content in entries]
         with self._connection() as database:
+            # A server counts an area's entries several times a second.
+            database.execute("CREATE INDEX IF NOT EXISTS areas ON entries (area)")
             database.executemany("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?)", rows)
 
     def rewrite(

@@ -118,7 +118,7 @@ def document_subjects(contents: Contents) -> Sparse:
     if "suggestions" not in contents.state.layers or assigned.getnnz(axis=1).all():
         return assigned
     rows = {node: row for row, node in enumerate(contents.document_nodes)}
-    layers = ["documents", "subjects", "suggestions"]
+    layers = ["documents", "subjects", "suggestions", "confirmations"]
     found = contents.ask("pipeline/suggested-subjects", layers).terms
     return assigned + m.from_cells(
         [rows[document] for document, _, _ in found],

@@ -1,8 +1,11 @@
 """Stores what a client sent: files, and texts with their subjects."""
 
+import logging
 import re
 import shutil
 import tempfile
+import threading
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
@@ -10,31 +13,45 @@ from pathlib import Path, PureWindowsPath
 from starlette.datastructures import UploadFile
 
 from eurovoc_kg.api import confirming
-from eurovoc_kg.api.session import Outcome
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.graph.journal import acting_as
-from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.sources.tidy import document_id
 from eurovoc_kg.web.reloader import Reloader
 from eurovoc_kg.web.texts import READING
 
 
-def add_files(reloader: Reloader, files: Sequence[UploadFile], language: str, who: str) -> Outcome:
-    """Add uploads as `add` would. Messages name them as the sender knows them."""
+class _Warnings(logging.Handler):
+    """Collects the warnings of the thread that made it."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.messages: list[str] = []
+        self._thread = threading.get_ident()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.thread == self._thread:
+            self.messages.append(record.getMessage())
+
+
+def add_files(
+    reloader: Reloader, files: Sequence[UploadFile], language: str, who: str
+) -> tuple[Counter[str], list[str]]:
+    """Add uploads as `add` would. Returns its counts, and what it warned of or left out."""
+    logger, warnings = logging.getLogger("eurovoc_kg"), _Warnings()
     with tempfile.TemporaryDirectory() as folder:
         own_folder = re.compile(re.escape(folder) + r"[/\\]\d+[/\\]")
         paths = [_saved(file, Path(folder, str(number))) for number, file in enumerate(files)]
+        logger.addHandler(warnings)
         try:
             with reloader.writing() as graph, READING, acting_as(who):
                 outcome = graph.add(*paths, language=language or None)
         except InputError as error:
             raise InputError(own_folder.sub("", str(error))) from error
-    outcome.left_out = [
-        LeftOut(own_folder.sub("", x.location), own_folder.sub("", x.reason))
-        for x in outcome.left_out
-    ]
-    return outcome
+        finally:
+            logger.removeHandler(warnings)
+    problems = [*warnings.messages, *(f"Left out {x}." for x in outcome.left_out)]
+    return outcome.documents, [own_folder.sub("", problem) for problem in problems]
 
 
 def _saved(file: UploadFile, folder: Path) -> Path:

@@ -49,6 +49,12 @@ def test_the_confirmed_list_is_the_documents_subjects_everywhere(graph, tmp_path
     assert graph.reviews() == []
 
 
+def test_a_document_that_is_confirmed_without_subjects_is_not_found_by_its_suggestions(graph):
+    assert "d" in [hit.id for hit in graph.search(concepts=["wheat"])]
+    graph.confirm("d", [])
+    assert "d" not in [hit.id for hit in graph.search(concepts=["wheat"])]
+
+
 def test_who_when_and_the_outcome_of_each_descriptor_can_be_queried(graph):
     offer = confirming.Offer({f"{EX}{x}": 0.5 for x in ("wheat", "cod", "fish")}, (f"{EX}wheat",))
     key = ("d", "en")
@@ -62,6 +68,7 @@ def test_who_when_and_the_outcome_of_each_descriptor_can_be_queried(graph):
     assert ("wheat", 0, 1, 0) in rows(
         graph.query("corrections"), "label", "added", "rejected", "accepted"
     )
+    assert rows(graph.query("accepted-by-day"), "documents", "selected", "accepted") == [(1, 1, 0)]
     (changed,) = graph.confirm("d", ["wheat"], who="Jan")
     assert (changed.who, changed.added, changed.rejected) == ("Jan", (), ())
     assert changed.suggested == tuple(offer.scores)

@@ -258,10 +258,10 @@ def test_uploads_and_a_returned_sheet_in_the_senders_name(folder):
         server.write("/sign-in", {"name": "Eva", "token": TOKEN})
         latin = ("latin.txt", "La pêche est fermée en été.".encode("cp1252"))
         same_name = ("C:\\fakepath\\a.txt", COD), ("../../a.txt", CANTEEN)
-        assert upload(server, *same_name, latin).json() == {
-            "counts": {"added": 2},
-            "problems": ["Left out latin.txt: it is not UTF-8 text. Save it as UTF-8."],
-        }
+        reply = upload(server, *same_name, latin).json()
+        renamed, left_out = reply["problems"]
+        assert reply["counts"] == {"added": 2} and renamed.endswith("(a.txt).")
+        assert left_out == "Left out latin.txt: it is not UTF-8 text. Save it as UTF-8."
         assert upload(server, ("a.txt", COD)).json()["counts"] == {"unchanged": 1}
         assert "Rename it" in upload(server, ("..", COD)).json()["problems"][0]
 
@@ -270,6 +270,8 @@ def test_uploads_and_a_returned_sheet_in_the_senders_name(folder):
         first[header.index("descriptors")] = "cod; fish"
         csv.writer(sheet := io.StringIO()).writerows([header, first])
         assert upload(server, ("sheet.csv", sheet.getvalue())).json()["counts"] == {"confirmed": 1}
+        table = f"id,text,subjects\nb,{LUNCH},whale"
+        assert "whale" in upload(server, ("t.csv", table)).json()["problems"][0]
         for ending, start in {".xlsx": b"PK", ".mrc": b"00", ".ttl": b"#"}.items():
             assert server.http.get(f"/desk/catalogue?ending={ending}").content.startswith(start)
     assert rows(graph.query("confirmations"), "id", "who", "label") == [

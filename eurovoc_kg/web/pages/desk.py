@@ -51,8 +51,7 @@ async def upload(context: Writer) -> Response:
         try:
             if files:
                 given = context.site.reloader, files, str(form.get("language", "")), context.who
-                outcome = await run_in_threadpool(keeping.add_files, *given)
-                counts, problems = outcome.documents, [f"Left out {x}." for x in outcome.left_out]
+                counts, problems = await run_in_threadpool(keeping.add_files, *given)
         except InputError as error:
             problems = [str(error)]
     problems = list(map(without_options, problems))

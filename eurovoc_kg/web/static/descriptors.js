@@ -215,7 +215,9 @@ class TypeAhead {
       event.preventDefault();
       if (event.repeat) return;
       if (!isOpen) this.offer({ q: this.input.value });
+      const turn = this.turn;
       await this.arriving; // A quick typist gets the best fit for all that was typed.
+      if (turn !== this.turn) return;
       if (this.active) this.choose(this.active);
       else if (!this.list.form && this.input.value.trim()) this.input.form.requestSubmit();
     } else if (key === "Escape" || (key === "ArrowLeft" && isOpen && !this.input.value) || (key === "ArrowDown" && !isOpen)) {

@@ -1,5 +1,5 @@
 // The desk. The next document is fetched while this one is read, so that Enter shows it at once.
-// After suggestions have changed, Enter is ignored for this long, so that nothing is confirmed unseen.
+// After a list has appeared or changed, Enter is ignored for this long, so that nothing is confirmed unseen.
 const MILLISECONDS_TO_NOTICE = 600;
 const FILES_AT_ONCE = 200;
 const BYTES_AT_ONCE = 20_000_000;
@@ -16,8 +16,8 @@ function showLocalTimes() {
 }
 
 class Desk {
-  constructor(root) {
-    Object.assign(this, { root, list: root.list ?? new DescriptorList(root), form: one("#desk", root), changedAt: -Infinity });
+  constructor(root, changedAt = performance.now()) {
+    Object.assign(this, { root, list: root.list ?? new DescriptorList(root), form: one("#desk", root), changedAt });
     this.address = this.form.getAttribute("action");
     root.desk = this;
     root.addEventListener("keydown", (event) => this.pressed(event));
@@ -41,10 +41,11 @@ class Desk {
     if ("learning" in root.dataset) return this.refresh();
     const ticks = (x) => all(".descriptor :is([name=suggested], [checked])", x).map((box) => box.name + box.value).join();
     const isSame = ticks(root) === ticks(this.root) && one("#desk", root).dataset.draft === this.form.dataset.draft;
-    if (!isSame && !this.list.isTouched && !this.list.box.arriving && this.list.current === this.list.rows[0]) {
+    const { isTouched, box, current, rows } = this.list;
+    if (!isSame && !isTouched && !box.arriving && !box.input.value && current === rows[0]) {
       const { scrollTop } = this.list.text;
       this.root.replaceWith(root);
-      Object.assign(new Desk(root), { changedAt: performance.now() }).list.text.scrollTop = scrollTop;
+      new Desk(root).list.text.scrollTop = scrollTop;
       one("#learning").textContent = "Updated by the latest confirmations.";
       return;
     }
@@ -152,7 +153,10 @@ function receiveFiles(form) {
     const [total, fits] = [{}, (file) => file.size < form.dataset.largest - 10_000];
     for (const file of files.filter((x) => !fits(x))) report(`${file.name}: ${form.dataset.tooLarge}`);
     let done = 0;
-    for (const batch of inBatches(files.filter(fits).sort((a, b) => a.name.localeCompare(b.name, [], { numeric: true })))) {
+    // A table may describe the other files, so it comes after them.
+    const isTable = (file) => /\.(csv|tsv|xlsx)$/i.test(file.name);
+    const inOrder = (a, b) => isTable(a) - isTable(b) || a.name.localeCompare(b.name, [], { numeric: true });
+    for (const batch of inBatches(files.filter(fits).sort(inOrder))) {
       status.textContent = `Reading ${(done += batch.length)} of ${files.length}…`;
       const { counts, problems } = await send(batch);
       for (const [name, count] of Object.entries(counts)) total[name] = (total[name] ?? 0) + count;
@@ -184,7 +188,7 @@ function receiveFiles(form) {
 all("#inbox").forEach(receiveFiles);
 showLocalTimes();
 for (const root of all(".desk")) {
-  const desk = new Desk(root);
+  const desk = new Desk(root, -Infinity);
   if ("learning" in root.dataset) desk.refresh();
   window.addEventListener("popstate", () => location.reload());
   // After a click beside the controls, the keys still work.
