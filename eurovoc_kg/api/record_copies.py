@@ -73,7 +73,7 @@ def _inside(name: PurePosixPath) -> Path:
 
 def _is_copy(stripped: Callable[[File], bytes | None], original: File, path: Path) -> bool:
     try:
-        return stripped(replace(original, opener=partial(path.open, "rb"))) == stripped(original)
+        return stripped(replace(original, opener=lambda: path.open("rb"))) == stripped(original)
     except InputError:
         return False
 

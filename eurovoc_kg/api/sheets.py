@@ -53,7 +53,9 @@ def add_with_sheets(draft: Draft, corpus: Corpus) -> Counter[str]:
     rows = [row for sheet in sheets for row in sheet.rows]
     fresh = set(map(_name, rows))
     earlier = [(who, row) for who, row in _waiting(Contents(draft)) if _name(row) not in fresh]
-    if rows and not any(name.startswith("thesaurus") for name in draft.layers):
+    if (rows or (sheets and not counts)) and not any(
+        x.startswith("thesaurus") for x in draft.layers
+    ):
         raise InputError("A sheet needs a thesaurus. Run `eurovoc-kg load standard` first.")
     if not rows and not earlier:
         return counts

@@ -177,7 +177,7 @@ def _marc8(text: str) -> bytes:
     encoded = bytearray()
     for character in unicodedata.normalize("NFC", text):
         parts = character if character in _ansel() else unicodedata.normalize("NFD", character)
-        letter, *accents = parts
+        letter, accents = parts[0], parts[1:]
         codes = [ord(x) if x.isascii() else _ansel().get(x) for x in (*accents, letter)]
         is_known = all(codes) and not unicodedata.combining(letter)
         encoded += bytes(filter(None, codes)) if is_known else b"&#x%04X;" % ord(character)

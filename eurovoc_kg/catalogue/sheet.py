@@ -5,6 +5,7 @@ import io
 import re
 import secrets
 from collections.abc import Iterable, Sequence
+from math import ceil
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,6 +15,7 @@ from eurovoc_kg.catalogue.entries import CatalogueEntry, Heading
 from eurovoc_kg.sources.readers.sheet import COLUMNS, RowCode, digest
 
 _MOST_ROWS = 1_048_575
+_LINE_HEIGHT, _MOST_LINES = 15, 12
 _ONLY_IF_FILLED = ("other suggestions", "confirmed by", "confirmed on", "file")
 _WIDTHS = {"id": 22, "title": 50, "descriptors": 55, "other suggestions": 55, "confirmed by": 16}
 _WRAPPED = ("id", "title", "descriptors", "other suggestions")
@@ -67,7 +69,7 @@ def write_xlsx(output: IO[bytes], entries: Sequence[CatalogueEntry]) -> None:
 
     def cell(name: str, text: str, is_header: bool = False) -> Any:
         made = WriteOnlyCell(sheet, text or None)
-        made.data_type = "s"  # Not a formula, whatever it starts with.
+        made.data_type = "s" if text else "n"  # Not a formula, whatever it starts with.
         body = "editable" if name in _EDITABLE else "wrapped" if name in _WRAPPED else "one line"
         made.style = "header" if is_header else body
         if is_header and name in _HELP:
@@ -77,7 +79,10 @@ def write_xlsx(output: IO[bytes], entries: Sequence[CatalogueEntry]) -> None:
         return made
 
     sheet.append([cell(name, name, is_header=True) for name in columns])
-    for row in rows:
+    for number, row in enumerate(rows, start=2):
+        # Not every program fits a row to its text. Half a line is spare, as words wrap early.
+        lines = max(ceil(len(row[name]) / _WIDTHS[name] + 0.5) for name in _WRAPPED)
+        sheet.row_dimensions[number].height = _LINE_HEIGHT * min(lines, _MOST_LINES)
         sheet.append([cell(name, row[name]) for name in columns])
     book.save(output)
 

@@ -36,7 +36,7 @@ class XmlEditor:
         if b"\0" in content[:100]:
             raise InputError("it is UTF-16. Save it as UTF-8")
         self._content = content
-        self._encoding = self.root.getroottree().docinfo.encoding
+        self._encoding = self.root.getroottree().docinfo.encoding or "utf-8"
         self._spans = dict(zip(self.root.iter(), _spans(content), strict=True))
         self._edits: list[tuple[int, int, bytes]] = []
 

@@ -134,6 +134,7 @@ def test_a_summary_in_the_librarys_language_is_not_refused(tmp_path):
     assert next(iter(Corpus([exported(tmp_path, "utf8.mrc", lines)]))).language == "nl"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["out.mrc", "out.xml"])
 def test_a_marc_catalogue(library, tmp_path, name):
     library.catalogue(sheet := tmp_path / "s.csv", with_suggestions=True)

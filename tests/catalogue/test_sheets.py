@@ -150,6 +150,15 @@ def test_ids_that_a_spreadsheet_converted(library, sheet, delimiter, encoding):
     assert subjects(library) == BEFORE | {"0012 en": ["2", "5"], "3-4 en": ["3"]}
 
 
+def test_a_sheet_that_a_spreadsheet_split_at_its_semicolons(library, sheet):
+    edited(sheet, {5: {"descriptors": "cod; Norway"}})
+    rows = [line.split(";") for line in sheet.read_text("utf-8-sig").splitlines()]
+    with sheet.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, delimiter=";").writerows([*row, ""][:2] for row in rows)
+    assert library.add(sheet).left_out == []
+    assert subjects(library) == BEFORE | {"3-4 en": ["2", "5"]}
+
+
 def test_rows_sorted_without_their_codes_or_copied_for_another_document(library, sheet):
     library.add(Document("new", "Another text.", "en"))
     rows = rows_of(edited(sheet, {4: {"descriptors": "Norway"}}))
@@ -232,8 +241,10 @@ def test_records_are_found_in_their_file_and_stored_subjects_are_shown(library, 
 def test_build_takes_a_sheet_and_add_needs_a_thesaurus(library, inbox, tmp_path):
     sheet = edited(suggested(library, inbox, tmp_path / "s.csv"), {3: {"checked": "x"}})
     new = KnowledgeGraph(tmp_path / "new")
-    with pytest.raises(InputError, match="needs a thesaurus"):
-        new.add(sheet)
+    for path in (sheet, suggested(library, inbox, tmp_path / "untouched.csv")):
+        with pytest.raises(InputError, match="needs a thesaurus"):
+            new.add(path)
+    assert not new.exists
     new.build(write_turtle(tmp_path / "t.ttl", THESAURUS), inbox, sheet)
     assert subjects(new) == {"two en": ["3"]}
 

@@ -74,7 +74,7 @@ def binary_record(content: bytes, given_encoding: str) -> Record:
     def decoded(field: Field) -> Field:
         if field.control_field:
             return Field(field.tag, data=text(field.data))  # type: ignore[arg-type]
-        subfields = [Subfield(code, text(value)) for code, value in field]  # type: ignore[arg-type]
+        subfields = [Subfield(code, text(value)) for code, value in field]
         return Field(field.tag, field.indicators, subfields)
 
     try:

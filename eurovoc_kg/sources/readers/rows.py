@@ -51,7 +51,9 @@ def _delimited(location: str, lines: Iterator[str], fit: Fit) -> Sheet:
 
     separator = max(",;\t|", key=best_fit)
     numbered = enumerate(map(check_decoded, chain(top, lines)), start=1)
-    if best_fit(";", wrapped=True) > best_fit(separator):
+    # A spreadsheet that split some rows at their semicolons has padded the header with more.
+    is_padded = separator == "," and top[0].endswith(";") and fit(_cells(top[0][:5000])) > 1
+    if is_padded or best_fit(";", wrapped=True) > best_fit(separator):
         return _unwrapped(_parsed(location, numbered, ";"), fit)
     if best_fit(separator):
         return _parsed(location, numbered, separator)

@@ -166,7 +166,7 @@ def _reviewed(
             row.location, "it has no descriptors. If that is right, put x under 'checked'"
         )
     key = (code.id, code.language) if code else (cells["id"], cells["language"])
-    uris, is_suggested = cells["uris"].split(), cells["status"] == "suggested"
+    uris, is_suggested = cells["uris"].split(), plain_name(cells["status"]) == "suggested"
     return SheetRow(
         row.location, *key, cells["title"], names, uris, is_suggested, cells["file"], code
     )
