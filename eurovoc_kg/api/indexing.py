@@ -2,23 +2,41 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from eurovoc_kg.api.session import Outcome, Session
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import BusyError, InputError
+from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.messages import first_few
 from eurovoc_kg.base.settings import Settings
 from eurovoc_kg.evaluation.evaluator import Evaluation, Evaluator
+from eurovoc_kg.evaluation.measurements import Predictions
 from eurovoc_kg.graph.contents import Contents, cached
 from eurovoc_kg.graph.manifest import Digests
+from eurovoc_kg.importing.base_model import STANDARD, model_path, note_age
 from eurovoc_kg.indexing.indexer import Indexer
+from eurovoc_kg.indexing.local.examples import Examples
+from eurovoc_kg.indexing.local.model import with_local_layer
+from eurovoc_kg.indexing.model import Model
 from eurovoc_kg.indexing.training import train_model
 from eurovoc_kg.sources.corpus import Corpus, Source
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.steps.evaluations import put_evaluation
-from eurovoc_kg.steps.model import MODEL, stored_model, trained_model
+from eurovoc_kg.steps.house_rules import BASE
+from eurovoc_kg.steps.model import (
+    MODEL,
+    base_model,
+    has_model,
+    model_digests,
+    stored_model,
+    trained_model,
+    with_rules,
+)
 from eurovoc_kg.steps.reviews import reviewed_subjects
 from eurovoc_kg.steps.suggestions import SUGGESTIONS, unreadable
 from eurovoc_kg.text.batched_documents import BatchedDocuments
@@ -31,14 +49,43 @@ Sources = Sequence[Source | Corpus]
 @cached
 def indexer_of(contents: Contents) -> Indexer:
     """The workspace's model, or else one that knows only the thesaurus."""
-    if MODEL.layer in contents.state.layers:
-        return Indexer(stored_model(contents))
     if MODEL.layer in contents.state.withheld:
         logger.info("The model is withheld, so one is trained for now and not stored.")
-        return Indexer(trained_model(contents))
+        return Indexer(with_rules(contents, trained_model(contents)))
+    if has_model(contents.state):
+        return Indexer(stored_model(contents))
     nothing = m.from_rows([], len(contents.thesaurus))
-    logger.info("No model has been trained, so suggestions come from the thesaurus alone.")
-    return Indexer(train_model(BatchedDocuments.of([]), nothing, contents.thesaurus, Settings()))
+    logger.info(
+        "No model has been trained, so suggestions come from the thesaurus alone. For EuroVoc, "
+        "run `eurovoc-kg setup` once, and then `eurovoc-kg load standard`."
+    )
+    untrained = train_model(BatchedDocuments.of([]), nothing, contents.thesaurus, Settings())
+    return Indexer(with_rules(contents, untrained))
+
+
+def chosen_indexer(session: Session, model: str | Path | None) -> Indexer:
+    """The named model, else the workspace's, else, with no workspace, the standard one."""
+    if model is None and not session.has_no_workspace:
+        return indexer_of(session.read(MODEL))
+    file = model_path(STANDARD if model is None else model, by_default=model is None)
+    indexer = Indexer.load(file)
+    note_age(indexer.model, file)
+    return indexer
+
+
+def train(
+    session: Session,
+    seed: int | None,
+    part: str | None,
+    formula: str | None,
+    encoder: str | Path | None,
+) -> Outcome:
+    if encoder == "none":
+        encoder = ""
+    elif encoder and (folder := Path(encoder).expanduser()).is_dir():
+        encoder = folder.resolve()  # A later command may run in another folder.
+    name = None if encoder is None else str(encoder)
+    return session.run(MODEL, seed=seed, indexer=part, formula=formula, encoder=name)
 
 
 def readable(
@@ -82,24 +129,48 @@ def evaluate(
     if folds is None and from_year is None:
         if not has_sources:
             raise InputError("Name labelled documents, or split the workspace's with --folds.")
-        made_from = {} if model else session.read(MODEL).state.digests("structure", MODEL.layer)
-        chosen = (Indexer.load(model) if model else indexer_of(session.read())).using(part, formula)
+        is_own = model is None and not session.has_no_workspace
+        made_from = model_digests(session.read(MODEL).state) if is_own else {}
+        chosen = chosen_indexer(session, model).using(part, formula)
         documents = BatchedDocuments.of(readable(sources, language, chosen))
         evaluation = Evaluator(documents, chosen.model.thesaurus).test(chosen.model)
-        return evaluation if model else keep(session, evaluation, made_from, sources)
+        return keep(session, evaluation, made_from, sources) if is_own else evaluation
     contents = session.read()
     settings = contents.state.settings.changed({"indexer": part, "formula": formula})
     if has_sources:
         documents = BatchedDocuments.of(readable(sources, language, None))
-        evaluator, used = Evaluator(documents, contents.thesaurus), ["structure"]
+        subjects, used = None, ["structure"]
     else:
+        documents = contents.texts.documents
         subjects, used = reviewed_subjects(contents), [*MODEL.inputs, "reviews"]
-        evaluator = Evaluator(contents.texts.documents, contents.thesaurus, subjects)
+    if BASE in contents.state.layers:
+        base = Indexer(with_rules(contents, base_model(contents))).using(part, formula).model
+        evaluator: Evaluator = _LocalEvaluator(documents, base, subjects)
+        settings, used = replace(settings, indexer=base.method), [*used, BASE]
+    else:
+        evaluator = Evaluator(documents, contents.thesaurus, subjects)
     if from_year is None:
         evaluation = evaluator.cross_validate(folds or 0, settings)
     else:
         evaluation = evaluator.test_from_year(from_year, settings)
     return keep(session, evaluation, contents.state.digests(*used), sources)
+
+
+class _LocalEvaluator(Evaluator):
+    """Trains only a local layer on each split."""
+
+    def __init__(self, documents: BatchedDocuments, base: Model, subjects: Sparse | None) -> None:
+        super().__init__(documents, base.thesaurus, subjects)
+        self._base = base
+        self._read: Examples | None = None
+
+    def _train_and_predict(self, training: Array, tested: Array, settings: Settings) -> Predictions:
+        rows = np.flatnonzero(training)
+        model = with_local_layer(
+            self._base, self._documents.take(rows), self._gold[rows], self._read
+        )
+        self._read = model.layer.examples if model.layer else None
+        return self._predict(model, np.flatnonzero(tested))
 
 
 def keep(

@@ -10,10 +10,13 @@ from typing import Any, NamedTuple
 from eurovoc_kg.base.errors import BusyError
 from eurovoc_kg.base.messages import counted
 from eurovoc_kg.graph.contents import Contents
+from eurovoc_kg.graph.recovery import check_accounted
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.workspace import Workspace
+from eurovoc_kg.importing.base_model import forget_in_base
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.steps import pipeline
+from eurovoc_kg.steps.model import due_after_load
 from eurovoc_kg.steps.search import SEARCH, unindexed_documents
 from eurovoc_kg.steps.step import Step
 
@@ -44,9 +47,18 @@ class Write(NamedTuple):
 
 
 class Session:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, is_named: bool = True) -> None:
         self.workspace = workspace
+        self._is_named = is_named
         self._newest: Contents | None = None
+
+    @property
+    def has_no_workspace(self) -> bool:
+        """Whether no workspace was named, and there is none in the default folder."""
+        if self._is_named or self.workspace.manifest():
+            return False
+        check_accounted(self.workspace.root, None)
+        return True
 
     def read(self, *needed: Step) -> Contents:
         """The newest published state. `needed` layers that were withheld are first made again."""
@@ -78,7 +90,8 @@ class Session:
             draft.settings = draft.settings.changed(settings)
             write = Write(draft, Outcome(), list(steps))
             yield write
-            pipeline.update(draft, write.steps)
+            forget_in_base(draft)
+            pipeline.update(draft, [*write.steps, *due_after_load(draft)])
         before = draft.manifest.layers
         write.outcome.layers = [x for x, layer in draft.layers.items() if before.get(x) != layer]
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 commands = Typer()
 
+_Undo = Annotated[bool, Option("--undo", help="Take this back.")]
 _MATCHES = {"exact": "", "bt-nt": " +BT/NT", "bt-nt-rt": " +RT"}
 _HEADLINES = {
     "rp": "RP@5",
@@ -31,13 +32,22 @@ _HEADLINES = {
 
 @commands.command()
 def train(
-    graph: o.Graph, settings: o.IndexerSettings, seed: o.Seed = None, scheduler: o.Scheduler = None
+    graph: o.Graph,
+    settings: o.IndexerSettings,
+    encoder: Annotated[
+        str | None,
+        Option(metavar="NAME|FOLDER|none", help="A sentence encoder to use. [default: none]"),
+    ] = None,
+    seed: o.Seed = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Learn from the documents that have descriptors.
 
+    After `load standard` or `load MODEL.zip`, it learns only a local layer over that model.
+
     Example: eurovoc-kg train -w demo-kg
     """
-    note_outcome(graph.train(seed=seed, **settings))
+    note_outcome(graph.train(seed=seed, encoder=encoder, **settings))
 
 
 @commands.command()
@@ -51,7 +61,7 @@ def index(graph: o.Graph, scheduler: o.Scheduler = None) -> None:
 
 @commands.command()
 def suggest(
-    graph: o.Graph,
+    graph: o.OptionalGraph,
     corpus: o.Sources,
     settings: o.IndexerSettings,
     limit: Annotated[
@@ -70,6 +80,8 @@ def suggest(
     scheduler: o.Scheduler = None,
 ) -> None:
     """Suggest descriptors for new texts, and store nothing.
+
+    Where there is no workspace, it uses the standard model that `setup` makes.
 
     Example: eurovoc-kg suggest note.txt --explain -w demo-kg
     """
@@ -93,8 +105,42 @@ def suggest(
 
 
 @commands.command()
+def synonym(
+    graph: o.Graph,
+    concept: Annotated[str, Argument(help="A descriptor's label, id or IRI.")],
+    terms: Annotated[list[str], Argument(metavar="TERM...", help="Words or phrases that mean it.")],
+    language: Annotated[
+        str | None, Option(metavar="CODE", help="Only in texts of this language. [default: all]")
+    ] = None,
+    undo: _Undo = False,
+    who: o.Who = None,
+) -> None:
+    """Have a descriptor suggested for texts that use your own terms for it.
+
+    Example: eurovoc-kg synonym aquaculture "sea cage" -w demo-kg
+    """
+    for change in graph.synonym(concept, *terms, language=language, undo=undo, who=who):
+        note(change)
+
+
+@commands.command()
+def ban(
+    graph: o.Graph,
+    concepts: Annotated[list[str], Argument(metavar="CONCEPT...", help="Labels, ids or IRIs.")],
+    undo: _Undo = False,
+    who: o.Who = None,
+) -> None:
+    """Never have these descriptors suggested.
+
+    Example: eurovoc-kg ban "fishing fleet" -w demo-kg
+    """
+    for change in graph.ban(*concepts, undo=undo, who=who):
+        note(change)
+
+
+@commands.command()
 def export_model(graph: o.Graph, file: Annotated[Path, Argument(help="A .zip file.")]) -> None:
-    """Write the model as one file, for `suggest --model`.
+    """Write the model as one file, for `suggest --model` and `load`.
 
     Example: eurovoc-kg export-model model.zip -w demo-kg
     """
@@ -104,7 +150,7 @@ def export_model(graph: o.Graph, file: Annotated[Path, Argument(help="A .zip fil
 
 @commands.command()
 def evaluate(
-    graph: o.Graph,
+    graph: o.OptionalGraph,
     corpus: o.OptionalSources,
     settings: o.IndexerSettings,
     folds: Annotated[int | None, Option(metavar="K", help="Cross-validate in K folds.")] = None,

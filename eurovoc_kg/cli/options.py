@@ -33,7 +33,7 @@ Who = Annotated[str | None, Option(metavar="NAME", help="Who decided. [default: 
 BaseIri = Annotated[str | None, Option(metavar="IRI", help="Prefix of a new workspace's IRIs.")]
 Seed = Annotated[int | None, Option(help="Seed of all random choices. [default: 0]")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="If not Unicode, as in windows-1252.")]
-ModelFile = Annotated[Path | None, Option(metavar="FILE", help="Use this exported model.")]
+ModelFile = Annotated[Path | None, Option(metavar="FILE", help="An exported model, or standard.")]
 
 
 def _indexer_settings(
@@ -89,7 +89,22 @@ def _open_or_create(
     return KnowledgeGraph(workspace, base_iri=base_iri)
 
 
+def _open_if_there(
+    workspace: Annotated[
+        Path | None,
+        Option(
+            "--workspace", "-w", metavar="DIR", help="Workspace folder. [default: kg, if there]"
+        ),
+    ] = None,
+) -> "KnowledgeGraph":
+    from eurovoc_kg.api import KnowledgeGraph
+
+    return KnowledgeGraph(workspace)
+
+
 Graph = Annotated["KnowledgeGraph", MadeBy(open_graph)]
+OptionalGraph = Annotated["KnowledgeGraph", MadeBy(_open_if_there)]
+"""For a command that uses the standard model where there is no workspace."""
 NewGraph = Annotated["KnowledgeGraph", MadeBy(_open_or_create)]
 """For a command that may create the workspace."""
 

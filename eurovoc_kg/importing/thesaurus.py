@@ -1,4 +1,4 @@
-"""The `thesaurus` layer: SKOS files, triple for triple."""
+"""The `thesaurus` layer: SKOS files, triple for triple, or the thesaurus of a model."""
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,6 +11,8 @@ from eurovoc_kg.graph.manifest import Recipe, digest_of
 from eurovoc_kg.graph.namespaces import DQV, EKG, PREFIXES, RDF
 from eurovoc_kg.graph.state import Draft, State
 from eurovoc_kg.graph.statements import named_lines, stated_by, terms_of
+from eurovoc_kg.importing.base_model import drop_unrelated_base, model_path, put_base, skos_lines
+from eurovoc_kg.indexing.model_file import ModelFile, is_model_file
 from eurovoc_kg.linking.mapping import Origin
 from eurovoc_kg.sources import downloads
 from eurovoc_kg.sources.files import existing
@@ -26,6 +28,17 @@ def load_thesaurus(draft: Draft, sources: Sequence[str | Path]) -> None:
     if not sources:
         raise InputError("Name at least one SKOS file, or `eurovoc` to download it.")
     paths = [_path(source) for source in sources]
+    models = [path for path in paths if is_model_file(path)]
+    if len(models) > 1:
+        raise InputError("A workspace has one base model. Name only one.")
+    if models:
+        put_base(draft, models[0])
+    _put_thesaurus(draft, paths, models)
+    if not models:
+        drop_unrelated_base(draft)
+
+
+def _put_thesaurus(draft: Draft, paths: list[Path], models: list[Path]) -> None:
     recipe = Recipe(2, {"checksum": digest_of([_checksums(path) for path in paths])})
     stored = draft.layers.get("thesaurus")
     is_current = stored and stored.recipe == recipe and not draft.is_damaged("thesaurus")
@@ -33,7 +46,10 @@ def load_thesaurus(draft: Draft, sources: Sequence[str | Path]) -> None:
         return
     statements: dict[str, None] = {}
     with progress.task("Reading the thesaurus"):
-        files = (triples for path in paths for triples in read_rdf(path, draft.mint.base))
+        for model in models:
+            statements.update(dict.fromkeys(skos_lines(ModelFile(model).thesaurus, draft.mint)))
+        skos = (path for path in paths if path not in models)
+        files = (triples for path in skos for triples in read_rdf(path, draft.mint.base))
         for number, triples in enumerate(files):
             fresh = (draft.mint(".well-known", "genid", f"b{number}-{n}") for n in count())
             statements.update(dict.fromkeys(named_lines(triples, fresh)))
@@ -52,7 +68,7 @@ def check_not_loaded(state: State, target: Path) -> None:
 def _path(source: str | Path) -> Path:
     if source == "eurovoc" and not Path(source).is_file():
         return downloads.fetch(downloads.EUROVOC)
-    return existing(source)
+    return existing(model_path(source))
 
 
 def _checksums(path: Path) -> list[str]:

@@ -5,13 +5,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Self
-from zipfile import Path as ZipPath
-from zipfile import is_zipfile
 
 import numpy as np
 
 from eurovoc_kg.base import matrices as m
-from eurovoc_kg.base.archive import Archive, prefixed, write_archive
 from eurovoc_kg.base.atomic import check_content, check_ending, replacing
 from eurovoc_kg.base.batches import characters, in_batches
 from eurovoc_kg.base.document import Document
@@ -19,12 +16,14 @@ from eurovoc_kg.base.errors import InputError, check_limit
 from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.base.settings import Method, Settings
 from eurovoc_kg.base.workers import spread
-from eurovoc_kg.indexing.explanation import Explainer, Explanation
+from eurovoc_kg.indexing.explanation import Explanation
+from eurovoc_kg.indexing.local.explanation import explainer_of
+from eurovoc_kg.indexing.local.model import HouseModel, can_read
 from eurovoc_kg.indexing.model import DOCUMENTS_AT_ONCE, Model
+from eurovoc_kg.indexing.model_file import ModelFile, is_model_file, write_model
 from eurovoc_kg.indexing.selection import padded, select
 from eurovoc_kg.text.languages import UNDETERMINED, language_tag
 from eurovoc_kg.thesaurus.lookup import Lookup
-from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 
 class _Request(NamedTuple):
@@ -70,15 +69,12 @@ class Indexer:
     @classmethod
     def load(cls, file: str | Path) -> Self:
         """Open a file that `save` wrote."""
-        damage = InputError(f"{file} is missing, or not a complete model from `export-model`.")
-        archive = Archive(Path(file).expanduser(), on_damage=damage)
-        return cls(Model.load(archive.under("model"), Thesaurus(archive.under("thesaurus"))))
+        return cls(ModelFile(Path(file).expanduser()).model())
 
     def save(self, file: str | Path) -> None:
         """Write the model and its thesaurus as one .zip file. It holds no document's text."""
-        model, thesaurus = self.model.members(), self.model.thesaurus.members()
         with replacing(model_target(file)) as output:
-            write_archive(output, prefixed("model", model) | prefixed("thesaurus", thesaurus))
+            write_model(output, self.model)
 
     def using(self, indexer: str | None = None, formula: str | None = None) -> "Indexer":
         """The same model, set to use one of its parts alone, or another formula."""
@@ -92,12 +88,12 @@ class Indexer:
 
     def objection(self, document: Document) -> str | None:
         """The reason why this document cannot be indexed, or None if it can."""
-        space = self.model.featurizer.space
-        if document.language == UNDETERMINED or space.can_read(document.language):
+        if document.language == UNDETERMINED or can_read(self.model, document.language):
             return None
+        languages = ", ".join(sorted(self.model.thesaurus.languages))
         return (
             f"its language is {document.language!r}, and the thesaurus has only "
-            f"{', '.join(sorted(space.thesaurus.languages))}. If it was misread, give --language"
+            f"{languages}. If it was misread, give --language"
         )
 
     def suggest(
@@ -131,16 +127,15 @@ class Indexer:
             # Excluding a domain or microthesaurus excludes the descriptors in it.
             inside = not thesaurus.live[concept]
             excluded[thesaurus.subtrees([concept]) if inside else concept] = True
-        return thesaurus.live & ~excluded
+        usable = self.model.rules.allowed if isinstance(self.model, HouseModel) else thesaurus.live
+        return usable & ~excluded
 
 
 def model_target(file: str | Path) -> Path:
     """The path to write a model to. It is refused if another kind of file is there."""
     target = Path(file).expanduser()
     check_ending(target, ".zip")
-    check_content(
-        target, "a model", lambda x: is_zipfile(x) and (ZipPath(x) / "model/about.json").exists()
-    )
+    check_content(target, "a model", is_model_file)
     return target
 
 
@@ -154,7 +149,7 @@ def _indexed(model: Model, request: _Request, batch: list[Document]) -> list[Ind
     found = []
     for row, document in enumerate(batch):
         ranking, shown = m.ranked_row(scores, row), languages or [document.language]
-        explainer = Explainer(model, document, features[row : row + 1]) if explain else None
+        explainer = explainer_of(model, document, features[row : row + 1]) if explain else None
         suggestions = []
         for concept, score in padded(ranking, limit, fallback) if limit else ranking:
             labels = {language: model.thesaurus.label(concept, language) for language in shown}

@@ -1,6 +1,7 @@
 """The `suggestions` layer: descriptors for every document, from a model that did not see it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, partial
 from itertools import chain
 from typing import NamedTuple
@@ -16,13 +17,14 @@ from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.terms import below, owned
 from eurovoc_kg.graph.texts import Batch, Entry
 from eurovoc_kg.indexing.associates import DESCRIPTORS_RETURNED
+from eurovoc_kg.indexing.local.model import can_read
 from eurovoc_kg.indexing.model import HeldOut, Model
 from eurovoc_kg.indexing.selection import select
+from eurovoc_kg.steps.house_rules import HOUSE_RULES
 from eurovoc_kg.steps.model import stored_model
 from eurovoc_kg.steps.step import Output, Step
 from eurovoc_kg.text.analysis import Analysis
 from eurovoc_kg.text.batched_documents import BatchedDocuments
-from eurovoc_kg.text.space import TermSpace
 
 # An assigned descriptor is doubted below this score, if the model knows it well enough to judge.
 _DOUBTFUL = 0.05
@@ -47,19 +49,20 @@ def _index(contents: Contents) -> Output:
         return _Given(contents.subjects_of(batch), held_out, unseen([batch]).analysis())
 
     about = partial(_suggestions, model.for_scoring())
-    return SUGGESTIONS.on_workers(contents, given, about, before=lambda x: unseen(x).tokenize())
+    # When a rule changes, no batch is kept.
+    step = replace(SUGGESTIONS, inputs=tuple(SUGGESTIONS.recipe(contents.state).inputs))
+    return step.on_workers(contents, given, about, before=lambda x: unseen(x).tokenize())
 
 
 def unreadable(contents: Contents) -> list[Entry]:
     """The documents that get no suggestions, as the model cannot read their language."""
-    stored = contents.objects.archive(contents.state.layers["model"].files["model"])
-    can_read = cache(TermSpace(stored.under("space"), contents.thesaurus).can_read)
-    entries = [entry for entry in contents.texts.entries() if not can_read(entry.language)]
-    return (
-        [entries[at] for at in stored_model(contents).training.held_out_for(entries).unseen]
-        if entries
-        else []
-    )
+    labelled = cache(contents.thesaurus.has_language)
+    if not (entries := [x for x in contents.texts.entries() if not labelled(x.language)]):
+        return []
+    model = stored_model(contents)
+    entries = [entry for entry in entries if not can_read(model, entry.language)]
+    seen = set(model.training.held_out_for(entries).seen)
+    return [entry for at, entry in enumerate(entries) if at not in seen]
 
 
 def _suggestions(model: Model, given: _Given) -> Iterator[Triple]:
@@ -96,5 +99,6 @@ SUGGESTIONS = Step(
     "suggestions",
     _index,
     ("structure", "documents", "subjects", "model"),
+    optional=(HOUSE_RULES.layer,),
     command="index",
 )

@@ -1,0 +1,124 @@
+"""What the local layer keeps of a text. It is worked out once, since it is the slow part."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.archive import Archive
+from eurovoc_kg.base.batches import Listed
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.folding import folded
+from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.indexing.part import project
+from eurovoc_kg.text.words import LETTERS
+from eurovoc_kg.thesaurus.thesaurus import Thesaurus
+
+Key = tuple[str, str, str]
+"""A document's id, language and fingerprint."""
+
+GRAM_COLUMNS = 1 << 20
+_GRAM_LENGTHS = (4, 5)
+_OPENING = 1500
+_TITLE_WEIGHT = 3
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def key_of(document: Listed) -> Key:
+    return (*document.key, document.fingerprint)
+
+
+@dataclass(frozen=True)
+class Described:
+    """Texts as the local layer sees them. Every field has a row for each."""
+
+    scores: Sparse
+    """The base's probabilities."""
+    grams: Sparse
+    """Counts of hashed character n-grams, which need no knowledge of the language."""
+    vectors: Array
+    """From the base's encoder. Without one, there are no columns."""
+
+    @classmethod
+    def of(cls, documents: Sequence[Document], scores: Sparse, vectors: Array) -> Self:
+        grams = m.stacked(map(_grams, documents), GRAM_COLUMNS)
+        return cls(scores, grams, vectors.astype(np.float16))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(
+            m.stacked([part.scores for part in parts], parts[0].scores.shape[1]),
+            m.stacked([part.grams for part in parts], GRAM_COLUMNS),
+            np.concatenate([part.vectors for part in parts]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+    def __getitem__(self, rows: slice | Array) -> Self:
+        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Documents with the subjects that people gave them, the oldest first."""
+
+    keys: list[Key]
+    texts: Described
+    subjects: Sparse
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __getitem__(self, rows: Array) -> Self:
+        return type(self)([self.keys[row] for row in rows], self.texts[rows], self.subjects[rows])
+
+    @cached_property
+    def languages(self) -> set[str]:
+        return {language for _, language, _ in self.keys}
+
+    def followed_by(self, later: Self, most: int) -> Self:
+        """The last `most` of both. A later example replaces one of the same text."""
+        texts = {text for _, _, text in later.keys}
+        kept = self[np.flatnonzero([text not in texts for _, _, text in self.keys])]
+        subjects = m.stacked([kept.subjects, later.subjects], later.subjects.shape[1])
+        both = type(self)(
+            kept.keys + later.keys, Described.joined([kept.texts, later.texts]), subjects
+        )
+        return both[np.arange(len(both))[-most:]]
+
+    def members(self, thesaurus: Thesaurus) -> dict[str, Any]:
+        about = {"iris": thesaurus.iris, "keys": self.keys, "subjects": self.subjects}
+        return about | vars(self.texts)
+
+    @classmethod
+    def load(cls, archive: Archive, thesaurus: Thesaurus) -> Self:
+        """The stored examples, mapped to `thesaurus`, which may be newer than they are."""
+        now = (thesaurus.numbers.get(iri) for iri in archive["iris"])
+        heirs = m.from_rows([[] if n is None else thesaurus.in_use(n) for n in now], len(thesaurus))
+        return cls(
+            list(map(tuple, archive["keys"])),
+            Described(project(archive["scores"], heirs), archive["grams"], archive["vectors"]),
+            m.binary(archive["subjects"] @ heirs),
+        )
+
+
+def _grams(document: Document) -> Sparse:
+    title = _hashes(document.title[:_OPENING])
+    body = _hashes(document.text.removeprefix(document.title)[:_OPENING])
+    columns = np.concatenate([*[title] * _TITLE_WEIGHT, body])
+    return m.from_cells(np.zeros(len(columns)), columns, (1, GRAM_COLUMNS))
+
+
+def _hashes(text: str) -> Array:
+    """The column of each n-gram of the text's words."""
+    words = f" {' '.join(LETTERS.findall(folded(text)))} "
+    letters = np.frombuffer(words.encode("utf-32-le"), np.uint32).astype(np.uint64)
+    hashes, found = np.zeros(len(letters) + 1, np.uint64), []
+    for length in range(1, max(_GRAM_LENGTHS) + 1):
+        hashes = (hashes[:-1] + letters[length - 1 :]) * _MULTIPLIER
+        found += [hashes] if length in _GRAM_LENGTHS else []
+    return (np.concatenate(found) >> np.uint64(40)) % np.uint64(GRAM_COLUMNS)

@@ -1,0 +1,159 @@
+"""A model with what a house has added. It stands in wherever a `Model` does."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from eurovoc_kg import progress
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.batches import Listed
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.base.settings import Method
+from eurovoc_kg.indexing.features import Features
+from eurovoc_kg.indexing.local.encoding import concept_vectors, text_vectors
+from eurovoc_kg.indexing.local.examples import Described, Examples, Key, key_of
+from eurovoc_kg.indexing.local.layer import MOST_EXAMPLES, LocalLayer
+from eurovoc_kg.indexing.local.rules import HouseRule, HouseRules
+from eurovoc_kg.indexing.model import HeldOut, Model, TrainingSet
+from eurovoc_kg.text.batched_documents import BatchedDocuments
+
+logger = logging.getLogger(__name__)
+
+_TEXTS_AT_ONCE = 500
+
+
+class _OfStored(HeldOut):
+    """The base's held-out scores. `unseen` lists every document, since each text is needed."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _BothTrainingSets(TrainingSet):
+    """The base's training set, which also knows the examples of the local layer."""
+
+    local: TrainingSet
+
+    def seen_works(self, documents: Sequence[Listed]) -> set[str]:
+        return super().seen_works(documents) | self.local.seen_works(documents)
+
+    def held_out_for(self, documents: Sequence[Listed]) -> HeldOut:
+        seen, scores, _ = super().held_out_for(documents)
+        return _OfStored(seen, scores, list(range(len(documents))))
+
+
+@dataclass(frozen=True, kw_only=True)
+class HouseModel(Model):
+    """The fields of `Model` are the base's, and `members` stores only those."""
+
+    layer: LocalLayer | None
+    rules: HouseRules
+
+    @classmethod
+    def of(cls, base: Model, layer: LocalLayer | None, rules: Iterable[HouseRule]) -> Self:
+        keys = layer.examples.keys if layer else []
+        local = replace(TrainingSet.none(len(base.thesaurus)), keys=keys)
+        training = _BothTrainingSets(**_fields(base.training, TrainingSet), local=local)
+        own = {"training": training, "layer": layer, "rules": HouseRules(rules, base.thesaurus)}
+        return cls(**_fields(base, Model) | own)
+
+    @cached_property
+    def base(self) -> Model:
+        """The model without the layer and the rules."""
+        training = TrainingSet(**_fields(self.training, TrainingSet))
+        return Model(**_fields(self, Model) | {"training": training})
+
+    def scores(self, features: Features, allowed: Array, depth: int = 0) -> Sparse:
+        scores = self.base.scores(features, allowed & self.rules.allowed, depth)
+        return m.scale_columns(self._corrected(list(features.documents), scores, ()), allowed)
+
+    def unbiased_scores(self, held_out: HeldOut, unseen: Iterable[Document]) -> Sparse:
+        documents = list(unseen)
+        hidden = list(map(key_of, documents)) if isinstance(held_out, _OfStored) else []
+        scores = self._corrected(documents, self._base_scores(held_out, documents), hidden)
+        return m.scale_rows(scores, np.array([can_read(self, x.language) for x in documents]))
+
+    def describe(self, documents: list[Document], scores: Sparse) -> Described:
+        """The texts as the local layer sees them, given the base's scores."""
+        return Described.of(documents, scores, text_vectors(self, documents))
+
+    def _corrected(
+        self, documents: list[Document], scores: Sparse, hidden: Sequence[Key]
+    ) -> Sparse:
+        if self.layer and self.method == Method.ENSEMBLE:
+            texts = self.describe(documents, scores)
+            scores = self.layer.scores(texts, concept_vectors(self), hidden)
+        return self.rules.applied(scores, documents)
+
+    def _base_scores(self, held_out: HeldOut, documents: list[Document]) -> Sparse:
+        """From the base alone, and for a work that it has seen, from a fold that has not."""
+        unseen = np.setdiff1d(np.arange(len(documents)), held_out.seen).tolist()
+        of_base = HeldOut(held_out.seen, held_out.scores, unseen)
+        return self.base.unbiased_scores(of_base, [documents[row] for row in unseen])
+
+    def described(self, documents: BatchedDocuments, earlier: Examples | None) -> Described:
+        """Stored documents as the local layer sees them. `earlier` ones are not read again."""
+        keys = list(map(key_of, documents.entries))
+        parts, held = ([earlier.texts], list(earlier.keys)) if earlier else ([], [])
+        known = set(held)
+        new = np.flatnonzero([key not in known for key in keys])
+        for span in progress.track(m.slices(len(new), _TEXTS_AT_ONCE), "Reading new examples"):
+            batch = list(documents.take(new[span]))
+            scores = self._base_scores(self.training.held_out_for(batch), batch)
+            parts.append(self.describe(batch, scores))
+            held += [keys[row] for row in new[span]]
+        rows = {key: row for row, key in enumerate(held)}
+        return Described.joined(parts)[np.array([rows[key] for key in keys])]
+
+
+def with_local_layer(
+    base: Model, documents: BatchedDocuments, subjects: Sparse, earlier: Examples | None = None
+) -> HouseModel:
+    """The base with a layer learnt from the documents that have subjects.
+
+    If the base has a layer, its examples count too. `earlier` examples must be of the same base.
+    """
+    inherited, rules = additions(base)
+    model = HouseModel.of(base, inherited, rules)
+    subjects = m.scale_columns(subjects, base.thesaurus.live)
+    rows = np.flatnonzero(np.diff(subjects.indptr))
+    if not len(rows):
+        return model
+    if len(rows) > MOST_EXAMPLES:
+        logger.info("The local layer learns from the last %s documents.", f"{MOST_EXAMPLES:,}")
+        rows = rows[-MOST_EXAMPLES:]
+    own = documents.take(rows)
+    examples = Examples(
+        list(map(key_of, own.entries)), model.described(own, earlier), subjects[rows]
+    )
+    if inherited:
+        examples = inherited.examples.followed_by(examples, MOST_EXAMPLES)
+    return HouseModel.of(base, LocalLayer.train(examples, concept_vectors(base)), rules)
+
+
+def without_works(model: Model, works: set[str]) -> HouseModel:
+    """The model with its local layer learnt again, from the examples of the other works."""
+    layer, rules = additions(model)
+    if layer:
+        kept = layer.examples[np.flatnonzero([key[0] not in works for key in layer.examples.keys])]
+        layer = LocalLayer.train(kept, concept_vectors(model)) if len(kept) else None
+    return HouseModel.of(model, layer, rules)
+
+
+def additions(model: Model) -> tuple[LocalLayer | None, list[HouseRule]]:
+    """The local layer and the rules of any model."""
+    return (model.layer, model.rules.listed) if isinstance(model, HouseModel) else (None, [])
+
+
+def can_read(model: Model, language: str) -> bool:
+    """Whether the model knows the language, or has learnt from the house's texts in it."""
+    layer, _ = additions(model)
+    is_local = layer is not None and language in layer.examples.languages
+    return is_local or model.featurizer.space.can_read(language)
+
+
+def _fields(value: object, kind: type[Any]) -> dict[str, Any]:
+    return {field.name: getattr(value, field.name) for field in fields(kind)}
