@@ -51,7 +51,9 @@ class NameFinder:
         uses = np.flatnonzero(suspect[tokens.numbers])
 
         def in_text(positions: Array) -> Array:
-            return tokens.owners(positions).astype(np.int64) * len(stems) + tokens.numbers[positions]
+            return (
+                tokens.owners(positions).astype(np.int64) * len(stems) + tokens.numbers[positions]
+            )
 
         certain = np.setdiff1d(in_text(named), in_text(uses[common[uses]]))
         names = np.zeros(len(tokens.numbers), dtype=bool)
@@ -69,7 +71,9 @@ class NameFinder:
         given = (np.array(may_be_given) & ~is_stop)[tokens.numbers[first]]
         given &= np.isin(tokens.cases[first], (Case.CAPITAL, Case.OPENING))
         # In a longer run of capitals, as in a headline, the capitals tell nothing.
-        return second[given & (tokens.cases[third] == Case.LOWER) & ~is_stop[tokens.numbers[second]]]
+        return second[
+            given & (tokens.cases[third] == Case.LOWER) & ~is_stop[tokens.numbers[second]]
+        ]
 
 
 def _lone_capitals(tokens: Tokens, is_stop: Array) -> Array:

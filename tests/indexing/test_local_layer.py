@@ -106,8 +106,8 @@ def test_a_loaded_model_gives_its_thesaurus_and_outlasts_its_file(base, sample, 
     assert archived(graph.thesaurus.members()) == archived(sample.thesaurus.members())
     for query in ("concept", "labels", "subtree"):
         assert (
-            rows(graph.query(query, concept="pay"))
-            == rows(sample.query(query, concept="pay"))
+            rows(graph.query(query, concept="employment"))
+            == rows(sample.query(query, concept="employment"))
             != []
         )
     assert scores(graph, SALMON) == scores(sample, SALMON)
