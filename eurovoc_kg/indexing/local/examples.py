@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -13,22 +13,30 @@ from eurovoc_kg.base.batches import Listed
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.folding import folded
 from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.indexing.features import Features
 from eurovoc_kg.indexing.part import project
 from eurovoc_kg.text.words import LETTERS
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
-Key = tuple[str, str, str]
-"""A document's id, language and fingerprint."""
-
 GRAM_COLUMNS = 1 << 20
 _GRAM_LENGTHS = (4, 5)
-_OPENING = 1500
-_TITLE_WEIGHT = 3
+_OPENING = 3000
+_TITLE_WEIGHT = 6
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
+class Key(NamedTuple):
+    id: str
+    language: str
+    fingerprint: str
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.id, self.language
+
+
 def key_of(document: Listed) -> Key:
-    return (*document.key, document.fingerprint)
+    return Key(*document.key, document.fingerprint)
 
 
 @dataclass(frozen=True)
@@ -37,20 +45,23 @@ class Described:
 
     scores: Sparse
     """The base's probabilities."""
+    labels: Sparse
+    """How often each concept's labels occur. Early ones count more."""
     grams: Sparse
     """Counts of hashed character n-grams, which need no knowledge of the language."""
     vectors: Array
     """From the base's encoder. Without one, there are no columns."""
 
     @classmethod
-    def of(cls, documents: Sequence[Document], scores: Sparse, vectors: Array) -> Self:
-        grams = m.stacked(map(_grams, documents), GRAM_COLUMNS)
-        return cls(scores, grams, vectors.astype(np.float16))
+    def of(cls, features: Features, scores: Sparse, vectors: Array) -> Self:
+        grams = m.stacked(map(_grams, features.documents), GRAM_COLUMNS)
+        return cls(scores, features.early_matches, grams, vectors.astype(np.float16))
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         return cls(
             m.stacked([part.scores for part in parts], parts[0].scores.shape[1]),
+            m.stacked([part.labels for part in parts], parts[0].labels.shape[1]),
             m.stacked([part.grams for part in parts], GRAM_COLUMNS),
             np.concatenate([part.vectors for part in parts]),
         )
@@ -99,9 +110,10 @@ class Examples:
         """The stored examples, mapped to `thesaurus`, which may be newer than they are."""
         now = (thesaurus.numbers.get(iri) for iri in archive["iris"])
         heirs = m.from_rows([[] if n is None else thesaurus.in_use(n) for n in now], len(thesaurus))
+        scores, labels = (project(archive[name], heirs) for name in ("scores", "labels"))
         return cls(
-            list(map(tuple, archive["keys"])),
-            Described(project(archive["scores"], heirs), archive["grams"], archive["vectors"]),
+            [Key(*key) for key in archive["keys"]],
+            Described(scores, labels, archive["grams"], archive["vectors"]),
             m.binary(archive["subjects"] @ heirs),
         )
 

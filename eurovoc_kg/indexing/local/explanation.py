@@ -5,7 +5,6 @@ from dataclasses import replace
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.base.document import Document
-from eurovoc_kg.base.settings import Method
 from eurovoc_kg.indexing.explanation import Explainer, Explanation, Neighbour
 from eurovoc_kg.indexing.features import Features
 from eurovoc_kg.indexing.local.examples import key_of
@@ -31,13 +30,13 @@ class _HouseExplainer(Explainer):
         super().__init__(model.base, document, features)
         self._synonyms = grouped(model.rules.mentions(document))
         self._voters: dict[int, list[Neighbour]] = {}
-        if model.layer and model.method == Method.ENSEMBLE:
-            text = model.describe([document], m.from_rows([[]], len(model.thesaurus)))
-            near = model.layer.similarities(text, [key_of(document)] if is_stored else [])
-            examples = model.layer.examples
+        if layer := model.active_layer:
+            text = model.describe(features, m.from_rows([[]], len(model.thesaurus)))
+            near = layer.voters(text, [key_of(document)] if is_stored else [])
+            examples = layer.examples
             self._voters = grouped(
                 (concept, Neighbour(*examples.keys[row][:2], round(similarity, 4)))
-                for row, similarity in m.ranked_row(near, 0)
+                for row, similarity in near
                 for concept in examples.subjects[row].indices.tolist()
             )
 

@@ -1,50 +1,173 @@
-"""The local layer: it corrects a base's probabilities by what the house did with similar texts."""
+"""The local layer: it corrects a base's probabilities by what the house did with similar texts.
+
+A logistic regression adds to the base's log-odds. It is fitted on the examples, each judged without
+its own work. Its weights stay near zero for few examples, and fade for a text that is unlike them.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy.special import expit, logit
 
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.archive import Archive
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.indexing.local.examples import Described, Examples, Key
+from eurovoc_kg.indexing.local.kernel import Kernel, inverted, votes
+from eurovoc_kg.indexing.local.regression import fitted_weights
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
-MOST_EXAMPLES = 10_000
-_NEIGHBOURS = 10
+MOST_EXAMPLES = 5000
+"""Time grows with the cube of this number, and memory with its square."""
+# The newest examples are enough to fit a dozen weights.
+_MOST_JUDGED = 500
+_FOLDS = 3
+_TEXTS_AT_ONCE = 250
+_BY_VOTES, _BY_MEANING, _BY_MEANING_IF_USED = 25, 15, 10
+# The probability of a descriptor that the base does not nominate, and a vote that starts to count.
+_UNLIKELY, _SMALL_VOTE = 0.003, 0.05
+# How far the examples' corrections are followed before anything is known of their worth.
+_CORRECTION_TRUST = 0.7
+_PRIOR = {"use_ratio": 0.3}
+_LEAST_PRECISION, _PRECISION_FOR_ONE = 3, 300
+_NEAREST = 5
+_USUAL_PERCENTILE = 10
+_UNLIKE = 0.6
+
+
+class _Judged(NamedTuple):
+    """Candidates: pairs of a text's row and a concept."""
+
+    rows: Array
+    concepts: Array
+    log_odds: Array
+    """Before the regression."""
+    signals: dict[str, Array]
 
 
 @dataclass(frozen=True)
 class LocalLayer:
     examples: Examples
+    inverse: Array
+    usual_closeness: float
+    """Nearly all examples are at least this close to the others."""
+    signals: list[str]
+    weights: Array
+    """A row for each fold, fitted without it, and a last one fitted on all."""
+    folds: Array
 
     @classmethod
     def train(cls, examples: Examples, concepts: Array) -> Self:
-        return cls(examples)
+        """`concepts` are the encoder's vectors."""
+        from eurovoc_kg.indexing.training import folds_by_work
 
-    def scores(self, texts: Described, concepts: Array, hidden: Sequence[Key] = ()) -> Sparse:
-        """Texts by concepts. With their keys as `hidden`, each text's own work is left out."""
-        near = self.similarities(texts, hidden)
-        weights = m.with_values(near, near.data**2)
-        kept = 1 / (m.sums(weights, axis=1) + 0.1)
-        return m.scale_rows(0.1 * texts.scores + weights @ self.examples.subjects, kept)
+        kernel, newest = Kernel(examples), slice(-_MOST_JUDGED, None)
+        similarities = kernel.among_examples()
+        inverse, hidden = inverted(similarities), kernel.same_work(examples.keys[newest])
+        weights = votes(similarities[newest], inverse, hidden)
+        found = _judged(examples, examples.texts[newest], weights, hidden, concepts)
+        names, folds = list(found.signals), folds_by_work(examples.keys, _FOLDS, 0)
+        inputs = np.stack(list(found.signals.values()), axis=1)
+        assigned = m.values_at(examples.subjects[newest], found.rows, found.concepts)
+        prior = np.array([_PRIOR.get(name, 0.0) for name in names])
+        precision = _LEAST_PRECISION + _PRECISION_FOR_ONE / len({key[0] for key in examples.keys})
+        fitted = [
+            fitted_weights(inputs[kept], found.log_odds[kept], assigned[kept], prior, precision)
+            for kept in (folds[newest][found.rows] != fold for fold in range(_FOLDS + 1))
+        ]
+        usual = np.percentile(_closeness(similarities[newest], hidden), _USUAL_PERCENTILE)
+        return cls(examples, inverse, float(usual), names, np.array(fitted), folds)
 
-    def similarities(self, texts: Described, hidden: Sequence[Key] = ()) -> Sparse:
-        """Texts by examples: the nearest."""
-        own = m.tf_idf(self.examples.texts.grams, self._idf)
-        found = (m.tf_idf(texts.grams, self._idf) @ own.T).toarray()
-        for row, (work, _, text) in enumerate(hidden):
-            found[row, [work == x or text == y for x, _, y in self.examples.keys]] = 0
-        return m.top_of_dense(found, _NEIGHBOURS)
+    def scores(self, texts: Described, concepts: Array, stored: Sequence[Key] = ()) -> Sparse:
+        """Texts by concepts. If their keys are given, each is judged without its own work."""
+        spans = m.slices(len(texts), _TEXTS_AT_ONCE)
+        blocks = (self._scores(texts[span], concepts, stored[span]) for span in spans)
+        return m.stacked(blocks, len(concepts))
+
+    def voters(self, text: Described, stored: Sequence[Key] = ()) -> list[tuple[int, float]]:
+        """The examples that count for one text, with their similarities. The weightiest first."""
+        similarities = self._kernel.similarities(text)
+        [weights] = votes(similarities, self.inverse, self._kernel.same_work(stored))
+        rows = np.argsort(-weights, kind="stable")[: np.sum(weights >= _SMALL_VOTE / 2)]
+        return [(row, float(similarities[0, row])) for row in rows.tolist()]
+
+    def _scores(self, texts: Described, concepts: Array, stored: Sequence[Key]) -> Sparse:
+        hidden = self._kernel.same_work(stored) or [[]] * len(texts)
+        similarities = self._kernel.similarities(texts)
+        found = _judged(
+            self.examples, texts, votes(similarities, self.inverse, hidden), hidden, concepts
+        )
+        closeness = _closeness(similarities, hidden) / (self.usual_closeness + 1e-9)
+        trust = np.clip((closeness - _UNLIKE) / (1 - _UNLIKE), 0, 1)
+        weights = (
+            self.weights[[self.folds[own[0]] if own else -1 for own in hidden]] * trust[:, None]
+        )
+        inputs = np.stack([found.signals[name] for name in self.signals], axis=1)
+        scores = expit(found.log_odds + np.sum(inputs * weights[found.rows], axis=1))
+        has_words = np.diff(texts.grams.indptr)[found.rows] > 0
+        return m.from_cells(found.rows, found.concepts, texts.scores.shape, scores * has_words)
 
     @cached_property
-    def _idf(self) -> Array:
-        return m.inverse_frequencies(self.examples.texts.grams)
+    def _kernel(self) -> Kernel:
+        return Kernel(self.examples)
 
     def members(self, thesaurus: Thesaurus) -> dict[str, Any]:
-        return self.examples.members(thesaurus)
+        return self.examples.members(thesaurus) | {name: getattr(self, name) for name in _STORED}
 
     @classmethod
     def load(cls, archive: Archive, thesaurus: Thesaurus) -> Self:
-        return cls(Examples.load(archive, thesaurus))
+        return cls(Examples.load(archive, thesaurus), *(archive[name] for name in _STORED))
+
+
+_STORED = ("inverse", "usual_closeness", "signals", "weights", "folds")
+
+
+def _closeness(similarities: Array, hidden: Sequence[list[int]]) -> Array:
+    """Each text's mean similarity to the nearest examples that are not hidden from it."""
+    shown = similarities * (m.from_rows(hidden, similarities.shape[1]).toarray() == 0)
+    return np.asarray(np.sort(shown, axis=1)[:, -_NEAREST:].mean(axis=1))
+
+
+def _judged(
+    examples: Examples,
+    texts: Described,
+    weights: Array,
+    hidden: Sequence[list[int]],
+    concepts: Array,
+) -> _Judged:
+    """The candidates for some texts. `weights` are the examples' votes."""
+    subjects, scores = examples.subjects, examples.texts.scores
+    left_out = m.from_rows(hidden, len(examples))
+    # What the house gave to texts like each one, and what the base would have given them.
+    given, expected = weights @ subjects, weights @ scores
+    uses = m.sums(subjects, axis=0).astype(np.float32) - (left_out @ subjects).toarray()
+    pool = texts.scores + m.top_of_dense(given, _BY_VOTES)
+    if has_encoder := bool(concepts.shape[1]):
+        cosines = texts.vectors.astype(np.float32) @ concepts.T
+        pool += m.top_of_dense(cosines, _BY_MEANING)
+        pool += m.top_of_dense(cosines * (uses > 0), _BY_MEANING_IF_USED)
+    rows, columns = cells = m.cell_rows(pool), pool.indices
+    base = _UNLIKELY + (1 - 2 * _UNLIKELY) * m.values_at(texts.scores, *cells)
+    vote, expected_vote = np.clip(given[cells], 0, 1), np.clip(expected[cells], 0, 1)
+    corrected = np.clip(base + given[cells] - expected[cells], base / 3, 1 - (1 - base) / 3)
+    correction = logit(corrected) - logit(base)
+    expected_uses = m.sums(scores, axis=0)[columns] - m.values_at(left_out @ scores, *cells)
+    signals = {
+        "constant": np.ones(len(rows)),
+        "base": logit(base) + 3,
+        "correction": correction,
+        "vote": np.log1p(vote / _SMALL_VOTE),
+        "relative_vote": vote / (np.maximum(given.max(axis=1), 0)[rows] + _SMALL_VOTE),
+        "vote_ratio": np.log((vote + _SMALL_VOTE) / (expected_vote + _SMALL_VOTE)),
+        "used": uses[cells] > 0,
+        "use_ratio": np.log((uses[cells] + 1) / (expected_uses + 1)),
+        "label": np.log1p(m.values_at(texts.labels, *cells)),
+    }
+    if has_encoder:
+        centre = examples.texts.vectors.sum(axis=0, dtype=np.float32) / (len(examples) + 20)
+        signals["relative_cosine"] = 5 * (cosines[cells] - cosines.max(axis=1)[rows]) + 1
+        signals["unusual_cosine"] = 5 * (cosines[cells] - (concepts @ centre)[columns]) - 1
+    return _Judged(rows, columns, logit(base) + _CORRECTION_TRUST * correction, signals)

@@ -16,7 +16,7 @@ from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.settings import Method
 from eurovoc_kg.indexing.features import Features
 from eurovoc_kg.indexing.local.encoding import concept_vectors, text_vectors
-from eurovoc_kg.indexing.local.examples import Described, Examples, Key, key_of
+from eurovoc_kg.indexing.local.examples import Described, Examples, key_of
 from eurovoc_kg.indexing.local.layer import MOST_EXAMPLES, LocalLayer
 from eurovoc_kg.indexing.local.rules import HouseRule, HouseRules
 from eurovoc_kg.indexing.model import HeldOut, Model, TrainingSet
@@ -66,27 +66,32 @@ class HouseModel(Model):
         training = TrainingSet(**_fields(self.training, TrainingSet))
         return Model(**_fields(self, Model) | {"training": training})
 
+    @property
+    def active_layer(self) -> LocalLayer | None:
+        """The layer corrects probabilities, so not the scores of a part that is used alone."""
+        return self.layer if self.method == Method.ENSEMBLE else None
+
     def scores(self, features: Features, allowed: Array, depth: int = 0) -> Sparse:
-        scores = self.base.scores(features, allowed & self.rules.allowed, depth)
-        return m.scale_columns(self._corrected(list(features.documents), scores, ()), allowed)
+        # The layer has learnt from the base's scores for all descriptors, also the banned.
+        scores = self.base.scores(features, allowed, depth)
+        if layer := self.active_layer:
+            scores = layer.scores(self.describe(features, scores), concept_vectors(self))
+        return m.scale_columns(self.rules.applied(scores, features.documents), allowed)
 
     def unbiased_scores(self, held_out: HeldOut, unseen: Iterable[Document]) -> Sparse:
         documents = list(unseen)
-        hidden = list(map(key_of, documents)) if isinstance(held_out, _OfStored) else []
-        scores = self._corrected(documents, self._base_scores(held_out, documents), hidden)
-        return m.scale_rows(scores, np.array([can_read(self, x.language) for x in documents]))
+        scores = self._base_scores(held_out, documents)
+        if layer := self.active_layer:
+            stored = list(map(key_of, documents)) if isinstance(held_out, _OfStored) else []
+            texts = self.describe(self.featurizer.features(documents), scores)
+            scores = layer.scores(texts, concept_vectors(self), stored)
+        readable = np.array([can_read(self, document.language) for document in documents])
+        readable[held_out.seen] = True
+        return m.scale_rows(self.rules.applied(scores, documents), readable)
 
-    def describe(self, documents: list[Document], scores: Sparse) -> Described:
+    def describe(self, features: Features, scores: Sparse) -> Described:
         """The texts as the local layer sees them, given the base's scores."""
-        return Described.of(documents, scores, text_vectors(self, documents))
-
-    def _corrected(
-        self, documents: list[Document], scores: Sparse, hidden: Sequence[Key]
-    ) -> Sparse:
-        if self.layer and self.method == Method.ENSEMBLE:
-            texts = self.describe(documents, scores)
-            scores = self.layer.scores(texts, concept_vectors(self), hidden)
-        return self.rules.applied(scores, documents)
+        return Described.of(features, scores, text_vectors(self, list(features.documents)))
 
     def _base_scores(self, held_out: HeldOut, documents: list[Document]) -> Sparse:
         """From the base alone, and for a work that it has seen, from a fold that has not."""
@@ -103,7 +108,7 @@ class HouseModel(Model):
         for span in progress.track(m.slices(len(new), _TEXTS_AT_ONCE), "Reading new examples"):
             batch = list(documents.take(new[span]))
             scores = self._base_scores(self.training.held_out_for(batch), batch)
-            parts.append(self.describe(batch, scores))
+            parts.append(self.describe(self.featurizer.features(batch), scores))
             held += [keys[row] for row in new[span]]
         rows = {key: row for row, key in enumerate(held)}
         return Described.joined(parts)[np.array([rows[key] for key in keys])]

@@ -1,0 +1,74 @@
+"""Kernel ridge regression over the examples: how much each one's subjects say about a text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.dicts import grouped
+from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.indexing.local.examples import Described, Examples, Key
+
+_RIDGE = 0.3
+_ENCODER_SHARE = 0.3
+# The encoder gives unrelated texts a cosine of 0.2 or more. This brings that close to 0.
+_SHARPNESS = 4
+# N-grams that many examples have say little, and would take most of the time.
+_COMMON_SHARE, _FEW = 0.1, 20
+_TEXTS_AT_ONCE = 500
+
+
+@dataclass(frozen=True)
+class Kernel:
+    examples: Examples
+
+    def similarities(self, texts: Described) -> Array:
+        """Texts by examples, from 0 to 1."""
+        idf, postings = self._index
+        found = (m.tf_idf(texts.grams, idf) @ postings).toarray()
+        if texts.vectors.shape[1]:
+            cosines = texts.vectors.astype(np.float32) @ self.examples.texts.vectors.T.astype(
+                np.float32
+            )
+            found += _ENCODER_SHARE * (np.exp(_SHARPNESS * (cosines - 1)) - found)
+        return np.asarray(found)
+
+    def among_examples(self) -> Array:
+        texts = self.examples.texts
+        spans = m.slices(len(texts), _TEXTS_AT_ONCE)
+        return np.concatenate([self.similarities(texts[span]) for span in spans])
+
+    def same_work(self, keys: Sequence[Key]) -> list[list[int]]:
+        """For each key, the examples that are a version of its work or a copy of its text."""
+        rows = self._rows
+        return [sorted({*rows.get((work,), ()), *rows.get(text, ())}) for work, _, text in keys]
+
+    @cached_property
+    def _rows(self) -> dict[object, list[int]]:
+        keys = enumerate(self.examples.keys)
+        return grouped((name, row) for row, (work, _, text) in keys for name in ((work,), text))
+
+    @cached_property
+    def _index(self) -> tuple[Array, Sparse]:
+        grams = self.examples.texts.grams
+        common = m.column_counts(grams) > max(_FEW, _COMMON_SHARE * grams.shape[0])
+        idf = m.inverse_frequencies(grams) * ~common
+        return idf, m.tf_idf(grams, idf).T.tocsr()
+
+
+def inverted(similarities: Array) -> Array:
+    return np.linalg.inv(similarities + _RIDGE * np.eye(len(similarities), dtype=np.float32))
+
+
+def votes(similarities: Array, inverse: Array, hidden: Sequence[list[int]]) -> Array:
+    """Texts by examples: each example's weight, as if a text's `hidden` ones were not there."""
+    weights = similarities @ inverse
+    for row, own in enumerate(hidden):
+        if own:
+            weights[row] -= (
+                np.linalg.solve(inverse[np.ix_(own, own)], weights[row, own]) @ inverse[own]
+            )
+            weights[row, own] = 0
+    return np.asarray(weights)
