@@ -28,6 +28,8 @@ _SECONDS_FOR_LAST_REQUESTS = 1.5
 _PAUSE_FACTOR = 10
 # Learning goes first, as someone waits for it. Publishing gives way for this long at most.
 _SECONDS_OF_GIVING_WAY = 20
+# Then open pages fetch their new suggestions.
+_SECONDS_FOR_NEW_LISTS = 1
 SECONDS_BEFORE_STORING = 30.0
 """A local layer is stored once there has been nothing new to learn for this long."""
 
@@ -107,6 +109,7 @@ class Reloader:
         steps = [MODEL] if is_quiet and not self.is_learning and self.snapshot.is_unstored else []
         if steps or self._is_journal_ahead():
             self.wait_until_learnt(_SECONDS_OF_GIVING_WAY)
+            self._stopping.wait(self._learning_time + _SECONDS_FOR_NEW_LISTS - time.monotonic())
             started = time.monotonic()
             with suppress(BusyError):
                 with self.writing():

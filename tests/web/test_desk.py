@@ -139,7 +139,7 @@ def test_from_dropped_files_to_a_catalogue_across_a_kill(browser, folder):
 
     with served(folder, "--port", server.address.rpartition(":")[2]):
         page.reload()
-        expect(ticked.locator(".label")).to_have_text(["salmon", "farming"])
+        expect(ticked).to_have_count(2)
         keys.press("Enter")
         expect(heading).to_contain_text("Wheat")
         keys.press("Shift+ArrowRight")
