@@ -97,6 +97,10 @@ def keep_texts(
             left_out = writer.add(*new).left_out
         if left_out:
             raise InputError(f"Cannot keep {left_out[0]}.")
-    subjects, offered = ({x.key: y for x, y in zip(kept, z, strict=True)} for z in (lists, offers))
+    stored = [document.key for document in kept]
+    subjects, offered = (
+        dict(zip(stored, lists, strict=True)),
+        dict(zip(stored, offers, strict=True)),
+    )
     confirming.record(reloader.snapshot.contents, subjects, who, offered)
     return kept

@@ -95,7 +95,7 @@ class Desk {
       return;
     }
     this.list.draft((store, key) => store.removeItem(key));
-    if (name) return location.assign(value === "undo" ? this.address : one("#skip").href);
+    if (name) return location.assign(event.submitter.dataset.then ?? this.address);
     this.open(await this.next);
   }
 
