@@ -36,7 +36,13 @@ def fit_machines(vectors: Sparse, targets: Array, costs: Array, seed: int) -> tu
 
 @numba.njit(nogil=True, cache=True)
 def _descend(
-    starts: Array, features: Array, values: Array, signs: Array, ridges: Array, order: Array, weights: Array
+    starts: Array,
+    features: Array,
+    values: Array,
+    signs: Array,
+    ridges: Array,
+    order: Array,
+    weights: Array,
 ) -> None:
     labels = signs.shape[1]
     duals = np.zeros(signs.shape, dtype=np.float32)

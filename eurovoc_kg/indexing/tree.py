@@ -42,7 +42,9 @@ class LabelTree(IndexerPart):
         return cls.fit(data.vectors, data.subjects, data.settings.seed)
 
     @classmethod
-    def fit(cls, vectors: Sparse, subjects: Sparse, seed: int, weights: Array | None = None) -> Self:
+    def fit(
+        cls, vectors: Sparse, subjects: Sparse, seed: int, weights: Array | None = None
+    ) -> Self:
         # Only training needs Numba, which takes half a second to import.
         from eurovoc_kg.indexing.svm import fit_machines
 

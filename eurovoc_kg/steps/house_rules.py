@@ -8,9 +8,10 @@ from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.namespaces import DCT, EKG, PROV, RDFS, XSD
 from eurovoc_kg.graph.state import State
 from eurovoc_kg.graph.terms import describe, short_hash
-from eurovoc_kg.indexing.local.rules import HouseRule
+from eurovoc_kg.indexing.local.rules import HouseRule, HouseRules
 from eurovoc_kg.indexing.model_file import ModelFile
 from eurovoc_kg.steps.step import Output, Step
+from eurovoc_kg.thesaurus.lookup import Lookup
 
 BASE = "base"
 """The layer that holds the base model, as it was loaded."""
@@ -39,6 +40,12 @@ def standing_rules(state: State) -> dict[str, HouseRule]:
 def stored_rules(state: State) -> list[HouseRule]:
     layer = state.layers.get(HOUSE_RULES.layer)
     return [HouseRule(*x) for x in state.objects.records(layer.files["rules"])] if layer else []
+
+
+def house_lookup(contents: Contents) -> Lookup:
+    """Finds concepts by the house's synonyms too."""
+    rules = HouseRules(stored_rules(contents.state), contents.thesaurus)
+    return Lookup(rules.with_synonyms()) if rules.synonyms else contents.lookup
 
 
 def rules_layer(contents: Contents) -> Output:

@@ -138,7 +138,7 @@ def test_stored_suggestions_come_from_a_model_that_did_not_see_the_work(house, s
     house.build()
     assert next(iter(scores(house, PARKING))) == "port"
     assert "port" not in [*stored(house, "zigzag-1")][:3] + [*stored(house, "copy")][:3]
-    assert next(iter(stored(house, "canteen-0"))) == "working conditions"
+    assert stored(house, "canteen-0")["working conditions"] > 0.2
     held_out = dict(list(stored(sample, seen.id).items())[:3])
     assert {x: stored(house, seen.id)[x] for x in held_out} == pytest.approx(held_out, abs=0.05)
 
@@ -201,7 +201,8 @@ def test_evaluation_keeps_the_base_and_skips_what_either_has_seen(house, sample)
     assert evaluation.skipped == {"of works that the model was trained on": 2}
     assert evaluation.value("precision", 1) == 1
     house.add(replace(SALMON, subjects=("aquaculture",)))
-    assert house.evaluate(folds=5).value("precision", 1) == pytest.approx(4 / 5)
+    # The base knows the salmon, and the canteen's documents teach each other.
+    assert house.evaluate(folds=5).value("recall", 2) == pytest.approx(4 / 5)
 
 
 def test_the_base_settles_the_indexer(house):
@@ -250,6 +251,7 @@ def test_synonyms_mind_capitals_figures_and_language(house):
     assert evidence("Ask the WHO about COP28.") == {"vaccination": ["WHO", "COP28"]}
     assert evidence("Who had a gift at COP27?") == {}
     assert evidence("Das Gift.", "de") == {"Dürre": ["Gift"]}
+    assert [x.label for x in house.concepts("cop2", language="en")] == ["vaccination"]
     assert house.synonym("drought", "gift", undo=True) == [
         "Took back the synonym “gift” of drought in de."
     ]

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, NamedTuple, Self
+from unicodedata import normalize
 
 import numpy as np
+from scipy.sparse import issparse
 
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.archive import Archive
@@ -15,6 +17,7 @@ from eurovoc_kg.base.folding import folded
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.indexing.features import Features
 from eurovoc_kg.indexing.part import project
+from eurovoc_kg.text.lemmas import general_stop_words
 from eurovoc_kg.text.words import LETTERS
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
@@ -47,23 +50,25 @@ class Described:
     """The base's probabilities."""
     labels: Sparse
     """How often each concept's labels occur. Early ones count more."""
+    terms: Sparse
+    """The base's unit vectors, in which translations meet and formulae weigh little."""
     grams: Sparse
     """Counts of hashed character n-grams, which need no knowledge of the language."""
     vectors: Array
     """From the base's encoder. Without one, there are no columns."""
+    languages: Array
 
     @classmethod
     def of(cls, features: Features, scores: Sparse, vectors: Array) -> Self:
         grams = m.stacked(map(_grams, features.documents), GRAM_COLUMNS)
-        return cls(scores, features.early_matches, grams, vectors.astype(np.float16))
+        languages = np.array([document.language for document in features.documents], dtype=str)
+        return cls(scores, features.early_matches, features.term_vectors, grams, vectors, languages)
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
+        columns = ([getattr(part, field.name) for part in parts] for field in fields(cls))
         return cls(
-            m.stacked([part.scores for part in parts], parts[0].scores.shape[1]),
-            m.stacked([part.labels for part in parts], parts[0].labels.shape[1]),
-            m.stacked([part.grams for part in parts], GRAM_COLUMNS),
-            np.concatenate([part.vectors for part in parts]),
+            *(m.stacked(x, x[0].shape[1]) if issparse(x[0]) else np.concatenate(x) for x in columns)
         )
 
     def __len__(self) -> int:
@@ -109,25 +114,28 @@ class Examples:
     def load(cls, archive: Archive, thesaurus: Thesaurus) -> Self:
         """The stored examples, mapped to `thesaurus`, which may be newer than they are."""
         now = (thesaurus.numbers.get(iri) for iri in archive["iris"])
-        heirs = m.from_rows([[] if n is None else thesaurus.in_use(n) for n in now], len(thesaurus))
+        same = m.from_rows([[] if n is None else [n] for n in now], len(thesaurus))
+        heirs = m.scale_columns(same + same @ thesaurus.links("successors"), thesaurus.live)
         scores, labels = (project(archive[name], heirs) for name in ("scores", "labels"))
         return cls(
             [Key(*key) for key in archive["keys"]],
-            Described(scores, labels, archive["grams"], archive["vectors"]),
+            Described(scores, labels, *(archive[field.name] for field in fields(Described)[2:])),
             m.binary(archive["subjects"] @ heirs),
         )
 
 
 def _grams(document: Document) -> Sparse:
-    title = _hashes(document.title[:_OPENING])
-    body = _hashes(document.text.removeprefix(document.title)[:_OPENING])
+    stop_words = general_stop_words(document.language)
+    title = _hashes(document.title[:_OPENING], stop_words)
+    body = _hashes(document.text.removeprefix(document.title)[:_OPENING], stop_words)
     columns = np.concatenate([*[title] * _TITLE_WEIGHT, body])
     return m.from_cells(np.zeros(len(columns)), columns, (1, GRAM_COLUMNS))
 
 
-def _hashes(text: str) -> Array:
+def _hashes(text: str, stop_words: frozenset[str]) -> Array:
     """The column of each n-gram of the text's words."""
-    words = f" {' '.join(LETTERS.findall(folded(text)))} "
+    kept = (x for x in LETTERS.findall(normalize("NFC", text).lower()) if x not in stop_words)
+    words = folded(f" {' '.join(kept)} ")
     letters = np.frombuffer(words.encode("utf-32-le"), np.uint32).astype(np.uint64)
     hashes, found = np.zeros(len(letters) + 1, np.uint64), []
     for length in range(1, max(_GRAM_LENGTHS) + 1):

@@ -12,11 +12,13 @@ from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.indexing.local.examples import Described, Examples, Key
 
 _RIDGE = 0.3
+# Few examples cannot tell which n-grams are rare, so the base's terms then count more.
+_LEAST_TERM_SHARE, _TERM_SHARE_FOR_FEW, _HALF_AT = 0.1, 0.4, 50
 _ENCODER_SHARE = 0.3
 # The encoder gives unrelated texts a cosine of 0.2 or more. This brings that close to 0.
 _SHARPNESS = 4
 # N-grams that many examples have say little, and would take most of the time.
-_COMMON_SHARE, _FEW = 0.1, 20
+_COMMON_SHARE, _FEW = 0.12, 20
 _TEXTS_AT_ONCE = 500
 
 
@@ -27,18 +29,15 @@ class Kernel:
     def similarities(self, texts: Described) -> Array:
         """Texts by examples, from 0 to 1."""
         idf, postings = self._index
-        found = (m.tf_idf(texts.grams, idf) @ postings).toarray()
+        spans, unit = m.slices(len(texts), _TEXTS_AT_ONCE), m.tf_idf(texts.grams, idf)
+        by_grams = np.concatenate([(unit[span] @ postings).toarray() for span in spans])
+        by_terms = np.concatenate([(texts.terms[span] @ self._terms).toarray() for span in spans])
+        share = _LEAST_TERM_SHARE + _TERM_SHARE_FOR_FEW / (1 + len(self.examples) / _HALF_AT)
+        found = by_grams + share * (by_terms - by_grams)
         if texts.vectors.shape[1]:
-            cosines = texts.vectors.astype(np.float32) @ self.examples.texts.vectors.T.astype(
-                np.float32
-            )
+            cosines = texts.vectors @ self.examples.texts.vectors.T
             found += _ENCODER_SHARE * (np.exp(_SHARPNESS * (cosines - 1)) - found)
         return np.asarray(found)
-
-    def among_examples(self) -> Array:
-        texts = self.examples.texts
-        spans = m.slices(len(texts), _TEXTS_AT_ONCE)
-        return np.concatenate([self.similarities(texts[span]) for span in spans])
 
     def same_work(self, keys: Sequence[Key]) -> list[list[int]]:
         """For each key, the examples that are a version of its work or a copy of its text."""
@@ -49,6 +48,10 @@ class Kernel:
     def _rows(self) -> dict[object, list[int]]:
         keys = enumerate(self.examples.keys)
         return grouped((name, row) for row, (work, _, text) in keys for name in ((work,), text))
+
+    @cached_property
+    def _terms(self) -> Sparse:
+        return self.examples.texts.terms.T.tocsr()
 
     @cached_property
     def _index(self) -> tuple[Array, Sparse]:

@@ -29,13 +29,11 @@ _TEXTS_AT_ONCE = 250
 _BY_VOTES, _BY_MEANING, _BY_MEANING_IF_USED = 25, 15, 10
 # The probability of a descriptor that the base does not nominate, and a vote that starts to count.
 _UNLIKELY, _SMALL_VOTE = 0.003, 0.05
-# How far the examples' corrections are followed before anything is known of their worth.
-_CORRECTION_TRUST = 0.7
 _PRIOR = {"use_ratio": 0.3}
 _LEAST_PRECISION, _PRECISION_FOR_ONE = 3, 300
 _NEAREST = 5
-_USUAL_PERCENTILE = 10
-_UNLIKE = 0.6
+# Between these shares of the usual closeness, the weights fade in.
+_UNLIKE, _ALIKE = 0.4, 0.8
 
 
 class _Judged(NamedTuple):
@@ -53,7 +51,7 @@ class LocalLayer:
     examples: Examples
     inverse: Array
     usual_closeness: float
-    """Nearly all examples are at least this close to the others."""
+    """How close an example is to the others, in the median."""
     signals: list[str]
     weights: Array
     """A row for each fold, fitted without it, and a last one fitted on all."""
@@ -65,7 +63,7 @@ class LocalLayer:
         from eurovoc_kg.indexing.training import folds_by_work
 
         kernel, newest = Kernel(examples), slice(-_MOST_JUDGED, None)
-        similarities = kernel.among_examples()
+        similarities = kernel.similarities(examples.texts)
         inverse, hidden = inverted(similarities), kernel.same_work(examples.keys[newest])
         weights = votes(similarities[newest], inverse, hidden)
         found = _judged(examples, examples.texts[newest], weights, hidden, concepts)
@@ -78,7 +76,8 @@ class LocalLayer:
             fitted_weights(inputs[kept], found.log_odds[kept], assigned[kept], prior, precision)
             for kept in (folds[newest][found.rows] != fold for fold in range(_FOLDS + 1))
         ]
-        usual = np.percentile(_closeness(similarities[newest], hidden), _USUAL_PERCENTILE)
+        closeness = _closeness(examples, examples.texts[newest], similarities[newest], hidden)
+        usual = np.median(closeness)
         return cls(examples, inverse, float(usual), names, np.array(fitted), folds)
 
     def scores(self, texts: Described, concepts: Array, stored: Sequence[Key] = ()) -> Sparse:
@@ -100,8 +99,9 @@ class LocalLayer:
         found = _judged(
             self.examples, texts, votes(similarities, self.inverse, hidden), hidden, concepts
         )
-        closeness = _closeness(similarities, hidden) / (self.usual_closeness + 1e-9)
-        trust = np.clip((closeness - _UNLIKE) / (1 - _UNLIKE), 0, 1)
+        closeness = _closeness(self.examples, texts, similarities, hidden)
+        closeness /= self.usual_closeness + 1e-9
+        trust = np.clip((closeness - _UNLIKE) / (_ALIKE - _UNLIKE), 0, 1)
         weights = (
             self.weights[[self.folds[own[0]] if own else -1 for own in hidden]] * trust[:, None]
         )
@@ -125,10 +125,13 @@ class LocalLayer:
 _STORED = ("inverse", "usual_closeness", "signals", "weights", "folds")
 
 
-def _closeness(similarities: Array, hidden: Sequence[list[int]]) -> Array:
-    """Each text's mean similarity to the nearest examples that are not hidden from it."""
-    shown = similarities * (m.from_rows(hidden, similarities.shape[1]).toarray() == 0)
-    return np.asarray(np.sort(shown, axis=1)[:, -_NEAREST:].mean(axis=1))
+def _closeness(
+    examples: Examples, texts: Described, similarities: Array, hidden: Sequence[list[int]]
+) -> Array:
+    """Each text's mean similarity to the nearest examples in its language that are not hidden."""
+    shown = m.from_rows(hidden, len(examples)).toarray() == 0
+    shown &= texts.languages[:, None] == examples.texts.languages
+    return np.asarray(np.sort(similarities * shown, axis=1)[:, -_NEAREST:].mean(axis=1))
 
 
 def _judged(
@@ -146,7 +149,7 @@ def _judged(
     uses = m.sums(subjects, axis=0).astype(np.float32) - (left_out @ subjects).toarray()
     pool = texts.scores + m.top_of_dense(given, _BY_VOTES)
     if has_encoder := bool(concepts.shape[1]):
-        cosines = texts.vectors.astype(np.float32) @ concepts.T
+        cosines = texts.vectors @ concepts.T
         pool += m.top_of_dense(cosines, _BY_MEANING)
         pool += m.top_of_dense(cosines * (uses > 0), _BY_MEANING_IF_USED)
     rows, columns = cells = m.cell_rows(pool), pool.indices
@@ -167,7 +170,10 @@ def _judged(
         "label": np.log1p(m.values_at(texts.labels, *cells)),
     }
     if has_encoder:
-        centre = examples.texts.vectors.sum(axis=0, dtype=np.float32) / (len(examples) + 20)
+        centre = examples.texts.vectors.sum(axis=0) / (len(examples) + 20)
         signals["relative_cosine"] = 5 * (cosines[cells] - cosines.max(axis=1)[rows]) + 1
         signals["unusual_cosine"] = 5 * (cosines[cells] - (concepts @ centre)[columns]) - 1
-    return _Judged(rows, columns, logit(base) + _CORRECTION_TRUST * correction, signals)
+    # Where the base foresees most of the house's subjects, its few misses do not repeat.
+    foreseen, total = m.sums(scores.multiply(subjects).tocsr(), axis=1), m.sums(subjects, axis=1)
+    missed = 1 - (foreseen.sum() - left_out @ foreseen) / (total.sum() - left_out @ total + 1e-9)
+    return _Judged(rows, columns, logit(base) + missed[rows] * correction, signals)

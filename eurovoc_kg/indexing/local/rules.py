@@ -15,7 +15,7 @@ from eurovoc_kg.text.stems import search_stemmer
 from eurovoc_kg.text.terms import TermFinder
 from eurovoc_kg.text.tokens import numbered
 from eurovoc_kg.text.words import WORD
-from eurovoc_kg.thesaurus.thesaurus import Thesaurus
+from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
 
 # A mention at the start gives a score of one half. One this many characters later counts half.
 _HALF_WEIGHT = 1500
@@ -56,6 +56,14 @@ class HouseRules:
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self.listed, self._thesaurus)
 
+    def with_synonyms(self) -> Thesaurus:
+        """The thesaurus, with the synonyms as hidden labels."""
+        members = self._thesaurus.members()
+        for tag in self._thesaurus.tags:
+            own = [(x, Role.HIDDEN, term) for term, x in self._terms(tag)]
+            members[f"texts/{tag}"] = sorted([*map(tuple, members[f"texts/{tag}"]), *own])
+        return Thesaurus(members)
+
     def applied(self, scores: Sparse, documents: Iterable[Document]) -> Sparse:
         """The scores, raised where a synonym occurs, and without banned descriptors."""
         if self.synonyms:
@@ -78,12 +86,14 @@ class HouseRules:
 
     @memoized
     def _finder(self, language: str) -> "_SynonymFinder":
-        terms = [
+        return _SynonymFinder(self._terms(language), language)
+
+    def _terms(self, language: str) -> list[tuple[str, int]]:
+        return [
             (rule.term, concept)
             for rule, concept in self.synonyms
             if not rule.language or matching(language, [rule.language])
         ]
-        return _SynonymFinder(terms, language)
 
 
 class _SynonymFinder:
