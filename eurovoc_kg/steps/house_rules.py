@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pyoxigraph import Literal, NamedNode, Triple
 
+from eurovoc_kg.base.errors import EurovocKgError
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.namespaces import DCT, EKG, PROV, RDFS, XSD
 from eurovoc_kg.graph.state import State
@@ -18,8 +19,9 @@ BASE = "base"
 
 
 def base_file(state: State) -> ModelFile:
-    name = state.layers[BASE].files["model"]
-    return ModelFile(state.objects.folder / name, state.objects.damage(name))
+    file = state.objects.folder / state.layers[BASE].files["model"]
+    remedy = "Load the model again, or restore the file from a backup."
+    return ModelFile(file, EurovocKgError(f"The base model {file} is missing or damaged. {remedy}"))
 
 
 def journal_entry(rule: HouseRule, holds: bool) -> tuple[str, object]:

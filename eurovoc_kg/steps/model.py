@@ -62,8 +62,9 @@ def trained_model(contents: Contents, folder: Path | None = None) -> Model:
         return train_model(documents, subjects, contents.thesaurus, contents.state.settings, folder)
     held = contents.state.layers.get(MODEL.layer)
     same = held and contents.state.digests(BASE, "structure").items() <= held.recipe.inputs.items()
-    earlier = _local_layer(contents) if same else None
-    return with_local_layer(base_model(contents), documents, subjects, earlier and earlier.examples)
+    layer = _local_layer(contents) if same else None
+    earlier = layer.examples if layer else None
+    return with_local_layer(base_model(contents), documents, subjects, earlier)
 
 
 @cached

@@ -55,16 +55,16 @@ class HouseModel(Model):
     @classmethod
     def of(cls, base: Model, layer: LocalLayer | None, rules: Iterable[HouseRule]) -> Self:
         keys = layer.examples.keys if layer else []
-        local = replace(TrainingSet.none(len(base.thesaurus)), keys=keys)
+        local = replace(TrainingSet.none(len(base.thesaurus)), keys=[*keys])
         training = _BothTrainingSets(**_fields(base.training, TrainingSet), local=local)
-        own = {"training": training, "layer": layer, "rules": HouseRules(rules, base.thesaurus)}
-        return cls(**_fields(base, Model) | own)
+        shared = _fields(base, Model, training=training)
+        return cls(**shared, layer=layer, rules=HouseRules(rules, base.thesaurus))
 
     @cached_property
     def base(self) -> Model:
         """The model without the layer and the rules."""
         training = TrainingSet(**_fields(self.training, TrainingSet))
-        return Model(**_fields(self, Model) | {"training": training})
+        return Model(**_fields(self, Model, training=training))
 
     @property
     def active_layer(self) -> LocalLayer | None:
@@ -160,5 +160,5 @@ def can_read(model: Model, language: str) -> bool:
     return is_local or model.featurizer.space.can_read(language)
 
 
-def _fields(value: object, kind: type[Any]) -> dict[str, Any]:
-    return {field.name: getattr(value, field.name) for field in fields(kind)}
+def _fields(value: object, kind: type[Any], **changes: object) -> dict[str, Any]:
+    return {field.name: getattr(value, field.name) for field in fields(kind)} | changes
