@@ -20,6 +20,7 @@ from eurovoc_kg.search.ranking import parse
 from eurovoc_kg.sources.dates import iso_date
 from eurovoc_kg.sources.lists import several
 from eurovoc_kg.sources.tidy import document_id
+from eurovoc_kg.steps.house_rules import HOUSE_RULES, house_lookup
 from eurovoc_kg.steps.search import document_subjects, search_index
 from eurovoc_kg.text.languages import language_code
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED
@@ -87,9 +88,9 @@ def place_map(session: Session, label_language: str | None) -> PlaceMap:
     return PlaceMap(places, len(keys))
 
 
-@cached_by("structure")
+@cached_by("structure", HOUSE_RULES.layer)
 def _finder(contents: Contents) -> ConceptFinder:
-    return ConceptFinder(contents.lookup)
+    return ConceptFinder(house_lookup(contents))
 
 
 def _bound(written: str | int | None, name: str) -> str:
