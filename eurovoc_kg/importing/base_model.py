@@ -68,7 +68,7 @@ def model_path(written: str | Path, by_default: bool = False) -> str | Path:
 
 
 def note_age(model: Model, file: str | Path) -> None:
-    newest = getattr(model.training, "newest", "")
+    newest = model.training.newest
     limit = (date.today() - _OLD).isoformat()
     if newest and newest < limit[: len(newest)]:
         remedy = (

@@ -18,7 +18,6 @@ from eurovoc_kg.graph.manifest import Digests, Recipe
 from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.state import Draft, State
 from eurovoc_kg.graph.terms import describe
-from eurovoc_kg.indexing.local.encoding import encoder_of
 from eurovoc_kg.indexing.local.layer import LocalLayer
 from eurovoc_kg.indexing.local.model import HouseModel, additions, with_local_layer
 from eurovoc_kg.indexing.model import WORD_LIBRARIES, Model
@@ -93,14 +92,14 @@ def due_after_load(draft: Draft) -> list[Step]:
 
 def model_triples(node: NamedNode, model: Model) -> Iterator[Triple]:
     """The description of a model, without its local layer."""
-    (name, revision), newest = encoder_of(model), getattr(model.training, "newest", "")
+    encoder = model.meaning.encoder if model.meaning else None
     return describe(
         node,
         EKG.Model,
         (EKG.trainingDocuments, len(model.training.keys)),
-        (EKG.newestDocument, newest),
-        (EKG.encoder, name),
-        (EKG.encoderRevision, revision),
+        (EKG.newestDocument, model.training.newest),
+        (EKG.encoder, encoder and encoder.name),
+        (EKG.encoderRevision, encoder and encoder.revision),
     )
 
 

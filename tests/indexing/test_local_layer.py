@@ -145,7 +145,9 @@ def test_stored_suggestions_come_from_a_model_that_did_not_see_the_work(house, s
 
 def test_training_again_reads_only_new_texts_and_gives_the_same(house, base, tmp_path, monkeypatch):
     read, vectors = [], local_model.text_vectors
-    monkeypatch.setattr(local_model, "text_vectors", lambda x, y: read.extend(y) or vectors(x, y))
+    monkeypatch.setattr(
+        local_model, "text_vectors", lambda x, y: read.extend(y.documents) or vectors(x, y)
+    )
     house.add(new := replace(SALMON, subjects=("pay",)))
     house.train()
     assert [x.id for x in read] == ["salmon"]

@@ -1,22 +1,21 @@
-"""The vectors of texts and concepts, from a model's sentence encoder."""
-
-from collections.abc import Sequence
+"""The vectors of texts and concepts. They have no columns if a model has no sentence encoder."""
 
 import numpy as np
 
-from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array
+from eurovoc_kg.indexing.features import Features
 from eurovoc_kg.indexing.model import Model
 
 
-def encoder_of(model: Model) -> tuple[str, str]:
-    """The encoder's name and revision; both are empty if the model has none."""
-    return "", ""
-
-
-def text_vectors(model: Model, documents: Sequence[Document]) -> Array:
-    return np.zeros((len(documents), 0), np.float32)
+def text_vectors(model: Model, features: Features) -> Array:
+    if not model.meaning:
+        return np.zeros((len(features), 0), np.float32)
+    topics, keywords = model.meaning.vectors(model.part_input(features).gists)
+    return np.asarray(
+        (topics + keywords) / np.linalg.norm(topics + keywords, axis=1, keepdims=True)
+    )
 
 
 def concept_vectors(model: Model) -> Array:
-    return np.zeros((len(model.thesaurus), 0), np.float32)
+    meaning = model.meaning
+    return meaning.concepts if meaning else np.zeros((len(model.thesaurus), 0), np.float32)

@@ -91,7 +91,7 @@ class HouseModel(Model):
 
     def describe(self, features: Features, scores: Sparse) -> Described:
         """The texts as the local layer sees them, given the base's scores."""
-        return Described.of(features, scores, text_vectors(self, list(features.documents)))
+        return Described.of(features, scores, text_vectors(self, features))
 
     def _base_scores(self, held_out: HeldOut, documents: list[Document]) -> Sparse:
         """From the base alone, and for a work that it has seen, from a fold that has not."""
