@@ -33,7 +33,7 @@ FLOORS = [
     },
     {"sources"},
     {"graph"},
-    {"edits", "validation"},
+    {"catalogue", "edits", "validation"},
     {"steps"},
     {"importing"},
     {"api"},

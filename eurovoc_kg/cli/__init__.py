@@ -9,6 +9,7 @@ import typer
 from eurovoc_kg.base.errors import EurovocKgError, InputError
 from eurovoc_kg.cli import (
     auditing,
+    catalogue,
     confirming,
     documents,
     encoder,
@@ -29,6 +30,7 @@ GROUPS = {
     "Index documents with descriptors": indexing,
     "Settle final subjects": confirming,
     "Prepare a machine for a trained model": encoder,
+    "Write a catalogue": catalogue,
     "Find documents and concepts": finding,
     "See what a document says": profiling,
     "Audit the thesaurus": auditing,

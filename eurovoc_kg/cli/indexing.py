@@ -9,6 +9,7 @@ from typer import Argument, Option, Typer
 
 from eurovoc_kg.base.messages import counted
 from eurovoc_kg.cli import options as o
+from eurovoc_kg.cli.catalogue import SheetFile, note_sheet
 from eurovoc_kg.cli.tables import print_rows, rounded
 from eurovoc_kg.cli.terminal import finish, note, note_outcome
 
@@ -76,6 +77,7 @@ def suggest(
     ] = None,
     explain: Annotated[bool, Option("--explain", help="Show the evidence.")] = False,
     model: o.ModelFile = None,
+    output: SheetFile = None,
     layout: o.Output = o.Format.TABLE,
     scheduler: o.Scheduler = None,
 ) -> None:
@@ -96,7 +98,9 @@ def suggest(
         explain=explain,
         **settings,
     )
-    if layout == o.Format.JSONL:
+    if output:
+        note_sheet(output, graph.write_sheet(output, indexed, corpus))
+    elif layout == o.Format.JSONL:
         print_rows((), (_record(one, explain) for one in indexed), layout)
     else:
         columns = ("id", "language", "uri", "label", "score", *(["evidence"] if explain else []))

@@ -160,7 +160,7 @@ class Corpus:
         # Unused rows are reported only by `add`: for other commands, they do not matter.
         if stored or is_empty:
             self.left_out += descriptions.unused()
-        if is_empty:
+        if is_empty and not stored:  # `add` decides for itself: a sheet of subjects is enough.
             raise self.nothing_read()
 
     def download_sizes(self) -> dict[str, int | None]:

@@ -23,6 +23,7 @@ def full(sample_folder, made_once, tmp_path_factory):
         graph.evaluate(Document("unseen", "Wages rise.", "en", subjects=("pay",)))
         graph.store_profiles("note")
         graph.summary("demo-089", "fish stock", store=True)
+        graph.synonym("pay", "wage", language="en")
         graph.document_map()
         graph.confirm("demo-002", ["pay", "aquaculture"])
         graph.judge("demo-001", {"pay": "bad", "1021": "good"}, comments={"pay": "not the subject"})

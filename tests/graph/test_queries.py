@@ -61,7 +61,11 @@ ANSWERS = [
 ]
 # The full sample has nothing for these. The tests of the steps that write their triples ask them.
 NO_ROWS = {"likely-translations", "news"}
-EMPTY_COLUMNS = {"evaluations": {"stale"}, "findings": {"detail"}}
+EMPTY_COLUMNS = {
+    "evaluations": {"stale"},
+    "findings": {"detail"},
+    "models": {"encoder", "revision", "base"},
+}
 
 
 @pytest.mark.parametrize(("name", "parameters", "expected"), ANSWERS, ids=[a[0] for a in ANSWERS])
