@@ -238,6 +238,7 @@ def _evidence(explanation: "Explanation") -> str:
     parts = {
         "label": with_offsets(explanation.label_matches[:3]),
         "words": with_offsets([word.spans[0] for word in explanation.words[:4]]),
+        "meaning": [explanation.meaning.text] if explanation.meaning else [],
         "like": [neighbour.id for neighbour in explanation.similar_documents[:2]],
     }
     return "; ".join(f"{name}: {', '.join(found)}" for name, found in parts.items() if found)

@@ -30,6 +30,7 @@ class NameFinder:
         of_place = places[labels.owners(np.arange(len(labels.numbers)))]
         is_proper = (labels.cases > Case.LOWER) & (of_place | (not self.of_nouns))
         self._in_labels = set(stems.words)
+        self._places = {stems.words[n] for n in set(stems.numbers[of_place & is_proper])}
         self._ordinary = self._in_labels - {stems.words[n] for n in set(stems.numbers[is_proper])}
 
     def find(self, tokens: Tokens) -> tuple[Array, Array]:
@@ -44,7 +45,7 @@ class NameFinder:
             is_article = np.array([word in _GERMAN_ARTICLES for word in tokens.words])
             common = np.roll(is_article[tokens.numbers], 1)
         else:
-            named = np.union1d(named, _lone_capitals(tokens, is_stop))
+            named = np.union1d(named, _lone_capitals(tokens, is_stop, self._may_be_listed(stems)))
             common = tokens.cases == Case.LOWER
         suspect = np.zeros(len(tokens.words), dtype=bool)
         suspect[tokens.numbers[named]] = True
@@ -59,6 +60,10 @@ class NameFinder:
         names = np.zeros(len(tokens.numbers), dtype=bool)
         names[uses[np.isin(in_text(uses), certain)]] = True
         return names, names & np.array([stem in self._ordinary for stem in stems])[tokens.numbers]
+
+    def _may_be_listed(self, stems: list[str]) -> Array:
+        """Which words could be the other name in "Cork and Galway"."""
+        return np.array([stem in self._places or stem not in self._in_labels for stem in stems])
 
     def _after_given_name(self, tokens: Tokens, stems: list[str], is_stop: Array) -> Array:
         """Capitalised words right after one that no label has, such as "Joe" or "Mrs"."""
@@ -76,12 +81,14 @@ class NameFinder:
         ]
 
 
-def _lone_capitals(tokens: Tokens, is_stop: Array) -> Array:
-    """Capitalised words among lower-case ones, function words aside."""
+def _lone_capitals(tokens: Tokens, is_stop: Array, listed: Array) -> Array:
+    """Capitalised words among lower-case ones, function words and `listed` names aside."""
     content = np.flatnonzero(~is_stop[tokens.numbers])
     middle = np.flatnonzero(tokens.cases[content] == Case.CAPITAL)
-    before, after = content[middle - 1], content[middle + 1]
-    plain = (tokens.cases[before] == Case.LOWER) & (tokens.cases[after] == Case.LOWER)
-    has_word = (tokens.numbers[before] != BREAK) | (tokens.numbers[after] != BREAK)
+    around = content[[middle - 1, middle + 1]]
+    lower, numbers = tokens.cases[around] == Case.LOWER, tokens.numbers[around]
+    apart = np.abs(around - content[middle]) > 1
+    plain = (lower | apart & listed[numbers] & (tokens.cases[around] == Case.CAPITAL)).all(axis=0)
+    has_word = (lower & (numbers != BREAK)).any(axis=0)
     short = np.array([1 < len(word) <= _LONGEST_LONE_NAME for word in tokens.words])
     return content[middle[plain & has_word & short[tokens.numbers[content[middle]]]]]

@@ -98,3 +98,42 @@ def test_few_training_documents(eurovoc_folder, training, dev, tmp_path, documen
         graph.add(*training[:: len(training) // documents])
         graph.train()
     assert graph.evaluate(*dev[::3]).value("rp") > floor
+
+
+def test_another_parliaments_questions_get_descriptors_and_honest_scores(trained, data):
+    questions = every(6, data / "recent" / "belgian-questions.jsonl.gz")
+    assert trained.evaluate(*questions).value("rp") > 0.25
+    best = [(s, x.document) for x in trained.suggest(*questions, limit=3) for s in x.suggestions]
+    assert abs(mean(s.score - (s.uri in document.subjects) for s, document in best)) < 0.08
+    assert mean(not x.suggestions for x in trained.suggest(*questions)) < 0.08
+
+
+@pytest.mark.parametrize(
+    ("language", "title", "text", "wanted", "unwanted"),
+    [
+        ("en", "Written question: rents in Cork", "Tenants in Cork city cannot find housing. What will the Minister for Heritage do?", "housing", "cork, written question, minister, cultural heritage"),
+        ("en", "Homelessness", "Homelessness has doubled, and the night shelters are full.", "homelessness", "euro"),
+        ("nl", "Schriftelijke vraag over euthanasie", "Wil de minister de wet op de euthanasie aanpassen?", "euthanasia", "written question, minister"),
+        ("nl", "Mest", "Boeren rijden te veel mest uit, en zo komt nitraat in het grondwater.", "groundwater", "fattening"),
+        ("de", "Entwurf eines Gesetzes über den Wehrdienst", "Die Bedrohung durch Russland verlangt mehr Soldaten. Der Wehrdienst wird verlängert, und die Wehrpflicht kehrt zurück. Das kostet 495 Millionen Euro.", "national service", "euro, Russia, draft budget"),
+        ("es", "Proposición de ley sobre los derechos de los pacientes", "Los pacientes de los hospitales esperan meses.", "patient's rights", "floor coverings, non-government bill"),
+        ("pl", "Projekt ustawy o zmianie ustawy o emeryturach", "", "pension scheme", "outline law, climate change"),
+    ],
+)  # fmt: skip
+def test_names_genres_and_passing_mentions_are_not_subjects(
+    trained, language, title, text, wanted, unwanted
+):
+    (indexed,) = trained.suggest(Document("x", text, language, title), label_languages=["en"])
+    labels = {suggestion.label for suggestion in indexed.suggestions}
+    assert wanted in labels
+    assert labels.isdisjoint(unwanted.split(", "))
+
+
+def test_a_surname_is_neither_suggested_nor_cited(trained, data):
+    page = data / "pages" / "taz.de.siemens.html"
+    (indexed,) = trained.suggest(page, limit=40, explain=True, label_languages=["en"])
+    assert "coal" in [x.label for x in indexed.suggestions]
+    assert "cheese" not in [x.label for x in indexed.suggestions]
+    reasons = [x.explanation for x in indexed.suggestions]
+    spans = [s for x in reasons for s in (*x.label_matches, *(s for w in x.words for s in w.spans))]
+    assert "Kaeser" not in {span.text for span in spans}
