@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from eurovoc_kg.base.dicts import grouped
+from eurovoc_kg.base.dicts import RecentResults, grouped
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.indexing.features import Featurizer
@@ -14,9 +15,11 @@ from eurovoc_kg.indexing.genres import formalities
 from eurovoc_kg.indexing.reading import SURE, covered, minor_words, read, runs_with
 from eurovoc_kg.text.analysis import Chunk
 from eurovoc_kg.text.common_words import general_frequencies
+from eurovoc_kg.text.space import TermSpace
 from eurovoc_kg.text.tokens import Case, token_spans
 from eurovoc_kg.text.words import LETTERS
 
+GISTS_KEPT = 4000
 _LONGEST_HEADING, _LONGEST_TEXT = 600, 8000
 _OPENING_CHARACTERS = 300
 _SHORTEST_TEXT = 80
@@ -35,7 +38,20 @@ class Gist(NamedTuple):
 
 
 def gists_of(documents: Sequence[Document], featurizer: Featurizer) -> list[Gist]:
-    gists = {}
+    openings = [
+        Document("", x.text[:_LONGEST_TEXT], x.language, x.title[:_LONGEST_HEADING])
+        for x in documents
+    ]
+    return _recent(featurizer.space).of(openings, lambda new: _gists(new, featurizer))
+
+
+@lru_cache(maxsize=1)
+def _recent(space: TermSpace) -> RecentResults[Document, Gist]:
+    return RecentResults(GISTS_KEPT)
+
+
+def _gists(documents: list[Document], featurizer: Featurizer) -> list[Gist]:
+    gists: dict[int, Gist] = {}
     for rows in grouped((x.language, row) for row, x in enumerate(documents)).values():
         own = [documents[row] for row in rows]
         found = map(Gist, _topics(own, featurizer), _keywords(own, featurizer))
@@ -44,7 +60,7 @@ def gists_of(documents: Sequence[Document], featurizer: Featurizer) -> list[Gist
 
 
 def _topics(documents: list[Document], featurizer: Featurizer) -> list[str]:
-    headings = [x.title[:_LONGEST_HEADING] or x.text[:_OPENING_CHARACTERS] for x in documents]
+    headings = [x.title or x.text[:_OPENING_CHARACTERS] for x in documents]
     space, language = featurizer.space, documents[0].language
     chunk = Chunk.of([Document("", heading, language) for heading in headings])
     tokens, (matches, mentions, genre) = chunk.tokens, read(space, chunk)
@@ -70,7 +86,7 @@ def _without(text: str, spans: list[tuple[int, int]], dropped: Array) -> str:
 
 def _keywords(documents: list[Document], featurizer: Featurizer) -> list[str]:
     space, language = featurizer.space, documents[0].language
-    texts = [x.text[:_LONGEST_TEXT] if len(x.text) >= _SHORTEST_TEXT else "" for x in documents]
+    texts = [x.text if len(x.text) >= _SHORTEST_TEXT else "" for x in documents]
     if not any(texts):
         return texts
     stop_words, frequencies = space.stop_words(language), general_frequencies(language)

@@ -1,9 +1,8 @@
 """Descriptors whose labels mean what a text says, by a sentence encoder."""
 
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -11,9 +10,10 @@ import numpy as np
 from eurovoc_kg import progress
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.archive import Archive
+from eurovoc_kg.base.dicts import RecentResults
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.indexing.features import Featurizer
-from eurovoc_kg.indexing.gists import Gist
+from eurovoc_kg.indexing.gists import GISTS_KEPT, Gist
 from eurovoc_kg.indexing.part import (
     SCORES_A_PART,
     Candidates,
@@ -28,15 +28,10 @@ from eurovoc_kg.text.label_matches import usable_labels
 from eurovoc_kg.thesaurus.thesaurus import Label, Role, Thesaurus
 
 _MOST_TOKENS = 32
-_LABELS_AT_ONCE = 1000
+_LABELS_AT_ONCE = 500
 _SYNONYM_WEIGHT, _LINKED_WEIGHT = 0.7, 0.5
 # Directions in which labels vary much are shrunk by this power, so that fine differences count.
 _WHITENING = 0.35
-_VECTORS_KEPT = 10_000
-
-# A text is encoded once, though ranking, explaining and a local layer all ask for it.
-_vectors: dict[tuple[Encoder, str], Array] = {}
-_lock = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -98,7 +93,7 @@ class Meaning(IndexerPart):
                 "keywords": of_keywords[cells],
                 "relative_topic": of_topic[cells] - of_topic.max(axis=1)[found.rows],
                 "relative_keywords": of_keywords[cells] - of_keywords.max(axis=1)[found.rows],
-                "branch": cosines(texts, self.branches, found),
+                "branch": _cosines(texts, self.branches, found),
             }
 
         return Evidence(signals, [(both, 20)])
@@ -106,15 +101,10 @@ class Meaning(IndexerPart):
     def vectors(self, gists: Sequence[Gist]) -> tuple[Array, Array]:
         """Unit vectors of the topics, and of the keywords or else the topics again."""
         texts = [*(x.topic for x in gists), *(x.keywords or x.topic for x in gists)]
-        with _lock:
-            known = {x: _vectors[self.encoder, x] for x in texts if (self.encoder, x) in _vectors}
-        new = [text for text in dict.fromkeys(texts) if text not in known]
-        known.update(zip(new, self.encoder.encode(new, _MOST_TOKENS), strict=True))
-        with _lock:
-            if len(_vectors) > _VECTORS_KEPT:
-                _vectors.clear()
-            _vectors.update({(self.encoder, text): known[text] for text in new})
-        encoded = np.array([known[text] for text in texts]).reshape(-1, len(self.centre))
+        vectors = _recent(self.encoder).of(
+            texts, lambda new: self.encoder.encode(new, _MOST_TOKENS)
+        )
+        encoded = np.array(vectors).reshape(-1, len(self.centre))
         whitened = _unit((encoded - self.centre) @ self.whitening)
         return whitened[: len(gists)], whitened[len(gists) :]
 
@@ -134,7 +124,13 @@ class Meaning(IndexerPart):
         return _unit(blend) * self.thesaurus.live[:, None]
 
 
-def cosines(texts: Array, concepts: Array, found: Candidates) -> Array:
+@lru_cache(maxsize=2)
+def _recent(encoder: Encoder) -> RecentResults[str, Array]:
+    """Ranking, explaining and a local layer all ask for a text's vector."""
+    return RecentResults(2 * GISTS_KEPT)
+
+
+def _cosines(texts: Array, concepts: Array, found: Candidates) -> Array:
     """For each candidate: the product of its document's vector and its concept's."""
     return np.einsum("ij,ij->i", texts[found.rows], concepts[found.concepts])
 

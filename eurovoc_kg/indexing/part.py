@@ -105,8 +105,8 @@ class IndexerPart(Protocol):
 
     name: ClassVar[str]
     is_slow: ClassVar[bool] = False
-    """A slow part is asked only about texts that the others are unsure of. It is trained once, not
-    for each fold, so it must not learn from subjects."""
+    """A slow part is asked only about texts that the others are unsure of. It is trained once,
+    beside the folds, and is given no documents."""
 
     @classmethod
     def train(cls, data: TrainingData) -> Self | None:

@@ -40,7 +40,7 @@ def read(space: TermSpace, chunk: Chunk) -> Reading:
     # Training shows what the pivot's formulae are worth. A translated one reads as a subject.
     ignored = portfolios if chunk.language == space.pivot else formulae
     kept, used = is_genre | ~ignored[matches.positions], ~ignored[mentions.firsts]
-    matches = Matches(*(column[kept] for column in matches[:5]), *matches[5:])
+    matches = Matches._make([*(column[kept] for column in matches[:5]), *matches[5:]])
     return Reading(matches, Mentions(*(column[used] for column in mentions)), formulae)
 
 

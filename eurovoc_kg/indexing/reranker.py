@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy.special import expit
 
-from eurovoc_kg import progress
 from eurovoc_kg.base.archive import Archive
 from eurovoc_kg.base.errors import EurovocKgError
 from eurovoc_kg.base.matrices import Array
+from eurovoc_kg.base.workers.threads import on_all_cores
 from eurovoc_kg.indexing.part import Signals
 
 _FEWEST_FOR_REGRESSION = 40
@@ -118,13 +118,15 @@ def _fitted(
     spreads = np.maximum(pooled.std(0, dtype=np.float64), 0.01)
     figures = [pooled.mean(0, dtype=np.float64), spreads, pooled.min(0), pooled.max(0)]
     bounds = np.array(figures, dtype=np.float32)
-    networks = []
-    for number, own in enumerate(progress.track(by_network, "Fitting the re-ranker")):
-        examples = Judged(*map(np.concatenate, zip(*own, strict=True)))
+    fit = _regression if linear or assigned < _FEWEST_FOR_NETWORKS else _network
+
+    def network(number: int) -> Network:
+        examples = Judged(*map(np.concatenate, zip(*by_network[number], strict=True)))
         examples.signals[:] -= bounds[0]
         examples.signals[:] /= bounds[1]
-        small = linear or assigned < _FEWEST_FOR_NETWORKS
-        networks.append(_regression(examples) if small else _network(examples, seed + number))
+        return fit(examples, seed + number)
+
+    networks = on_all_cores(network, range(len(by_network)), "Fitting the re-ranker")
     return Reranker(names, bounds, networks)
 
 
@@ -134,11 +136,11 @@ def _forward(network: Network, values: Array) -> Array:
     return (values @ network[-1][:-1] + network[-1][-1])[:, 0]
 
 
-def _regression(examples: Judged) -> Network:
+def _regression(examples: Judged, seed: int) -> Network:
     from sklearn.linear_model import LogisticRegression
 
     signals, assigned, weights = examples
-    model = LogisticRegression(C=0.03, max_iter=1000)
+    model = LogisticRegression(C=0.03, max_iter=1000, random_state=seed)
     model.fit(signals, assigned, sample_weight=weights / weights.mean())
     return [np.vstack([model.coef_.T, model.intercept_]).astype(np.float32)]
 

@@ -1,7 +1,7 @@
 """Trains the second pass on a sample, in folds where a model meets texts unlike those it knows."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,9 +9,13 @@ from eurovoc_kg import progress
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.document import CELEX, Document
 from eurovoc_kg.base.matrices import Array, Sparse
-from eurovoc_kg.indexing.features import Features
+from eurovoc_kg.base.workers.threads import on_all_cores
+from eurovoc_kg.indexing.features import Featurizer
 from eurovoc_kg.indexing.gists import Gist, gists_of
+from eurovoc_kg.indexing.meaning import Meaning
 from eurovoc_kg.indexing.model import SLOW_DOCUMENTS_AT_ONCE, Model
+from eurovoc_kg.indexing.part import IndexerPart, TrainingData
+from eurovoc_kg.indexing.parts import PARTS
 from eurovoc_kg.indexing.reranker import Judged, as_matrix
 from eurovoc_kg.indexing.sampling import Importance, drawn, folds_by_work
 from eurovoc_kg.indexing.second_pass import SecondPass, mentions_of_europe
@@ -21,6 +25,7 @@ from eurovoc_kg.text.batched_documents import BatchedDocuments
 _SAMPLE, _FEWEST, _LARGEST_SAMPLE = 0.05, 500, 2600
 _DISTANT_TRAINING, _LARGEST_DISTANT = 0.15, 8000
 _TRANSLATION_WEIGHT = 3
+_ENCODED_AT_ONCE = 100
 _LATER_SHARE = 0.1
 _EXCERPT_CHARACTERS = 1500
 
@@ -28,70 +33,81 @@ Fold = tuple[Model, Array]
 """A model, and rows that it did not learn from."""
 
 
-@dataclass(frozen=True)
 class SecondTrainer:
-    model: Model
-    """With all its parts, and its first re-ranker."""
-    documents: BatchedDocuments
-    subjects: Sparse
-    importance: Importance
-    train_parts: Callable[[Array], Model]
-    rng: np.random.Generator
+    """Draws its sample when it is made, so that `prepare` can run beside the first training."""
 
-    def train(self, near: list[Fold], seed: int) -> SecondPass:
-        """`near` are the random folds."""
-        featurizer, entries = self.model.featurizer, self.documents.entries
-        if not entries:
-            return SecondPass.untrained()
-        weights = self.importance.for_second_pass(self.subjects)
+    def __init__(
+        self,
+        documents: BatchedDocuments,
+        subjects: Sparse,
+        featurizer: Featurizer,
+        importance: Importance,
+        seed: int,
+    ) -> None:
+        self._documents, self._subjects, self._featurizer = documents, subjects, featurizer
+        self._importance, self._seed = importance, seed
+        self._rng = np.random.default_rng(seed)
+        weights = importance.for_second_pass(subjects)
         weights *= np.where(self._translated(), _TRANSLATION_WEIGHT, 1)
-        size = np.clip(int(_SAMPLE * len(entries)), _FEWEST, _LARGEST_SAMPLE)
-        sample, _ = drawn(weights, size, self.rng)
-        documents = list(self.documents.take(sample))
-        as_written = featurizer.features(documents[1::2] or documents)
-        european = float(np.mean(mentions_of_europe(as_written, featurizer.space) > 0))
-        documents[::2] = map(_plainly_written, documents[::2], gists_of(documents[::2], featurizer))
-        features = featurizer.features(documents)
-        names, judged = self._judged(near, sample, features, "Scoring a sample")
-        if not len(judged.assigned):
+        size = np.clip(int(_SAMPLE * len(documents)), _FEWEST, _LARGEST_SAMPLE)
+        self._sample, _ = drawn(weights, size, self._rng)
+        sample = list(documents.take(self._sample))
+        sample[1::2] = map(_plainly_written, sample[1::2], gists_of(sample[1::2], featurizer))
+        self._features = featurizer.features(sample)
+        self._gists = gists_of(sample, featurizer)
+
+    def prepare(self, data: TrainingData) -> list[IndexerPart]:
+        """Trains the slow parts, and lets the encoder read the sample. It remembers the vectors."""
+        parts = [part for kind in PARTS if kind.is_slow and (part := kind.train(data))]
+        for meaning in (part for part in parts if isinstance(part, Meaning)):
+            for span in progress.track(m.slices(len(self._gists), _ENCODED_AT_ONCE), "Encoding"):
+                meaning.vectors(self._gists[span])
+        return parts
+
+    def train(self, model: Model, near: list[Fold], distant: list[Fold]) -> SecondPass:
+        """`model` has all its parts and its first re-ranker. `near` are the random folds."""
+        if not near:
             return SecondPass.untrained()
-        far = [
-            self._judged([fold], sample, features, "Scoring a distant fold")[1]
-            for fold in self._distant(sample)
-        ]
-        return SecondPass.train(judged, far, names, european, seed)
+        names, judged = self._judged(model, near, "Scoring a sample")
+        far = [self._judged(model, distant, "Scoring distant folds")[1]] if distant else []
+        as_written = mentions_of_europe(self._features, self._featurizer.space)[::2]
+        return SecondPass.train(judged, far, names, float(np.mean(as_written > 0)), self._seed)
 
     def _judged(
-        self, folds: Iterable[Fold], sample: Array, features: Features, description: str
+        self, model: Model, folds: list[Fold], description: str
     ) -> tuple[list[str], Judged]:
         """The names of the signals, and the candidates of the sample's documents in these folds."""
-        slow, batches = [part for part in self.model.parts if part.is_slow], []
+        slow, batches = [part for part in model.parts if part.is_slow], []
         for fold, tested in folds:
-            model = replace(fold, parts=[*fold.parts, *slow], reranker=self.model.reranker)
-            own = np.flatnonzero(np.isin(sample, tested))
-            batches += [(model, own[span]) for span in m.slices(len(own), SLOW_DOCUMENTS_AT_ONCE)]
-        signals, assigned = [], []
-        for model, rows in progress.track(batches, description):
-            found = model.all_candidates(features[rows], model.thesaurus.live)
-            signals.append(as_matrix(found.signals, list(found.signals)))
-            assigned.append(found.at(self.subjects[sample[rows]]) > 0)
-        outcomes = np.concatenate(assigned)
-        return list(found.signals), Judged(np.vstack(signals), outcomes, np.ones(len(outcomes)))
+            whole = replace(fold, parts=[*fold.parts, *slow], reranker=model.reranker)
+            own = np.flatnonzero(np.isin(self._sample, tested))
+            batches += [(whole, own[span]) for span in m.slices(len(own), SLOW_DOCUMENTS_AT_ONCE)]
 
-    def _distant(self, sample: Array) -> Iterator[Fold]:
-        entries = self.documents.entries
+        def judge(batch: Fold) -> tuple[list[str], Array, Array]:
+            found = batch[0].all_candidates(self._features[batch[1]], model.thesaurus.live)
+            names, assigned = list(found.signals), self._subjects[self._sample[batch[1]]]
+            return names, as_matrix(found.signals, names), found.at(assigned) > 0
+
+        names, signals, assigned = zip(*on_all_cores(judge, batches, description), strict=True)
+        outcomes = np.concatenate(assigned)
+        return names[0], Judged(np.vstack(signals), outcomes, np.ones(len(outcomes)))
+
+    def distant_folds(self, train_parts: Callable[[Array], Model]) -> Iterator[Fold]:
+        entries, sample = self._documents.entries, self._sample
+        if not entries:
+            return
         size = np.clip(int(_DISTANT_TRAINING * len(entries)), _FEWEST, _LARGEST_DISTANT)
         works, hidden = folds_by_work(entries, len(entries), 0), self._about_hidden_fields()
         for tested in (self._of_other_time_kind_or_language(), hidden, ~hidden):
             rows = sample[tested[sample]]
-            weights = self.importance.weights * (~tested & ~np.isin(works, works[rows]))
+            weights = self._importance.weights * (~tested & ~np.isin(works, works[rows]))
             usable = np.flatnonzero(weights)
             if len(rows) and len(usable):
-                yield self.train_parts(usable[drawn(weights[usable], size, self.rng)[0]]), rows
+                yield train_parts(usable[drawn(weights[usable], size, self._rng)[0]]), rows
 
     def _of_other_time_kind_or_language(self) -> Array:
         """Which documents are late, outside the commonest CELEX sector, or not in the pivot."""
-        ids, times = (entry.id for entry in self.documents.entries), self.importance.times
+        ids, times = (entry.id for entry in self._documents.entries), self._importance.times
         sectors = np.array([id[0] if CELEX.fullmatch(id) else "" for id in ids])
         names, sizes = np.unique(sectors, return_counts=True)
         later = times > np.quantile(times, 1 - _LATER_SHARE)
@@ -99,15 +115,15 @@ class SecondTrainer:
 
     def _about_hidden_fields(self) -> Array:
         """Which documents are mainly about a random half of the domains, or of the top terms."""
-        thesaurus = self.model.thesaurus
+        thesaurus = self._featurizer.space.thesaurus
         fields = thesaurus.links("domains" if thesaurus.links("domains").nnz else "top_terms")
-        main = (m.scale_columns(self.subjects, ~thesaurus.places) @ fields).argmax(axis=1)
+        main = (m.scale_columns(self._subjects, ~thesaurus.places) @ fields).argmax(axis=1)
         distinct, field = np.unique(np.asarray(main).ravel(), return_inverse=True)
-        return self.rng.permutation(len(distinct))[field] % 2 == 0
+        return self._rng.permutation(len(distinct))[field] % 2 == 0
 
     def _translated(self) -> Array:
-        pivot = self.model.featurizer.space.pivot
-        return np.array([entry.language != pivot for entry in self.documents.entries])
+        pivot = self._featurizer.space.pivot
+        return np.array([entry.language != pivot for entry in self._documents.entries])
 
 
 def _plainly_written(document: Document, gist: Gist) -> Document:

@@ -15,6 +15,7 @@ from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.settings import Method, Settings
 from eurovoc_kg.base.workers import spread
+from eurovoc_kg.base.workers.threads import in_background
 from eurovoc_kg.indexing.counts import StoredCounts
 from eurovoc_kg.indexing.features import Features, Featurizer, LazyDocuments
 from eurovoc_kg.indexing.model import (
@@ -30,6 +31,7 @@ from eurovoc_kg.indexing.sampling import Importance, drawn, folds_by_work
 from eurovoc_kg.indexing.second_training import Fold, SecondTrainer
 from eurovoc_kg.indexing.usage import Usage
 from eurovoc_kg.text.batched_documents import BatchedDocuments
+from eurovoc_kg.text.encoder import Encoder
 from eurovoc_kg.text.space import TermSpace
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
@@ -64,6 +66,8 @@ def train_model(
 
     Term counts are kept in a temporary file in `folder`.
     """
+    if settings.encoder:
+        Encoder.fetch(settings.encoder)  # So that a download is shown, and fails early.
     subjects = m.scale_columns(subjects, thesaurus.live)
     labelled = np.flatnonzero(np.diff(subjects.indptr))
     examples, subjects = documents.take(labelled), subjects[labelled]
@@ -77,15 +81,11 @@ def train_model(
         days, wordings = counts.whole("days", rows), counts.whole("wordings", rows)
         importance = Importance.of(days, wordings, subjects)
         trainer = _Trainer(examples, subjects, featurizer, counts, importance, settings, rng)
-        has_second_pass = settings.indexer == Method.ENSEMBLE and (
-            bool(settings.encoder) or len(rows) > _LARGE_CORPUS
-        )
-        model = trainer.train_parts(rows, slow_too=has_second_pass)
-        reranker, held_out, near = trainer.cross_fit()
-        model = replace(model, reranker=reranker)
-        if has_second_pass:
-            second = SecondTrainer(model, examples, subjects, importance, trainer.train_parts, rng)
-            model = replace(model, second_pass=second.train(near, settings.seed))
+        is_worth_it = bool(settings.encoder) or len(rows) > _LARGE_CORPUS
+        if settings.indexer == Method.ENSEMBLE and is_worth_it:
+            model, held_out = trainer.with_second_pass()
+        else:
+            model, held_out, _ = trainer.first_pass()
     training = TrainingSet.of(examples.entries, held_out, documents.entries, importance.newest)
     return replace(model, training=training)
 
@@ -100,23 +100,34 @@ class _Trainer:
     settings: Settings
     rng: np.random.Generator
 
-    def train_parts(self, rows: Array, slow_too: bool = False) -> Model:
-        """A model of these documents, with an untrained re-ranker."""
-        featurizer, settings, subjects = self.featurizer, self.settings, self.subjects[rows]
-        blocks, width = partial(self.counts.blocks, rows=rows), subjects.shape[1]
-        halves = map(featurizer.vectors, blocks("early_counts"), blocks("heading_counts"))
-        vectors = m.stacked(halves, 2 * len(featurizer.space))
-        documents = self.documents.take(rows)
-        times, weights = self.importance.times[rows], self.importance.weights[rows]
-        data = TrainingData(
-            documents, subjects, vectors, times, weights, blocks, featurizer, settings
+    def first_pass(self) -> tuple[Model, Sparse, list[Fold]]:
+        """The model without its slow parts, the held-out scores, and the folds that gave them."""
+        reranker, held_out, folds = self._cross_fit()
+        model = self.train_parts(np.arange(len(self.documents)))
+        return replace(model, reranker=reranker), held_out, folds
+
+    def with_second_pass(self) -> tuple[Model, Sparse]:
+        """The whole model, and the held-out scores."""
+        second = SecondTrainer(
+            self.documents, self.subjects, self.featurizer, self.importance, self.settings.seed
         )
-        kinds = [kind for kind in PARTS if slow_too or not kind.is_slow]
+        # The encoder uses whatever time the other work leaves on the cores.
+        with in_background(partial(second.prepare, self._data(np.arange(0)))) as slow_parts:
+            model, held_out, near = self.first_pass()
+            distant = list(second.distant_folds(self.train_parts))
+            with progress.task("Encoding labels and titles"):
+                model = replace(model, parts=[*model.parts, *slow_parts()])
+        return replace(model, second_pass=second.train(model, near, distant)), held_out
+
+    def train_parts(self, rows: Array) -> Model:
+        """A model of these documents, with an untrained re-ranker and no slow part."""
+        data, kinds = self._data(rows), [kind for kind in PARTS if not kind.is_slow]
+        settings, subjects, width = self.settings, data.subjects, self.subjects.shape[1]
         matches = (self.counts.whole(name, rows) for name in ("early_matches", "heading_matches"))
         return Model(
             settings.indexer,
             settings.formula,
-            featurizer,
+            self.featurizer,
             [part for kind in kinds if (part := kind.train(data)) is not None],
             Usage.train(matches, subjects, self.counts.whole("days", rows) // 10_000),
             m.from_rows([[concept] for concept in range(width)], width),
@@ -124,7 +135,21 @@ class _Trainer:
             TrainingSet.none(width),
         )
 
-    def cross_fit(self) -> tuple[Reranker, Sparse, list[Fold]]:
+    def _data(self, rows: Array) -> TrainingData:
+        featurizer, blocks = self.featurizer, partial(self.counts.blocks, rows=rows)
+        halves = map(featurizer.vectors, blocks("early_counts"), blocks("heading_counts"))
+        return TrainingData(
+            self.documents.take(rows),
+            self.subjects[rows],
+            m.stacked(halves, 2 * len(featurizer.space)),
+            self.importance.times[rows],
+            self.importance.weights[rows],
+            blocks,
+            featurizer,
+            self.settings,
+        )
+
+    def _cross_fit(self) -> tuple[Reranker, Sparse, list[Fold]]:
         """The re-ranker, each document's scores from a model that did not see it, and the folds."""
         count = 3 if len(self.documents) > _LARGE_CORPUS else 5
         fold_of = folds_by_work(self.documents.entries, count, self.settings.seed)

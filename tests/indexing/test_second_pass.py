@@ -42,16 +42,18 @@ def test_a_model_records_its_encoder_and_scores_the_same_when_exported(encoded):
     assert exported == graph.suggest(UNUSUAL, limit=5)
 
 
-def test_only_an_unfamiliar_text_is_encoded_and_explained_by_meaning(encoded):
+def test_only_an_unfamiliar_text_is_encoded_and_explained_by_meaning(encoded, monkeypatch):
+    asked, encode = [], Encoder.encode
+    monkeypatch.setattr(Encoder, "encode", lambda own, x, n: asked.extend(x) or encode(own, x, n))
     graph, _ = encoded
     usual = graph.document("demo-001")
-    meaning._vectors.clear()
+    meaning._recent.cache_clear()
     (found,) = graph.suggest(replace(usual, id="copy"), explain=True)
     assert found.suggestions
-    assert not meaning._vectors
+    assert not asked
     assert {x.explanation.meaning for x in found.suggestions} == {None}
     (found,) = graph.suggest(UNUSUAL, limit=20, explain=True)
-    assert "Hives" in {text for _, text in meaning._vectors}
+    assert "Hives" in asked
     assert "Hives" in {
         x.explanation.meaning.text for x in found.suggestions if x.explanation.meaning
     }
@@ -59,7 +61,7 @@ def test_only_an_unfamiliar_text_is_encoded_and_explained_by_meaning(encoded):
 
 def test_without_the_encoders_files_the_model_says_how_to_get_them(encoded, monkeypatch, tmp_path):
     monkeypatch.setenv("EUROVOC_KG_CACHE", str(tmp_path))
-    meaning._vectors.clear()
+    meaning._recent.cache_clear()
     with pytest.raises(EurovocKgError, match="eurovoc-kg fetch-encoder FOLDER --revision sha256-"):
         list(Indexer.load(encoded[1] / "model.zip").suggest([UNUSUAL]))
 

@@ -3,8 +3,11 @@
 Work that holds it, as anything that reads text does, goes through `spread`.
 """
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from contextvars import copy_context
 from typing import TypeVar
 
 from eurovoc_kg import progress
@@ -30,3 +33,26 @@ def on_all_cores(
         return [future.result() for future in tracked]
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def in_background(work: Callable[[], Outcome]) -> Iterator[Callable[[], Outcome]]:
+    """Starts `work`, and gives a function that waits for its outcome.
+
+    Its progress is not shown. If the block is left early, it stops when it next reports progress.
+    """
+    left = threading.Event()
+
+    def advance(amount: int) -> None:
+        if left.is_set():
+            raise CancelledError
+
+    def run() -> Outcome:
+        with progress.shown_by(lambda description, total: nullcontext(advance)):
+            return work()
+
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            yield pool.submit(copy_context().run, run).result
+        finally:
+            left.set()
