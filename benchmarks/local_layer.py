@@ -2,7 +2,8 @@
 
 Own documents are drawn from recent/belgian-questions. The test documents are those of `--test`, or
 else the latest of that set, which are then not drawn. An EU set is split by time in the same way.
-Where the base has seen a document, its scores come from a fold of the base that has not.
+Only documents that the base has not seen are used. If those are too few, the others count too, with
+the scores of a fold of the base that has not seen them.
 """
 
 import argparse
@@ -30,7 +31,7 @@ QUESTIONS = DATA / "recent" / "belgian-questions.jsonl.gz"
 EU_SETS = ("acts", "act-titles", "commission-papers", "parliament-reports")
 DRAWS = 5
 TESTED_SHARE = 0.3
-MOST_OF_AN_EU_SET = 600
+MOST_OF_AN_EU_SET, FEWEST_UNSEEN = 600, 100
 
 
 def by_date(file: Path) -> list[Document]:
@@ -97,6 +98,11 @@ def report_accuracy(base: Path, test_file: Path | None) -> None:
     report("Belgian questions", model, pool, test, [1, 5, 20, 50, 200, 1000])
     for name in EU_SETS:
         documents = by_date(DATA / "recent" / f"{name}.jsonl.gz")
+        seen = model.training.seen_works(documents)
+        if len(unseen := [x for x in documents if x.id not in seen]) >= FEWEST_UNSEEN:
+            documents = unseen
+        else:
+            name += " (scored by the base's folds)"
         examples = examples_of(model, documents[:: len(documents) // MOST_OF_AN_EU_SET + 1])
         report(name, model, *split(examples, 0.5), [5, 20, 50])
         report(f"{name} after Belgian questions", model, pool, examples, [1000])

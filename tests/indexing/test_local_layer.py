@@ -9,8 +9,10 @@ from eurovoc_kg import Document, Indexer, InputError, KnowledgeGraph
 from eurovoc_kg.base.archive import archived
 from eurovoc_kg.base.bundled_files import SAMPLE_THESAURUS
 from eurovoc_kg.indexing.local import model as local_model
+from tests.encoders import WIDTH, write_encoder
 from tests.support import (
     SAMPLE,
+    SMALL_DOCUMENTS,
     SMALL_THESAURUS,
     cli,
     column,
@@ -18,6 +20,7 @@ from tests.support import (
     json_lines,
     rows,
     stored_bytes,
+    write_jsonl,
     write_turtle,
 )
 
@@ -205,6 +208,29 @@ def test_evaluation_keeps_the_base_and_skips_what_either_has_seen(house, sample)
     house.add(replace(SALMON, subjects=("aquaculture",)))
     # The base knows the salmon, and the canteen's documents teach each other.
     assert house.evaluate(folds=5).value("recall", 2) == pytest.approx(4 / 5)
+
+
+def test_an_encoder_is_remembered_recorded_and_used_by_a_layer(nowhere, tmp_path, caplog):
+    graph = KnowledgeGraph(tmp_path / "own")
+    graph.load(write_turtle(tmp_path / "small.ttl", SMALL_THESAURUS))
+    graph.add(write_jsonl(tmp_path / "small.jsonl", SMALL_DOCUMENTS))
+    write_encoder(tmp_path / "empty" / "tiny")
+    graph.train(encoder="tiny")
+    ((name, revision, newest),) = rows(graph.query("models"), "encoder", "revision", "newest")
+    assert (name, revision[:7], newest) == ("tiny", "sha256-", "2021-06")
+    assert graph.train().layers == []
+    graph.export_model(nowhere)
+    assert graph.train(encoder="none").layers == ["model"]
+    assert column(graph.query("models"), "encoder") == [None]
+    assert "encoder" not in str(column(graph.query("provenance"), "setting"))
+
+    caplog.set_level("INFO")
+    graph.load("standard")
+    assert "from 2021-06, over a year ago. `eurovoc-kg setup`" in caplog.text
+    graph.add(*(replace(x, subjects=("farming",)) for x in CANTEEN))
+    graph.train()
+    assert graph.indexer().model.layer.examples.texts.vectors.shape == (7, WIDTH)
+    assert next(iter(scores(graph, LUNCH))) == "farming"
 
 
 def test_the_base_settles_the_indexer(house):

@@ -14,9 +14,9 @@ from eurovoc_kg.indexing.local.examples import Described, Examples, Key
 _RIDGE = 0.3
 # Few examples cannot tell which n-grams are rare, so the base's terms then count more.
 _LEAST_TERM_SHARE, _TERM_SHARE_FOR_FEW, _HALF_AT = 0.1, 0.4, 50
-_ENCODER_SHARE = 0.3
-# The encoder gives unrelated texts a cosine of 0.2 or more. This brings that close to 0.
-_SHARPNESS = 4
+_ENCODER_SHARE = 0.2
+# How fast similarity falls with the encoder's cosine, so that only near texts count.
+_SHARPNESS = 3
 # N-grams that many examples have say little, and would take most of the time.
 _COMMON_SHARE, _FEW = 0.12, 20
 _TEXTS_AT_ONCE = 500

@@ -18,6 +18,7 @@ from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.indexing.local.examples import Described, Examples, Key
 from eurovoc_kg.indexing.local.kernel import Kernel, inverted, votes
 from eurovoc_kg.indexing.local.regression import fitted_weights
+from eurovoc_kg.indexing.sampling import folds_by_work
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 MOST_EXAMPLES = 5000
@@ -29,8 +30,11 @@ _TEXTS_AT_ONCE = 250
 _BY_VOTES, _BY_MEANING, _BY_MEANING_IF_USED = 25, 15, 10
 # The probability of a descriptor that the base does not nominate, and a vote that starts to count.
 _UNLIKELY, _SMALL_VOTE = 0.003, 0.05
+# From the first example on, a descriptor that is suggested and not taken falls.
 _PRIOR = {"use_ratio": 0.3}
-_LEAST_PRECISION, _PRECISION_FOR_ONE = 3, 300
+# The prior is tight for few examples, and far tighter if the base makes few errors on them.
+_LEAST_PRECISION, _PRECISION_FOR_ONE, _LEAST_ERROR = 2.5, 160, 0.05
+# A text's closeness to the house is judged by this many examples.
 _NEAREST = 5
 # Between these shares of the usual closeness, the weights fade in.
 _UNLIKE, _ALIKE = 0.4, 0.8
@@ -44,6 +48,8 @@ class _Judged(NamedTuple):
     log_odds: Array
     """Before the regression."""
     signals: dict[str, Array]
+    errors: Array
+    """By text: how wrong the base is about the examples, from 0 to 1."""
 
 
 @dataclass(frozen=True)
@@ -60,8 +66,6 @@ class LocalLayer:
     @classmethod
     def train(cls, examples: Examples, concepts: Array) -> Self:
         """`concepts` are the encoder's vectors."""
-        from eurovoc_kg.indexing.training import folds_by_work
-
         kernel, newest = Kernel(examples), slice(-_MOST_JUDGED, None)
         similarities = kernel.similarities(examples.texts)
         inverse, hidden = inverted(similarities), kernel.same_work(examples.keys[newest])
@@ -71,7 +75,8 @@ class LocalLayer:
         inputs = np.stack(list(found.signals.values()), axis=1)
         assigned = m.values_at(examples.subjects[newest], found.rows, found.concepts)
         prior = np.array([_PRIOR.get(name, 0.0) for name in names])
-        precision = _LEAST_PRECISION + _PRECISION_FOR_ONE / len({key[0] for key in examples.keys})
+        works, error = len({key.id for key in examples.keys}), found.errors.mean() + _LEAST_ERROR
+        precision = _LEAST_PRECISION + _PRECISION_FOR_ONE / works / error**4
         fitted = [
             fitted_weights(inputs[kept], found.log_odds[kept], assigned[kept], prior, precision)
             for kept in (folds[newest][found.rows] != fold for fold in range(_FOLDS + 1))
@@ -158,6 +163,7 @@ def _judged(
     corrected = np.clip(base + given[cells] - expected[cells], base / 3, 1 - (1 - base) / 3)
     correction = logit(corrected) - logit(base)
     expected_uses = m.sums(scores, axis=0)[columns] - m.values_at(left_out @ scores, *cells)
+    labels = m.values_at(texts.labels, *cells)
     signals = {
         "constant": np.ones(len(rows)),
         "base": logit(base) + 3,
@@ -166,14 +172,24 @@ def _judged(
         "relative_vote": vote / (np.maximum(given.max(axis=1), 0)[rows] + _SMALL_VOTE),
         "vote_ratio": np.log((vote + _SMALL_VOTE) / (expected_vote + _SMALL_VOTE)),
         "used": uses[cells] > 0,
+        "uses": np.log1p(uses[cells]),
         "use_ratio": np.log((uses[cells] + 1) / (expected_uses + 1)),
-        "label": np.log1p(m.values_at(texts.labels, *cells)),
+        "label": labels > 0,
+        "label_count": np.log1p(labels),
     }
     if has_encoder:
-        centre = examples.texts.vectors.sum(axis=0) / (len(examples) + 20)
         signals["relative_cosine"] = 5 * (cosines[cells] - cosines.max(axis=1)[rows]) + 1
-        signals["unusual_cosine"] = 5 * (cosines[cells] - (concepts @ centre)[columns]) - 1
-    # Where the base foresees most of the house's subjects, its few misses do not repeat.
-    foreseen, total = m.sums(scores.multiply(subjects).tocsr(), axis=1), m.sums(subjects, axis=1)
-    missed = 1 - (foreseen.sum() - left_out @ foreseen) / (total.sum() - left_out @ total + 1e-9)
-    return _Judged(rows, columns, logit(base) + missed[rows] * correction, signals)
+    # Where the base mostly agrees with the house, its few errors do not repeat.
+    errors = _base_errors(examples, left_out)
+    return _Judged(rows, columns, logit(base) + errors[rows] * correction, signals, errors)
+
+
+def _base_errors(examples: Examples, left_out: Sparse) -> Array:
+    """For each row of `left_out`: 1 less the base's expected F1 on the other examples."""
+    scores, subjects = examples.texts.scores, examples.subjects
+    shared, both = (
+        m.sums(x.tocsr(), axis=1) for x in (scores.multiply(subjects), scores + subjects)
+    )
+    return np.asarray(
+        1 - 2 * (shared.sum() - left_out @ shared) / (both.sum() - left_out @ both + 1e-9)
+    )
