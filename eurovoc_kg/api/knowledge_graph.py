@@ -1,14 +1,17 @@
 """The class that has a method for each command."""
 
 from collections import abc
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from eurovoc_kg.api import (
     auditing,
+    cataloguing,
     checking,
+    confirming,
     documents,
     harvesting,
+    house_rules,
     indexing,
     linking,
     monitoring,
@@ -17,23 +20,26 @@ from eurovoc_kg.api import (
     relating,
     reviewing,
     searching,
+    sheets,
 )
+from eurovoc_kg.api.cataloguing import Catalogued
 from eurovoc_kg.api.checking import Checked, Finding, LayerStatus
+from eurovoc_kg.api.final_subjects import CatalogueChoice
 from eurovoc_kg.api.harvesting import Harvest
 from eurovoc_kg.api.monitoring import News
 from eurovoc_kg.api.session import Outcome, Session
 from eurovoc_kg.audit.experiment import Learnability
 from eurovoc_kg.base.atomic import write_page
 from eurovoc_kg.base.document import Document
+from eurovoc_kg.edits.confirmations import Confirmation, confirmations
 from eurovoc_kg.edits.review_entries import reviews
-from eurovoc_kg.edits.sealing import seal_reviews
+from eurovoc_kg.edits.sealing import seal_entries
 from eurovoc_kg.evaluation.evaluator import Evaluation
 from eurovoc_kg.evaluation.reviews import Review, ReviewScores
 from eurovoc_kg.graph.journal import reviewer_name
 from eurovoc_kg.graph.queries import Argument
 from eurovoc_kg.graph.results import Result
 from eurovoc_kg.graph.workspace import Workspace
-from eurovoc_kg.importing.documents import add_documents
 from eurovoc_kg.importing.thesaurus import load_thesaurus
 from eurovoc_kg.indexing.indexer import Indexed, Indexer, model_target
 from eurovoc_kg.linking.mapping import Mapping, Origin
@@ -64,7 +70,8 @@ class KnowledgeGraph:
     """A workspace: a thesaurus, documents, and all that was computed from them.
 
     A call that writes publishes all of its work or none. The workspace remembers settings such as
-    `seed`; None leaves one as it is.
+    `seed`; None leaves one as it is. The default folder is `kg`; if there is no workspace in it,
+    `suggest` and `evaluate` use the standard model.
 
     >>> graph = KnowledgeGraph("demo-kg")
     >>> (indexed,) = graph.suggest(Document("note", "Salmon farms and aquaculture."), limit=1)
@@ -72,8 +79,9 @@ class KnowledgeGraph:
     'aquaculture'
     """
 
-    def __init__(self, workspace: str | Path = "kg", *, base_iri: str | None = None) -> None:
-        self._session = Session(Workspace(Path(workspace).expanduser(), base_iri))
+    def __init__(self, workspace: str | Path | None = None, *, base_iri: str | None = None) -> None:
+        folder = Path("kg" if workspace is None else workspace).expanduser()
+        self._session = Session(Workspace(folder, base_iri), is_named=workspace is not None)
 
     @property
     def exists(self) -> bool:
@@ -119,18 +127,21 @@ class KnowledgeGraph:
             topics=topics,
         ) as (draft, outcome, steps):
             steps += pipeline.drop_damaged(draft)
-            draft.afterwards.append(seal_reviews)  # A removal may have been killed before this.
+            draft.afterwards.append(seal_entries)  # A removal may have been killed before this.
             if thesaurus is not None:
                 load_thesaurus(draft, [thesaurus])
             if given.sources:
-                outcome.documents = add_documents(draft, given)
+                outcome.documents = sheets.add_with_sheets(draft, given)
             if thesaurus is not None or "documents" in draft.layers:
                 steps += pipeline.due(draft, every_write=False)
         outcome.left_out = given.left_out + indexing.unindexed(self._session, outcome)
         return outcome
 
     def load(self, *thesauri: str | Path) -> Outcome:
-        """Replace the thesaurus with these SKOS files. The name "eurovoc" downloads EuroVoc."""
+        """Replace the thesaurus with these SKOS files. The name "eurovoc" downloads EuroVoc.
+
+        An exported model, or "standard", gives its thesaurus and becomes the workspace's base.
+        """
         with self._session.writing(creating=True) as write:
             load_thesaurus(write.draft, thesauri)
         return write.outcome
@@ -154,7 +165,7 @@ class KnowledgeGraph:
         """Add documents. Of a stored one, a record replaces only the fields that it states."""
         corpus = Corpus.of(sources, language)
         with self._session.writing(creating=True) as (draft, outcome, _):
-            outcome.documents = add_documents(draft, corpus)
+            outcome.documents = sheets.add_with_sheets(draft, corpus)
         outcome.left_out += corpus.left_out
         return outcome
 
@@ -224,10 +235,33 @@ class KnowledgeGraph:
     # Indexing
 
     def train(
-        self, *, seed: int | None = None, indexer: str | None = None, formula: str | None = None
+        self,
+        *,
+        seed: int | None = None,
+        indexer: str | None = None,
+        formula: str | None = None,
+        encoder: str | Path | None = None,
     ) -> Outcome:
-        """Learn from the documents that have descriptors."""
-        return self._session.run(MODEL, seed=seed, indexer=indexer, formula=formula)
+        """Learn from the documents that have descriptors; over a base, only a local layer.
+
+        `encoder` is a sentence encoder's name on the Hugging Face hub, its folder, or "none".
+        """
+        return indexing.train(self._session, seed, indexer, formula, encoder)
+
+    def synonym(
+        self,
+        concept: str,
+        *terms: str,
+        language: str | None = None,
+        undo: bool = False,
+        who: str | None = None,
+    ) -> list[str]:
+        """Have a descriptor suggested where these terms occur. Returns each change in words."""
+        return house_rules.synonym(self._session, concept, terms, language, undo, who)
+
+    def ban(self, *concepts: str, undo: bool = False, who: str | None = None) -> list[str]:
+        """Never have these descriptors suggested. Returns each change in words."""
+        return house_rules.ban(self._session, concepts, undo, who)
 
     def index(self) -> Outcome:
         """Write suggestions for every document, each from a model that did not see it."""
@@ -307,15 +341,64 @@ class KnowledgeGraph:
         )
 
     def indexer(self, model: str | Path | None = None) -> Indexer:
-        """An exported model, else the workspace's, else one that knows only the thesaurus."""
-        return (
-            indexing.indexer_of(self._session.read(MODEL)) if model is None else Indexer.load(model)
-        )
+        """An exported model or "standard", else the workspace's, else one of the thesaurus."""
+        return indexing.chosen_indexer(self._session, model)
 
     def export_model(self, file: str | Path) -> None:
         """Write the model and the thesaurus as one .zip file, for `model=` or `Indexer.load`."""
         target = model_target(file)
         Indexer(stored_model(self._session.read(MODEL))).save(target)
+
+    # Confirming
+
+    def confirm(
+        self,
+        id: str,
+        subjects: Sequence[str],
+        *,
+        language: str | None = None,
+        who: str | None = None,
+    ) -> list[Confirmation]:
+        """Make these descriptors the final subjects of a work, or of one language version."""
+        keys = confirming.versions(self._session.read(), id, language)
+        names = [subjects] if isinstance(subjects, str) else list(subjects)
+        return confirming.confirm(self._session, dict.fromkeys(keys, names), who)
+
+    def unconfirm(self, *ids: str, language: str | None = None, who: str | None = None) -> None:
+        """Undo confirmations. The documents have their source's subjects again."""
+        confirming.unconfirm(self._session, ids, language, who)
+
+    def confirmations(self) -> list[Confirmation]:
+        """The standing confirmations, in the order in which they were first made."""
+        return list(confirmations(self._session.read()).values())
+
+    # Cataloguing
+
+    def catalogue(
+        self,
+        file: str | Path,
+        since: str | None = None,
+        with_suggestions: bool = False,
+        *,
+        label_language: str | None = None,
+        records: str | Path | None = None,
+    ) -> Catalogued:
+        """Write each document's final subjects as .xlsx, .csv, .mrc, .xml (MARCXML) or .ttl (ELI).
+
+        `since` keeps the documents confirmed from that day on. With `records`, a MARC or Akoma
+        Ntoso file or a folder of them, `file` becomes a copy of it that has the subjects.
+        """
+        choice = CatalogueChoice(since, with_suggestions, label_language)
+        return cataloguing.write_catalogue(self._session, file, choice, records)
+
+    def write_sheet(
+        self, file: str | Path, indexed: Iterable[Indexed], *sources: Source | Corpus
+    ) -> int:
+        """Write suggestions as a .xlsx or .csv to correct and `add`. Returns its number of rows.
+
+        With the `sources` that they came from, `add` finds documents that it does not hold yet.
+        """
+        return cataloguing.write_suggestions(self._session, file, indexed, Corpus.of(sources))
 
     # Reviewing
 
@@ -335,14 +418,17 @@ class KnowledgeGraph:
         who: str | None = None,
         blind: bool = False,
     ) -> Review:
-        """Record verdicts and comments on descriptors. To add a descriptor, judge it good."""
+        """Record verdicts and comments on descriptors. To add a descriptor, judge it good.
+
+        An empty verdict or comment clears the earlier one.
+        """
         review = self.review(id, language=language, who=who)
         reviewing.judge(self._session, review, verdicts, comments or {}, blind)
         return self.review(review.id, language=review.language, who=review.who)
 
     def reviews(self) -> list[Review]:
         """The reviews of the texts that the workspace holds."""
-        return reviews(self._session.read())
+        return [review for review in reviews(self._session.read()) if review.judgements]
 
     def review_scores(self, *, blind_only: bool = False) -> ReviewScores:
         """The suggestions' precision and recall as judged, and how far reviewers agree."""

@@ -6,22 +6,28 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from eurovoc_kg.api import KnowledgeGraph
+from eurovoc_kg.api.indexing import indexer_of
+from eurovoc_kg.api.learning import Learnt, learn
 from eurovoc_kg.api.session import Session
 from eurovoc_kg.base.errors import BusyError
 from eurovoc_kg.edits.decisions import Decision, standing
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.manifest import Manifest
 from eurovoc_kg.graph.workspace import Workspace
+from eurovoc_kg.indexing.indexer import Indexer
 from eurovoc_kg.search.concepts import ConceptHit
 from eurovoc_kg.steps import pipeline
 from eurovoc_kg.steps.attached import PREFIX
+from eurovoc_kg.steps.confirmations import CONFIRMATIONS
 from eurovoc_kg.steps.decisions import DECISIONS
+from eurovoc_kg.steps.house_rules import BASE
+from eurovoc_kg.steps.model import model_digests
 from eurovoc_kg.steps.reviews import REVIEWS
 from eurovoc_kg.steps.step import Step
 from eurovoc_kg.thesaurus.thesaurus import local_name
 from eurovoc_kg.web.browsing import ThesaurusBrowser
 
-JOURNAL_STEPS = (DECISIONS, REVIEWS)
+JOURNAL_STEPS = (CONFIRMATIONS, DECISIONS, REVIEWS)
 """A snapshot reads these from the journal, so a change in them does not outdate it."""
 
 
@@ -45,7 +51,8 @@ class _PinnedSession(Session):
 class Snapshot(KnowledgeGraph):
     """A KnowledgeGraph that keeps reading one state, and knows when that is out of date."""
 
-    def __init__(self, workspace: str | Path) -> None:
+    def __init__(self, workspace: str | Path, old: "Snapshot | None" = None) -> None:
+        """It takes over the indexers of `old` if all that they have learnt from is still here."""
         self._session = self.session = _PinnedSession(Workspace(Path(workspace)))
         self.contents = self.session.read()
         self.layers = self.contents.state.layers
@@ -55,10 +62,47 @@ class Snapshot(KnowledgeGraph):
         self.label_tags = sorted({*self.languages, *filter(None, self.thesaurus.tags)})
         """The languages, and their variants that have labels of their own."""
         self.main_language = "en" if "en" in self.languages else self.languages[0]
+        self.has_base = BASE in self.layers
+        heir_of = old if old and self._continues(old) else None
+        self._stored: Indexer = heir_of._stored if heir_of else indexer_of(self.contents)
+        self._use(heir_of._learnt if heir_of else None)
+        self._entries_learnt = -1
+
+    @property
+    def has_learnt(self) -> bool:
+        """Whether the indexer knows all that is in the journal."""
+        return self._entries_learnt == self._entries()
+
+    @property
+    def is_unstored(self) -> bool:
+        """Whether a local layer was learnt that `train` would store."""
+        return self.has_base and self._learnt is not None
+
+    def learn(self) -> bool:
+        """Bring the indexer up to date with the journal. Returns whether it has changed."""
+        entries, earlier = self._entries(), self._learnt
+        try:
+            self._use(learn(self.contents, self._stored, earlier))
+        finally:  # After a failure, pages do not wait. The next entry brings another try.
+            self._entries_learnt = entries
+        return self._learnt is not earlier
+
+    def _use(self, learnt: Learnt | None) -> None:
+        """Make every page and API answer with this indexer, or else with the stored one."""
+        self._learnt: Learnt | None = learnt
+        self.contents.cache[indexer_of] = learnt.indexer if learnt else self._stored
+
+    def _continues(self, old: "Snapshot") -> bool:
+        now, before = self.contents.state, old.contents.state
+        is_same = model_digests(now) == model_digests(before) and now.withheld == before.withheld
+        return is_same and old.contents.fingerprints.items() <= self.contents.fingerprints.items()
+
+    def _entries(self) -> int:
+        return sum(self.contents.state.journal.length(x.journal) for x in (CONFIRMATIONS, REVIEWS))
 
     @property
     def is_superseded(self) -> bool:
-        """Whether the workspace has a newer state, not counting verdicts and decisions."""
+        """Whether the workspace has a newer state, not counting the journal's own layers."""
 
         def compared(manifest: Manifest) -> object:
             names = manifest.layers.keys() - {step.layer for step in JOURNAL_STEPS}
