@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from eurovoc_kg import progress
 from eurovoc_kg.base import matrices as m
@@ -24,7 +25,7 @@ from eurovoc_kg.text.batched_documents import BatchedDocuments
 
 logger = logging.getLogger(__name__)
 
-_TEXTS_AT_ONCE = 500
+_TEXTS_AT_ONCE = 250
 
 
 class _OfStored(HeldOut):
@@ -79,12 +80,11 @@ class HouseModel(Model):
         return m.scale_columns(self.rules.applied(scores, features.documents), allowed)
 
     def unbiased_scores(self, held_out: HeldOut, unseen: Iterable[Document]) -> Sparse:
-        documents = list(unseen)
-        scores = self._base_scores(held_out, documents)
+        features = self.featurizer.features(unseen)
+        documents, scores = list(features.documents), self._base_scores(held_out, features)
         if layer := self.active_layer:
             stored = list(map(key_of, documents)) if isinstance(held_out, _OfStored) else []
-            texts = self.describe(self.featurizer.features(documents), scores)
-            scores = layer.scores(texts, concept_vectors(self), stored)
+            scores = layer.scores(self.describe(features, scores), concept_vectors(self), stored)
         readable = np.array([can_read(self, document.language) for document in documents])
         readable[held_out.seen] = True
         return m.scale_rows(self.rules.applied(scores, documents), readable)
@@ -93,11 +93,14 @@ class HouseModel(Model):
         """The texts as the local layer sees them, given the base's scores."""
         return Described.of(features, scores, text_vectors(self, features))
 
-    def _base_scores(self, held_out: HeldOut, documents: list[Document]) -> Sparse:
+    def _base_scores(self, held_out: HeldOut, features: Features) -> Sparse:
         """From the base alone, and for a work that it has seen, from a fold that has not."""
-        unseen = np.setdiff1d(np.arange(len(documents)), held_out.seen).tolist()
-        of_base = HeldOut(held_out.seen, held_out.scores, unseen)
-        return self.base.unbiased_scores(of_base, [documents[row] for row in unseen])
+        readable = [self.featurizer.space.can_read(x.language) for x in features.documents]
+        new = np.setdiff1d(np.flatnonzero(readable), np.array(held_out.seen, np.int64))
+        blocks = [held_out.scores, self.base.scores(features[new], self.thesaurus.live)]
+        rows = [*held_out.seen, *new]
+        placed = m.from_cells(rows, np.arange(len(rows)), (len(features), len(rows)))
+        return placed @ m.stacked(blocks, len(self.thesaurus))
 
     def described(self, documents: BatchedDocuments, earlier: Examples | None) -> Described:
         """Stored documents as the local layer sees them. `earlier` ones are not read again."""
@@ -107,8 +110,8 @@ class HouseModel(Model):
         new = np.flatnonzero([key not in known for key in keys])
         for span in progress.track(m.slices(len(new), _TEXTS_AT_ONCE), "Reading new examples"):
             batch = list(documents.take(new[span]))
-            scores = self._base_scores(self.training.held_out_for(batch), batch)
-            parts.append(self.describe(self.featurizer.features(batch), scores))
+            features, held_out = self.featurizer.features(batch), self.training.held_out_for(batch)
+            parts.append(self.describe(features, self._base_scores(held_out, features)))
             held += [keys[row] for row in new[span]]
         rows = {key: row for row, key in enumerate(held)}
         return Described.joined(parts)[np.array([rows[key] for key in keys])]
@@ -130,13 +133,15 @@ def with_local_layer(
     if len(rows) > MOST_EXAMPLES:
         logger.info("The local layer learns from the last %s documents.", f"{MOST_EXAMPLES:,}")
         rows = rows[-MOST_EXAMPLES:]
-    own = documents.take(rows)
-    examples = Examples(
-        list(map(key_of, own.entries)), model.described(own, earlier), subjects[rows]
-    )
-    if inherited:
-        examples = inherited.examples.followed_by(examples, MOST_EXAMPLES)
-    return HouseModel.of(base, LocalLayer.train(examples, concept_vectors(base)), rules)
+    # With one thread, sums are taken in one order, and a busy server's cores are not fought over.
+    with threadpool_limits(1):
+        own = documents.take(rows)
+        examples = Examples(
+            list(map(key_of, own.entries)), model.described(own, earlier), subjects[rows]
+        )
+        if inherited:
+            examples = inherited.examples.followed_by(examples, MOST_EXAMPLES)
+        return HouseModel.of(base, LocalLayer.train(examples, concept_vectors(base)), rules)
 
 
 def without_works(model: Model, works: set[str]) -> HouseModel:
