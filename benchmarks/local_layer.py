@@ -11,7 +11,7 @@ import json
 import tempfile
 import time
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
@@ -19,10 +19,10 @@ from measure import DATA, command, measure
 
 from eurovoc_kg import Corpus, Document, Indexer, KnowledgeGraph
 from eurovoc_kg.base import matrices as m
-from eurovoc_kg.base.matrices import Sparse
+from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.indexing.local.encoding import concept_vectors
 from eurovoc_kg.indexing.local.examples import Examples, key_of
-from eurovoc_kg.indexing.local.layer import LocalLayer
+from eurovoc_kg.indexing.local.layer import MOST_JUDGED, LocalLayer
 from eurovoc_kg.indexing.local.model import HouseModel
 from eurovoc_kg.text.batched_documents import BatchedDocuments
 from eurovoc_kg.thesaurus.subjects import SubjectResolver
@@ -38,19 +38,37 @@ def by_date(file: Path) -> list[Document]:
     return sorted(Corpus([file]), key=lambda document: (document.date, document.id))
 
 
-def examples_of(model: HouseModel, documents: list[Document]) -> Examples:
+@dataclass(frozen=True)
+class Pool:
+    """The same documents, read with the encoder and without."""
+
+    encoded: Examples
+    plain: Examples
+
+    def __getitem__(self, rows: Array) -> "Pool":
+        return Pool(self.encoded[rows], self.plain[rows])
+
+    def examples(self) -> Examples:
+        """As `train` reads them: only the last get the encoder."""
+        last = np.arange(len(self.plain))[-MOST_JUDGED:]
+        return self.plain.followed_by(self.encoded[last], len(self.plain))
+
+
+def pool_of(model: HouseModel, documents: list[Document]) -> Pool:
     """The documents that have a known subject. Each is read once, for all draws."""
     resolver = SubjectResolver(model.thesaurus)
     given = [resolver.resolve(x.subjects, x.language).descriptors for x in documents]
     kept = [document for document, own in zip(documents, given, strict=True) if own]
     subjects = m.from_rows(list(filter(None, given)), len(model.thesaurus))
-    texts = model.described(BatchedDocuments.of(kept), None)
-    return Examples(list(map(key_of, kept)), texts, subjects)
+    read = (model.described(BatchedDocuments.of(kept), None, n) for n in (len(kept), 0))
+    return Pool(*(Examples(list(map(key_of, kept)), texts, subjects) for texts in read))
 
 
-def split(examples: Examples, tested_share: float) -> tuple[Examples, Examples]:
-    earlier, later = np.split(np.arange(len(examples)), [int(len(examples) * (1 - tested_share))])
-    return examples[earlier], examples[later]
+def split(pool: Pool, tested_share: float) -> tuple[Pool, Examples]:
+    earlier, later = np.split(
+        np.arange(len(pool.plain)), [int(len(pool.plain) * (1 - tested_share))]
+    )
+    return pool[earlier], pool.encoded[later]
 
 
 def rp_at_5(scores: Sparse, gold: Sparse) -> float:
@@ -64,13 +82,13 @@ def overconfidence(scores: Sparse, gold: Sparse) -> float:
     return float((best.sum() - m.binary(best).multiply(gold).sum()) / best.nnz)
 
 
-def layers(model: HouseModel, pool: Examples, size: int) -> Iterator[LocalLayer]:
+def layers(model: HouseModel, pool: Pool, size: int) -> Iterator[LocalLayer]:
     for seed in range(DRAWS):
-        drawn = np.sort(np.random.default_rng(seed).permutation(len(pool))[:size])
-        yield LocalLayer.train(pool[drawn], concept_vectors(model))
+        drawn = np.sort(np.random.default_rng(seed).permutation(len(pool.plain))[:size])
+        yield LocalLayer.train(pool[drawn].examples(), concept_vectors(model))
 
 
-def report(name: str, model: HouseModel, pool: Examples, test: Examples, sizes: list[int]) -> None:
+def report(name: str, model: HouseModel, pool: Pool, test: Examples, sizes: list[int]) -> None:
     base, gold = test.texts.scores, test.subjects
     print(f"{name}, {len(test):,} tested")
     print(
@@ -88,11 +106,11 @@ def report(name: str, model: HouseModel, pool: Examples, test: Examples, sizes: 
 
 def report_accuracy(base: Path, test_file: Path | None) -> None:
     model = HouseModel.of(Indexer.load(base).model, None, [])
-    pool = examples_of(model, by_date(QUESTIONS))
+    pool = pool_of(model, by_date(QUESTIONS))
     if test_file:
-        test = examples_of(model, by_date(test_file))
+        test = pool_of(model, by_date(test_file)).encoded
         texts = {key.fingerprint for key in test.keys}
-        pool = pool[np.flatnonzero([key.fingerprint not in texts for key in pool.keys])]
+        pool = pool[np.flatnonzero([key.fingerprint not in texts for key in pool.plain.keys])]
     else:
         pool, test = split(pool, TESTED_SHARE)
     report("Belgian questions", model, pool, test, [1, 5, 20, 50, 200, 1000])
@@ -103,9 +121,9 @@ def report_accuracy(base: Path, test_file: Path | None) -> None:
             documents = unseen
         else:
             name += " (scored by the base's folds)"
-        examples = examples_of(model, documents[:: len(documents) // MOST_OF_AN_EU_SET + 1])
+        examples = pool_of(model, documents[:: len(documents) // MOST_OF_AN_EU_SET + 1])
         report(name, model, *split(examples, 0.5), [5, 20, 50])
-        report(f"{name} after Belgian questions", model, pool, examples, [1000])
+        report(f"{name} after Belgian questions", model, pool, examples.encoded, [1000])
 
 
 def report_cost(base: Path, folder: Path) -> None:

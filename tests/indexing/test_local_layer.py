@@ -9,6 +9,7 @@ from eurovoc_kg import Document, Indexer, InputError, KnowledgeGraph
 from eurovoc_kg.base.archive import archived
 from eurovoc_kg.base.bundled_files import SAMPLE_THESAURUS
 from eurovoc_kg.indexing.local import model as local_model
+from eurovoc_kg.text.batched_documents import BatchedDocuments
 from tests.encoders import WIDTH, write_encoder
 from tests.support import (
     SAMPLE,
@@ -229,7 +230,11 @@ def test_an_encoder_is_remembered_recorded_and_used_by_a_layer(nowhere, tmp_path
     assert "from 2021-06, over a year ago. `eurovoc-kg setup`" in caplog.text
     graph.add(*(replace(x, subjects=("farming",)) for x in CANTEEN))
     graph.train()
-    assert graph.indexer().model.layer.examples.texts.vectors.shape == (7, WIDTH)
+    model = graph.indexer().model
+    assert model.layer.examples.texts.vectors.shape == (7, WIDTH)
+    # Older examples go without the encoder, whether or not they once had it.
+    again = model.described(BatchedDocuments.of(CANTEEN), model.layer.examples, encoded=2)
+    assert again.vectors.any(axis=1).tolist() == [False, True, True]
     assert next(iter(scores(graph, LUNCH))) == "farming"
 
 

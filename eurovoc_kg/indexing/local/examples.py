@@ -55,7 +55,7 @@ class Described:
     grams: Sparse
     """Counts of hashed character n-grams, which need no knowledge of the language."""
     vectors: Array
-    """From the base's encoder. Without one, there are no columns."""
+    """From the base's encoder; zeros if it was not asked. Without one, there are no columns."""
     languages: Array
 
     @classmethod

@@ -23,8 +23,8 @@ from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 MOST_EXAMPLES = 5000
 """Time grows with the cube of this number, and memory with its square."""
-# The newest examples are enough to fit a dozen weights.
-_MOST_JUDGED = 500
+MOST_JUDGED = 250
+"""So many of the newest examples are enough to fit a dozen weights."""
 _FOLDS = 3
 _TEXTS_AT_ONCE = 250
 _BY_VOTES, _BY_MEANING, _BY_MEANING_IF_USED = 25, 15, 10
@@ -66,7 +66,7 @@ class LocalLayer:
     @classmethod
     def train(cls, examples: Examples, concepts: Array) -> Self:
         """`concepts` are the encoder's vectors."""
-        kernel, newest = Kernel(examples), slice(-_MOST_JUDGED, None)
+        kernel, newest = Kernel(examples), slice(-MOST_JUDGED, None)
         similarities = kernel.similarities(examples.texts)
         inverse, hidden = inverted(similarities), kernel.same_work(examples.keys[newest])
         weights = votes(similarities[newest], inverse, hidden)

@@ -18,7 +18,7 @@ from eurovoc_kg.base.settings import Method
 from eurovoc_kg.indexing.features import Features
 from eurovoc_kg.indexing.local.encoding import concept_vectors, text_vectors
 from eurovoc_kg.indexing.local.examples import Described, Examples, key_of
-from eurovoc_kg.indexing.local.layer import MOST_EXAMPLES, LocalLayer
+from eurovoc_kg.indexing.local.layer import MOST_EXAMPLES, MOST_JUDGED, LocalLayer
 from eurovoc_kg.indexing.local.rules import HouseRule, HouseRules
 from eurovoc_kg.indexing.model import HeldOut, Model, TrainingSet
 from eurovoc_kg.text.batched_documents import BatchedDocuments
@@ -102,19 +102,36 @@ class HouseModel(Model):
         placed = m.from_cells(rows, np.arange(len(rows)), (len(features), len(rows)))
         return placed @ m.stacked(blocks, len(self.thesaurus))
 
-    def described(self, documents: BatchedDocuments, earlier: Examples | None) -> Described:
-        """Stored documents as the local layer sees them. `earlier` ones are not read again."""
-        keys = list(map(key_of, documents.entries))
-        parts, held = ([earlier.texts], list(earlier.keys)) if earlier else ([], [])
+    def described(
+        self, documents: BatchedDocuments, earlier: Examples | None, encoded: int = MOST_JUDGED
+    ) -> Described:
+        """Stored documents as the local layer sees them. `earlier` ones are not read again.
+
+        The encoder takes most of the time, so only the last `encoded` documents get it.
+        """
+        first = len(documents) - encoded if self.meaning else len(documents)
+        wanted = [(key_of(entry), row >= first) for row, entry in enumerate(documents.entries)]
+        parts, held = [], []
+        if earlier:
+            parts = [earlier.texts]
+            held = list(zip(earlier.keys, earlier.texts.vectors.any(axis=1).tolist(), strict=True))
         known = set(held)
-        new = np.flatnonzero([key not in known for key in keys])
-        for span in progress.track(m.slices(len(new), _TEXTS_AT_ONCE), "Reading new examples"):
-            batch = list(documents.take(new[span]))
-            features, held_out = self.featurizer.features(batch), self.training.held_out_for(batch)
-            parts.append(self.describe(features, self._base_scores(held_out, features)))
-            held += [keys[row] for row in new[span]]
+        for slowly in (False, True):
+            new = np.flatnonzero([x not in known and x[1] == slowly for x in wanted])
+            for span in progress.track(m.slices(len(new), _TEXTS_AT_ONCE), "Reading new examples"):
+                parts.append(self._read(list(documents.take(new[span])), slowly))
+                held += [wanted[row] for row in new[span]]
         rows = {key: row for row, key in enumerate(held)}
-        return Described.joined(parts)[np.array([rows[key] for key in keys])]
+        return Described.joined(parts)[np.array([rows[key] for key in wanted])]
+
+    def _read(self, batch: list[Document], with_encoder: bool) -> Described:
+        features, held_out = self.featurizer.features(batch), self.training.held_out_for(batch)
+        if with_encoder or not self.meaning:
+            return self.describe(features, self._base_scores(held_out, features))
+        scores = replace(self, second_pass=None)._base_scores(held_out, features)
+        return Described.of(
+            features, scores, np.zeros((len(batch), len(self.meaning.centre)), np.float32)
+        )
 
 
 def with_local_layer(
