@@ -10,10 +10,10 @@ from pyoxigraph import Literal
 
 from eurovoc_kg import progress
 from eurovoc_kg.base.atomic import write_file
+from eurovoc_kg.base.cache import cache_folder
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.net.client import AGENT, Client
 from eurovoc_kg.net.sparql import Endpoint, Row
-from eurovoc_kg.sources.downloads import cache_folder
 
 ADDRESS = "https://query.wikidata.org/sparql"
 BATCH = 500
