@@ -98,8 +98,8 @@ def model_triples(node: NamedNode, model: Model) -> Iterator[Triple]:
         EKG.Model,
         (EKG.trainingDocuments, len(model.training.keys)),
         (EKG.newestDocument, model.training.newest),
-        (EKG.encoder, encoder and encoder.name),
-        (EKG.encoderRevision, encoder and encoder.revision),
+        (EKG.encoder, encoder.name if encoder else None),
+        (EKG.encoderRevision, encoder.revision if encoder else None),
     )
 
 

@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import replace
 
+import cloudpickle
 import pytest
 
 from eurovoc_kg import Document, Indexer, InputError, KnowledgeGraph
@@ -284,6 +285,9 @@ def test_synonyms_mind_capitals_figures_and_language(house):
     assert evidence("Ask the WHO about COP28.") == {"vaccination": ["WHO", "COP28"]}
     assert evidence("Who had a gift at COP27?") == {}
     assert evidence("Das Gift.", "de") == {"Dürre": ["Gift"]}
+    on_a_worker = Indexer(cloudpickle.loads(cloudpickle.dumps(house.indexer().model.for_scoring())))
+    asked = replace(LUNCH, title="WHO")
+    assert list(on_a_worker.suggest([asked], limit=3)) == house.suggest(asked, limit=3)
     assert [x.label for x in house.concepts("cop2", language="en")] == ["vaccination"]
     assert house.synonym("drought", "gift", undo=True) == [
         "Took back the synonym “gift” of drought in de."
