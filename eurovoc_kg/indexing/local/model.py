@@ -114,7 +114,9 @@ class HouseModel(Model):
         parts, held = [], []
         if earlier:
             parts = [earlier.texts]
-            held = list(zip(earlier.keys, map(np.any, earlier.texts.vectors), strict=True))
+            held = list(
+                zip(earlier.keys, (bool(x.any()) for x in earlier.texts.vectors), strict=True)
+            )
         known = set(held)
         for slowly in (False, True):
             new = np.flatnonzero([x not in known and x[1] == slowly for x in wanted])
