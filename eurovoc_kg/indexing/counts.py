@@ -27,6 +27,7 @@ from eurovoc_kg.text.tokens import Tokens
 _TERM_HALF_WEIGHT = 900
 _LABEL_HALF_WEIGHT = 100
 _ACT_NUMBER = re.compile(r"(\d{1,4})/(\d{1,4})")
+_MONTH_AND_DAY = re.compile(r"-(\d\d)(?:-(\d\d))?")
 _WORDINGS = 2**31 - 1
 NUMBERS = 10**8
 FIRST_NUMBER = 100
@@ -120,7 +121,9 @@ def in_years(days: Array) -> Array:
 
 
 def _day(document: Document) -> int:
-    return int((document.date[:10].replace("-", "") or str(document.year or 0)).ljust(8, "0"))
+    parts = _MONTH_AND_DAY.match(document.date[4:])
+    month, day = (int(part or 0) for part in parts.groups()) if parts else (0, 0)
+    return (document.year or 0) * 10_000 + month * 100 + day
 
 
 def _wordings(headings: Tokens) -> Sparse:

@@ -22,6 +22,7 @@ from eurovoc_kg.text.words import LETTERS
 GISTS_KEPT = 4000
 _LONGEST_HEADING, _LONGEST_TEXT = 600, 8000
 _OPENING_CHARACTERS = 300
+_SHORT_LINE, _LETTERHEAD_LINES = 60, 3
 _SHORTEST_TEXT = 80
 _KEYWORDS = 10
 # The IDF of a word in one heading of 50: "amending", "certain", "relevance".
@@ -60,7 +61,7 @@ def _gists(documents: list[Document], featurizer: Featurizer) -> list[Gist]:
 
 
 def _topics(documents: list[Document], featurizer: Featurizer) -> list[str]:
-    headings = [x.title or x.text[:_OPENING_CHARACTERS] for x in documents]
+    headings = [x.title or _opening(x.text) for x in documents]
     space, language = featurizer.space, documents[0].language
     chunk = Chunk.of([Document("", heading, language) for heading in headings])
     tokens, (matches, mentions, genre) = chunk.tokens, read(space, chunk)
@@ -77,11 +78,22 @@ def _topics(documents: list[Document], featurizer: Featurizer) -> list[str]:
     return list(map(_without, headings, spans, np.split(dropped, tokens.starts[1:-1])))
 
 
+def _opening(text: str) -> str:
+    """The start of a text, after its letterhead if it has one."""
+    lines = list(filter(str.strip, text.splitlines()))
+    prose = (n for n, line in enumerate(lines) if len(line) > _SHORT_LINE and not line.isupper())
+    first = next(prose, 0)
+    return "\n".join(lines[first if first >= _LETTERHEAD_LINES else 0 :])[:_OPENING_CHARACTERS]
+
+
 def _without(text: str, spans: list[tuple[int, int]], dropped: Array) -> str:
     """The text without these tokens, unless no word would be left."""
     cuts = [0, *(end for at in np.flatnonzero(dropped) for end in spans[at]), len(text)]
     pieces = (text[a:b] for a, b in zip(cuts[::2], cuts[1::2], strict=True))
-    return " ".join(" ".join(filter(LETTERS.search, pieces)).split()) or text
+    rest = " ".join(" ".join(filter(LETTERS.search, pieces)).split()) or text
+    return (
+        rest.lower() if rest.isupper() and " " in rest else rest
+    )  # The encoder misreads capitals.
 
 
 def _keywords(documents: list[Document], featurizer: Featurizer) -> list[str]:

@@ -211,7 +211,7 @@ class Model:
             assert self.second_pass
             own = features[rows[span]]
             found = self.all_candidates(own, allowed, depth)
-            values = self.second_pass.probabilities(found, own, self.featurizer.space)
+            values = self.second_pass.probabilities(found, own)
             scores += m.from_cells(rows[span][found.rows], found.concepts, scores.shape, values)
         return scores
 

@@ -15,6 +15,8 @@ from eurovoc_kg.text.tokens import BREAK, Case, Tokens
 
 SURE = 0.3
 """A translation of this probability is taken for what the word says."""
+_OF = frozenset("of for för van voor de du des del dell della di da do das dos".split())  # noqa: SIM905
+_JOINING = frozenset({"", "and", "the", "en", "et", "e", "y", "og", "och", "la", "l"})
 _DRAFTING_WORDS = frozenset({"amend", "change", "draft", "project"})
 
 
@@ -35,7 +37,7 @@ def read(space: TermSpace, chunk: Chunk) -> Reading:
     alike[mentions.firsts[_form_terms(space)[mentions.terms] & (mentions.weights > SURE)]] = True
     genre = covered(matches, is_genre)
     members = (alike & ~covered(matches, ~is_genre) | genre | minor) & (tokens.numbers != BREAK)
-    portfolios = _portfolios(space, chunk, matches, minor)
+    portfolios = _portfolios(space, chunk, matches)
     formulae = portfolios | runs_with(tokens, members, genre)
     # Training shows what the pivot's formulae are worth. A translated one reads as a subject.
     ignored = portfolios if chunk.language == space.pivot else formulae
@@ -69,18 +71,22 @@ def runs_with(tokens: Tokens, members: Array, weights: Array, least: int = 1) ->
     return chosen
 
 
-def _portfolios(space: TermSpace, chunk: Chunk, matches: Matches, minor: Array) -> Array:
+def _portfolios(space: TermSpace, chunk: Chunk, matches: Matches) -> Array:
     """The capitalised words after "Minister for". They name an office, not the text's subject."""
-    tokens, inside = chunk.tokens, np.zeros(len(minor), dtype=bool)
-    if chunk.language == "de":  # Its capitals do not show where the name ends.
-        return inside
+    tokens, inside = chunk.tokens, np.zeros(len(matches.names), dtype=bool)
     named = ministries(space.thesaurus)[matches.concepts] & (matches.lengths == 1)
-    for start in (matches.positions[named] + 1).tolist():
-        at, end = start, tokens.starts[tokens.owners(np.array(start)) + 1]
-        if minor[at] and tokens.numbers[at]:
-            while at < end and (minor[at] or tokens.cases[at] == Case.CAPITAL):
-                at += 1
-            inside[start:at] = ~minor[start:at]
+    # In German, capitals do not show where the name ends.
+    starts = [] if chunk.language == "de" else (matches.positions[named] + 1).tolist()
+    is_place = covered(matches, space.thesaurus.places[matches.concepts])
+    for start in (at for at in starts if tokens.words[tokens.numbers[at]] in _OF):
+        capitals = 0
+        for at in range(start, tokens.starts[tokens.owners(np.array(start)) + 1]):
+            word = tokens.words[tokens.numbers[at]]
+            capitals = 0 if word in _OF or word in _JOINING else capitals + 1
+            # A longer run of capitals is a headline.
+            if capitals > 2 or is_place[at] or (capitals and tokens.cases[at] != Case.CAPITAL):
+                break
+            inside[at] = capitals > 0
     return inside
 
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -15,13 +14,12 @@ from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.indexing.features import Features
 from eurovoc_kg.indexing.part import Candidates, Signals
 from eurovoc_kg.indexing.reranker import Judged, Reranker, as_matrix, fitted
-from eurovoc_kg.text.space import TermSpace
 
 _BEST = 3
 _MEASURES = ["first.confidence", "neighbours.nearest"]
 # Familiarity is 1 for a usual text. Below the first figure, a text gets the second pass. From the
 # second to the third it comes to count as another institution's; sooner, if it never names Europe.
-_FAMILIAR, _AT_HOME, _FOREIGN, _IF_NATIONAL = 0.85, 0.6, 0.5, 0.2
+_FAMILIAR, _AT_HOME, _FOREIGN, _IF_NATIONAL = 0.85, 0.45, 0.35, 0.35
 # These signals say nothing of how the training documents were indexed.
 _GENERAL = re.compile(
     r"(spelling|meaning)\..*|hierarchy\.(?!companions|agreement|familiarity).*"
@@ -38,8 +36,10 @@ _FOREIGN_ODDS = {
 }
 _PLACE_NOT_IN_HEADING, _EU_AFFAIR_IN_NATIONAL_TEXT = -1.0, -2.0
 _FOREIGN_SLOPE, _FOREIGN_OFFSET = 0.7, -1.8
-_EUROPE = re.compile(r"eu|ue|e[ui]rop.*")
-_TOKENS_TO_NAME_EUROPE = 40
+_EUROPE = re.compile(r"\b(?:(?i:e[uvw]r[oó]{1,2}p|eirop|eorp|ευρ[ωώ]π|европ)|E[EU]C?\b|UE\b)")
+_OPENING_CHARACTERS = 5000
+# A shorter text in the pivot language may well be the EU's without saying so.
+_TOKENS_TO_NAME_EUROPE = 50
 
 
 @dataclass(frozen=True)
@@ -89,12 +89,13 @@ class SecondPass:
             wanted[found.rows] = self._familiarity(found.signals) < _FAMILIAR
         return wanted
 
-    def probabilities(self, found: Candidates, features: Features, space: TermSpace) -> Array:
+    def probabilities(self, found: Candidates, features: Features) -> Array:
         signals = found.signals
         if not self.general.networks:
             return self.general.probabilities(signals)
-        length = np.minimum(features.lengths / _TOKENS_TO_NAME_EUROPE, 1)
-        national = self.european * length * np.exp(-2 * mentions_of_europe(features, space))
+        mentions = mentions_of_europe(features)
+        length = np.where(features.in_pivot, features.lengths / _TOKENS_TO_NAME_EUROPE, 1)
+        national = self.european * np.minimum(length, 1) * np.exp(-(mentions**2) / 2)
         informed = self.informed.log_odds(signals)
         abroad = (informed + self.general.log_odds(signals)) / 2
         abroad += sum(odds * signals.get(name, 0) for name, odds in _FOREIGN_ODDS.items())
@@ -104,6 +105,9 @@ class SecondPass:
         abroad += _EU_AFFAIR_IN_NATIONAL_TEXT * out_of_place
         distance = _AT_HOME - self._familiarity(signals) + _IF_NATIONAL * national[found.rows]
         foreign = np.clip(distance / (_AT_HOME - _FOREIGN), 0, 1)
+        # A translated act is unfamiliar in its words, but is indexed like any other.
+        is_act = (np.diff(features.act_numbers.indptr) > 0) & (mentions > 0)
+        foreign *= ~is_act[found.rows]
         abroad = _FOREIGN_SLOPE * abroad + _FOREIGN_OFFSET
         return expit((1 - foreign) * informed + foreign * abroad)
 
@@ -118,10 +122,7 @@ def first_signals(found: Candidates, scores: Sparse) -> Signals:
     return {"first.log_odds": np.log(own / (1 - own)), "first.confidence": confidence[found.rows]}
 
 
-def mentions_of_europe(features: Features, space: TermSpace) -> Array:
-    return features.counts @ _europe(space)
-
-
-@lru_cache(maxsize=1)
-def _europe(space: TermSpace) -> Array:
-    return np.array([bool(_EUROPE.fullmatch(term)) for term in space.terms], dtype=np.float32)
+def mentions_of_europe(features: Features) -> Array:
+    """How often each document's opening names Europe or the EU, in any of its languages."""
+    openings = (document.full_text[:_OPENING_CHARACTERS] for document in features.documents)
+    return np.array([len(_EUROPE.findall(opening)) for opening in openings])

@@ -70,7 +70,7 @@ class SecondTrainer:
             return SecondPass.untrained()
         names, judged = self._judged(model, near, "Scoring a sample")
         far = [self._judged(model, distant, "Scoring distant folds")[1]] if distant else []
-        as_written = mentions_of_europe(self._features, self._featurizer.space)[::2]
+        as_written = mentions_of_europe(self._features)[::2]
         return SecondPass.train(judged, far, names, float(np.mean(as_written > 0)), self._seed)
 
     def _judged(

@@ -14,7 +14,7 @@ from eurovoc_kg.text.inflection import is_inflection
 from eurovoc_kg.text.proper_names import NameFinder
 from eurovoc_kg.text.stems import stemmer
 from eurovoc_kg.text.terms import TermFinder
-from eurovoc_kg.text.tokens import Case, Tokens, tokenize
+from eurovoc_kg.text.tokens import BREAK, Case, Tokens, tokenize
 from eurovoc_kg.thesaurus.thesaurus import Label, Role, Thesaurus
 
 _QUALIFIER = re.compile(r"\s*\(.*?\)")
@@ -83,70 +83,83 @@ class LabelMatcher:
         by_key = grouped((key, number) for number, (key, _) in enumerate(roles))
         self._finder = TermFinder(list(by_key))
         self._by_key = m.from_rows(list(by_key.values()), len(roles))
-        self._readings = [reading for _, reading in roles]
-        self._words = {reading.word for reading in self._readings}
+        self._entries = [entry for _, entry in roles]
+        self._words = {entry.word for entry in self._entries}
         self._label_words = set(tokens.words)
         self._preferred = np.array(list(roles.values())) == Role.PREFERRED
-        self._concepts = np.array([x.concept for x in self._readings], dtype=np.int32)
-        self._cases = np.array([x.case for x in self._readings], dtype=np.uint8)
+        self._concepts = np.array([x.concept for x in self._entries], dtype=np.int32)
+        self._cases = np.array([x.case for x in self._entries], dtype=np.uint8)
 
     def find(self, tokens: Tokens) -> Matches:
         (positions, lengths, keys), whole = self._finder.find_in_order(tokens.rewritten(self._stem))
         names, misleading = self._names.find(tokens)
         named = self._by_key[keys]
-        place, readings = m.cell_rows(named), named.indices
+        place, entries = m.cell_rows(named), named.indices
         single = lengths[place] == 1
         kept = ~single
-        kept[single] = self._agree(tokens, positions[place[single]], readings[single], names)
-        misleading |= self._clipped(tokens, positions[place[~kept]], readings[~kept])
-        place, readings = place[kept], readings[kept]
+        alone, own = positions[place[single]], entries[single]
+        no_place = self._only_spelt_as_place(tokens, alone, own)
+        kept[single] = self._agree(tokens, alone, own, names) & ~no_place
+        # An adjective, such as "belgische", has the stem of its place and does speak of it.
+        spelt = [self._entries[entry].word for entry in own[no_place].tolist()]
+        written = [tokens.words[number] for number in tokens.numbers[alone[no_place]].tolist()]
+        misleading[alone[no_place][np.array(spelt, str) == np.array(written, str)]] = True
+        misleading |= self._clipped(tokens, positions[place[~kept]], entries[~kept])
+        place, entries = place[kept], entries[kept]
         # Two labels of a descriptor may match in one place. The preferred one counts.
-        order = np.lexsort((~self._preferred[readings], self._concepts[readings], place))
-        place, readings = place[order], readings[order]
-        concepts = self._concepts[readings]
+        order = np.lexsort((~self._preferred[entries], self._concepts[entries], place))
+        place, entries = place[order], entries[order]
+        concepts = self._concepts[entries]
         first = (np.diff(place, prepend=-1) != 0) | (np.diff(concepts, prepend=-1) != 0)
-        place, preferred = place[first], self._preferred[readings[first]]
+        place, preferred = place[first], self._preferred[entries[first]]
         found = positions[place], lengths[place], concepts[first], preferred, whole[place]
         return Matches(*found, names, misleading)
 
-    def _agree(self, tokens: Tokens, positions: Array, readings: Array, names: Array) -> Array:
+    def _agree(self, tokens: Tokens, positions: Array, entries: Array, names: Array) -> Array:
         """Whether the word at each position is the one-word label that shares its stem."""
-        width = max(len(self._readings), 1)
-        pairs = tokens.numbers[positions].astype(np.int64) * width + readings
+        width = max(len(self._entries), 1)
+        pairs = tokens.numbers[positions].astype(np.int64) * width + entries
         distinct, pair = np.unique(pairs, return_inverse=True)
         forms = [self._is_form(tokens.words[x // width], x % width) for x in distinct.tolist()]
-        wanted, cases = self._cases[readings], tokens.cases[positions]
-        is_place = self._thesaurus.places[self._concepts[readings]]
-        # Some thesauri capitalise every label, and some people no word.
-        capitals = np.logical_or.reduceat(tokens.cases > Case.LOWER, tokens.starts[:-1])
-        lacks_capital = (wanted > Case.LOWER) & (cases == Case.LOWER)
-        lacks_capital &= is_place | self._names.of_nouns
-        wrong = lacks_capital & capitals[tokens.owners(positions)]
-        wrong |= (wanted == Case.UPPER) & (cases != Case.UPPER) & self._is_acronym[readings]
+        wanted, cases = self._cases[entries], tokens.cases[positions]
+        is_place = self._thesaurus.places[self._concepts[entries]]
+        wrong = self._names.of_nouns & (wanted > Case.LOWER) & _lack_capitals(tokens, positions)
+        around = np.array([positions - 1, positions + 1])
+        upper, blank = tokens.cases[around] == Case.UPPER, tokens.numbers[around] == BREAK
+        in_headline = upper.any(axis=0) & (upper | blank).all(axis=0)
+        wrong |= self._is_acronym[entries] & ((cases != Case.UPPER) | in_headline)
         wrong |= names[positions] & ~is_place & ((wanted == Case.LOWER) | self._names.of_nouns)
         return np.array(forms, dtype=bool)[pair] & ~wrong
 
-    def _clipped(self, tokens: Tokens, positions: Array, readings: Array) -> Array:
+    def _only_spelt_as_place(self, tokens: Tokens, positions: Array, entries: Array) -> Array:
+        """Which matches of places are a word that their text writes in lower case: "turkey"."""
+        is_place = self._thesaurus.places[self._concepts[entries]]
+        is_place &= self._cases[entries] > Case.LOWER
+        words = tokens.words_by_text(positions)
+        is_word = np.isin(words, words[is_place & _lack_capitals(tokens, positions)])
+        return is_place & is_word & (tokens.cases[positions] != Case.CAPITAL)
+
+    def _clipped(self, tokens: Tokens, positions: Array, entries: Array) -> Array:
         """For every token: whether it is a short word that only begins a label, as "mest" does."""
         clipped = np.zeros(len(tokens.words), dtype=bool)
-        pairs = zip(tokens.numbers[positions].tolist(), readings.tolist(), strict=True)
-        for number, reading in set(pairs):
+        pairs = zip(tokens.numbers[positions].tolist(), entries.tolist(), strict=True)
+        for number, entry in set(pairs):
             word = tokens.words[number]
             if len(word) <= _SHORT_WORD and word not in self._label_words:
-                clipped[number] |= self._readings[reading].word.startswith(word)
+                clipped[number] |= self._entries[entry].word.startswith(word)
         return clipped[tokens.numbers]
 
-    def _is_form(self, word: str, reading: int) -> bool:
+    def _is_form(self, word: str, entry: int) -> bool:
         """Whether a word is the label or an inflection of it, rather than a relative."""
-        label = self._readings[reading].word
-        if self._is_acronym[reading]:
+        label = self._entries[entry].word
+        if self._is_acronym[entry]:
             return word in (label, f"{label}s")
         if word in self._stop_words:
             # The lists also hold some nouns, such as the Italian for government.
-            return word == label and len(word) > _SHORT_WORD and self._preferred[reading]
+            return word == label and len(word) > _SHORT_WORD and self._preferred[entry]
         if word in self._words:  # "Kohle" is coal, and so no form of "Kohl".
             return word == label
-        if self._language == "en" and self._thesaurus.places[self._readings[reading].concept]:
+        if self._language == "en" and self._thesaurus.places[self._entries[entry].concept]:
             return False  # "March" is not "Marches".
         return is_inflection(word, label, self._language)
 
@@ -154,9 +167,15 @@ class LabelMatcher:
     def _is_acronym(self) -> Array:
         """Labels in capitals, unless that is how the thesaurus writes most of them."""
         upper = self._cases == Case.UPPER
-        return upper & (2 * upper.sum() < sum(bool(x.word) for x in self._readings))
+        return upper & (2 * upper.sum() < sum(bool(x.word) for x in self._entries))
 
     @cached_property
     def _names(self) -> NameFinder:
         places = self._thesaurus.places[[label.concept for label in self.labels]]
         return NameFinder(self._language, self._stop_words, self.label_tokens, places)
+
+
+def _lack_capitals(tokens: Tokens, positions: Array) -> Array:
+    """Which of these tokens are in lower case, though their text does use capitals."""
+    has_capitals = np.logical_or.reduceat(tokens.cases > Case.LOWER, tokens.starts[:-1])
+    return (tokens.cases[positions] == Case.LOWER) & has_capitals[tokens.owners(positions)]

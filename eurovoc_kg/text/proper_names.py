@@ -18,6 +18,14 @@ _GERMAN_ARTICLES = frozenset(
 _GIVEN_NAME = re.compile(r".{2,10}(?<!en|ng)(?<!eit|ion)(?<!sche)(?<!sche[mrs])")
 # A longer word with a capital is more likely a stressed topic or a ministry than a name.
 _LONGEST_LONE_NAME = 7
+# So is a word after one of these.
+_ABOUT = frozenset({"on", "about", "sur", "over", "sobre", "sul", "sulla", "om"})
+# In "Rents in Cork", only knowing the town tells it from "Women in Science".
+_TOWNS_SPELT_AS_WORDS = frozenset(
+    """cork bath sale deal reading rugby battle wells mold orange lens tours cognac bergen putten
+    leiden huizen houten split most prato potenza massa cuenca león granada toro faro
+    guarda""".split()  # noqa: SIM905
+)
 
 
 class NameFinder:
@@ -46,15 +54,14 @@ class NameFinder:
             common = np.roll(is_article[tokens.numbers], 1)
         else:
             named = np.union1d(named, _lone_capitals(tokens, is_stop, self._may_be_listed(stems)))
+            is_town = np.array([word in _TOWNS_SPELT_AS_WORDS for word in tokens.words])
+            capitals = np.flatnonzero(tokens.cases == Case.CAPITAL)
+            named = np.union1d(named, capitals[is_town[tokens.numbers[capitals]]])
             common = tokens.cases == Case.LOWER
         suspect = np.zeros(len(tokens.words), dtype=bool)
         suspect[tokens.numbers[named]] = True
         uses = np.flatnonzero(suspect[tokens.numbers])
-
-        def in_text(positions: Array) -> Array:
-            return (
-                tokens.owners(positions).astype(np.int64) * len(stems) + tokens.numbers[positions]
-            )
+        in_text = tokens.words_by_text
 
         certain = np.setdiff1d(in_text(named), in_text(uses[common[uses]]))
         names = np.zeros(len(tokens.numbers), dtype=bool)
@@ -91,4 +98,6 @@ def _lone_capitals(tokens: Tokens, is_stop: Array, listed: Array) -> Array:
     plain = (lower | apart & listed[numbers] & (tokens.cases[around] == Case.CAPITAL)).all(axis=0)
     has_word = (lower & (numbers != BREAK)).any(axis=0)
     short = np.array([1 < len(word) <= _LONGEST_LONE_NAME for word in tokens.words])
-    return content[middle[plain & has_word & short[tokens.numbers[content[middle]]]]]
+    lone = content[middle[plain & has_word]]
+    is_about = np.array([word in _ABOUT for word in tokens.words])
+    return lone[short[tokens.numbers[lone]] & ~is_about[tokens.numbers[lone - 1]]]

@@ -109,6 +109,10 @@ class Tokens:
         """How far into its text each position is."""
         return positions - self.starts[self.owners(positions)]
 
+    def words_by_text(self, positions: Array) -> Array:
+        """A number for each position, which is the same for the same word in the same text."""
+        return self.owners(positions).astype(np.int64) * len(self.words) + self.numbers[positions]
+
     def counts(self) -> Sparse:
         positions = np.flatnonzero(self.numbers)
         shape = (len(self), len(self.words))

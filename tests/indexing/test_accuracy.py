@@ -112,6 +112,7 @@ def test_another_parliaments_questions_get_descriptors_and_honest_scores(trained
     ("language", "title", "text", "wanted", "unwanted"),
     [
         ("en", "Written question: rents in Cork", "Tenants in Cork city cannot find housing. What will the Minister for Heritage do?", "housing", "cork, written question, minister, cultural heritage"),
+        ("en", "Question to the Prime Minister on Russia", "", "Russia", "minister"),
         ("en", "Homelessness", "Homelessness has doubled, and the night shelters are full.", "homelessness", "euro"),
         ("nl", "Schriftelijke vraag over euthanasie", "Wil de minister de wet op de euthanasie aanpassen?", "euthanasia", "written question, minister"),
         ("nl", "Mest", "Boeren rijden te veel mest uit, en zo komt nitraat in het grondwater.", "groundwater", "fattening"),
