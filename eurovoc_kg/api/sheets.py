@@ -1,8 +1,4 @@
-"""Taking back an edited sheet: its rows become confirmations.
-
-The journal's area `sheets` has two kinds of entry, each under a hash of the row's code: the
-subjects that were taken from a row, and a whole row that waits for its document.
-"""
+"""Taking back an edited sheet: its rows become confirmations."""
 
 import logging
 from collections import Counter
@@ -21,21 +17,23 @@ from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.messages import counted, first_few
 from eurovoc_kg.edits.confirmations import confirmations
 from eurovoc_kg.edits.review_entries import Key
+from eurovoc_kg.edits.sheet_rows import AREA, forget_waiting, taken_subjects, waiting_rows
 from eurovoc_kg.graph.contents import Contents
-from eurovoc_kg.graph.journal import JournalEntry
 from eurovoc_kg.graph.manifest import digest_of
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.importing.documents import add_documents
 from eurovoc_kg.sources.corpus import Corpus
 from eurovoc_kg.sources.files import LeftOut, files_in
 from eurovoc_kg.sources.formats import read_files
-from eurovoc_kg.sources.readers.sheet import ReturnedSheet, RowCode, SheetRow, digest
+from eurovoc_kg.sources.readers.sheet import ReturnedSheet, SheetRow, digest
 from eurovoc_kg.sources.reading import Options
 from eurovoc_kg.steps import pipeline
 
 logger = logging.getLogger(__name__)
 
-_AREA = "sheets"
+
+class Uploads(Corpus):
+    """Files that a visitor sent. The paths in their sheets are not ours to read."""
 
 
 def add_with_sheets(draft: Draft, corpus: Corpus) -> Counter[str]:
@@ -52,14 +50,15 @@ def add_with_sheets(draft: Draft, corpus: Corpus) -> Counter[str]:
             )
     rows = [row for sheet in sheets for row in sheet.rows]
     fresh = set(map(_name, rows))
-    earlier = [(who, row) for who, row in _waiting(Contents(draft)) if _name(row) not in fresh]
+    earlier = [(x.who, row) for x, row in waiting_rows(draft.journal) if x.key not in fresh]
     if (rows or (sheets and not counts)) and not any(
         x.startswith("thesaurus") for x in draft.layers
     ):
         raise InputError("A sheet needs a thesaurus. Run `eurovoc-kg load standard` first.")
     if not rows and not earlier:
         return counts
-    if documents := _documents_in_files(Contents(draft), rows, corpus):
+    with_files = [] if isinstance(corpus, Uploads) else rows
+    if documents := _documents_in_files(Contents(draft), with_files, corpus):
         counts += add_documents(draft, Corpus(documents))
     pipeline.update(draft)  # The rows are compared with the subjects as they now stand.
     contents = Contents(draft)
@@ -73,7 +72,9 @@ def _take(
     contents: Contents, rows: Sequence[SheetRow], who: str | None, left_out: list[LeftOut]
 ) -> int:
     """Confirm each row whole, or leave it out whole. Returns how many documents changed."""
-    taken, lists, offered = _taken(contents), dict[Key, list[str]](), dict[Key, confirming.Offer]()
+    journal = contents.state.journal
+    taken = taken_subjects(journal)
+    lists, offered = dict[Key, list[str]](), dict[Key, confirming.Offer]()
     entries, waiting, settled = dict[str, object](), list[str](), set[str]()
     for row in rows:
         name, keys = _name(row), _keys(contents, row)
@@ -97,8 +98,8 @@ def _take(
         except InputError as error:
             left_out.append(LeftOut(row.location, str(error).rstrip(".")))
     changed = confirming.record(contents, lists, who, offered)
-    _forget_waiting(contents, settled | entries.keys())
-    contents.state.journal.append(_AREA, entries.items(), who)
+    forget_waiting(journal, settled | entries.keys(), who)
+    journal.append(AREA, entries.items(), who)
     if waiting:
         logger.warning(
             "%s will be taken when you add these documents, which were not found: %s.",
@@ -122,16 +123,6 @@ def _check_not_stale(
         )
 
 
-def _forget_waiting(contents: Contents, names: set[str]) -> None:
-    """Blank these waiting rows, so that nothing names a document after it is removed."""
-
-    def blanked(entry: JournalEntry) -> JournalEntry:
-        is_done = entry.key in names and "row" in entry.content
-        return entry._replace(content={}) if is_done else entry
-
-    contents.state.journal.rewrite(_AREA, lambda entries: map(blanked, entries))
-
-
 def check_replaceable(contents: Contents | None, target: Path) -> None:
     """Refuse to write over another file than a sheet of ours, or over edits that would be lost."""
     found = list(read_files(files_in(target), Options())) if target.is_file() else []
@@ -148,8 +139,10 @@ def check_replaceable(contents: Contents | None, target: Path) -> None:
 
 
 def _are_kept(contents: Contents, rows: list[SheetRow]) -> bool:
-    kept = _taken(contents)
-    kept.update((_name(row), [digest(row.descriptors)]) for _, row in _waiting(contents))
+    kept = taken_subjects(contents.state.journal)
+    kept.update(
+        (x.key, [digest(row.descriptors)]) for x, row in waiting_rows(contents.state.journal)
+    )
     try:
         return all(digest(row_subjects(contents, x)) in kept.get(_name(x), ()) for x in rows)
     except InputError:
@@ -158,18 +151,6 @@ def _are_kept(contents: Contents, rows: list[SheetRow]) -> bool:
 
 def _name(row: SheetRow) -> str:
     return digest_of([str(row.code or (row.id, row.language))])
-
-
-def _taken(contents: Contents) -> dict[str, list[str]]:
-    entries = contents.state.journal.entries(_AREA)
-    return grouped((x.key, x.content["taken"]) for x in entries if "taken" in x.content)
-
-
-def _waiting(contents: Contents) -> list[tuple[str, SheetRow]]:
-    """The rows that wait for their documents, each with the person who gave it."""
-    entries = (x for x in contents.state.journal.entries(_AREA) if "row" in x.content)
-    rows = ((entry.who, SheetRow(*entry.content["row"])) for entry in entries)
-    return [(who, row._replace(code=RowCode(*row.code or ()))) for who, row in rows]
 
 
 def _keys(contents: Contents, row: SheetRow) -> list[Key]:
@@ -195,7 +176,7 @@ def _documents_in_files(
 ) -> list[Document]:
     """The rows' documents that are not stored, from files that still have the very same text."""
     new = (x for x in rows if x.code and not x.code.subjects and not _keys(contents, x))
-    taken, documents = _taken(contents), []
+    taken, documents = taken_subjects(contents.state.journal), []
     for file, own in grouped((Path(x.file), x) for x in new if _name(x) not in taken).items():
         wanted = grouped((row.code.text, row) for row in own if row.code)
         with suppress(InputError, OSError):  # The rows then wait.

@@ -1,9 +1,13 @@
-"""The `confirmations` layer: who settled a document's subjects, when, and what was suggested."""
+"""The `confirmations` layer: who settled a document's subjects, when, and what was suggested.
+
+The `sheets` layer has the subjects that were settled for documents which are not stored yet.
+"""
 
 from collections.abc import Iterator
 
 from pyoxigraph import Literal, NamedNode, Triple
 
+from eurovoc_kg.edits import sheet_rows
 from eurovoc_kg.edits.confirmations import AREA, Confirmation, confirmations
 from eurovoc_kg.edits.sealing import seal_entries
 from eurovoc_kg.graph.contents import Contents
@@ -58,3 +62,23 @@ CONFIRMATIONS = Step(
     every_write=True,
     prepare=_seal_late_entries,
 )
+
+
+def _waiting_rows(contents: Contents) -> Output:
+    # Not dct:identifier and dct:subject, by which queries find stored documents.
+    triples = (
+        triple
+        for entry, row in sheet_rows.waiting_rows(contents.state.journal)
+        for triple in describe(
+            contents.mint("waiting-row", entry.key),
+            EKG.WaitingRow,
+            (EKG.awaitedId, row.id),
+            (DCT.creator, entry.who),
+            (PROV.generatedAtTime, Literal(entry.time, datatype=XSD.dateTime)),
+            *((EKG.chosenSubject, NamedNode(iri)) for iri in row.descriptors),
+        )
+    )
+    return Output([contents.objects.put_triples(triples)])
+
+
+SHEETS = Step("sheets", _waiting_rows, journal=sheet_rows.AREA, every_write=True)

@@ -13,6 +13,7 @@ from pathlib import Path, PureWindowsPath
 from starlette.datastructures import UploadFile
 
 from eurovoc_kg.api import confirming
+from eurovoc_kg.api.sheets import Uploads
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.graph.journal import acting_as
@@ -45,7 +46,7 @@ def add_files(
         logger.addHandler(warnings)
         try:
             with reloader.writing() as graph, READING, acting_as(who):
-                outcome = graph.add(*paths, language=language or None)
+                outcome = graph.add(Uploads(paths, language or None))
         except InputError as error:
             raise InputError(own_folder.sub("", str(error))) from error
         finally:

@@ -11,7 +11,7 @@ from lxml import etree
 
 from eurovoc_kg import Corpus, Document, InputError, KnowledgeGraph
 from tests.catalogue.conftest import EV, THESAURUS, subjects
-from tests.support import cli, stored_bytes, write_jsonl, write_turtle
+from tests.support import cli, column, stored_bytes, write_jsonl, write_turtle
 
 BEFORE = {"a en": ["2"], "a fr": ["2"], "0012 en": ["3"]}
 
@@ -191,7 +191,9 @@ def test_a_sheet_about_files_that_are_not_stored_yet(library, inbox, tmp_path, w
     assert library.add(sheet, *[inbox] * (when == "together")).left_out == []
     if when == "moved and later":
         assert subjects(library) == BEFORE
+        assert column(library.query("waiting-rows"), "label") == ["fisheries"]
         library.add(tmp_path / "done")
+    assert not list(library.query("waiting-rows"))
     work = "may/one" if when == "moved and later" else "one"
     assert subjects(library) == BEFORE | {f"{work} en": ["1"]}
     assert library.document(work).text == "The boats of Norway are landing cod."

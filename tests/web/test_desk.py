@@ -281,6 +281,24 @@ def test_uploads_and_a_returned_sheet_in_the_senders_name(folder):
 
 
 @pytest.mark.slow
+def test_an_uploaded_sheet_never_makes_the_server_read_its_files(folder, tmp_path):
+    graph, private, sheet = KnowledgeGraph(folder), tmp_path / "private.txt", tmp_path / "s.csv"
+    private.write_text(COD)
+    graph.write_sheet(sheet, graph.suggest(private, limit=1), private)
+    checked = sheet.read_text("utf-8").replace(",,suggested,", ",x,suggested,")
+    assert str(private) in checked
+    with hosted(folder, token=TOKEN) as server:
+        server.write("/sign-in", {"name": "Eva", "token": TOKEN})
+        reply = upload(server, ("s.csv", checked)).json()
+        assert reply["counts"] == {} and "when you add these documents" in reply["problems"][0]
+        server.write("/sign-in", {"name": "Jan", "token": TOKEN})
+        assert upload(server, ("lunch.txt", LUNCH)).json()["counts"] == {"added": 1}
+        assert not graph.holds("private")
+        assert upload(server, ("cod.txt", COD)).json()["counts"] == {"added": 1, "confirmed": 1}
+    assert [(x.id, x.who) for x in graph.confirmations()] == [("cod", "Eva")]
+
+
+@pytest.mark.slow
 def test_annifs_learn_call_has_the_rights_of_other_writes(folder):
     graph, path = KnowledgeGraph(folder), "/v1/projects/eurovoc-en/learn"
     example = {"text": CANTEEN, "subjects": [{"uri": f"{EX}salmon", "label": "salmon"}]}
