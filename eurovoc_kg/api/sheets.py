@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -22,7 +22,7 @@ from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.manifest import digest_of
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.importing.documents import add_documents
-from eurovoc_kg.sources.corpus import Corpus
+from eurovoc_kg.sources.corpus import Corpus, Stored
 from eurovoc_kg.sources.files import LeftOut, files_in
 from eurovoc_kg.sources.formats import read_files
 from eurovoc_kg.sources.readers.sheet import ReturnedSheet, SheetRow, digest
@@ -34,6 +34,12 @@ logger = logging.getLogger(__name__)
 
 class Uploads(Corpus):
     """Files that a visitor sent. The paths in their sheets are not ours to read."""
+
+    def documents(
+        self, stored: Stored | None = None, allow_empty: bool = False
+    ) -> Iterator[Document]:
+        # Once its path is gone, a file counts as moved, and a similar one would replace it.
+        return (replace(x, path="") for x in super().documents(stored, allow_empty))
 
 
 def add_with_sheets(draft: Draft, corpus: Corpus) -> Counter[str]:

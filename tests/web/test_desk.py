@@ -299,6 +299,20 @@ def test_an_uploaded_sheet_never_makes_the_server_read_its_files(folder, tmp_pat
 
 
 @pytest.mark.slow
+def test_a_dropped_file_never_takes_the_place_of_an_earlier_one(folder):
+    graph, form = KnowledgeGraph(folder), f"{CANTEEN} {LUNCH} What will be done about the "
+    with hosted(folder) as server:
+        upload(server, ("question.txt", f"{form} cod?"))
+        confirm(server, "question", "cod")
+        assert upload(server, ("question.txt", f"{form} wheat?")).json()["counts"] == {"added": 1}
+        assert upload(server, ("question.txt", f"{form} cod?")).json()["counts"] == {"unchanged": 1}
+        # The same question, put to another minister.
+        assert upload(server, ("q2.txt", f"{form} cod?")).json()["counts"] == {"added": 1}
+    assert graph.document("question").text.endswith("cod?")
+    assert confirmed(graph) == {"question": ["cod"]}
+
+
+@pytest.mark.slow
 def test_annifs_learn_call_has_the_rights_of_other_writes(folder):
     graph, path = KnowledgeGraph(folder), "/v1/projects/eurovoc-en/learn"
     example = {"text": CANTEEN, "subjects": [{"uri": f"{EX}salmon", "label": "salmon"}]}
