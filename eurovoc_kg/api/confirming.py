@@ -18,11 +18,13 @@ from eurovoc_kg.edits.confirmations import (
     undoing_entry,
 )
 from eurovoc_kg.edits.review_entries import Key
-from eurovoc_kg.graph.contents import Contents
+from eurovoc_kg.graph.contents import Contents, cached
 from eurovoc_kg.indexing.model import Model, TrainingSet
 from eurovoc_kg.indexing.selection import select
+from eurovoc_kg.steps.house_rules import house_lookup
 from eurovoc_kg.steps.model import has_model
 from eurovoc_kg.steps.pipeline import require_whole_journal
+from eurovoc_kg.thesaurus.lookup import Lookup
 from eurovoc_kg.thesaurus.thesaurus import Kind
 
 OFFERED = 12
@@ -51,10 +53,20 @@ def offers(model: Model, documents: Sequence[Document], are_stored: bool = True)
     return found
 
 
+_with_synonyms = cached(house_lookup)
+
+
+def lookup_for(contents: Contents, written: str, language: str) -> Lookup:
+    """The thesaurus's own names come before the house's synonyms."""
+    is_known = contents.lookup.candidates(written, language)
+    return contents.lookup if is_known else _with_synonyms(contents)
+
+
 def descriptor(contents: Contents, written: str, language: str) -> str:
     """The IRI of the descriptor in use that `written` names. The error for an obsolete one names
     its successors."""
-    concept, thesaurus = contents.lookup.one(written, language), contents.thesaurus
+    concept = lookup_for(contents, written, language).one(written, language)
+    thesaurus = contents.thesaurus
     if thesaurus.live[concept]:
         return thesaurus.iris[concept]
     label = thesaurus.label(concept, language)

@@ -71,6 +71,8 @@ def add_with_sheets(draft: Draft, corpus: Corpus) -> Counter[str]:
     ready = grouped((who, row) for who, row in earlier if _keys(contents, row))
     for who, own in (*ready.items(), (None, rows)):
         counts["confirmed"] += _take(contents, own, who, corpus.left_out)
+    if counts["confirmed"] and not isinstance(corpus, Uploads):  # A server learns by itself.
+        logger.info("The suggestions learn from these rows at the next `eurovoc-kg train`.")
     return +counts
 
 

@@ -35,6 +35,12 @@ def subjects(graph, id):
     return sorted(filter(None, column(graph.query("document", id=id), "concept")))
 
 
+def test_a_synonym_of_the_house_names_its_descriptor_and_hides_no_label(graph):
+    graph.synonym("salmon", "king of the river", "wheat")
+    graph.confirm("d", ["King of the river", "wheat"])
+    assert subjects(graph, "d") == ["salmon", "wheat"]
+
+
 def test_the_confirmed_list_is_the_documents_subjects_everywhere(graph, tmp_path):
     graph.confirm("d", ["salmon", "poisson"], who="Eva")
     assert subjects(graph, "d") == ["fish", "salmon"]
