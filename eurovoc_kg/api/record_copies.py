@@ -10,6 +10,7 @@ from eurovoc_kg.api.final_subjects import (
     CatalogueChoice,
     FinalSubjects,
     catalogue_entries,
+    key_of_text,
 )
 from eurovoc_kg.base.atomic import check_content, write_file
 from eurovoc_kg.base.document import Document
@@ -18,7 +19,7 @@ from eurovoc_kg.catalogue.copies import Copier
 from eurovoc_kg.catalogue.entries import CatalogueEntry
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.sources.files import File, LeftOut, files_in
-from eurovoc_kg.sources.tidy import document_id
+from eurovoc_kg.sources.tidy import document_id, tidied
 from eurovoc_kg.text.languages import language_code
 
 logger = logging.getLogger(__name__)
@@ -87,7 +88,9 @@ def _finder(
 
     def find(document: Document) -> CatalogueEntry | None:
         if document.origin:  # Its id is only a file's name, which others may have.
-            return by_origin.get(document.origin)
+            # One that was moved, or dropped on the desk, is known by its text.
+            key = key_of_text(contents, document.key, tidied(document).fingerprint, is_file=True)
+            return by_origin.get(document.origin) or (by_key.get(key) if key else None)
         work = document_id(document.id)
         versions = contents.versions.get(work, {})
         own = document.language and language_code(document.language)

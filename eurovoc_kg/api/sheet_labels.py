@@ -21,7 +21,7 @@ def row_subjects(contents: Contents, row: SheetRow) -> list[str]:
     as_written = {key: thesaurus.iris[concept] for key, concept in zip(keys, shown, strict=True)}
 
     def is_known(name: str) -> bool:
-        return bool(contents.lookup.candidates(name, language))
+        return bool(confirming.lookup_for(contents, name, language).candidates(name, language))
 
     subjects, faults = [], []
     for name, key in zip(row.descriptors, name_keys(row.descriptors), strict=True):

@@ -44,7 +44,7 @@ _ORDER = (
     *(ontology.ONTOLOGY, structure.STRUCTURE, subjects.SUBJECTS, subjects.GROUPS),
     *(confirmations.CONFIRMATIONS, decisions.DECISIONS, reviews.REVIEWS),
     *(checks.CHECKS, search.SEARCH),
-    house_rules.HOUSE_RULES,
+    *(confirmations.SHEETS, house_rules.HOUSE_RULES),
     *(links.LINKS, mappings.MAPPINGS, model.MODEL, suggestions.SUGGESTIONS),
     *(similarity.SIMILARITY, duplicates.DUPLICATES, audit.AUDIT, positions.MAP),
     *(evaluations.EVALUATIONS, news.NEWS, profiles.PROFILES),

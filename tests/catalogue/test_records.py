@@ -292,7 +292,8 @@ def test_copies_of_akoma_ntoso(library, tmp_path):
 @pytest.mark.parametrize("name", ["32014L0092.akn", "DIR-cmcxketrh00ca8x00qxqd29bn-en.xml"])
 def test_copies_of_real_akoma_ntoso(library, data, tmp_path, name):
     [own] = (data / "formats").glob(f"*/{name}")
-    library.add(own)
+    library.add(shutil.copy(own, tmp_path / f"{own.stem}.xml"))  # As on the desk.
+    (tmp_path / f"{own.stem}.xml").unlink()
     library.confirm(next(iter(Corpus([own]))).id, ["cod"])
     library.catalogue(copy := tmp_path / name, records=own)
     assert [

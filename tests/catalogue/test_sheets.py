@@ -202,6 +202,12 @@ def test_a_sheet_about_files_that_are_not_stored_yet(library, inbox, tmp_path, w
     assert b'"one"' not in stored_bytes(tmp_path / "kg")
 
 
+def test_a_row_may_use_a_synonym_of_the_house(library, sheet):
+    library.synonym("cod", "skrei")
+    assert library.add(edited(sheet, {5: {"descriptors": "skrei"}})).left_out == []
+    assert subjects(library)["3-4 en"] == ["2"]
+
+
 def test_a_row_finds_a_file_that_a_table_has_given_a_title(library, inbox, tmp_path):
     sheet = edited(suggested(library, inbox, tmp_path / "s.csv"), {3: {"checked": "x"}})
     library.add(inbox, sheet, save(tmp_path / "t.csv", [{"file": "two.txt", "title": "Prices"}]))
