@@ -119,7 +119,7 @@ def synonym(
     undo: _Undo = False,
     who: o.Who = None,
 ) -> None:
-    """Have a descriptor suggested for texts that use your own terms for it.
+    """Have a descriptor suggested where texts use your terms.
 
     Example: eurovoc-kg synonym aquaculture "sea cage" -w demo-kg
     """
@@ -136,7 +136,7 @@ def ban(
 ) -> None:
     """Never have these descriptors suggested.
 
-    Example: eurovoc-kg ban "fishing fleet" -w demo-kg
+    Example: eurovoc-kg ban "fishing vessel" -w demo-kg
     """
     for change in graph.ban(*concepts, undo=undo, who=who):
         note(change)
@@ -144,7 +144,7 @@ def ban(
 
 @commands.command()
 def export_model(graph: o.Graph, file: Annotated[Path, Argument(help="A .zip file.")]) -> None:
-    """Write the model as one file, for `suggest --model` and `load`.
+    """Write the model as one file. `suggest --model` and `load` read it.
 
     Example: eurovoc-kg export-model model.zip -w demo-kg
     """

@@ -84,7 +84,7 @@ def setup(
         ),
     ] = None,
 ) -> None:
-    """Make the standard model, with which `suggest` works in any folder.
+    """Make the standard model, for `suggest` in any folder.
 
     Without sources, it downloads EURLEX57K and the titles that Cellar has indexed since. Run it
     again to resume, or to bring the model up to date.

@@ -64,7 +64,7 @@ def test_demo_shows_results(copy):
     shown = cli("demo", "-w", copy)
     assert shown.returncode == 0, shown.stderr
     assert "Fermeture de la pêche" in shown.stdout
-    assert "build eurovoc eurlex57k" in shown.stdout
+    assert "eurovoc-kg setup" in shown.stdout
 
 
 def test_demo_does_not_touch_a_users_workspace(tmp_path):
