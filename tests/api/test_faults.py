@@ -139,7 +139,7 @@ def test_a_full_disk(copy, tmp_path, room):
 
 def damage(folder, layer):
     held = Workspace(folder).require().layers[layer]
-    file = folder / "objects" / (held.segments[0].file if held.segments else held.files[layer])
+    file = folder / "objects" / (held.files.get(layer) or held.segments[0].file)
     file.write_bytes(file.read_bytes()[:-40])
 
 
