@@ -56,6 +56,7 @@ from eurovoc_kg.steps import attached, links, pipeline
 from eurovoc_kg.steps.audit import AUDIT
 from eurovoc_kg.steps.checks import CHECKS
 from eurovoc_kg.steps.duplicates import DUPLICATES
+from eurovoc_kg.steps.house_rules import BASE
 from eurovoc_kg.steps.mappings import MAPPINGS, warn_of_missing_concepts
 from eurovoc_kg.steps.model import MODEL, stored_model
 from eurovoc_kg.steps.news import Feed, Watchlist
@@ -345,8 +346,13 @@ class KnowledgeGraph:
         return indexing.chosen_indexer(self._session, model)
 
     def export_model(self, file: str | Path) -> None:
-        """Write the model and the thesaurus as one .zip file, for `model=` or `Indexer.load`."""
+        """Write the model and the thesaurus as one .zip file, for `model=` or `Indexer.load`.
+
+        A local layer first learns from any new subjects.
+        """
         target = model_target(file)
+        if BASE in self._session.read().state.layers:
+            self._session.try_to_run(MODEL)
         Indexer(stored_model(self._session.read(MODEL))).save(target)
 
     # Confirming

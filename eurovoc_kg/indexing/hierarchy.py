@@ -24,7 +24,7 @@ _SHARPNESS = 1.2
 _LABELS_WEIGHT, _MEANING_WEIGHT = 2, 6
 
 
-class Hierarchy(IndexerPart):
+class HierarchyEvidence(IndexerPart):
     name = "hierarchy"
     is_slow = True
 

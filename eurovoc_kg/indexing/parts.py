@@ -4,7 +4,7 @@ from eurovoc_kg.indexing.associates import AssociateLists
 from eurovoc_kg.indexing.citations import Citations
 from eurovoc_kg.indexing.context import ContextSignals
 from eurovoc_kg.indexing.headings import Headings
-from eurovoc_kg.indexing.hierarchy import Hierarchy
+from eurovoc_kg.indexing.hierarchy import HierarchyEvidence
 from eurovoc_kg.indexing.labels import LabelEvidence
 from eurovoc_kg.indexing.meaning import Meaning
 from eurovoc_kg.indexing.neighbours import Neighbours
@@ -25,7 +25,7 @@ PARTS: list[type[IndexerPart]] = [
     Periods,
     Spelling,
     Meaning,
-    Hierarchy,
+    HierarchyEvidence,
 ]
 
 # Models of format 1 do not list their parts and signals. They all have these, in this order.

@@ -318,3 +318,11 @@ def test_bad_rules_change_nothing(house, tmp_path):
             call()
     house.train()
     assert digests(tmp_path / "house") == before
+
+
+def test_an_exported_model_has_learnt_the_newest_subjects(base, tmp_path):
+    graph = KnowledgeGraph(tmp_path / "kg")
+    graph.load(base)
+    graph.add(*CANTEEN)
+    graph.export_model(tmp_path / "own.zip")
+    assert len(Indexer.load(tmp_path / "own.zip").model.layer.examples) == len(CANTEEN)
