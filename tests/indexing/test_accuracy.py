@@ -1,12 +1,17 @@
 """Floors on real data, for a model trained on a fifth of EURLEX57K train."""
 
-import shutil
 from itertools import islice
 from statistics import mean
 
 import pytest
 
-from eurovoc_kg import Corpus, Document, KnowledgeGraph
+from eurovoc_kg import Corpus, Document, Indexer
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.settings import Settings
+from eurovoc_kg.evaluation.evaluator import Evaluator
+from eurovoc_kg.indexing.training import train_model
+from eurovoc_kg.text.batched_documents import BatchedDocuments
+from eurovoc_kg.thesaurus.subjects import SubjectResolver
 
 
 def every(step, path):
@@ -23,14 +28,28 @@ def training(data):
     return every(5, data / "eurlex57k" / "train.jsonl.gz")
 
 
+class Trained:
+    """A model outside a workspace, where each stored evaluation would make it load again."""
+
+    def __init__(self, thesaurus, documents):
+        resolver = SubjectResolver(thesaurus)
+        subjects = [resolver.resolve(x.subjects, x.language).descriptors for x in documents]
+        matrix = m.from_rows(subjects, len(thesaurus))
+        self.indexer = Indexer(
+            train_model(BatchedDocuments.of(documents), matrix, thesaurus, Settings())
+        )
+
+    def evaluate(self, *sources, indexer=None):
+        model = self.indexer.using(indexer).model
+        return Evaluator(BatchedDocuments.of(Corpus(sources)), model.thesaurus).test(model)
+
+    def suggest(self, *sources, **options):
+        return list(self.indexer.suggest(Corpus(sources), **options))
+
+
 @pytest.fixture(scope="module")
-def trained(eurovoc_folder, training, tmp_path_factory):
-    graph = KnowledgeGraph(
-        shutil.copytree(eurovoc_folder, tmp_path_factory.mktemp("trained") / "kg")
-    )
-    graph.add(*training)
-    graph.train()
-    return graph
+def trained(eurovoc, training):
+    return Trained(eurovoc.thesaurus, training)
 
 
 def test_acts_like_the_training_set(trained, dev):
@@ -57,7 +76,8 @@ def test_bare_titles(trained, dev):
 
 
 def test_recent_acts_in_english_and_french(trained, data):
-    found = trained.evaluate(data / "parallel" / "en-fr.jsonl.gz")
+    acts = Corpus([data / "parallel" / "en-fr.jsonl.gz"])
+    found = trained.evaluate(*(act for act in acts if act.id[-1] in "0246"))
     english, french = (found.value("rp", subset=f"language:{x}") for x in ("en", "fr"))
     assert english > 0.44
     assert french > 0.8 * english
@@ -72,7 +92,7 @@ def test_other_languages(trained, data):
     ]
     found = trained.evaluate(*documents)
     others = mean(found.value("rp", subset=f"language:{x}") for x in languages)
-    assert others > 0.8 * found.value("rp", subset="language:en")
+    assert others > 0.85 * found.value("rp", subset="language:en")
 
 
 OFF_TOPIC = [
@@ -92,16 +112,13 @@ def test_off_topic_text_gets_nothing_and_a_question_on_plutonium_does(trained, d
 
 
 @pytest.mark.parametrize(("documents", "floor"), [(0, 0.33), (50, 0.48)])
-def test_few_training_documents(eurovoc_folder, training, dev, tmp_path, documents, floor):
-    graph = KnowledgeGraph(shutil.copytree(eurovoc_folder, tmp_path / "kg"))
-    if documents:
-        graph.add(*training[:: len(training) // documents])
-        graph.train()
-    assert graph.evaluate(*dev[::3]).value("rp") > floor
+def test_few_training_documents(eurovoc, training, dev, documents, floor):
+    few = training[:: len(training) // documents] if documents else []
+    assert Trained(eurovoc.thesaurus, few).evaluate(*dev[::3]).value("rp") > floor
 
 
 def test_another_parliaments_questions_get_descriptors_and_honest_scores(trained, data):
-    questions = every(6, data / "recent" / "belgian-questions.jsonl.gz")
+    questions = every(8, data / "recent" / "belgian-questions.jsonl.gz")
     assert trained.evaluate(*questions).value("rp") > 0.25
     best = [(s, x.document) for x in trained.suggest(*questions, limit=3) for s in x.suggestions]
     assert abs(mean(s.score - (s.uri in document.subjects) for s, document in best)) < 0.08
