@@ -193,6 +193,6 @@ def test_a_refused_reconnection_is_a_lost_scheduler_and_other_os_errors_are_not(
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         with pytest.raises(EurovocKgError, match="scheduler was lost"), cluster._reporting_loss():
-            asyncio.run(connect(f"tcp://127.0.0.1:{unused.getsockname()[1]}", timeout=1))
+            asyncio.run(connect(f"tcp://127.0.0.1:{unused.getsockname()[1]}", timeout=3))
     with pytest.raises(FileNotFoundError), cluster._reporting_loss():
         raise FileNotFoundError

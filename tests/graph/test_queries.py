@@ -60,7 +60,7 @@ ANSWERS = [
     ("unlabelled-documents", {}, [("d", "en", "Silos")]),
 ]
 # The full sample has nothing for these. The tests of the steps that write their triples ask them.
-NO_ROWS = {"likely-translations", "news"}
+NO_ROWS = {"waiting-rows", "likely-translations", "news"}
 EMPTY_COLUMNS = {
     "evaluations": {"stale"},
     "findings": {"detail"},

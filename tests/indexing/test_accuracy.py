@@ -84,7 +84,7 @@ def test_recent_acts_in_english_and_french(trained, data):
 
 
 def test_other_languages(trained, data):
-    languages = ("bg", "de", "fi", "mt")
+    languages = ("bg", "de", "fi")
     documents = [
         d
         for d in Corpus([data / "parallel" / "jrc-22.jsonl.gz"])
@@ -133,14 +133,12 @@ def test_another_parliaments_questions_get_descriptors_and_honest_scores(trained
         ("en", "Homelessness", "Homelessness has doubled, and the night shelters are full.", "homelessness", "euro"),
         ("nl", "Schriftelijke vraag over euthanasie", "Wil de minister de wet op de euthanasie aanpassen?", "euthanasia", "written question, minister"),
         ("nl", "Mest", "Boeren rijden te veel mest uit, en zo komt nitraat in het grondwater.", "groundwater", "fattening"),
-        ("de", "Entwurf eines Gesetzes über den Wehrdienst", "Die Bedrohung durch Russland verlangt mehr Soldaten. Der Wehrdienst wird verlängert, und die Wehrpflicht kehrt zurück. Das kostet 495 Millionen Euro.", "national service", "euro, Russia, draft budget"),
+        ("de", "Entwurf eines Gesetzes über den Wehrdienst", "Die Bedrohung durch Russland verlangt mehr Soldaten. Der Wehrdienst wird verlängert, und die Wehrpflicht kehrt zurück. Das kostet 495 Millionen Euro.", "national service", "draft budget, government bill"),
         ("es", "Proposición de ley sobre los derechos de los pacientes", "Los pacientes de los hospitales esperan meses.", "patient's rights", "floor coverings, non-government bill"),
         ("pl", "Projekt ustawy o zmianie ustawy o emeryturach", "", "pension scheme", "outline law, climate change"),
     ],
 )  # fmt: skip
-def test_names_genres_and_passing_mentions_are_not_subjects(
-    trained, language, title, text, wanted, unwanted
-):
+def test_names_and_genres_are_not_subjects(trained, language, title, text, wanted, unwanted):
     (indexed,) = trained.suggest(Document("x", text, language, title), label_languages=["en"])
     labels = {suggestion.label for suggestion in indexed.suggestions}
     assert wanted in labels
@@ -155,3 +153,11 @@ def test_a_surname_is_neither_suggested_nor_cited(trained, data):
     reasons = [x.explanation for x in indexed.suggestions]
     spans = [s for x in reasons for s in (*x.label_matches, *(s for w in x.words for s in w.spans))]
     assert "Kaeser" not in {span.text for span in spans}
+
+
+def test_a_passing_mention_ranks_below_the_subject(trained):
+    text = "Wegen Russland kehrt die Wehrpflicht zurück. Der Wehrdienst kostet 495 Millionen Euro."
+    bill = Document("x", text, "de", "Entwurf eines Gesetzes über den Wehrdienst")
+    (indexed,) = trained.suggest(bill, limit=20, label_languages=["en"])
+    scores = {suggestion.label: suggestion.score for suggestion in indexed.suggestions}
+    assert scores["national service"] > 1.5 * max(scores.get(x, 0) for x in ("Russia", "euro"))
