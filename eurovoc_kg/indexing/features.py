@@ -1,7 +1,8 @@
 """What the indexer's parts see of a batch of documents."""
 
+import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import chain
 from typing import Self
 
@@ -20,6 +21,8 @@ _SMALLEST_VALUE = 0.02
 # The IDF of a term in one document of 100, and of 1,000.
 _FAMILIAR_IDF, _RARE_IDF = 5.6, 7.9
 _LEAST_FAMILIAR = 0.15
+# A short first line that ends no sentence, before a line of prose that begins one.
+_HEADLINE = re.compile(r"(.{9,149}[^\s.,:;])\s*\n(?=[^\sa-z].{60})")
 _SHORT_TEXT_TOKENS = (15, 300)
 
 
@@ -77,6 +80,14 @@ class Featurizer:
         analysis = Analysis.of(documents)
         return self.weighted(counts_of(self.space, analysis), analysis.documents)
 
+    def with_headlines(self, features: Features) -> Features:
+        """The same documents, with a headline as the title of any untitled one that is no act."""
+        documents, numbered = list(features.documents), np.diff(features.act_numbers.indptr) > 0
+        changed = [
+            x if is_act else _titled(x) for x, is_act in zip(documents, numbered, strict=True)
+        ]
+        return features if changed == documents else self.features(changed)
+
     def weighted(self, counts: Counts, documents: list[Document] | LazyDocuments) -> Features:
         vectors = self.vectors(counts.early_counts, counts.heading_counts)
         off_topic = self._off_topic(counts)
@@ -100,3 +111,8 @@ class Featurizer:
         has_theme = counts.titled | (m.row_maxima(counts.whole_matches) > 1)
         judged = counts.in_pivot & is_short & ~has_theme & (rarest > _RARE_IDF)
         return judged & (familiar < _LEAST_FAMILIAR)
+
+
+def _titled(document: Document) -> Document:
+    headline = None if document.title else _HEADLINE.match(document.text)
+    return replace(document, title=headline[1]) if headline else document

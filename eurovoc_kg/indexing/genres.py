@@ -18,6 +18,7 @@ _MINISTER_AND_MINISTRY = "1939 5116"
 _AUTHORS = "1172 2246 2242 2244 5379 425 5377 5378 114 2243 4038 5343 6054 5508"
 # The microthesauri of EU institutions, EU law, European construction and sources of law.
 _FORMALITIES = "100174 100175 100176 100178"
+_EURO = "665"
 _EUROPEAN_UNION = "100144"
 _NAMES_THE_EU = re.compile(r"\b(?:E[CPU]|European)\b")
 
@@ -48,6 +49,10 @@ def eu_affairs(thesaurus: Thesaurus) -> Array:
     domain = thesaurus.subtrees(_numbers(thesaurus, _EUROPEAN_UNION))
     named = [bool(_NAMES_THE_EU.search(thesaurus.label(n))) for n in range(len(thesaurus))]
     return domain | (np.array(named, dtype=bool) & domain.any())
+
+
+def currencies(thesaurus: Thesaurus) -> Array:
+    return _listed(thesaurus, _EURO)
 
 
 def _listed(thesaurus: Thesaurus, ids: str) -> Array:

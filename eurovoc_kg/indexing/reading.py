@@ -1,12 +1,13 @@
 """A text's label matches and terms, less those that only say what kind of text it is."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from eurovoc_kg.base.matrices import Array
-from eurovoc_kg.indexing.genres import forms, genres, ministries
+from eurovoc_kg.indexing.genres import currencies, forms, genres, ministries
 from eurovoc_kg.text.analysis import Chunk
 from eurovoc_kg.text.label_matches import Matches
 from eurovoc_kg.text.space import Mentions, TermSpace
@@ -17,6 +18,7 @@ SURE = 0.3
 """A translation of this probability is taken for what the word says."""
 _OF = frozenset("of for för van voor de du des del dell della di da do das dos".split())  # noqa: SIM905
 _JOINING = frozenset({"", "and", "the", "en", "et", "e", "y", "og", "och", "la", "l"})
+_MILLIONS = re.compile(r"[bm]ill?[ijh]\w*|mio|mln|mld|mrd")
 _DRAFTING_WORDS = frozenset({"amend", "change", "draft", "project"})
 
 
@@ -41,6 +43,7 @@ def read(space: TermSpace, chunk: Chunk) -> Reading:
     formulae = portfolios | runs_with(tokens, members, genre)
     # Training shows what the pivot's formulae are worth. A translated one reads as a subject.
     ignored = portfolios if chunk.language == space.pivot else formulae
+    ignored = ignored | _in_sums(space, tokens, matches)
     kept, used = is_genre | ~ignored[matches.positions], ~ignored[mentions.firsts]
     matches = Matches._make([*(column[kept] for column in matches[:5]), *matches[5:]])
     return Reading(matches, Mentions(*(column[used] for column in mentions)), formulae)
@@ -69,6 +72,16 @@ def runs_with(tokens: Tokens, members: Array, weights: Array, least: int = 1) ->
     chosen = np.zeros(len(members), dtype=bool)
     chosen[positions] = np.bincount(run, weights[positions])[run] >= least
     return chosen
+
+
+def _in_sums(space: TermSpace, tokens: Tokens, matches: Matches) -> Array:
+    """The currency in "495 million euros", which is the unit of a sum and no subject."""
+    inside = covered(
+        matches, currencies(space.thesaurus)[matches.concepts] & (matches.lengths == 1)
+    )
+    for at in np.flatnonzero(inside).tolist():
+        inside[at] = bool(_MILLIONS.fullmatch(tokens.words[tokens.numbers[at - 1]]))
+    return inside
 
 
 def _portfolios(space: TermSpace, chunk: Chunk, matches: Matches) -> Array:
