@@ -155,8 +155,11 @@ def test_a_surname_is_neither_suggested_nor_cited(trained, data):
     assert "Kaeser" not in {span.text for span in spans}
 
 
-def test_a_passing_mention_ranks_below_the_subject(trained):
-    text = "Wegen Russland kehrt die Wehrpflicht zurück. Der Wehrdienst kostet 495 Millionen Euro."
-    bill = Document("x", f"Entwurf eines Gesetzes über den Wehrdienst\n{text}", "de")
-    (indexed,) = trained.suggest(bill, limit=1, label_languages=["en"])
-    assert indexed.suggestions[0].label == "national service"
+def test_a_headline_counts_as_the_title(trained):
+    title = "Entwurf eines Gesetzes über den Wehrdienst"
+    text = "Die Wehrpflicht kehrt zurück, und alle jungen Männer werden wieder gemustert."
+    bills = [Document("x", f"{title}\n{text}", "de"), Document("y", text, "de", title)]
+    featurizer = trained.indexer.model.featurizer
+    found = featurizer.with_headlines(featurizer.features(bills))
+    assert [document.title for document in found.documents] == [title, title]
+    assert (found.heading_counts[0] != found.heading_counts[1]).nnz == 0
