@@ -1,22 +1,18 @@
 """The fields of the thesaurus that a text's words point to, whatever the training documents say."""
 
 from functools import cached_property
-from typing import Any, Self
 
 import numpy as np
 
 from eurovoc_kg.base import matrices as m
-from eurovoc_kg.base.archive import Archive
 from eurovoc_kg.base.matrices import Array, Sparse
-from eurovoc_kg.indexing.features import Featurizer
 from eurovoc_kg.indexing.genres import eu_affairs, formalities, genres
 from eurovoc_kg.indexing.part import (
     Candidates,
     Evidence,
-    IndexerPart,
     PartInput,
     Signals,
-    TrainingData,
+    ThesaurusPart,
 )
 
 _LIKELY_SUBJECTS = 30
@@ -24,23 +20,9 @@ _SHARPNESS = 1.2
 _LABELS_WEIGHT, _MEANING_WEIGHT = 2, 6
 
 
-class HierarchyEvidence(IndexerPart):
+class HierarchyEvidence(ThesaurusPart):
     name = "hierarchy"
     is_slow = True
-
-    def __init__(self, featurizer: Featurizer) -> None:
-        self._space = featurizer.space
-
-    @classmethod
-    def train(cls, data: TrainingData) -> Self:
-        return cls(data.featurizer)
-
-    @classmethod
-    def load(cls, archive: Archive, featurizer: Featurizer) -> Self:
-        return cls(featurizer)
-
-    def members(self) -> dict[str, Any]:
-        return {}
 
     def evidence(self, batch: PartInput) -> Evidence:
         links, likely = batch.thesaurus.links, _likely(batch)

@@ -1,11 +1,8 @@
 """Evidence from the thesaurus's own labels, which needs no training document."""
 
-from typing import Any, Self
-
 import numpy as np
 
 from eurovoc_kg.base import matrices as m
-from eurovoc_kg.base.archive import Archive
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.indexing.features import Features, Featurizer
 from eurovoc_kg.indexing.genres import formalities, genres
@@ -13,21 +10,21 @@ from eurovoc_kg.indexing.part import (
     SCORES_A_PART,
     Candidates,
     Evidence,
-    IndexerPart,
     PartInput,
     Signals,
-    TrainingData,
+    ThesaurusPart,
 )
 
 # The labels of these descriptors occur in many texts that are not about them.
 _FORMALITY_WEIGHT, _GENRE_WEIGHT = 0.25, 0.05
 
 
-class LabelEvidence(IndexerPart):
+class LabelEvidence(ThesaurusPart):
     name = "labels"
 
     def __init__(self, featurizer: Featurizer) -> None:
-        space = featurizer.space
+        super().__init__(featurizer)
+        space = self._space
         preferred, others = space.label_terms
         words = np.array([" " not in term for term in space.terms], dtype=bool)
         named = m.scale_columns(2 * preferred + others, words)
@@ -38,17 +35,6 @@ class LabelEvidence(IndexerPart):
         self._preferred = m.row_shares(m.scale_columns(m.binary(preferred), idf * words))
         self._weights = np.where(formalities(space.thesaurus), _FORMALITY_WEIGHT, 1)
         self._weights[genres(space.thesaurus)] = _GENRE_WEIGHT
-
-    @classmethod
-    def train(cls, data: TrainingData) -> Self:
-        return cls(data.featurizer)
-
-    @classmethod
-    def load(cls, archive: Archive, featurizer: Featurizer) -> Self:
-        return cls(featurizer)
-
-    def members(self) -> dict[str, Any]:
-        return {}
 
     def evidence(self, batch: PartInput) -> Evidence:
         features = batch.features

@@ -133,6 +133,24 @@ class IndexerPart(Protocol):
         return cls(*(archive[field.name] for field in fields(cast(Any, cls))))
 
 
+class ThesaurusPart(IndexerPart):
+    """A part that is made from the thesaurus and the terms alone, and so stores nothing."""
+
+    def __init__(self, featurizer: Featurizer) -> None:
+        self._space = featurizer.space
+
+    @classmethod
+    def train(cls, data: TrainingData) -> Self:
+        return cls(data.featurizer)
+
+    @classmethod
+    def load(cls, archive: Archive, featurizer: Featurizer) -> Self:
+        return cls(featurizer)
+
+    def members(self) -> dict[str, Any]:
+        return {}
+
+
 def project(scores: Sparse, projection: Sparse) -> Sparse:
     """Scores under other concept numbers. Concepts that were merged get their mean."""
     sources = m.binary(scores) @ projection

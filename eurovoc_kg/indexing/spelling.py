@@ -1,25 +1,21 @@
 """Labels that are spelt like a text's words. This finds compounds and derived words."""
 
 from collections.abc import Iterable
-from typing import Any, Self
 from zlib import crc32
 
 import numpy as np
 
 from eurovoc_kg.base import matrices as m
-from eurovoc_kg.base.archive import Archive
 from eurovoc_kg.base.dicts import grouped, memoized
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.folding import folded
 from eurovoc_kg.base.matrices import Array, Sparse
-from eurovoc_kg.indexing.features import Featurizer
 from eurovoc_kg.indexing.part import (
     Candidates,
     Evidence,
-    IndexerPart,
     PartInput,
     Signals,
-    TrainingData,
+    ThesaurusPart,
 )
 from eurovoc_kg.indexing.reading import read
 from eurovoc_kg.text.analysis import Chunk
@@ -31,23 +27,9 @@ _LABELS_KEPT = 100
 _TEXT_CHARACTERS = 2000
 
 
-class Spelling(IndexerPart):
+class Spelling(ThesaurusPart):
     name = "spelling"
     is_slow = True
-
-    def __init__(self, featurizer: Featurizer) -> None:
-        self._space = featurizer.space
-
-    @classmethod
-    def train(cls, data: TrainingData) -> Self:
-        return cls(data.featurizer)
-
-    @classmethod
-    def load(cls, archive: Archive, featurizer: Featurizer) -> Self:
-        return cls(featurizer)
-
-    def members(self) -> dict[str, Any]:
-        return {}
 
     def evidence(self, batch: PartInput) -> Evidence:
         documents, topics = list(batch.features.documents), [x.topic for x in batch.gists]
