@@ -187,12 +187,19 @@ def test_an_address_where_no_scheduler_answers_is_bad_input(monkeypatch):
                 pass
 
 
-def test_a_refused_reconnection_is_a_lost_scheduler_and_other_os_errors_are_not():
+@pytest.mark.parametrize("listens", [False, True], ids=["refused", "unanswered"])
+def test_a_failed_reconnection_is_a_lost_scheduler(listens):
     from distributed.comm import connect
 
-    with socket.socket() as unused:
-        unused.bind(("127.0.0.1", 0))
+    with socket.socket() as port, socket.socket() as first:
+        port.bind(("127.0.0.1", 0))
+        if listens:  # With a full backlog, further attempts time out.
+            port.listen(0)
+            first.connect(port.getsockname())
         with pytest.raises(EurovocKgError, match="scheduler was lost"), cluster._reporting_loss():
-            asyncio.run(connect(f"tcp://127.0.0.1:{unused.getsockname()[1]}", timeout=3))
+            asyncio.run(connect(f"tcp://127.0.0.1:{port.getsockname()[1]}", timeout=0.3))
+
+
+def test_other_os_errors_are_no_lost_scheduler():
     with pytest.raises(FileNotFoundError), cluster._reporting_loss():
         raise FileNotFoundError

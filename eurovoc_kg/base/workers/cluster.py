@@ -118,8 +118,9 @@ def _reporting_loss() -> Iterator[None]:
         ) from error
     except Exception as error:
         lost = CancelledError, ClosedClientError, CommClosedError, ConnectionError
-        # Dask wraps a refused reconnection in a plain OSError.
-        if not isinstance(error, lost) and not isinstance(error.__cause__, CommClosedError):
+        # Dask wraps the last attempt to reconnect, refused or timed out, in a plain OSError.
+        unanswered = isinstance(error.__cause__, CommClosedError | TimeoutError)
+        if not isinstance(error, lost) and not unanswered:
             raise
         raise EurovocKgError(
             "The connection to the Dask scheduler was lost. Run the command again."
