@@ -32,6 +32,7 @@ class ModelFile:
     def __init__(self, file: Path, on_damage: Exception | None = None) -> None:
         damage = InputError(f"{file} is missing, or not a complete model from `export-model`.")
         self._archive = Archive(file, on_damage or damage)
+        self.model_archive = self._archive.under("model")
         self._has_layer = _has(file, "local/keys.json")
         listed = self._archive["rules"] if _has(file, "rules.json") else []
         self.rules = [HouseRule(*rule) for rule in listed]
@@ -43,7 +44,7 @@ class ModelFile:
     def model(self, thesaurus: Thesaurus | None = None) -> Model:
         """The model, mapped to `thesaurus` or else with its own."""
         thesaurus = thesaurus or self.thesaurus
-        base = Model.load(self._archive.under("model"), thesaurus)
+        base = Model.load(self.model_archive, thesaurus)
         layer = (
             LocalLayer.load(self._archive.under("local"), thesaurus) if self._has_layer else None
         )

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from pyoxigraph import NamedNode, Triple
 
+from eurovoc_kg.base.archive import Archive
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.edits.review_entries import AREA
 from eurovoc_kg.graph.contents import Contents, cached
@@ -20,12 +21,14 @@ from eurovoc_kg.graph.state import Draft, State
 from eurovoc_kg.graph.terms import describe
 from eurovoc_kg.indexing.local.layer import LocalLayer
 from eurovoc_kg.indexing.local.model import HouseModel, additions, with_local_layer
+from eurovoc_kg.indexing.meaning import Meaning
 from eurovoc_kg.indexing.model import WORD_LIBRARIES, Model
 from eurovoc_kg.indexing.parts import PARTS
 from eurovoc_kg.indexing.training import train_model
 from eurovoc_kg.steps.house_rules import BASE, HOUSE_RULES, base_file, stored_rules
 from eurovoc_kg.steps.reviews import reviewed_subjects
 from eurovoc_kg.steps.step import Output, Step
+from eurovoc_kg.text.label_vectors import LabelVectors
 
 logger = logging.getLogger(__name__)
 
@@ -75,6 +78,30 @@ def stored_model(contents: Contents) -> Model:
         return with_rules(contents, Model.load(archive, contents.thesaurus))
     base = base_model(contents)
     return HouseModel.of(base, _local_layer(contents) or additions(base)[0], stored_rules(state))
+
+
+@cached
+def stored_label_vectors(contents: Contents) -> LabelVectors | None:
+    """None if the workspace has no model with an encoder. The rest of the model is not read."""
+    archive = _stored_meaning(contents.state)
+    return archive and LabelVectors.load(archive, contents.thesaurus)
+
+
+def encoder_parameter(state: State) -> dict[str, str]:
+    """For the recipe of a layer that uses the encoder; empty without one."""
+    archive = _stored_meaning(state)
+    return {"encoder": archive["encoder"][1]} if archive else {}
+
+
+def _stored_meaning(state: State) -> Archive | None:
+    if BASE in state.layers:
+        model = base_file(state).model_archive
+    elif (own := state.layers.get(MODEL.layer)) and "model" in own.files:
+        model = state.objects.archive(own.files["model"])
+    else:
+        return None
+    has_encoder = Meaning.name in model["about"].get("parts", ())
+    return model.under(f"parts/{Meaning.name}") if has_encoder else None
 
 
 def with_rules(contents: Contents, model: Model) -> Model:

@@ -132,7 +132,9 @@ class HouseModel(Model):
             return self.describe(features, self._base_scores(held_out, features))
         scores = replace(self, second_pass=None)._base_scores(held_out, features)
         return Described.of(
-            features, scores, np.zeros((len(batch), len(self.meaning.centre)), np.float32)
+            features,
+            scores,
+            np.zeros((len(batch), len(self.meaning.label_vectors.centre)), np.float32),
         )
 
 
