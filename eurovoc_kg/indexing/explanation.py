@@ -70,6 +70,7 @@ class Explainer:
         self._model = model
         self._document = document
         self._batch = model.part_input(features)
+        self._laid_out = model.part_input(model.featurizer.as_laid_out(features))
         self._offsets = token_spans(document.full_text)
         self._matches, self._mentions, _ = read(model.featurizer.space, Chunk.of([document]))
         self._meaning = (
@@ -95,7 +96,7 @@ class Explainer:
     def _closest(self, concept: int) -> Paraphrase | None:
         if not self._meaning:
             return None
-        (gist,), labels = self._batch.gists, self._meaning.concepts[concept]
+        (gist,), labels = self._laid_out.gists, self._meaning.concepts[concept]
         cosines = [float(vectors[0] @ labels) for vectors in self._meaning.vectors([gist])]
         cosine, text = max(zip(cosines, (gist.topic, gist.keywords or gist.topic), strict=True))
         return Paraphrase(text, round(cosine, 4)) if cosine >= _RELATED_IN_MEANING else None

@@ -1,8 +1,7 @@
 """What the indexer's parts see of a batch of documents."""
 
-import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from itertools import chain
 from typing import Self
 
@@ -13,6 +12,7 @@ from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.indexing.counts import Counts, StoredCounts, counts_of
+from eurovoc_kg.indexing.layout import as_laid_out
 from eurovoc_kg.text.analysis import Analysis
 from eurovoc_kg.text.space import TermSpace
 
@@ -21,8 +21,6 @@ _SMALLEST_VALUE = 0.02
 # The IDF of a term in one document of 100, and of 1,000.
 _FAMILIAR_IDF, _RARE_IDF = 5.6, 7.9
 _LEAST_FAMILIAR = 0.15
-# A short first line that ends no sentence, before a line of prose that begins one.
-_HEADLINE = re.compile(r"(.{9,149}[^\s.,:;])\s*\n(?=[^\sa-z].{60})")
 _SHORT_TEXT_TOKENS = (15, 300)
 
 
@@ -80,11 +78,11 @@ class Featurizer:
         analysis = Analysis.of(documents)
         return self.weighted(counts_of(self.space, analysis), analysis.documents)
 
-    def with_headlines(self, features: Features) -> Features:
-        """The same documents, with a headline as the title of any untitled one that is no act."""
+    def as_laid_out(self, features: Features) -> Features:
+        """The same documents, with headlines and letterheads read as such in all but acts."""
         documents, numbered = list(features.documents), np.diff(features.act_numbers.indptr) > 0
         changed = [
-            x if is_act else _titled(x) for x, is_act in zip(documents, numbered, strict=True)
+            x if is_act else as_laid_out(x) for x, is_act in zip(documents, numbered, strict=True)
         ]
         return features if changed == documents else self.features(changed)
 
@@ -111,8 +109,3 @@ class Featurizer:
         has_theme = counts.titled | (m.row_maxima(counts.whole_matches) > 1)
         judged = counts.in_pivot & is_short & ~has_theme & (rarest > _RARE_IDF)
         return judged & (familiar < _LEAST_FAMILIAR)
-
-
-def _titled(document: Document) -> Document:
-    headline = None if document.title else _HEADLINE.match(document.text)
-    return replace(document, title=headline[1]) if headline else document

@@ -12,6 +12,7 @@ from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.indexing.features import Featurizer
 from eurovoc_kg.indexing.genres import formalities
+from eurovoc_kg.indexing.layout import SHORT_LINE
 from eurovoc_kg.indexing.reading import SURE, covered, minor_words, read, runs_with
 from eurovoc_kg.text.analysis import Chunk
 from eurovoc_kg.text.common_words import general_frequencies
@@ -22,7 +23,7 @@ from eurovoc_kg.text.words import LETTERS
 GISTS_KEPT = 4000
 _LONGEST_HEADING, _LONGEST_TEXT = 600, 8000
 _OPENING_CHARACTERS = 300
-_SHORT_LINE, _LETTERHEAD_LINES = 60, 3
+_LETTERHEAD_LINES = 3
 _SHORTEST_TEXT = 80
 _KEYWORDS = 10
 # The IDF of a word in one heading of 50: "amending", "certain", "relevance".
@@ -81,7 +82,7 @@ def _topics(documents: list[Document], featurizer: Featurizer) -> list[str]:
 def _opening(text: str) -> str:
     """The start of a text, after its letterhead if it has one."""
     lines = list(filter(str.strip, text.splitlines()))
-    prose = (n for n, line in enumerate(lines) if len(line) > _SHORT_LINE and not line.isupper())
+    prose = (n for n, line in enumerate(lines) if len(line) > SHORT_LINE and not line.isupper())
     first = next(prose, 0)
     return "\n".join(lines[first if first >= _LETTERHEAD_LINES else 0 :])[:_OPENING_CHARACTERS]
 

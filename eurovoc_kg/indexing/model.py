@@ -209,7 +209,7 @@ class Model:
         scores, rows = m.scale_rows(first, ~again), np.flatnonzero(again)
         for span in m.slices(len(rows), SLOW_DOCUMENTS_AT_ONCE):
             assert self.second_pass
-            own = self.featurizer.with_headlines(features[rows[span]])
+            own = self.featurizer.as_laid_out(features[rows[span]])
             found = self.all_candidates(own, allowed, depth)
             values = self.second_pass.probabilities(found, own)
             scores += m.from_cells(rows[span][found.rows], found.concepts, scores.shape, values)

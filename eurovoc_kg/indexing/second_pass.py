@@ -19,7 +19,7 @@ _BEST = 3
 _MEASURES = ["first.confidence", "neighbours.nearest"]
 # Familiarity is 1 for a usual text. Below the first figure, a text gets the second pass. From the
 # second to the third it comes to count as another institution's; sooner, if it never names Europe.
-_FAMILIAR, _AT_HOME, _FOREIGN, _IF_NATIONAL = 0.85, 0.45, 0.35, 0.35
+_FAMILIAR, _AT_HOME, _FOREIGN, _IF_NATIONAL = 0.85, 0.45, 0.35, 0.7
 # These signals say nothing of how the training documents were indexed.
 _GENERAL = re.compile(
     r"(spelling|meaning)\..*|hierarchy\.(?!companions|agreement|familiarity).*"
@@ -34,10 +34,11 @@ _FOREIGN_ODDS = {
     "hierarchy.below": 2.0,
     "hierarchy.descendants": 0.4,
 }
-_PLACE_NOT_IN_HEADING, _EU_AFFAIR_IN_NATIONAL_TEXT = -1.0, -2.0
+_PLACE_IN_PASSING, _EU_AFFAIR_IN_NATIONAL_TEXT = -1.0, -2.0
 _FOREIGN_SLOPE, _FOREIGN_OFFSET = 0.7, -1.8
 _EUROPE = re.compile(r"\b(?:(?i:e[uvw]r[oó]{1,2}p|eirop|eorp|ευρ[ωώ]π|европ)|E[EU]C?\b|UE\b)")
 _OPENING_CHARACTERS = 5000
+_LONGEST_TITLE = 40
 # A shorter text in the pivot language may well be the EU's without saying so.
 _TOKENS_TO_NAME_EUROPE = 50
 
@@ -99,11 +100,13 @@ class SecondPass:
         informed = self.informed.log_odds(signals)
         abroad = (informed + self.general.log_odds(signals)) / 2
         abroad += sum(odds * signals.get(name, 0) for name, odds in _FOREIGN_ODDS.items())
-        incidental = signals["context.is_place"] * (signals["labels.heading"] == 0)
-        abroad += _PLACE_NOT_IN_HEADING * incidental
+        is_prose = features.lengths[found.rows] > _LONGEST_TITLE
+        once = is_prose & (found.at(features.whole_matches) <= 1)
+        in_passing = once | (signals["labels.heading"] == 0)
+        abroad += _PLACE_IN_PASSING * signals["context.is_place"] * in_passing
         out_of_place = signals["hierarchy.is_eu_affair"] * national[found.rows]
         abroad += _EU_AFFAIR_IN_NATIONAL_TEXT * out_of_place
-        distance = _AT_HOME - self._familiarity(signals) + _IF_NATIONAL * national[found.rows]
+        distance = _AT_HOME - self._familiarity(signals) + _IF_NATIONAL * national[found.rows] ** 2
         foreign = np.clip(distance / (_AT_HOME - _FOREIGN), 0, 1)
         # A translated act is unfamiliar in its words, but is indexed like any other.
         is_act = (np.diff(features.act_numbers.indptr) > 0) & (mentions > 0)

@@ -177,8 +177,10 @@ class TermSpace:
         words = table[chunk.tokens.numbers[positions]]
         places = positions[m.cell_rows(words)]
         yield Mentions(places, places, words.indices, words.data)
-        # A label of several words is translated as a unit, which gives the multi-word terms.
-        whole = np.flatnonzero(matches.whole & (matches.lengths > 1))
+        # A label that is a phrase in either language is translated as a unit: "Wehrdienst" is
+        # "national service", and not only "service".
+        is_phrase = np.diff(self.label_terms[0].indptr)[matches.concepts] > 1
+        whole = np.flatnonzero(matches.whole & ((matches.lengths > 1) | is_phrase))
         phrases = self.label_terms[0][matches.concepts[whole]]
         match = whole[m.cell_rows(phrases)]
         firsts = matches.positions[match]

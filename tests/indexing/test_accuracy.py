@@ -155,11 +155,25 @@ def test_a_surname_is_neither_suggested_nor_cited(trained, data):
     assert "Kaeser" not in {span.text for span in spans}
 
 
-def test_a_headline_counts_as_the_title(trained):
-    title = "Entwurf eines Gesetzes über den Wehrdienst"
-    text = "Die Wehrpflicht kehrt zurück, und alle jungen Männer werden wieder gemustert."
-    bills = [Document("x", f"{title}\n{text}", "de"), Document("y", text, "de", title)]
-    featurizer = trained.indexer.model.featurizer
-    found = featurizer.with_headlines(featurizer.features(bills))
-    assert [document.title for document in found.documents] == [title, title]
-    assert (found.heading_counts[0] != found.heading_counts[1]).nnz == 0
+BILL = """Entwurf eines Gesetzes über den Wehrdienst
+Die Bedrohung durch Russland verlangt mehr Soldaten. Der Wehrdienst wird verlängert, und die
+Wehrpflicht kehrt zurück."""
+LETTER = """Leinster House, Kildare Street, Dublin 2
+Tel: +353 1 000 0000 | Email: office@example.org
+
+Homelessness among families is at a record, and tenants who face eviction find no social housing."""
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "subject", "in_passing"),
+    [
+        ("de", BILL, "national service", ["Russia", "provision of services"]),
+        ("en", LETTER, "homelessness", ["Leinster"]),
+    ],
+)
+def test_a_passing_mention_scores_far_below_the_subject(
+    trained, language, text, subject, in_passing
+):
+    (indexed,) = trained.suggest(Document("x", text, language), limit=30, label_languages=["en"])
+    scores = {suggestion.label: suggestion.score for suggestion in indexed.suggestions}
+    assert max(scores.get(label, 0) for label in in_passing) < scores[subject] / 2
