@@ -84,7 +84,7 @@ def stored_model(contents: Contents) -> Model:
 def stored_label_vectors(contents: Contents) -> LabelVectors | None:
     """None if the workspace has no model with an encoder. The rest of the model is not read."""
     archive = _stored_meaning(contents.state)
-    return archive and LabelVectors.load(archive, contents.thesaurus)
+    return LabelVectors.load(archive, contents.thesaurus) if archive else None
 
 
 def encoder_parameter(state: State) -> dict[str, str]:
