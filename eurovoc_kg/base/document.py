@@ -34,6 +34,8 @@ class Document:
     """Which of title, date and language were worked out; also text, if it is only an abstract."""
     path: str = field(default="", compare=False, repr=False)
     """Where the file was, if `origin` is set."""
+    work: str = field(default="", repr=False)
+    """The work's own IRI, if an RDF source gave one."""
 
     @property
     def states_subjects(self) -> bool:
@@ -72,6 +74,7 @@ class Document:
 
     @property
     def digest(self) -> str:
-        """A hash of the title, date, subjects and text."""
-        content = json.dumps([self.title, self.date, self.subjects, self.text])
+        """A hash of the title, date, subjects and text, and of any IRI of the work."""
+        work = [self.work] if self.work else []
+        content = json.dumps([self.title, self.date, self.subjects, self.text, *work])
         return hashlib.sha256(content.encode()).hexdigest()[:24]

@@ -62,8 +62,10 @@ def _triples(versions: list[CatalogueEntry], mint: Minter) -> Iterator[Triple]:
 
 
 def _work(versions: list[CatalogueEntry], mint: Minter) -> NamedNode:
-    """The act's ELI, Cellar's IRI or the document's address, or else an IRI of our own."""
+    """The source's IRI, the act's ELI or Cellar IRI, the address, or else an IRI of our own."""
     document = versions[0].document
+    if own := next(filter(None, (entry.document.work for entry in versions)), None):
+        return NamedNode(own)
     if known := next(filter(None, (eli(entry.document) for entry in versions)), None):
         return NamedNode(known)
     if document.is_celex:

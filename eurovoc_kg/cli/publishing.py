@@ -70,6 +70,12 @@ def export(
         str | None, Option(metavar="FILE|TEXT", help="Only what this CONSTRUCT makes.")
     ] = None,
     param: Parameters = None,
+    subjects: Annotated[
+        bool, Option("--subjects", help="Only dct:subject, said of the works' own IRIs.")
+    ] = False,
+    with_suggestions: Annotated[
+        bool, Option("--with-suggestions", help="With --subjects: where nobody assigned any.")
+    ] = False,
     licence: Annotated[
         str | None, Option("--licence", "--license", metavar="IRI", help="The dataset's licence.")
     ] = None,
@@ -91,6 +97,14 @@ def export(
 
     Example: eurovoc-kg export graph.ttl -w demo-kg
     """
+    if with_suggestions and not subjects:
+        raise InputError("--with-suggestions goes with --subjects.")
+    if subjects:
+        if any((layer, min_score, query, param, revised)):
+            raise InputError("--subjects takes no other choice of triples.")
+        if with_suggestions and all(x.layer != "suggestions" for x in graph.status()):
+            raise InputError("The workspace has no suggestions. Run `eurovoc-kg index` first.")
+        query, param = "export/work-subjects", ["subjects=suggested"] if with_suggestions else []
     choice: dict[str, Any] = {
         "layers": layer or (),
         "min_score": min_score,

@@ -77,7 +77,8 @@ def _read(objects: Objects, batch: Batch, wanted: Set[int]) -> Iterable[Document
 
 
 def _record(document: Document) -> dict[str, object]:
-    return {name: value for name, value in vars(document).items() if name != "clears_subjects"}
+    omitted = ("clears_subjects",) if document.work else ("clears_subjects", "work")
+    return {name: value for name, value in vars(document).items() if name not in omitted}
 
 
 def _document(record: dict[str, Any]) -> Document:

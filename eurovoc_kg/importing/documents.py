@@ -99,7 +99,7 @@ def _put(draft: Draft, texts: Texts, batches: list[Batch]) -> None:
 def _triples(document: Document, mint: Minter) -> Iterator[Triple]:
     date = document.date and Literal(document.date, datatype=_DATE_TYPES[len(document.date)])
     # Cellar's own IRIs escape brackets and slashes.
-    work = NamedNode(PREFIXES["celex"] + quote(document.id, safe="")) if document.is_celex else None
+    celex = PREFIXES["celex"] + quote(document.id, safe="") if document.is_celex else ""
     authorities = (DCT.language, language_iri(document.language)), (EKG.eli, eli(document))
     return describe(
         mint.document(document.key),
@@ -109,6 +109,6 @@ def _triples(document: Document, mint: Minter) -> Iterator[Triple]:
         (DCT.title, document.title),
         (DCT.date, date),
         (EKG.year, document.year),
-        (ELI.realizes, work),
+        *((ELI.realizes, NamedNode(iri)) for iri in dict.fromkeys((celex, document.work)) if iri),
         *((link, NamedNode(iri)) for link, iri in authorities if iri),
     )

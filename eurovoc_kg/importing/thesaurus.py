@@ -5,35 +5,48 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 
+from pyoxigraph import Literal, NamedNode, Triple
+
 from eurovoc_kg import progress
 from eurovoc_kg.base.errors import InputError
-from eurovoc_kg.graph.manifest import Recipe, digest_of
+from eurovoc_kg.graph.contents import Contents
+from eurovoc_kg.graph.manifest import DEFAULT_BASE_IRI, Recipe, digest_of
 from eurovoc_kg.graph.namespaces import DQV, EKG, PREFIXES, RDF
+from eurovoc_kg.graph.objects import Packed
 from eurovoc_kg.graph.state import Draft, State
 from eurovoc_kg.graph.statements import named_lines, stated_by, terms_of
+from eurovoc_kg.graph.terms import Minter
 from eurovoc_kg.importing.base_model import drop_unrelated_base, model_path, put_base, skos_lines
 from eurovoc_kg.indexing.model_file import ModelFile, is_model_file
 from eurovoc_kg.linking.mapping import Origin
 from eurovoc_kg.sources import downloads
 from eurovoc_kg.sources.files import existing
 from eurovoc_kg.sources.rdf import read_rdf
+from eurovoc_kg.steps.releases import keep_earlier_release
+from eurovoc_kg.steps.structure import ROLES, inferred
+from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
 
 _OURS = "<" + PREFIXES["ekg"]
 _CONCEPT_CLASSES = ("Descriptor", "ObsoleteDescriptor", "TopTerm", "Microthesaurus", "Domain")
 _CONCEPT_KINDS = {str(getattr(EKG, name)) for name in _CONCEPT_CLASSES}
 _COMPUTED = str(EKG.origin), f'"{Origin.COMPUTED}"'
+_ROLES = {
+    NamedNode(PREFIXES[name.split(":")[0]] + name.split(":")[1]): role
+    for name, role in ROLES.items()
+}
 
 
 def load_thesaurus(draft: Draft, sources: Sequence[str | Path]) -> None:
     if not sources:
         raise InputError("Name at least one SKOS file, or `eurovoc` to download it.")
-    paths = [_path(source) for source in sources]
+    paths = [thesaurus_path(source) for source in sources]
     models = [path for path in paths if is_model_file(path)]
     if len(models) > 1:
         raise InputError("A workspace has one base model. Name only one.")
     if models:
         put_base(draft, models[0])
     _put_thesaurus(draft, paths, models)
+    keep_earlier_release(draft)
     if not models:
         drop_unrelated_base(draft)
 
@@ -51,21 +64,60 @@ def _put_thesaurus(draft: Draft, paths: list[Path], models: list[Path]) -> None:
         skos = (path for path in paths if path not in models)
         files = (triples for path in skos for triples in read_rdf(path, draft.mint.base))
         for number, triples in enumerate(files):
-            fresh = (draft.mint(".well-known", "genid", f"b{number}-{n}") for n in count())
-            statements.update(dict.fromkeys(named_lines(triples, fresh)))
+            statements.update(dict.fromkeys(named_lines(triples, _fresh_iris(draft.mint, number))))
         segment = draft.objects.put_statements(without_our_layers(statements))
     draft.put("thesaurus", recipe, [segment])
     draft.keep_finished("thesaurus")
 
 
+def read_thesaurus(path: Path, contents: Contents | None = None) -> Thesaurus:
+    """The thesaurus that `load` would make of a file, without storing it."""
+    if contents and is_loaded(contents.state, path):
+        return contents.thesaurus
+    if is_model_file(path):
+        return ModelFile(path).thesaurus
+    mint = contents.mint if contents else Minter(DEFAULT_BASE_IRI)
+    lines: list[str] = []
+    texts: list[tuple[str, Role, str, str]] = []
+    with progress.task(f"Reading {path.name}"):
+        for number, triples in enumerate(read_rdf(path, mint.base)):
+            lines += named_lines(_without_texts(triples, texts), _fresh_iris(mint, number))
+    return inferred([Packed.of_lines(without_our_layers(lines)).content], texts)[1]
+
+
+def _without_texts(triples: list[Triple], texts: list[tuple[str, Role, str, str]]) -> list[Triple]:
+    """The triples that the rules need. Other labels and notes, nine in ten, go to `texts`."""
+    needed, labelled = [], set()
+    for triple in triples:
+        role, subject, value = _ROLES.get(triple.predicate), triple.subject, triple.object
+        if role is None or type(subject) is not NamedNode or type(value) is not Literal:
+            needed.append(triple)
+        elif role is Role.PREFERRED and (subject not in labelled or value.value[:2].isdigit()):
+            labelled.add(subject)
+            needed.append(triple)
+        else:
+            texts.append((subject.value, role, value.language or "", value.value))
+    return needed
+
+
+def _fresh_iris(mint: Minter, file: int) -> Iterator[NamedNode]:
+    return (mint(".well-known", "genid", f"b{file}-{n}") for n in count())
+
+
+def is_loaded(state: State, path: Path) -> bool:
+    """Whether the workspace's thesaurus came from a file with this content."""
+    loaded = state.layers["thesaurus"].recipe.parameters if "thesaurus" in state.layers else {}
+    return path.is_file() and digest_of([_checksums(path)]) == loaded.get("checksum")
+
+
 def check_not_loaded(state: State, target: Path) -> None:
     """Refuse to replace the file that the thesaurus was loaded from."""
-    loaded = state.layers["thesaurus"].recipe.parameters if "thesaurus" in state.layers else {}
-    if target.is_file() and digest_of([_checksums(target)]) == loaded.get("checksum"):
+    if is_loaded(state, target):
         raise InputError(f"{target} is the thesaurus that was loaded. Choose another name.")
 
 
-def _path(source: str | Path) -> Path:
+def thesaurus_path(source: str | Path) -> Path:
+    """The file or folder that a source names. "eurovoc" is downloaded first."""
     if source == "eurovoc" and not Path(source).is_file():
         return downloads.fetch(downloads.EUROVOC)
     return existing(model_path(source))

@@ -20,7 +20,7 @@ from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.sources.formats import INPUT_FORMATS
 from eurovoc_kg.sources.loader import Loader, Piece
 from eurovoc_kg.sources.merging import stated_fields
-from eurovoc_kg.sources.origins import FileSource, origin_of
+from eurovoc_kg.sources.origins import FileSource, SparqlSource, is_endpoint, origin_of
 from eurovoc_kg.sources.readers.fields import USUAL_NAMES
 from eurovoc_kg.sources.reading import Options
 from eurovoc_kg.text.languages import language_code
@@ -56,6 +56,8 @@ class Corpus:
     """dmy or mdy, for dates such as 01/02/2024."""
     input_format: str | None = None
     """One of `INPUT_FORMATS`, where a file's name does not tell."""
+    select: str | Path | None = None
+    """For RDF in other vocabularies: a SPARQL SELECT with the fields as variables, or its file."""
     left_out: list[LeftOut] = field(default_factory=list, init=False)
     """The files and records that the latest reading could not use, each with the reason."""
     location: str = field(default="", init=False)
@@ -79,15 +81,21 @@ class Corpus:
         self._options = Options(
             self.encoding or "utf-8", self.columns or {}, _DATE_ORDERS[order], versions
         )
+        if self.select:
+            from eurovoc_kg.sources.rdf_selection import select_text
+
+            self._options = replace(self._options, select=select_text(self.select))
         self._origins = [self._origin(source, suffix and f".{suffix}") for source in self.sources]
 
     def _origin(
         self, source: Source, suffix: str | None
-    ) -> Document | FileSource | NamedAct | Titles:
+    ) -> Document | FileSource | NamedAct | SparqlSource | Titles:
         if isinstance(source, Document):
             return source
         if isinstance(source, str) and source.lower() == TITLES and not Path(source).exists():
             return Titles()
+        if is_endpoint(source, suffix, bool(self.select)):
+            return SparqlSource(str(source))
         return origin_of(source, self._language, suffix)
 
     @classmethod
@@ -187,6 +195,10 @@ class Corpus:
         for origin in self._origins:
             if isinstance(origin, Document):
                 yield from loader.of_records([(f"Document {origin.id!r}", origin)])
+            elif isinstance(origin, SparqlSource):
+                from eurovoc_kg.sources.endpoint import endpoint_records
+
+                yield from loader.of_records(endpoint_records(origin.address, self._options))
             elif isinstance(origin, FileSource):
                 options = replace(self._options, versions=origin.versions or self._options.versions)
                 for file in origin.files():

@@ -18,19 +18,20 @@ _SUFFIXES = {
     "docx": ".docx",
     "html": ".html .htm .xhtml",
     "jex": ".cf .jex",
-    "json": ".json",
+    "json": ".json .jsonld",
     "jsonl": ".jsonl .ndjson",
     "marc": ".mrc .marc .mrc8 .marcxml",
     "parquet": ".parquet .pq",
     "pdf": ".pdf",
+    "rdf": ".ttl .nt .nq .trig .n3 .rdf .owl .skos",
     "tables": ".csv .tsv .tab .xlsx .xlsm",
     "text": ".txt .text .md",
     "xml": ".xml .akn .fmx .fmx4 .tei",
 }
 _KINDS = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 INPUT_FORMATS = (
-    *("csv", "docx", "html", "jex", "json", "jsonl"),
-    *("marc", "parquet", "pdf", "tsv", "txt", "xlsx", "xml"),
+    *("csv", "docx", "html", "jex", "json", "jsonl", "jsonld", "marc", "nq", "nt"),
+    *("parquet", "pdf", "rdf", "sparql", "trig", "tsv", "ttl", "txt", "xlsx", "xml"),
 )
 _SAVE_AS = {
     ".mrk": "MARC 21",
@@ -43,6 +44,12 @@ _SAVE_AS = {
 _ROOT = re.compile(
     r"\s*(?:(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>)\s*)*+<([\w.:-]+)[\s>/]",
     re.S | re.I,
+)
+# The start of Turtle or TriG, or a line of N-Triples or N-Quads.
+_TURTLE = re.compile(r"(?:\s|#.*)*+@?(?:prefix\s+[\w.-]*:|base)\s*<", re.I)
+_STATEMENT = re.compile(r"(?:\s|#.*)*+(?:<\w+:[^<>\s]*>|_:\S+)\s+(?:<\w+:[^<>\s]*>|a)\s")
+_QUAD = re.compile(
+    r'(?:\s|#.*)*+(?:(?:<[^<>\s]*>|_:\S+|".*"\S*)[ \t]+){3}(?:<[^<>\s]*>|_:\S+)\s*\.'
 )
 _PARQUET = b"PAR1\x15"
 _MARC = re.compile(rb"\s*\d{5}[a-z ]{2}[ -~]{5}\d{5}[ -~]{7}\d{12}")
@@ -66,10 +73,14 @@ def kind_of(file: File, options: Options) -> str:
         return "marc"
     if kind == "text":
         return "jex" if jex.is_compact(text) else kind
+    if _rdf_suffix(text):
+        return "rdf"
     if root := _ROOT.match(text):
         name = root[1].rpartition(":")[2].lower()
         if name in _MARC_ROOTS and _MARCXML.search(text):
             return "marc"
+        if name == "rdf":
+            return "rdf"
         return "notices" if name == "notice" else "html" if name in _HTML_ROOTS else "xml"
     if head.startswith(b"%PDF-"):
         return "pdf"
@@ -105,11 +116,32 @@ def _suffix(head: bytes) -> str:
     if head[257:262] == b"ustar":
         return ".tar"
     text = "".join(decoded_chunks(BytesIO(head))).lstrip()
+    if suffix := _rdf_suffix(text):
+        return suffix
     if _ROOT.match(text):
         return ".xml"
     if re.match(r'\{[ \t]*"', text):
         return ".jsonl"
     return ".json" if re.match(r'(\[\s*)?\{\s*"', text) else ".txt"
+
+
+def _rdf_suffix(text: str) -> str:
+    """The suffix of Turtle and its kin; empty for other texts."""
+    return (
+        ".nq"
+        if _QUAD.match(text)
+        else ".trig"
+        if _TURTLE.match(text) or _STATEMENT.match(text)
+        else ""
+    )
+
+
+def _as_rdf(file: File, options: Options) -> File:
+    """The file under the suffix of the syntax that it has: Turtle is often saved as .rdf."""
+    text = "".join(decoded_chunks(BytesIO(file.head()), options.encoding))
+    suffix = _rdf_suffix(text) or (".rdf" if _ROOT.match(text) else "")
+    is_told = not suffix or (suffix == ".trig" and file.suffix in (".ttl", ".nt", ".nq", ".n3"))
+    return file if is_told else replace(file, name=file.name.with_suffix(suffix))
 
 
 def read_files(files: Iterable[File | LeftOut], options: Options) -> Iterator[Located]:
@@ -140,7 +172,9 @@ def _read(file: File, kind: str, options: Options) -> Iterable[Located | ActPart
         )
     built_in = {"text": _read_plain, "json": records.read_json, "jsonl": records.read_json_lines}
     read = built_in.get(kind) or import_module(f"eurovoc_kg.sources.readers.{kind}").read
-    items: Iterable[Located | ActPart] = read(file, options)
+    items: Iterable[Located | ActPart] = read(
+        _as_rdf(file, options) if kind == "rdf" else file, options
+    )
     return map(_as_guessed, items) if kind in ("docx", "html", "pdf", "xml") else items
 
 

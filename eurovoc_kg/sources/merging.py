@@ -21,6 +21,7 @@ def merged(earlier: Document, later: Document) -> Document:
         clears_subjects=subjects.clears_subjects,
         origin=file.origin,
         path=file.path,
+        work=later.work or earlier.work,
         guessed=tuple(name for name, source in sources.items() if name in source.guessed),
     )
 

@@ -6,12 +6,21 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from eurovoc_kg.base.errors import InputError, not_one_of
 from eurovoc_kg.sources import downloads, eurlex_dataset
 from eurovoc_kg.sources.cellar.references import NamedAct, named_act
-from eurovoc_kg.sources.files import File, LeftOut, Spool, existing, files_in, unwrapped
-from eurovoc_kg.sources.formats import with_suffix
+from eurovoc_kg.sources.files import (
+    DECOMPRESSORS,
+    File,
+    LeftOut,
+    Spool,
+    existing,
+    files_in,
+    unwrapped,
+)
+from eurovoc_kg.sources.formats import with_suffix, without_suffix
 from eurovoc_kg.sources.reading import STANDARD_INPUT, is_address
 from eurovoc_kg.text.languages import EU_LANGUAGES, language_code
 
@@ -31,6 +40,24 @@ class FileSource:
     is_public_corpus: bool = False
     versions: tuple[str, ...] = ()
     to_download: Callable[[], list[downloads.Download]] = list
+
+
+class SparqlSource(NamedTuple):
+    address: str
+
+
+def is_endpoint(source: object, suffix: str | None, has_select: bool) -> bool:
+    """Whether the format or the address says so. With a SELECT, any address but a file's is one."""
+    if suffix == ".sparql" and not is_address(source):
+        raise InputError(f"--input-format sparql is for addresses, and {str(source)!r} is none.")
+    if suffix or not is_address(source):
+        return suffix == ".sparql"
+    path, _, parameters = str(source).partition("?")
+    if re.search(r"(?:^|&)(?!default-graph-uri=|$)", parameters):
+        return False
+    name = path.rstrip("/").rpartition("/")[2].lower()
+    is_file = name.endswith(tuple(DECOMPRESSORS)) or name.endswith(".zip") or without_suffix(name)
+    return name in ("sparql", "query") or (has_select and not is_file)
 
 
 def origin_of(source: str | Path, language: str, suffix: str | None) -> FileSource | NamedAct:

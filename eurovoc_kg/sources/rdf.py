@@ -1,7 +1,6 @@
 """RDF files in every common syntax, and Annif's vocabulary tables as SKOS."""
 
 from collections.abc import Iterator
-from copy import deepcopy
 from pathlib import Path
 from typing import IO
 
@@ -13,7 +12,7 @@ from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.files import File, readable_files_in
 from eurovoc_kg.sources.vocabulary_tables import TABLES, table_triples
 
-_FORMATS = {
+SYNTAXES = {
     ".json": RdfFormat.JSON_LD,
     ".jsonld": RdfFormat.JSON_LD,
     ".n3": RdfFormat.TURTLE,
@@ -29,7 +28,7 @@ _FORMATS = {
 _LINES = RdfFormat.N_TRIPLES
 _RDF_ROOT = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}RDF"
 _LANG_STRING = NamedNode("http://www.w3.org/1999/02/22-rdf-syntax-ns#langString")
-_RESOURCES_AT_ONCE = 1000
+_BYTES_AT_ONCE = 1 << 20
 
 
 def read_rdf(path: Path, base_iri: str) -> Iterator[list[Triple]]:
@@ -39,7 +38,7 @@ def read_rdf(path: Path, base_iri: str) -> Iterator[list[Triple]]:
     """
     sizes = []
     # Tables that lie beside RDF files are no part of the vocabulary.
-    for suffixes in (_FORMATS, TABLES):
+    for suffixes in (SYNTAXES, TABLES):
         for file in readable_files_in(path):
             if file.suffix in suffixes:
                 triples = _read(file, base_iri)
@@ -49,7 +48,7 @@ def read_rdf(path: Path, base_iri: str) -> Iterator[list[Triple]]:
             break
     else:
         raise InputError(
-            f"{path} is not an RDF file and holds none. Expected {', '.join(_FORMATS)}, or "
+            f"{path} is not an RDF file and holds none. Expected {', '.join(SYNTAXES)}, or "
             f"Annif's vocabulary as {' or '.join(TABLES)}. They may be zipped or gzipped."
         )
     if not any(sizes):
@@ -58,30 +57,34 @@ def read_rdf(path: Path, base_iri: str) -> Iterator[list[Triple]]:
 
 def _read(file: File, base_iri: str) -> list[Triple]:
     try:
-        return list(table_triples(file) if file.suffix in TABLES else _triples(file, base_iri))
+        return list(table_triples(file) if file.suffix in TABLES else file_triples(file, base_iri))
     except InputError as error:
         reason = str(error).partition(ENCODING_HINT)[0]  # Only documents take an --encoding.
         raise InputError(f"Cannot load {file.location}: {reason}.") from error
 
 
-def _triples(file: File, base_iri: str) -> Iterator[Triple]:
-    syntax = _FORMATS[file.suffix]
+def file_triples(
+    file: File, base_iri: str, encoding: str = "utf-8", lenient: bool = False
+) -> Iterator[Triple]:
+    """With `lenient`, malformed IRIs and language tags pass, and the caller must check them."""
+    syntax = SYNTAXES[file.suffix]
     try:
         with file.open() as stream:
             if syntax == RdfFormat.RDF_XML:
                 for part in _xml_parts(stream):
-                    yield from _parsed(part, syntax, base_iri)
+                    yield from _parsed(part, syntax, base_iri, lenient)
             else:
-                yield from _parsed(check_decoded("".join(decoded_chunks(stream))), syntax, base_iri)
+                text = check_decoded("".join(decoded_chunks(stream, encoding)))
+                yield from _parsed(text, syntax, base_iri, lenient)
     except SyntaxError as error:
         reason = str(error.msg).rstrip(".")
         raise InputError(f"it is empty, truncated or not {syntax.name} ({reason})") from error
 
 
-def _parsed(text: str, syntax: RdfFormat, base_iri: str) -> Iterator[Triple]:
+def _parsed(text: str, syntax: RdfFormat, base_iri: str, lenient: bool) -> Iterator[Triple]:
     """A text that is typed rdf:langString but has no tag is read as a plain one."""
-    if "langString" not in text:
-        return (quad.triple for quad in parse(text, syntax, base_iri=base_iri))
+    if lenient or "langString" not in text:
+        return (quad.triple for quad in parse(text, syntax, base_iri=base_iri, lenient=lenient))
     triples = map(_plain, parse(text, syntax, base_iri=base_iri, lenient=True))
     # The lenient parser also lets bad IRIs and tags through, so they are checked again.
     return (quad.triple for quad in parse(serialize(triples, format=_LINES) or b"", _LINES))
@@ -100,19 +103,16 @@ def _xml_parts(stream: IO[bytes]) -> Iterator[str]:
     Oxigraph's parser takes UTF-8 only and accepts a file that stops between two elements;
     lxml reads any declared encoding and notices.
     """
-    part: etree._Element | None = None
-    events = etree.iterparse(stream, resolve_entities="internal", remove_comments=True)
-    for _, element in events:
-        root = element.getparent()
-        if root is None:
-            whole = part if element.tag == _RDF_ROOT else element
-            if whole is not None:
-                yield etree.tostring(whole, encoding="unicode")
-        elif root.tag == _RDF_ROOT and root.getparent() is None:
-            if part is None:
-                part = etree.Element(root.tag, dict(root.attrib), root.nsmap)
-            part.append(deepcopy(element))
-            element.clear()
-            if len(part) == _RESOURCES_AT_ONCE:
-                yield etree.tostring(part, encoding="unicode")
-                part = None
+    parser = etree.XMLPullParser(
+        ("start",), tag=_RDF_ROOT, resolve_entities="internal", remove_comments=True
+    )
+    root = None
+    while block := stream.read(_BYTES_AT_ONCE):
+        parser.feed(block)
+        for _, element in parser.read_events():
+            root = element if element.getparent() is None else root
+        if root is not None and len(root) > 1:
+            part = etree.Element(root.tag, dict(root.attrib), root.nsmap)
+            part.extend(root[:-1])  # The last may still be open.
+            yield etree.tostring(part, encoding="unicode")
+    yield etree.tostring(parser.close(), encoding="unicode")

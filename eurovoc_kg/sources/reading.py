@@ -30,6 +30,8 @@ class Options:
     """Which languages to take from a record that has several; empty for all."""
     whole_pages: bool = False
     """Whether HTML is known to be all text, with no menus to take off."""
+    select: str = ""
+    """A SPARQL query that finds the documents in RDF."""
 
 
 class ActPart(NamedTuple):

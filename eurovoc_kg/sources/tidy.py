@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import replace
 
 from eurovoc_kg.base.decoding import MAX_TEXT, TOO_LONG
@@ -28,6 +29,8 @@ def tidied(document: Document, day_first: bool | None = None) -> Document:
     work, language = document_id(document.id), one_line(document.language)
     if not work:
         raise InputError("it has no id")
+    if document.work and not own_iri(document.work):
+        raise InputError(f"its work {document.work!r} is not an IRI")
     subjects = document.subjects
     subjects = (subjects,) if isinstance(subjects, str) else subjects
     return replace(
@@ -45,6 +48,15 @@ def document_id(written: str) -> str:
     """An id as it is stored. A CELEX number's IRI or EUR-Lex address stands for the number."""
     name = one_line(written)
     return celex_number(name) or name
+
+
+def own_iri(written: str) -> str:
+    """The text if it is an IRI that can be written out again; else empty."""
+    from pyoxigraph import NamedNode
+
+    with suppress(ValueError):
+        return NamedNode(written).value
+    return ""
 
 
 def one_line(text: object) -> str:

@@ -18,11 +18,14 @@ from eurovoc_kg.sources.formats import with_suffix
 
 _SUFFIXES = {
     "application/xhtml+xml": ".html",
+    "application/ld+json": ".jsonld",
+    "application/rdf+xml": ".rdf",
+    "text/turtle": ".ttl",
     "text/csv": ".csv",
     "text/html": ".html",
     "text/tab-separated-values": ".tsv",
 }
-_NAMED_FORMATS = (".csv", ".tsv", ".xlsx", ".docx")
+_NAMED_FORMATS = (".csv", ".tsv", ".xlsx", ".docx", ".ttl")
 
 
 def fetched_file(address: str, suffix: str | None) -> File | LeftOut:

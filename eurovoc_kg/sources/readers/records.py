@@ -16,6 +16,7 @@ from eurovoc_kg.sources.readers.fields import (
     match_fields,
     split_subjects,
 )
+from eurovoc_kg.sources.readers.json_ld import is_json_ld
 from eurovoc_kg.sources.reading import ContentIds, Located, Options, named
 from eurovoc_kg.text.celex import act_title
 
@@ -28,32 +29,51 @@ def read_json_lines(file: File, options: Options) -> Iterator[Located]:
     with file.open() as stream:
         lines = enumerate(read_lines(stream, options.encoding), start=1)
         filled = ((f"{file.location}, line {n}", line) for n, line in lines if line.strip())
-        yield from documents_in(filled, options, _parsed)
+        yield from documents_in(filled, options, _parsed, file)
 
 
 def read_json(file: File, options: Options) -> Iterator[Located]:
     """One record, a list of records, or records one after another."""
     values = _values(file.text(options.encoding))
-    if len(values) == 1 and not isinstance(values[0], list):
+    if _is_linked_data(whole := values[0] if len(values) == 1 else values, options):
+        yield from _linked_data(whole, file, options)
+    elif len(values) == 1 and not isinstance(values[0], list):
         yield from (named(file, document) for document in _documents(values[0], options))
     else:
-        numbered = enumerate(values[0] if len(values) == 1 else values, start=1)
+        numbered = enumerate(whole, start=1)
         yield from documents_in(((f"{file.location}, record {n}", x) for n, x in numbered), options)
 
 
 def documents_in(
-    located: Iterable[tuple[str, Any]], options: Options, parse: Callable[[Any], Any] = lambda x: x
+    located: Iterable[tuple[str, Any]],
+    options: Options,
+    parse: Callable[[Any], Any] = lambda x: x,
+    file: File | None = None,
 ) -> Iterator[Located]:
     """Records without an id are given one, unless earlier records have ids of their own."""
     content_ids, has_ids = ContentIds(), False
     for location, written in located:
         try:
             record = parse(written)
+            if file and _is_linked_data(record, options):
+                yield from _linked_data(record, replace(file, location=location), options)
+                continue
             for document in _documents(record, options):
                 has_ids |= bool(document.id) and "document_id" not in record
                 yield location, document if document.id or has_ids else content_ids(document)
         except InputError as error:
             yield LeftOut(location, str(error))
+
+
+def _is_linked_data(value: Any, options: Options) -> bool:
+    """With --column, JSON-LD is read as plain JSON."""
+    return is_json_ld(value) and bool(options.select or not options.columns)
+
+
+def _linked_data(value: Any, file: File, options: Options) -> Iterator[Located]:
+    from eurovoc_kg.sources.readers.rdf import read_json_ld
+
+    return read_json_ld(value, file, options)
 
 
 def _parsed(line: str) -> Any:
