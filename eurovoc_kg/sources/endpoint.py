@@ -10,7 +10,7 @@ from eurovoc_kg.base.errors import EurovocKgError, InputError
 from eurovoc_kg.net.sparql import Endpoint, Row, paged_values
 from eurovoc_kg.sources.files import LeftOut
 from eurovoc_kg.sources.rdf_selection import selected_works, split_prologue
-from eurovoc_kg.sources.rdf_terms import CLASSIFICATIONS, NAMESPACES, TERMS, field_of
+from eurovoc_kg.sources.rdf_terms import CLASSIFICATIONS, CONTENT, NAMESPACES, TERMS, field_of
 from eurovoc_kg.sources.rdf_works import documents_of
 from eurovoc_kg.sources.readers.rdf import described_works
 from eurovoc_kg.sources.reading import Located, Options
@@ -52,11 +52,13 @@ def endpoint_records(address: str, options: Options) -> Iterator[Located]:
 
 def _triples(endpoint: Endpoint) -> Iterator[Triple]:
     def page_after(after: object) -> list[Row]:
-        content = _listed(x for name in ("title", "text", "abstract") for x in TERMS[name])
+        content = _listed(x for name in CONTENT for x in TERMS[name])
         return endpoint.select(_LISTING.format(properties=content, after=after, page=_PAGE))
 
     fault = endpoint.failure("it sent a page that was not asked for")
     waiting, seen = list(paged_values(page_after, "node", fault)), set[str]()
+    if not waiting:
+        raise InputError("its default graph has no title or text that we know. Give --select")
     while waiting:
         seen.update(waiting)
         works = set()

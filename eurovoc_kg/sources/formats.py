@@ -48,9 +48,8 @@ _ROOT = re.compile(
 # The start of Turtle or TriG, or a line of N-Triples or N-Quads.
 _TURTLE = re.compile(r"(?:\s|#.*)*+@?(?:prefix\s+[\w.-]*:|base)\s*<", re.I)
 _STATEMENT = re.compile(r"(?:\s|#.*)*+(?:<\w+:[^<>\s]*>|_:\S+)\s+(?:<\w+:[^<>\s]*>|a)\s")
-_QUAD = re.compile(
-    r'(?:\s|#.*)*+(?:(?:<[^<>\s]*>|_:\S+|".*"\S*)[ \t]+){3}(?:<[^<>\s]*>|_:\S+)\s*\.'
-)
+_NODE = r"(?:<[^<>\s]*>|_:\S+)"
+_QUAD = re.compile(rf'(?:\s|#.*)*+(?:{_NODE} ){{2}}(?:{_NODE}|"(?:[^"\\]|\\.)*+"\S*) {_NODE} ?\.')
 _PARQUET = b"PAR1\x15"
 _MARC = re.compile(rb"\s*\d{5}[a-z ]{2}[ -~]{5}\d{5}[ -~]{7}\d{12}")
 _MARCXML = re.compile(r"<(\w+:)?(controlfield|datafield)\s|loc\.gov/MARC21/slim")
@@ -139,7 +138,7 @@ def _rdf_suffix(text: str) -> str:
 def _as_rdf(file: File, options: Options) -> File:
     """The file under the suffix of the syntax that it has: Turtle is often saved as .rdf."""
     text = "".join(decoded_chunks(BytesIO(file.head()), options.encoding))
-    suffix = _rdf_suffix(text) or (".rdf" if _ROOT.match(text) else "")
+    suffix = _rdf_suffix(text) or (".rdf" if _ROOT.match(text) and "xmlns" in text else "")
     is_told = not suffix or (suffix == ".trig" and file.suffix in (".ttl", ".nt", ".nq", ".n3"))
     return file if is_told else replace(file, name=file.name.with_suffix(suffix))
 

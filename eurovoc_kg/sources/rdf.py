@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from lxml import etree
 from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Triple, parse, serialize
@@ -76,6 +76,8 @@ def file_triples(
             else:
                 text = check_decoded("".join(decoded_chunks(stream, encoding)))
                 yield from _parsed(text, syntax, base_iri, lenient)
+    except MemoryError as error:  # Oxigraph's word for a full buffer.
+        raise InputError("it has a value that is longer than the limit of 16 MB") from error
     except SyntaxError as error:
         reason = str(error.msg).rstrip(".")
         raise InputError(f"it is empty, truncated or not {syntax.name} ({reason})") from error
@@ -103,9 +105,8 @@ def _xml_parts(stream: IO[bytes]) -> Iterator[str]:
     Oxigraph's parser takes UTF-8 only and accepts a file that stops between two elements;
     lxml reads any declared encoding and notices.
     """
-    parser = etree.XMLPullParser(
-        ("start",), tag=_RDF_ROOT, resolve_entities="internal", remove_comments=True
-    )
+    options: dict[str, Any] = {"resolve_entities": "internal", "remove_comments": True}
+    parser: Any = etree.XMLPullParser(("start",), tag=_RDF_ROOT, **options)
     root = None
     while block := stream.read(_BYTES_AT_ONCE):
         parser.feed(block)

@@ -51,6 +51,7 @@ _FIELDS = {
     "expression": "eli:is_realized_by cdm:work_has_expression jolux:isRealizedBy "
     "schema:workExample schema:workTranslation",
 }
+CONTENT = ("title", "text", "abstract")
 TERMS = {
     field: [NAMESPACES[x.split(":")[0]] + x.split(":")[1] for x in names.split()]
     for field, names in _FIELDS.items()

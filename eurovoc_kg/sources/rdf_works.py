@@ -14,6 +14,7 @@ from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.sources.dates import iso_date
 from eurovoc_kg.sources.files import LeftOut
+from eurovoc_kg.sources.rdf_terms import CONTENT
 from eurovoc_kg.sources.readers.eurlex import body_text
 from eurovoc_kg.sources.readers.fields import split_subjects
 from eurovoc_kg.sources.readers.markup import parse_html
@@ -26,7 +27,6 @@ RELATIVE = "http://relative.invalid/"
 """Stands for a file's own address, so that ids do not depend on where the file lies."""
 _MARKUP = re.compile(r"</(?:p|div|a|b|i|em|strong|span|li|h\d)>|<br\s*/?>", re.I)
 _ZONE = re.compile(r"(?<=\d)(?:Z|[+-]\d\d:\d\d)$")
-_CONTENT = ("title", "text", "abstract")
 
 
 class Statement(NamedTuple):
@@ -47,12 +47,12 @@ class DescribedWork:
 
     def add(self, facts: list[tuple[str, Statement]], languages: Iterable[str]) -> None:
         """Take one node's values. `languages` are stated beside them, as by dct:language."""
-        untagged = [x for name, x in facts if name in _CONTENT and not _code(x.language)]
+        untagged = [x for name, x in facts if name in CONTENT and not _code(x.language)]
         longest = max((x.text for x in untagged), key=len, default="")
         language = longest and _stated_language(longest, languages)
         for name, value in facts:
             if value.text.strip():
-                is_untagged = name in _CONTENT and value in untagged
+                is_untagged = name in CONTENT and value in untagged
                 self.fields[name].add(value._replace(language=language) if is_untagged else value)
 
 
@@ -80,7 +80,7 @@ def identity(name: str) -> tuple[str, str]:
 def _versions(work: DescribedWork, options: Options) -> list[Document]:
     titles, texts, abstracts, subjects = (
         grouped((_code(x.language), x) for x in sorted(work.fields[name]))
-        for name in (*_CONTENT, "subjects")
+        for name in (*CONTENT, "subjects")
     )
     tagged = sorted({*titles, *texts, *abstracts} - {""})
     for bodies in (texts, abstracts) if tagged else ():

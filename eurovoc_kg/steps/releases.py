@@ -76,6 +76,8 @@ def change_triples(
 
 
 def _compare(contents: Contents) -> Output:
+    if _LAYER not in contents.state.layers:  # It was damaged, and the earlier release went with it.
+        return Output([])
     files = contents.state.layers[_LAYER].files
     old, new = Thesaurus(contents.objects.archive(files["earlier"])), contents.thesaurus
     if len(old.numbers.keys() & new.numbers.keys()) < _SHARED_CONCEPTS * min(len(old), len(new)):

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 import rdflib
 
-from eurovoc_kg import InputError, KnowledgeGraph
+from eurovoc_kg import Document, InputError, KnowledgeGraph
 from eurovoc_kg.importing.thesaurus import read_thesaurus
 from eurovoc_kg.thesaurus.releases import changes_between
 from tests.support import (
@@ -143,7 +143,8 @@ def test_load_sums_up_the_change_and_keeps_it_in_the_graph(files, before, tmp_pa
         ("language-added", None, None, "de", None),
     } <= set(changes)
     assert sorted(rows(graph.query("affected-documents"), *ABOUT)) == AFFECTED
-    graph.remove("e")
+    assert "release" not in graph.add(Document("f", "Cod.", "en")).layers
+    graph.remove("e", "f")
     assert sorted(rows(graph.query("affected-documents"), *ABOUT)) == AFFECTED[:-1]
     graph.load(write_turtle(tmp_path / "other.ttl", ':x a skos:Concept ; skos:prefLabel "x"@en .'))
     assert not ask(graph, "?c a ekg:ReleaseChange")

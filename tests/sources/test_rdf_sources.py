@@ -8,11 +8,11 @@ import pytest
 import rdflib
 from pyoxigraph import RdfFormat, parse, serialize
 
-from eurovoc_kg import Corpus, Document, EurovocKgError, InputError, KnowledgeGraph
-from eurovoc_kg.base.bundled_files import SAMPLE_THESAURUS
+from eurovoc_kg import Corpus, Document, EurovocKgError, InputError
+from eurovoc_kg.graph.namespaces import PREFIXES
 from eurovoc_kg.sources import endpoint
 from tests.endpoints import Handler, failing, oxigraph, passed_on
-from tests.support import EX, SAMPLE, SMALL_THESAURUS, ask, cli, rows, serving, write_turtle
+from tests.support import EX, SMALL_THESAURUS, ask, cli, serving, write_turtle
 
 LANGUAGE = "http://publications.europa.eu/resource/authority/language/"
 CORPUS = f"""
@@ -156,7 +156,11 @@ def test_no_context_is_fetched(tmp_path):
     assert read(json_file(tmp_path, article)) == expected
     assert read(json_file(tmp_path, article, "lines.jsonl")) == expected
     with serving(Contexts) as address:
-        work = {"id": "b", "type": "Work", "title_dcterms": {"en": "Cod", "fr": "Cabillaud"}}
+        work = {
+            "id": "b",
+            "type": "Work",
+            "title_dcterms": {"en": "Cod", "fr": "Cabillaud", "de": None},
+        }
         context = [{"data": "@graph", "@base": EX}, f"{address}/context.jsonld"]
         found = read(json_file(tmp_path, {"data": [work], "@context": context}, "api.json"))
     assert [x[:3] for x in found] == [("b", "en", "Cod"), ("b", "fr", "Cabillaud")]
@@ -249,42 +253,28 @@ def test_a_description_completes_a_full_text_and_never_replaces_it(loaded, turtl
 
 
 @pytest.mark.slow
-def test_a_corpus_goes_in_is_indexed_and_comes_out_joined_to_its_own_iris(tmp_path):
-    body = f"""
-    :farms a dcat:Dataset ; dct:title "Aquaculture"@en ; dct:description "Aquaculture in the north."@en .
-    :wages a dcat:Dataset ; dct:title "Pay"@en, "Lohn"@de ; dcat:theme <{SAMPLE}1010> ."""
-    corpus, out = write_turtle(tmp_path / "corpus.ttl", body), tmp_path / "out.ttl"
-    graph = KnowledgeGraph(tmp_path / "kg")
-    graph.load(SAMPLE_THESAURUS)
-    graph.add(corpus)
+def test_a_corpus_goes_in_is_indexed_and_comes_out_joined_to_its_own_iris(loaded, tmp_path):
+    body = ':farms a dcat:Dataset ; dct:title "Farms"@en ; dct:description "Salmon, and more salmon."@en .'
+    new = write_turtle(tmp_path / "new.ttl", body)
+    labelled = write_turtle(tmp_path / "old.ttl", ':quota dct:title "Cod"@en ; dcat:theme :cod .')
+    graph, out = loaded(SMALL_THESAURUS), tmp_path / "out.ttl"
+    graph.add(new)
     graph.index()
-    [farms] = (x for x in graph.suggest(corpus, limit=1) if x.document.id == f"{EX}farms")
-    unseen = write_turtle(
-        tmp_path / "unseen.ttl", f':x dct:title "Better pay"@en ; dct:subject <{SAMPLE}1010> .'
-    )
-    assert max(x.value for x in graph.evaluate(unseen).measurements if x.metric == "recall") == 1
+    assert [x.suggestions[0].label for x in graph.suggest(new)] == ["salmon"]
+    assert max(x.value for x in graph.evaluate(labelled).measurements if x.metric == "recall") == 1
+    graph.add(labelled)
 
-    def joined(*options):
-        done = cli("export", out, "--subjects", *options, "-w", tmp_path / "kg")
-        assert done.returncode == 0, done.stderr
-        both = rdflib.Graph().parse(corpus).parse(out)
-        query = (
-            "SELECT ?title ?c { ?w dct:title ?title ; dct:subject ?c FILTER(LANG(?title) = 'en') }"
+    def joined():
+        both = rdflib.Graph().parse(new).parse(labelled).parse(out)
+        found = both.query(
+            "SELECT ?t ?c { ?w dct:title ?t ; dct:subject|eli:is_about ?c }", initNs=PREFIXES
         )
-        return {(str(title), str(concept)) for title, concept in both.query(query)}
+        return {(str(title), concept.removeprefix(EX)) for title, concept in found}
 
-    assert joined() == {("Pay", f"{SAMPLE}1010")}
-    assert joined("--with-suggestions") == {
-        ("Pay", f"{SAMPLE}1010"),
-        ("Aquaculture", farms.suggestions[0].uri),
-    }
-    assert rows(graph.query("SELECT DISTINCT ?w { ?d eli:realizes ?w } ORDER BY ?w")) == [
-        ("farms",),
-        ("wages",),
-    ]
-    graph.catalogue(eli := tmp_path / "eli.ttl")
-    assert (
-        rdflib.URIRef(f"{EX}wages"),
-        None,
-        rdflib.URIRef(f"{SAMPLE}1010"),
-    ) in rdflib.Graph().parse(eli)
+    done = cli("export", out, "--subjects", "--with-suggestions", "-w", tmp_path / "kg")
+    assert done.returncode == 0, done.stderr
+    assert joined() == {("Cod", "cod"), ("Farms", "salmon")}
+    graph.export(out, query="export/work-subjects")
+    assert joined() == {("Cod", "cod")}
+    graph.catalogue(out := tmp_path / "eli.ttl")
+    assert joined() == {("Cod", "cod")}

@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from eurovoc_kg.sources.rdf_terms import NAMESPACES, UNKNOWN
+from eurovoc_kg.sources.rdf_terms import CONTENT, NAMESPACES, UNKNOWN, field_of
 
 _SCHEMA = re.compile(r"(https?://)?(www\.)?schema\.org(/.*)?")
-_LANGUAGE = re.compile(r"(?!id$|uri$|url$)[a-z]{2,3}(-\w+)*")
+_LANGUAGE = re.compile(r"[a-z]{2,3}(-\w+)*")
 _STAND_IN = {**NAMESPACES, "id": "@id", "type": "@type"}
 
 
@@ -26,19 +26,20 @@ def self_contained(value: Any, is_unknown: bool = False) -> Any:
         return [self_contained(item, is_unknown) for item in value]
     if not isinstance(value, dict) or "@value" in value:
         return value
-    if is_unknown and _is_language_map(value):
-        return [{"@value": text, "@language": tag} for tag, text in value.items()]
-    own = {}
+    own: dict[str, Any] = {}
     if "@context" in value:
         given = value["@context"] if isinstance(value["@context"], list) else [value["@context"]]
-        remote = [x.get("@import") if isinstance(x, dict) else x for x in given]
-        remote = [x for x in remote if isinstance(x, str)]
+        named = (x.get("@import") if isinstance(x, dict) else x for x in given)
+        remote = [x for x in named if isinstance(x, str)]
         local = [_local(x) for x in given if not isinstance(x, str)]
         is_schema = all(map(_SCHEMA.fullmatch, remote))
         stand_in = {**_STAND_IN, "@vocab": NAMESPACES["schema"] if is_schema else UNKNOWN}
         own["@context"] = [stand_in, *local] if remote else local
         is_unknown |= not is_schema
-    return own | {key: self_contained(x, is_unknown) for key, x in value.items() if key not in own}
+    for key in (key for key in value if key != "@context"):
+        texts = _by_language(key, value[key]) if is_unknown else []
+        own[key] = texts or self_contained(value[key], is_unknown)
+    return own
 
 
 def _local(context: Any) -> Any:
@@ -52,5 +53,14 @@ def _local(context: Any) -> Any:
     }
 
 
-def _is_language_map(value: dict[str, Any]) -> bool:
-    return all(_LANGUAGE.fullmatch(tag) and isinstance(x, str) for tag, x in value.items())
+def _by_language(key: str, value: Any) -> list[dict[str, str]]:
+    """The values of a title or text such as {"en": ..., "fr": ...}, as a context would have it."""
+    field, _ = field_of(UNKNOWN + key) or ("", 0)
+    if field not in CONTENT or not isinstance(value, dict):
+        return []
+    return [
+        {"@value": text, "@language": tag}
+        for tag, texts in value.items()
+        for text in (texts if isinstance(texts, list) else [texts])
+        if _LANGUAGE.fullmatch(tag) and isinstance(text, str)
+    ]

@@ -19,7 +19,14 @@ from eurovoc_kg.base.messages import counted
 from eurovoc_kg.sources.files import File
 from eurovoc_kg.sources.rdf import file_triples
 from eurovoc_kg.sources.rdf_selection import selected_in
-from eurovoc_kg.sources.rdf_terms import CLASSIFICATIONS, NAMESPACES, field_of, is_detail, role_of
+from eurovoc_kg.sources.rdf_terms import (
+    CLASSIFICATIONS,
+    CONTENT,
+    NAMESPACES,
+    field_of,
+    is_detail,
+    role_of,
+)
 from eurovoc_kg.sources.rdf_works import RELATIVE, DescribedWork, Statement, documents_of, identity
 from eurovoc_kg.sources.readers.json_ld import self_contained
 from eurovoc_kg.sources.reading import Located, Options, is_address
@@ -68,6 +75,8 @@ def described_works(triples: Iterable[Triple]) -> list[DescribedWork]:
         )
     if graph.is_service and not works:
         raise InputError("it is a SPARQL endpoint. Say so with --input-format sparql")
+    if graph.is_empty:
+        raise InputError("it holds no triples")
     if not works:
         raise InputError(
             "its RDF describes no document with a title or text in Dublin Core, DCAT, ELI, "
@@ -81,7 +90,7 @@ class _Graph:
 
     def __init__(self, triples: Iterable[Triple]) -> None:
         self.roles: defaultdict[str, set[str]] = defaultdict(set)
-        self.is_service = False
+        self.is_service, self.is_empty = False, True
         self._facts: defaultdict[str, list[tuple[str, Statement]]] = defaultdict(list)
         self._details: set[str] = set()
         self._nested: set[str] = set()
@@ -90,6 +99,7 @@ class _Graph:
         """Cellar has several IRIs for one thing, and spreads its statements over them."""
         self._numbers: dict[str, str] = {}
         for triple in triples:
+            self.is_empty = False
             self._take(_name(triple.subject), triple.predicate.value, triple.object)
 
     def _take(self, node: str, property: str, value: Any) -> None:
@@ -130,7 +140,7 @@ class _Graph:
                 facts = [(name, x) for name, y in self._facts[node] for x in self._named(name, y)]
                 work.add(facts, languages)
             # Subjects alone describe a document that came in another file.
-            if any(work.fields[x] for x in ("title", "text", "abstract", "subjects")):
+            if any(work.fields[x] for x in (*CONTENT, "subjects")):
                 yield work
 
     def _may_be_work(self, node: str) -> bool:
