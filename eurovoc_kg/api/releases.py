@@ -110,20 +110,13 @@ def diff(session: Session, old: str | Path, new: str | Path, language: str | Non
     tag = language_tag(language) if language else ""
     contents = None if session.has_no_workspace else session.read()
     paths = thesaurus_path(old), thesaurus_path(new)
-    before, after = (_read(path, contents) for path in paths)
+    before, after = (read_thesaurus(path, contents) for path in paths)
     shown = (before if before.has_language(tag) else after).label_language(tag) if tag else ""
     changes = changes_between(before, after, shown)
     affected = affected_in(contents, before, after, changes) if contents else []
     shown = shown or ("en" if after.has_language("en") else next(iter(after.languages), ""))
     names = paths[0].name, paths[1].name
     return Differences(changes, affected, before, after, names, shown, contents)
-
-
-def _read(path: Path, contents: Contents | None) -> Thesaurus:
-    try:
-        return read_thesaurus(path, contents)
-    except InputError as error:
-        raise error if path.name in str(error) else InputError(f"{path}: {error}") from error
 
 
 def checked_target(file: str | Path) -> Path:

@@ -82,7 +82,10 @@ def read_thesaurus(path: Path, contents: Contents | None = None) -> Thesaurus:
     with progress.task(f"Reading {path.name}"):
         for number, triples in enumerate(read_rdf(path, mint.base)):
             lines += named_lines(_without_texts(triples, texts), _fresh_iris(mint, number))
-    return inferred([Packed.of_lines(without_our_layers(lines)).content], texts)[1]
+    try:
+        return inferred([Packed.of_lines(without_our_layers(lines)).content], texts)[1]
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
 
 
 def _without_texts(triples: list[Triple], texts: list[tuple[str, Role, str, str]]) -> list[Triple]:

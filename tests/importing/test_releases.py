@@ -98,17 +98,13 @@ def test_one_language_and_the_documents(files, before):
 
 
 def test_notes_count_only_if_both_releases_have_some(files, tmp_path):
-    def noted(text):
-        return read_thesaurus(
-            write_turtle(tmp_path / "n.ttl", f'{OLD} :cod skos:scopeNote "{text}"@en .')
-        )
+    def noted(word):
+        return write_turtle(tmp_path / f"{word}.ttl", f'{OLD} :cod skos:scopeNote "A {word}."@en .')
 
-    assert changes_between(noted("A fish."), read_thesaurus(files[0])) == []
-    found = changes_between(noted("A fish."), noted("A cod."))
-    assert [(x.kind, x.text) for x in found] == [
-        ("note-added", "A cod."),
-        ("note-removed", "A fish."),
-    ]
+    plain, fish, cod = map(read_thesaurus, [files[0], noted("fish"), noted("cod")])
+    assert changes_between(fish, plain) == []
+    found = [(x.kind, x.text) for x in changes_between(fish, cod)]
+    assert found == [("note-added", "A cod."), ("note-removed", "A fish.")]
 
 
 def test_the_page_and_the_rdf(files, before, tmp_path):

@@ -267,7 +267,8 @@ def test_a_corpus_goes_in_is_indexed_and_comes_out_joined_to_its_own_iris(loaded
     def joined():
         both = rdflib.Graph().parse(new).parse(labelled).parse(out)
         found = both.query(
-            "SELECT ?t ?c { ?w dct:title ?t ; dct:subject|eli:is_about ?c }", initNs=PREFIXES
+            "SELECT ?t ?c { ?w dcterms:title ?t ; dcterms:subject|eli:is_about ?c }",
+            initNs=PREFIXES,
         )
         return {(str(title), concept.removeprefix(EX)) for title, concept in found}
 
