@@ -18,6 +18,7 @@ from eurovoc_kg.api import (
     profiling,
     querying,
     relating,
+    releases,
     reviewing,
     searching,
     sheets,
@@ -27,6 +28,7 @@ from eurovoc_kg.api.checking import Checked, Finding, LayerStatus
 from eurovoc_kg.api.final_subjects import CatalogueChoice
 from eurovoc_kg.api.harvesting import Harvest
 from eurovoc_kg.api.monitoring import News
+from eurovoc_kg.api.releases import Differences
 from eurovoc_kg.api.session import Outcome, Session
 from eurovoc_kg.audit.experiment import Learnability
 from eurovoc_kg.base.atomic import write_page
@@ -146,6 +148,15 @@ class KnowledgeGraph:
         with self._session.writing(creating=True) as write:
             load_thesaurus(write.draft, thesauri)
         return write.outcome
+
+    def diff(
+        self, old: str | Path, new: str | Path, *, label_language: str | None = None
+    ) -> Differences:
+        """What changed between two releases, and which stored documents that affects.
+
+        It needs no workspace. With `label_language`, labels are compared only in that language.
+        """
+        return releases.diff(self._session, old, new, label_language)
 
     def status(self) -> list[LayerStatus]:
         """Each layer with its size, and why it is stale."""

@@ -10,7 +10,7 @@ from typing import IO
 
 from eurovoc_kg.base.errors import EurovocKgError, InputError
 
-_OUR_TITLES = re.compile(b"<title>(Thesaurus audit|Document map|Places mentioned)</title>")
+_OUR_TITLES = re.compile(b"<title>(Thesaurus \\w+|Document map|Places mentioned)</title>")
 
 
 def check_ending(target: Path, *endings: str) -> None:

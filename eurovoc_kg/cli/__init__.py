@@ -18,6 +18,7 @@ from eurovoc_kg.cli import (
     linking,
     profiling,
     publishing,
+    releases,
     starting,
 )
 from eurovoc_kg.cli.help import CommandWithExample, GroupedCommands
@@ -34,6 +35,7 @@ GROUPS = {
     "Find documents and concepts": finding,
     "See what a document says": profiling,
     "Audit the thesaurus": auditing,
+    "Compare releases of the thesaurus": releases,
     "Link to other data": linking,
     "Query and publish": publishing,
 }

@@ -109,8 +109,9 @@ NewGraph = Annotated["KnowledgeGraph", MadeBy(_open_or_create)]
 """For a command that may create the workspace."""
 
 _SOURCES_HELP = (
-    "Files, folders, archives, addresses, CELEX numbers, - for standard input, "
-    "or eurlex57k, eurlex:YEAR, cellar-titles, jrc-acquis:LANGUAGE, multieurlex:LANGUAGE."
+    "Files, folders, archives, addresses, SPARQL endpoints, CELEX numbers, "
+    "- for standard input, or eurlex57k, eurlex:YEAR, cellar-titles, "
+    "jrc-acquis:LANGUAGE, multieurlex:LANGUAGE."
 )
 _COLUMN_HELP = "Which column or key holds the id, text, title, language, date or subjects."
 
@@ -128,6 +129,10 @@ def _corpus(
     input_format: Annotated[
         str | None, Option(metavar="NAME", help="If a file's name does not show it: csv, jex, ...")
     ] = None,
+    select: Annotated[
+        str | None,
+        Option(metavar="FILE|TEXT", help="For any RDF: a SELECT of ?id, ?title, ?text, ..."),
+    ] = None,
 ) -> "Corpus":
     from eurovoc_kg.sources.corpus import Corpus
 
@@ -139,6 +144,7 @@ def _corpus(
         columns=columns,
         date_order=date_order,
         input_format=input_format,
+        select=select,
     )
 
 

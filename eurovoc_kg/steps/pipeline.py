@@ -28,6 +28,7 @@ from eurovoc_kg.steps import (
     ontology,
     positions,
     profiles,
+    releases,
     reviews,
     search,
     similarity,
@@ -42,6 +43,7 @@ logger = logging.getLogger(__name__)
 # Each step comes after its inputs.
 _ORDER = (
     *(ontology.ONTOLOGY, structure.STRUCTURE, subjects.SUBJECTS, subjects.GROUPS),
+    releases.RELEASE,
     *(confirmations.CONFIRMATIONS, decisions.DECISIONS, reviews.REVIEWS),
     *(checks.CHECKS, search.SEARCH),
     *(confirmations.SHEETS, house_rules.HOUSE_RULES),

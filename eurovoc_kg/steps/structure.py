@@ -1,8 +1,8 @@
 """The `structure` layer: what follows from the thesaurus, by the rules in queries/pipeline."""
 
 import logging
-from collections.abc import Iterator
-from itertools import count
+from collections.abc import Iterable, Iterator
+from itertools import chain, count
 
 import numpy as np
 from pyoxigraph import Literal, NamedNode, Triple
@@ -50,7 +50,7 @@ _LINKS = {
     "microthesauri": "ekg:microthesaurus",
     "domains": "ekg:domain",
 }
-_ROLES = {
+ROLES = {
     "skos:prefLabel": Role.PREFERRED,
     "skos:altLabel": Role.ALTERNATIVE,
     "rdfs:label": Role.ALTERNATIVE,
@@ -60,13 +60,15 @@ _ROLES = {
 }
 
 
-def inferred(segments: list[bytes]) -> tuple[Inference, Thesaurus]:
+def inferred(
+    segments: list[bytes], more_texts: Iterable[tuple[str, Role, str, str]] = ()
+) -> tuple[Inference, Thesaurus]:
     """What follows from the segments of a thesaurus, except levels: as triples and as arrays."""
     with progress.task("Mapping the hierarchy"):
         inference = Inference(segments)
         for rule in _RULES:
             inference.apply(f"pipeline/{rule}")
-        thesaurus = _view(inference)
+        thesaurus = _view(inference, more_texts)
     if not thesaurus.live.any():
         raise InputError(
             "The thesaurus holds no descriptor: nothing in it is a skos:Concept that is neither "
@@ -90,7 +92,7 @@ def _infer(contents: Contents) -> Output:
     return Output([contents.objects.put_statements(statements)], {"view": view})
 
 
-def _view(inference: Inference) -> Thesaurus:
+def _view(inference: Inference, more_texts: Iterable[tuple[str, Role, str, str]]) -> Thesaurus:
     def values(name: str) -> list[tuple[NamedNode, NamedNode | Literal]]:
         return inference.ask("pipeline/concept-values", property=name).terms
 
@@ -100,12 +102,13 @@ def _view(inference: Inference) -> Thesaurus:
     typed = sorted((_KINDS[kind], c.value) for c, kind in inference.ask("pipeline/concepts").terms)
     texts = (
         (concept.value, role, value.language or "", value.value)
-        for name, role in _ROLES.items()
+        for name, role in ROLES.items()
         for concept, value in values(name)
         if isinstance(value, Literal)
     )
     links = {name: pairs(predicate) for name, predicate in _LINKS.items()}
-    return Thesaurus.of({iri: kind for kind, iri in typed}, links, pairs("skos:notation"), texts)
+    kinds = {iri: kind for kind, iri in typed}
+    return Thesaurus.of(kinds, links, pairs("skos:notation"), chain(texts, more_texts))
 
 
 def _triples(inference: Inference, thesaurus: Thesaurus) -> Iterator[Triple]:

@@ -29,6 +29,7 @@ from eurovoc_kg.web.pages import (
     maps,
     reviews,
     sign_in,
+    trends,
 )
 from eurovoc_kg.web.pages.context import PageContext, wants_html
 from eurovoc_kg.web.problems import status_and_message
@@ -69,7 +70,7 @@ def create_app(options: ServerOptions) -> FastAPI:
     for api in (annif, reconcile):
         app.include_router(api.router, dependencies=current)
     queued = [*current, Depends(PageQueue())]
-    for part in (documents, concepts, audit, reviews):
+    for part in (documents, concepts, audit, reviews, trends):
         app.include_router(part.router, include_in_schema=False, dependencies=queued)
     # linked_data comes last, since it matches every path.
     for part in (desk, confirming, descriptors, maps, editor, sign_in, linked_data):

@@ -48,7 +48,10 @@ def test_a_write_computes_each_stale_layer_once(tmp_path, sources, computed):
         (lambda: graph.add(NEW), of_documents),
         (graph.build, built),
         (lambda: graph.build(neighbours=1), {"similarity"}),
-        (lambda: graph.build(relabelled), {"structure", *of_documents, *built} - {"duplicates"}),
+        (
+            lambda: graph.build(relabelled),
+            {"structure", "release", *of_documents, *built} - {"duplicates"},
+        ),
     ]
     for number, (write, layers) in enumerate(writes):
         computed.clear()
