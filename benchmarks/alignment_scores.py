@@ -2,6 +2,7 @@
 
 import csv
 from collections import Counter, defaultdict
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,6 +43,16 @@ def score(found: set[Pair], gold: Gold, relation: str = "exact") -> Score:
     return Score(
         hits / max(len(claimed), 1), hits / len(true), 2 * hits / (len(claimed) + len(true))
     )
+
+
+def calibration(outcomes: list[tuple[float, bool]]) -> str:
+    """A table of how often links were right, by their confidence."""
+    lines = ["confidence    links   mean  right"]
+    for low, high in pairwise((0.3, 0.5, 0.75, 0.9, 1.0)):
+        if band := [(stated, is_right) for stated, is_right in outcomes if low <= stated < high]:
+            mean, right = (sum(column) / len(band) for column in zip(*band, strict=True))
+            lines.append(f"{low:.2f} to {high:.2f} {len(band):6} {mean:6.2f} {right:6.2f}")
+    return "\n".join(lines)
 
 
 def label_vote(ours: Thesaurus, theirs: Thesaurus) -> set[Pair]:

@@ -19,11 +19,14 @@ commands = Typer()
 
 Name = Annotated[str | None, Option(help="What to call it. [default: from its file name]")]
 Known = Annotated[str, Argument(help="The name that it was given when it was added.")]
+Only = Annotated[str | None, Argument(help="Only those of this vocabulary.")]
 OutputFile = Annotated[
     Path | None, Option(metavar="FILE", help="Write the mappings: SSSOM .tsv, or RDF.")
 ]
 Concept = Annotated[str, Argument(help="A concept of the thesaurus: IRI, id or label.")]
-Other = Annotated[str, Argument(help="The other concept: an IRI, or its label if mapped.")]
+Other = Annotated[
+    str, Argument(help="The other concept: an IRI, or its label if mapped or queued.")
+]
 _COLUMNS = (
     *("concept", "label", "relation", "other", "other_label"),
     *("confidence", "origin", "source", "reason"),
@@ -66,6 +69,11 @@ def link(
     )
     _note_counts(found)
     note(f"Wrote them to {output}." if output else "List them with `eurovoc-kg mappings`.")
+    if waiting := len(graph.queued_links()):
+        note(
+            f"Queued for review: {counted(waiting, 'doubtful link')}. See them with "
+            "`eurovoc-kg queued-links`, or on the workbench's page Links."
+        )
 
 
 @commands.command()
@@ -81,7 +89,7 @@ def unlink(graph: o.Graph, name: Known) -> None:
 @commands.command()
 def mappings(
     graph: o.Graph,
-    name: Annotated[str | None, Argument(help="Only those of this vocabulary.")] = None,
+    name: Only = None,
     output: OutputFile = None,
     layout: o.Output = o.Format.TABLE,
 ) -> None:
@@ -91,9 +99,18 @@ def mappings(
     """
     found = graph.mappings(name, output=output)
     if not output:
-        rows = ({column: getattr(each, column) for column in _COLUMNS} for each in found)
-        print_rows(_COLUMNS, rows, layout)
+        _print(found, layout)
     _note_counts(found)
+
+
+@commands.command()
+def queued_links(graph: o.Graph, name: Only = None, layout: o.Output = o.Format.TABLE) -> None:
+    """List the doubtful links that wait for review, the likeliest first.
+
+    Example: eurovoc-kg queued-links -w demo-kg
+    """
+    _print(found := graph.queued_links(name), layout)
+    note(f"{counted(len(found), 'link')} to review with `accept-link` and `reject-link`.")
 
 
 @commands.command()
@@ -126,6 +143,16 @@ def reject_link(graph: o.Graph, concept: Concept, other: Other, who: o.Who = Non
 
 
 @commands.command()
+def withdraw_link(graph: o.Graph, concept: Concept, other: Other, who: o.Who = None) -> None:
+    """Take back a decision on a mapping.
+
+    Example: eurovoc-kg withdraw-link aquaculture https://example.org/other/7 -w demo-kg
+    """
+    made = graph.withdraw_link(concept, other, who=who)
+    note(f"The link from {made.concept} to {made.other} is no longer {made.origin}.")
+
+
+@commands.command()
 def attach(
     graph: o.Graph, file: Annotated[Path, Argument(help="An RDF file.")], name: Name = None
 ) -> None:
@@ -144,6 +171,10 @@ def detach(graph: o.Graph, name: Known) -> None:
     """
     graph.detach(name)
     note(f"Detached {name}.")
+
+
+def _print(found: Sequence["Mapping"], layout: o.Format) -> None:
+    print_rows(_COLUMNS, ({x: getattr(each, x) for x in _COLUMNS} for each in found), layout)
 
 
 def _note_counts(found: Sequence["Mapping"]) -> None:

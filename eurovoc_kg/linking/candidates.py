@@ -1,21 +1,37 @@
-"""Finds and scores pairs of concepts, in the languages that two vocabularies share."""
+"""Finds pairs of concepts with similar labels, in the languages that two vocabularies share."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from eurovoc_kg import progress
 from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.linking import head_nouns
-from eurovoc_kg.linking.context import ContextVectors
-from eurovoc_kg.linking.labels import Form, LabelAgreement, Pair, agreements, names, words
+from eurovoc_kg.linking.labels import (
+    Form,
+    LabelAgreement,
+    NormalizedLabel,
+    Pair,
+    agreements,
+    are_opposites,
+    names,
+    spelling_cosines,
+    words,
+)
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Thesaurus
 
 # Most vocabularies are written in English and translated, and translations are less exact.
 _ENGLISH_WEIGHT = 3
 _LEAST_HEAD_SHARE = 0.6
-_USUAL_CONTEXT = 0.09
-_CONTEXT_WEIGHT = 0.5
+_COMMON = 0.25
+# One language reaches this label score only if there is no other to disagree.
+_SOLE_LANGUAGE = 0.8
+# Below this, a few letters in one language are all that two concepts share.
+_LEAST_LABEL_SCORE = 0.06
 
 
 @dataclass(frozen=True)
@@ -26,17 +42,30 @@ class Candidate:
     """By language."""
     label_score: float
     """The mean strength of agreement, over the languages that both concepts have labels in."""
-    context: float
 
-    @cached_property
-    def score(self) -> float:
-        context = self.context**0.5 - _USUAL_CONTEXT**0.5
-        return self.label_score * (1 + _CONTEXT_WEIGHT * context)
+    @property
+    def pair(self) -> Pair:
+        return self.ours, self.theirs
 
     @cached_property
     def shared(self) -> dict[str, LabelAgreement]:
         """The agreements that are stronger than a similar spelling."""
         return {tag: found for tag, found in self.agreements.items() if found.form < Form.LETTERS}
+
+    @cached_property
+    def same(self) -> dict[str, LabelAgreement]:
+        """The agreements in which two labels are the same, but for inflection."""
+        found = {tag: each for tag, each in self.shared.items() if each.form <= Form.STEMS}
+        # Stems, unlike English lemmas, also join Spanien and Spanier. So one alone does not count.
+        is_sure = (
+            len(found) > 1 or "en" in found or any(x.form == Form.WORDS for x in found.values())
+        )
+        return found if is_sure or self.label_score >= _SOLE_LANGUAGE else {}
+
+    @cached_property
+    def preferred(self) -> dict[str, LabelAgreement]:
+        """Those of `same` that are between the two preferred labels."""
+        return {tag: each for tag, each in self.same.items() if not each.alternatives}
 
 
 class CandidateFinder:
@@ -50,8 +79,18 @@ class CandidateFinder:
             tag: [{name.concept for name in side[tag]} for side in sides] for tag in self.languages
         }
 
+    @cached_property
+    def have_synonyms(self) -> bool:
+        """Whether both vocabularies commonly give alternative labels."""
+        sides = (self.ours, self.own_names), (self.theirs, self.other_names)
+        return all(
+            len({x.concept for found in named.values() for x in found if x.is_alternative})
+            > _COMMON * vocabulary.live.sum()
+            for vocabulary, named in sides
+        )
+
     def candidates(self) -> list[Candidate]:
-        """The pairs with similar labels, the best first."""
+        """The pairs with similar labels."""
         found: dict[Pair, dict[str, LabelAgreement]] = {}
         for tag in progress.track(self.languages, "Comparing labels"):
             for pair, agreement in agreements(self.own_names[tag], self.other_names[tag]).items():
@@ -59,13 +98,30 @@ class CandidateFinder:
 
         def label_score(pair: Pair) -> float:
             votes = sum(_weight(tag) * each.strength for tag, each in found[pair].items())
-            return votes / sum(map(_weight, self._languages_of(pair)))
+            return votes / sum(map(_weight, self.languages_of(pair)))
 
-        return self._ranked({pair: (found[pair], label_score(pair)) for pair in found})
+        scored = (Candidate(*pair, found[pair], label_score(pair)) for pair in sorted(found))
+        return [each for each in scored if each.shared or each.label_score >= _LEAST_LABEL_SCORE]
 
-    def by_head_noun(self, ours_is_general: bool) -> list[Candidate]:
-        """Pairs of which one label is the other's head noun in most languages, the best first."""
-        votes: Counter[Pair] = Counter()
+    def spellings(self, pairs: Sequence[Pair]) -> Array:
+        """How alike each pair's preferred labels are spelt, as a mean over its languages."""
+        sides = ((self.own_names[tag], self.other_names[tag]) for tag in self.languages)
+        total = np.sum([spelling_cosines(*both, pairs) for both in sides], axis=0)
+        return total / [max(len(self.languages_of(pair)), 1) for pair in pairs]
+
+    def are_opposites(self, pair: Pair) -> bool:
+        """Thesauri list those as alternative labels too: centralisation, of decentralisation."""
+        own, other = (side.get(concept) for side, concept in zip(self._english, pair, strict=True))
+        return bool(own and other and are_opposites(own, other))
+
+    @cached_property
+    def _english(self) -> list[dict[int, NormalizedLabel]]:
+        sides = self.own_names.get("en", []), self.other_names.get("en", [])
+        return [{x.concept: x for x in side if not x.is_alternative} for side in sides]
+
+    def by_head_noun(self, ours_is_general: bool) -> dict[Pair, int]:
+        """Pairs of which one label is mostly the other's head noun, and in how many languages."""
+        votes, counts = Counter[Pair](), Counter[Pair]()
         for tag in head_nouns.LANGUAGES.intersection(self.languages):
             own, other = self.own_names[tag], self.other_names[tag]
             if ours_is_general:
@@ -73,29 +129,15 @@ class CandidateFinder:
             else:
                 pairs = head_nouns.narrower_pairs(own, other, tag)
             votes.update(dict.fromkeys(pairs, _weight(tag)))
-        found: dict[Pair, tuple[dict[str, LabelAgreement], float]] = {}
-        for pair, count in votes.items():
-            languages = head_nouns.LANGUAGES.intersection(self._languages_of(pair))
-            if (share := count / sum(map(_weight, languages))) > _LEAST_HEAD_SHARE:
-                found[pair] = {}, share
-        return self._ranked(found)
+            counts.update(pairs)
 
-    def _ranked(
-        self, found: dict[Pair, tuple[dict[str, LabelAgreement], float]]
-    ) -> list[Candidate]:
-        pairs = sorted(found)
-        contexts = self._context.cosines(pairs).tolist() if pairs else []
-        candidates = (
-            Candidate(*pair, *found[pair], max(cosine, 0.0))
-            for pair, cosine in zip(pairs, contexts, strict=True)
-        )
-        return sorted(candidates, key=lambda candidate: -candidate.score)
+        def possible(pair: Pair) -> int:
+            return sum(map(_weight, head_nouns.LANGUAGES.intersection(self.languages_of(pair))))
 
-    @cached_property
-    def _context(self) -> ContextVectors:
-        return ContextVectors(self.ours, self.theirs, self.languages)
+        return {x: counts[x] for x in sorted(votes) if votes[x] > _LEAST_HEAD_SHARE * possible(x)}
 
-    def _languages_of(self, pair: Pair) -> list[str]:
+    def languages_of(self, pair: Pair) -> list[str]:
+        """The languages in which both concepts have a label."""
         labelled = self._labelled.items()
         return [tag for tag, (own, other) in labelled if pair[0] in own and pair[1] in other]
 

@@ -10,7 +10,12 @@ _COMPOUNDING = frozenset(("da", "de", "et", "fi", "hu", "nb", "nl", "nn", "no", 
 LANGUAGES = _HEAD_FIRST | _COMPOUNDING | {"en"}
 """The languages in which the word order shows the head noun."""
 
-_PREPOSITIONS = frozenset(("against", "at", "by", "for", "from", "in", "of", "on", "to", "with"))
+_PREPOSITIONS = frozenset(
+    (
+        *("about", "against", "among", "as", "at", "before", "between", "by", "for", "from", "in"),
+        *("into", "of", "on", "over", "through", "to", "under", "with", "within", "without"),
+    )
+)
 # "Oil and gas" is not a kind of gas, and "non-metal" is not a kind of metal.
 _NO_MODIFIERS = frozenset(("and", "or", "non", "anti", "et", "y", "e", "und", "nicht", "no"))
 _SHORTEST_PART = 4
@@ -20,7 +25,9 @@ def narrower_pairs(
     specific: list[NormalizedLabel], general: list[NormalizedLabel], language: str
 ) -> set[Pair]:
     """Pairs of a specific concept and the general one whose label is the head of its label."""
-    table = grouped(("".join(x.stems), x.concept) for x in general if not x.is_alternative)
+    # A real estate fund is no "fund (EU)", and a labour cost no COST.
+    plain = (x for x in general if x.keys[1] == x.keys[2] and not x.is_acronym)
+    table = grouped(("".join(x.stems), x.concept) for x in plain if not x.is_alternative)
     pairs = set[Pair]()
     for name in specific:
         if not name.is_alternative and _NO_MODIFIERS.isdisjoint(name.stems):

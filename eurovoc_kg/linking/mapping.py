@@ -27,6 +27,8 @@ class Relation(StrEnum):
 class Origin(StrEnum):
     """In rising order of authority."""
 
+    QUEUED = "queued"
+    """Computed, but too doubtful to hold until someone accepts it."""
     COMPUTED = "computed"
     DENIED = "denied"
     """A published alignment says that the mapping does not hold."""
@@ -49,10 +51,20 @@ class Mapping:
     label: str = ""
     source: str = ""
     """The name of the vocabulary or alignment that it came with."""
+    basis: str = ""
+    """The `key` of the mapping that it was inferred from."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.concept} {self.other}"
+
+    @property
+    def is_computed(self) -> bool:
+        return self.origin in (Origin.QUEUED, Origin.COMPUTED)
 
     @property
     def holds(self) -> bool:
-        return self.origin not in (Origin.DENIED, Origin.REJECTED)
+        return self.origin not in (Origin.QUEUED, Origin.DENIED, Origin.REJECTED)
 
     def inverted(self) -> Self:
         """The same mapping with its subject and object exchanged."""
@@ -81,9 +93,21 @@ def most_authoritative(mappings: Iterable[Mapping]) -> list[Mapping]:
             kept.setdefault((mapping.concept, mapping.other, mapping.relation), mapping)
     # A published or accepted exact match overrules the computed mappings to the same concept.
     exact = (x for x in kept.values() if x.relation == Relation.EXACT and x.holds)
-    settled = {x.other for x in exact if x.origin != Origin.COMPUTED}
-    return [
+    settled = {x.other for x in exact if not x.is_computed}
+    left = [
         x
         for _, x in sorted(kept.items())
-        if x.origin != Origin.COMPUTED or x.other not in settled or x.relation == Relation.BROAD
+        if not x.is_computed or x.other not in settled or x.relation == Relation.BROAD
     ]
+    holding = {(x.key, x.relation) for x in left if x.holds}
+    return [x if _has_its_basis(x, holding) else _doubted(x) for x in left]
+
+
+def _has_its_basis(mapping: Mapping, holding: set[tuple[str, Relation]]) -> bool:
+    fitting = Relation.EXACT, Relation.CLOSE, mapping.relation
+    return not mapping.basis or any((mapping.basis, each) in holding for each in fitting)
+
+
+def _doubted(mapping: Mapping) -> Mapping:
+    reason = "It was inferred from a match that has since been overruled."
+    return replace(mapping, origin=Origin.QUEUED, confidence=None, reason=reason, basis="")

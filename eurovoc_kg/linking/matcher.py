@@ -1,18 +1,21 @@
-"""Decides which candidate pairs are exact, close, broad or narrow matches."""
+"""Decides which pairs of concepts are exact, close, broad or narrow matches, and how surely."""
 
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.linking.candidates import Candidate, CandidateFinder
-from eurovoc_kg.linking.labels import Form, Pair
+from eurovoc_kg.linking.confidence import LEAST_QUEUED, LEAST_WRITTEN, Narrowness, Sameness
+from eurovoc_kg.linking.evidence import Evidence, EvidenceFinder
+from eurovoc_kg.linking.labels import Form, Pair, classes
 from eurovoc_kg.linking.mapping import Mapping, Origin, Relation
+from eurovoc_kg.text.label_vectors import LabelVectors
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
-_LEAST_EXACT = 0.12
-_LEAST_CLOSE = 0.3
-_LEAST_WITH_SAME_WORDS = 0.07
-_LEAST_PARENT_SCORE = 0.6
-_LEAST_CONTEXT = 0.005
-_SIMILAR_CONTEXT = 0.04
-# A close match ranks no higher than an exact match by alternative labels.
-_MOST_CLOSE_CONFIDENCE = 0.75
+# A plural or a second spelling changes a label score by less than this.
+_CLEARLY_BETTER = 0.1
+# Descriptors are meant to differ, so a concept is seldom the same as a second one too.
+_MOST_FOR_A_SECOND = 0.5
 _REASONS = {
     Form.WORDS: "same {} label",
     Form.STEMS: "same {} label but for inflection",
@@ -20,35 +23,94 @@ _REASONS = {
     Form.LETTERS: "similar {} label",
 }
 
+_Ancestors = dict[int, list[tuple[int, int]]]
 
-def align(ours: Thesaurus, theirs: Thesaurus) -> list[Mapping]:
-    """Mappings between live concepts. A concept of `theirs` has at most one exact match."""
-    return _Matcher(CandidateFinder(ours, theirs)).mappings()
+
+class _Link(NamedTuple):
+    pair: Pair
+    relation: Relation
+    probability: float
+    reasons: list[str]
+    justification: str = "LexicalMatching"
+    basis: Pair | None = None
+
+    @property
+    def is_written(self) -> bool:
+        return round(self.probability, 2) >= LEAST_WRITTEN
+
+
+def align(ours: Thesaurus, theirs: Thesaurus, vectors: LabelVectors | None = None) -> list[Mapping]:
+    """Computed and queued mappings between live concepts, at most one for a pair.
+
+    A concept of `theirs` has at most one exact match. `vectors` are those of our labels.
+    """
+    return _Matcher(CandidateFinder(ours, theirs), vectors).mappings()
 
 
 class _Matcher:
-    def __init__(self, finder: CandidateFinder) -> None:
+    def __init__(self, finder: CandidateFinder, vectors: LabelVectors | None) -> None:
         self._finder = finder
-        self._ours, self._theirs = finder.ours, finder.theirs
-        self._candidates = self._without_homonyms(finder.candidates())
-        self._exact: dict[int, Candidate] = {}
-        """By the concept of the other vocabulary."""
-        for candidate in filter(self._may_be_exact, self._candidates):
-            self._exact.setdefault(candidate.theirs, candidate)
-        self._found: dict[Pair, Mapping] = {}
+        self._sides = finder.ours, finder.theirs
+        self._is_class = classes(finder.theirs)
+        self._ancestors = [_ancestors(side) for side in self._sides]
+        found = finder.candidates()
+        self._evidence = EvidenceFinder(finder, found, vectors)
+        self._candidates = {each.pair: each for each in found}
+        self._heads = [finder.by_head_noun(ours_is_general=x) for x in (False, True)]
+        for pair in self._evidence.meanings.nearest if self._evidence.meanings else ():
+            self._candidates.setdefault(pair, Candidate(*pair, {}, 0))
+        for pair in list(filter(finder.are_opposites, self._candidates)):
+            del self._candidates[pair]
 
     def mappings(self) -> list[Mapping]:
-        for match in self._exact.values():
-            # Thesauri also list narrower terms as alternative labels: pineapple, of tropical fruit.
-            is_preferred = any(not each.alternatives for each in match.shared.values())
-            confidence = 0.5 + min(match.score, 1) / (2 if is_preferred else 4)
-            self._add((match.ours, match.theirs), Relation.EXACT, confidence, _reason(match))
-        self._add_by_head_noun()
-        self._add_close()
-        self._add_children()
-        return [self._found[pair] for pair in sorted(self._found)]
+        same = list(self._same())
+        links = [*same, *self._narrower(same, side=1), *self._narrower(same, side=0)]
+        best = {link.pair: link for link in sorted(links, key=lambda link: link.probability)}
+        return [self._mapping(best[x]) for x in sorted(best) if best[x].probability >= LEAST_QUEUED]
 
-    def _without_homonyms(self, candidates: list[Candidate]) -> list[Candidate]:
+    def _same(self) -> Iterator[_Link]:
+        """Each of their concepts with its best descriptor, and with others of the same name."""
+        best: dict[int, Sameness] = {}
+        named = (x for x in self._candidates.values() if x.preferred)
+        with_term = {x.ours for x in named if not self._is_class[x.theirs]}
+        for each in self._without_homonyms(self._ranked()):
+            found, probability = each.candidate, each.probability
+            reasons = [*_label_reason(found), *each.evidence.remarks]
+            # A class gathers a subject field, and a qualifier makes a difference.
+            is_class_only = found.ours in with_term and self._is_class[found.theirs]
+            forms = {agreement.form for agreement in found.shared.values()}
+            is_close = is_class_only or forms == {Form.STEMS_WITHOUT_QUALIFIER}
+            if best.setdefault(found.theirs, each) is not each:
+                if not found.preferred:
+                    continue
+                is_close, probability = True, probability * _MOST_FOR_A_SECOND
+                reasons.append("Another descriptor fits it better.")
+            if each.is_taken:
+                reasons.append("Another of its concepts fits this descriptor better.")
+            how = "LexicalMatching" if found.agreements else "SemanticSimilarityThresholdMatching"
+            relation = Relation.CLOSE if is_close else Relation.EXACT
+            yield _Link(found.pair, relation, probability, reasons, how)
+
+    def _ranked(self) -> list[Sameness]:
+        rivals = grouped((each.ours, each) for each in self._candidates.values() if each.shared)
+        found = []
+        for pair, evidence, spelling in self._with_evidence(list(self._candidates)):
+            each = self._candidates[pair]
+            least = each.label_score + _CLEARLY_BETTER
+            better = {x.theirs for x in rivals.get(each.ours, ()) if x.label_score > least}
+            better = {x for x in better if self._is_class[x] == self._is_class[each.theirs]}
+            is_under = any(x in better for x, _ in self._ancestors[1][each.theirs])
+            is_modified = not each.preferred and any(each.pair in heads for heads in self._heads)
+            flags = self._finder.have_synonyms, is_modified, bool(better), is_under
+            found.append(Sameness(each, evidence, spelling, *flags))
+        return sorted(found, key=lambda each: -each.log_odds)
+
+    def _with_evidence(self, pairs: list[Pair]) -> Iterator[tuple[Pair, Evidence, float]]:
+        """Each pair with its evidence, and how alike its labels are spelt."""
+        spellings = self._finder.spellings(pairs).tolist()
+        return zip(pairs, self._evidence.of(pairs), spellings, strict=True)
+
+    def _without_homonyms(self, ranked: list[Sameness]) -> Iterator[Sameness]:
         """Of several concepts with one name, only the one that fits best is the other's match."""
         language = self._finder.languages[0]
         own, other = (
@@ -56,95 +118,115 @@ class _Matcher:
             for side in (self._finder.own_names, self._finder.other_names)
         )
         claimed: set[object] = set()
-        kept = []
-        for each in candidates:
+        for each in ranked:
+            ours, theirs = each.candidate.pair
             claims = {
-                ("ours", each.ours, other.get(each.theirs, each.theirs)),
-                ("theirs", each.theirs, own.get(each.ours, each.ours)),
+                ("ours", ours, other.get(theirs, theirs), self._is_class[theirs]),
+                ("theirs", theirs, own.get(ours, ours)),
             }
             if claimed.isdisjoint(claims):
-                kept.append(each)
                 claimed |= claims
-        return kept
+                yield each
 
-    def _may_be_exact(self, candidate: Candidate) -> bool:
-        shared = {tag: each for tag, each in candidate.shared.items() if each.alternatives < 2}
-        loosest = Form.STEMS
-        if len(self._finder.languages) == 1:
-            loosest = Form.STEMS_WITHOUT_QUALIFIER
-        elif len(shared) == 1 and "en" not in shared:
-            loosest = Form.WORDS  # Stems, unlike English lemmas, join unrelated words.
-        return (
-            candidate.score >= _LEAST_EXACT
-            and any(each.form <= loosest for each in shared.values())
-            # What only one language says may be a homonym.
-            and (len(shared) > 1 or self._fits(candidate, _LEAST_CONTEXT))
+    def _narrower(self, same: list[_Link], side: int) -> Iterator[_Link]:
+        """The best broader concept for each without a match, on our `side` (0) or theirs (1)."""
+        vocabulary, relation = self._sides[side], (Relation.BROAD, Relation.NARROW)[side]
+        matched = grouped((link.pair[side], link) for link in same if link.is_written)
+        sameness = {link.pair: link.probability for link in same}
+        # The Federated States of Micronesia are no kind of State, nor Austria-Hungary of Hungary.
+        heads = {x: n for x, n in self._heads[side].items() if not self._sides[0].places[x[0]]}
+        listed = {pair for pair, each in self._candidates.items() if _is_listed(each, side)}
+        above = _matched_above(self._ancestors[side], matched, side)
+        proposed = (
+            {*heads, *listed, *above} if side else self._broad({*heads, *listed}, above, same)
         )
+        pairs = sorted(pair for pair in proposed if pair[side] not in matched)
+        links = []
+        for pair, evidence, spelling in self._with_evidence(pairs):
+            steps, basis = above.get(pair, (0, None))
+            by_labels = heads.get(pair, 0), sameness.get(pair, 0), pair in listed
+            signs = Narrowness(
+                evidence, spelling, steps, basis.probability if basis else 1, *by_labels
+            )
+            reasons = _narrower_reasons(signs, vocabulary.label(basis.pair[side]) if basis else "")
+            how = "StructuralMatching" if basis else "LexicalMatching"
+            link = _Link(pair, relation, signs.probability, reasons, how, basis and basis.pair)
+            links.append((pair[side], link))
+        for rivals in grouped(links).values():
+            yield max(rivals, key=lambda link: link.probability)
 
-    def _fits(self, candidate: Candidate, least: float) -> bool:
-        """Whether the contexts are similar enough. True if either concept has no parent."""
-        sides = (self._ours, candidate.ours), (self._theirs, candidate.theirs)
-        have_parents = all(side.linked("broader", concept) for side, concept in sides)
-        return candidate.context >= least or not have_parents
+    def _broad(self, by_labels: set[Pair], above: Collection[Pair], same: list[_Link]) -> set[Pair]:
+        """The pairs that our hierarchy confirms, and those that link a concept not yet reached.
 
-    def _add_by_head_noun(self) -> None:
-        """Put a concept without an exact match under the one that its head noun names."""
-        own = {match.ours for match in self._exact.values()}
-        for relation, placed in ((Relation.NARROW, set(self._exact)), (Relation.BROAD, own)):
-            for each in self._finder.by_head_noun(ours_is_general=relation == Relation.NARROW):
-                specific = each.theirs if relation == Relation.NARROW else each.ours
-                if specific not in placed and self._fits(each, _SIMILAR_CONTEXT):
-                    placed.add(specific)
-                    confidence = 0.3 + min(each.score, 1) / 2
-                    reason = "One label is the other with a modifier."
-                    self._add((each.ours, each.theirs), relation, confidence, reason)
+        That hierarchy is in the graph already, so it proposes nothing by itself.
+        """
+        placed = {ours for ours, _ in above}
+        matched = {link.pair[1] for link in same if link.is_written}
+        return {
+            (ours, theirs)
+            for ours, theirs in by_labels
+            if (ours, theirs) in above or ours not in placed or theirs not in matched
+            if not self._is_class[theirs]
+        }
 
-    def _add_close(self) -> None:
-        placed = self._placed()
-        for each in self._candidates:
-            has_same_words = any(form == Form.WORDS for _, form, _ in each.shared.values())
-            if each.theirs in placed:
-                is_close = has_same_words and each.score >= _LEAST_CLOSE
-            elif has_same_words:
-                is_close = each.score >= _LEAST_WITH_SAME_WORDS
-            else:
-                is_close = each.score >= _LEAST_CLOSE and self._fits(each, _SIMILAR_CONTEXT)
-            if is_close:
-                placed.add(each.theirs)
-                reason, confidence = _reason(each), min(each.score, _MOST_CLOSE_CONFIDENCE)
-                if not self._fits(each, _LEAST_CONTEXT):
-                    reason += " Their surroundings have nothing in common."
-                    confidence /= 2
-                self._add((each.ours, each.theirs), Relation.CLOSE, confidence, reason)
+    def _mapping(self, link: _Link) -> Mapping:
+        origin = Origin.COMPUTED if link.is_written else Origin.QUEUED
+        why = link.justification, round(link.probability, 2), " ".join(link.reasons)
+        basis = " ".join(self._iris(link.basis)) if link.basis else ""
+        return Mapping(*self._iris(link.pair), link.relation, origin, *why, basis=basis)
 
-    def _add_children(self) -> None:
-        """Make a concept without a match narrower than the exact match of its parent."""
-        placed = self._placed()
-        for child in range(len(self._theirs)):
-            if child in placed or not self._theirs.live[child]:
-                continue
-            for parent in self._theirs.linked("broader", child):
-                if (match := self._exact.get(parent)) and match.score >= _LEAST_PARENT_SCORE:
-                    reason = f"Its parent, {self._theirs.label(parent)}, is an exact match."
-                    pair, confidence = (match.ours, child), 0.6 * min(match.score, 1)
-                    self._add(pair, Relation.NARROW, confidence, reason, inferred=True)
-
-    def _placed(self) -> set[int]:
-        return {theirs for (_, theirs), x in self._found.items() if x.relation != Relation.BROAD}
-
-    def _add(
-        self, pair: Pair, relation: Relation, confidence: float, reason: str, inferred: bool = False
-    ) -> None:
-        iris = self._ours.iris[pair[0]], self._theirs.iris[pair[1]]
-        how = "StructuralMatching" if inferred else "LexicalMatching"
-        mapping = Mapping(*iris, relation, Origin.COMPUTED, how, round(confidence, 3), reason)
-        self._found.setdefault(pair, mapping)
+    def _iris(self, pair: Pair) -> tuple[str, str]:
+        return self._sides[0].iris[pair[0]], self._sides[1].iris[pair[1]]
 
 
-def _reason(candidate: Candidate) -> str:
+def _matched_above(
+    ancestors: _Ancestors, matched: dict[int, list[_Link]], side: int
+) -> dict[Pair, tuple[int, _Link]]:
+    """Each concept paired with the matches of its ancestors, with the distance and the match."""
+    above: dict[Pair, tuple[int, _Link]] = {}
+    for concept, found in ancestors.items():
+        for ancestor, steps in found:
+            for link in matched.get(ancestor, ()):
+                pair = (link.pair[0], concept) if side else (concept, link.pair[1])
+                above.setdefault(pair, (steps, link))
+    return above
+
+
+def _ancestors(vocabulary: Thesaurus) -> _Ancestors:
+    """Each concept's parents and grandparents, with their distance."""
+    is_class = classes(vocabulary)
+    # A class files the terms of a subject field, which are not all kinds of it.
+    parents = [
+        [x for x in vocabulary.linked("broader", child) if is_class[child] or not is_class[x]]
+        for child in range(len(vocabulary))
+    ]
+    return {
+        child: [*((x, 1) for x in near), *((x, 2) for parent in near for x in parents[parent])]
+        for child, near in enumerate(parents)
+        if vocabulary.live[child]
+    }
+
+
+def _is_listed(candidate: Candidate, side: int) -> bool:
+    """Whether the preferred label on this `side` is only an alternative one on the other."""
+    roles = {(x.ours_is_alternative, x.theirs_is_alternative) for x in candidate.shared.values()}
+    return roles - {(True, True)} == {(bool(side), not side)}
+
+
+def _narrower_reasons(signs: Narrowness, ancestor: str) -> list[str]:
+    said = {
+        f"The narrower one lies under {ancestor}, which is a match.": signs.steps_up,
+        "One label is the other with a modifier.": signs.head_languages,
+        "The broader one has the narrower one's label as an alternative.": signs.is_listed,
+        "Their surroundings have nothing in common.": signs.evidence.is_alien,
+    }
+    return [text for text, applies in said.items() if applies]
+
+
+def _label_reason(candidate: Candidate) -> list[str]:
     languages: dict[str, list[str]] = {}
-    for tag, (_, form, alternatives) in (candidate.shared or candidate.agreements).items():
-        how = _REASONS[form].format("alternative" if alternatives else "preferred")
+    for tag, each in (candidate.shared or candidate.agreements).items():
+        how = _REASONS[each.form].format("alternative" if each.alternatives else "preferred")
         languages.setdefault(how, []).append(tag or "untagged")
     text = "; ".join(f"{how} ({', '.join(tags)})" for how, tags in languages.items())
-    return f"{text[0].upper()}{text[1:]}."
+    return [f"{text[0].upper()}{text[1:]}."] if text else []

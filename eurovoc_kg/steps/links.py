@@ -12,6 +12,7 @@ from eurovoc_kg.graph.state import Draft, State
 from eurovoc_kg.graph.terms import describe
 from eurovoc_kg.linking.mapping import Mapping
 from eurovoc_kg.sources.reading import is_address
+from eurovoc_kg.steps.model import encoder_parameter
 from eurovoc_kg.steps.step import Step
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
@@ -48,7 +49,7 @@ def touches(mapping: Mapping, ours: Thesaurus) -> bool:
 
 
 def linked_sources(state: State) -> dict[str, dict[str, str]]:
-    """By name, each source's files: `published`, and `labels` or `vocabulary` if it has any."""
+    """By name, each source's files: `published`, and perhaps `labels`, `vocabulary`, `encoder`."""
     sources: dict[str, dict[str, str]] = {}
     for key, file in sorted(state.layers[LAYER].files.items()) if LAYER in state.layers else ():
         name, _, part = key.rpartition("/")
@@ -61,6 +62,9 @@ def put_link(draft: Draft, name: str, linked: Linked) -> None:
     if linked.vocabulary:
         part = "vocabulary" if linked.is_to_be_aligned else "labels"
         files[part] = draft.objects.put_archive(linked.vocabulary.members())
+    if linked.is_to_be_aligned and (encoder := encoder_parameter(draft)):
+        # So that linking again, once there is an encoder, computes the mappings again.
+        files["encoder"] = draft.objects.put_records([encoder])
     parts = _parts(draft) | {name: draft.digests("structure") if linked.is_narrowed else {}}
     if linked_sources(draft).get(name) != files or parts != _parts(draft):
         _put(draft, linked_sources(draft) | {name: files}, parts)

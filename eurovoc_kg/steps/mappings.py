@@ -1,4 +1,4 @@
-"""The `mappings` layer: computed, published and decided mappings, with conflicts resolved."""
+"""The `mappings` layer: computed, published and decided mappings, and the review queue."""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -7,30 +7,53 @@ from dataclasses import asdict, replace
 from pyoxigraph import Literal, NamedNode, Triple
 
 from eurovoc_kg.audit.hierarchy import ancestors, pairs, parents_in
-from eurovoc_kg.base.errors import InputError, not_one_of
+from eurovoc_kg.base.errors import EurovocKgError, InputError, not_one_of
 from eurovoc_kg.base.messages import counted, first_few
-from eurovoc_kg.graph.contents import Contents
+from eurovoc_kg.graph.contents import Contents, cached
 from eurovoc_kg.graph.manifest import Segment, digest_of
 from eurovoc_kg.graph.namespaces import EKG, PREFIXES, RDFS, SSSOM
 from eurovoc_kg.graph.state import State
 from eurovoc_kg.graph.statements import line_of
 from eurovoc_kg.graph.terms import Minter, describe, short_hash
-from eurovoc_kg.linking.mapping import Mapping, most_authoritative
+from eurovoc_kg.linking.mapping import Mapping, Origin, most_authoritative
 from eurovoc_kg.linking.matcher import align
 from eurovoc_kg.steps import links
+from eurovoc_kg.steps.model import stored_label_vectors
 from eurovoc_kg.steps.step import Output, Step
+from eurovoc_kg.text.label_vectors import LabelVectors
 from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
 
 logger = logging.getLogger(__name__)
 
 LAYER = JOURNAL_AREA = "mappings"
-_REVISION = 1
+_REVISION = 2
 _TRIPLES_A_SEGMENT = 6000
 
 
-def stored_mappings(state: State) -> list[Mapping]:
-    """All mappings of the layer, including rejected and denied ones."""
-    return _read(state, state.layers[LAYER].files["all"]) if LAYER in state.layers else []
+def current_mappings(contents: Contents) -> list[Mapping]:
+    """All mappings, whether they hold or not, with decisions that the layer does not have yet."""
+    state = contents.state
+    made = state.layers[LAYER].recipe.parameters.get("journal", 0) if LAYER in state.layers else 0
+    stored, undecided = _stored(contents)
+    if made == state.journal.length(JOURNAL_AREA):
+        return stored
+    sides = contents.thesaurus, linked_vocabularies(contents)
+    return [x if x.label else _labelled(x, *sides) for x in _settled(contents, undecided)]
+
+
+@cached
+def _stored(contents: Contents) -> tuple[list[Mapping], list[Mapping]]:
+    """The layer's mappings, and what they were before anyone decided."""
+    if LAYER not in contents.state.layers:
+        return [], []
+    files = contents.state.layers[LAYER].files
+    stored = _read(contents.state, files["all"])
+    return stored, _read(contents.state, files["undecided"]) if "undecided" in files else stored
+
+
+@cached
+def linked_vocabularies(contents: Contents) -> list[Thesaurus]:
+    return _vocabularies(contents.state, links.linked_sources(contents.state).values())
 
 
 def concepts_of(state: State, source: str) -> set[str]:
@@ -59,7 +82,7 @@ def _mappings(contents: Contents) -> Output:
     for name, parts in sources.items():
         found = _read(state, parts["published"])
         if "vocabulary" in parts:
-            key, computed = _aligned(contents, name, parts["vocabulary"])
+            key, computed = _aligned(contents, name, parts)
             files[key] = computed
             found += _read(state, computed)
         stated += (replace(each, source=name) for each in found if links.touches(each, ours))
@@ -67,7 +90,7 @@ def _mappings(contents: Contents) -> Output:
     candidates = [*(x for x in stated if x.concept in ours.numbers), *sorted(backwards, key=repr)]
     vocabularies = _vocabularies(state, sources.values())
     warn_of_missing_concepts(contents)
-    settled = most_authoritative([*candidates, *_decided(state, ours, candidates)])
+    settled = _settled(contents, candidates)
     mappings = [_labelled(each, ours, vocabularies) for each in settled]
     triples = [
         *(triple for each in mappings for triple in _triples(each, contents.mint)),
@@ -78,6 +101,8 @@ def _mappings(contents: Contents) -> Output:
     for segment in state.layers["thesaurus"].segments:
         statements.difference_update(state.objects.lines(segment.file))
     files["all"] = state.objects.put_records(map(asdict, mappings))
+    undecided = (_labelled(each, ours, vocabularies) for each in candidates)
+    files["undecided"] = state.objects.put_records(map(asdict, undecided))
     return Output(list(_segments(state, statements)), files)
 
 
@@ -93,18 +118,31 @@ def _segments(state: State, statements: set[str]) -> Iterator[Segment]:
         yield state.objects.put_statements(rest[start : start + _TRIPLES_A_SEGMENT])
 
 
-def _aligned(contents: Contents, name: str, view: str) -> tuple[str, str]:
+def _aligned(contents: Contents, name: str, parts: dict[str, str]) -> tuple[str, str]:
     """The key and file of a vocabulary's computed mappings. Stored ones are reused."""
-    state = contents.state
-    key = digest_of([_REVISION, state.layers["structure"].files["view"], view])
+    state, view = contents.state, parts["vocabulary"]
+    key = digest_of(
+        [_REVISION, state.layers["structure"].files["view"], view, parts.get("encoder")]
+    )
     if LAYER in state.layers and key in state.layers[LAYER].files:
         return key, state.layers[LAYER].files[key]
     try:
-        found = align(contents.thesaurus, Thesaurus(state.objects.archive(view)))
+        found = align(
+            contents.thesaurus, Thesaurus(state.objects.archive(view)), _vectors(contents)
+        )
     except InputError as error:  # A new thesaurus must load whatever was linked to the old one.
         logger.warning("Cannot align %s. %s", name, error)
         found = []
     return key, state.objects.put_records(map(asdict, found))
+
+
+def _vectors(contents: Contents) -> LabelVectors | None:
+    vectors = stored_label_vectors(contents)
+    try:
+        return vectors if vectors and vectors.encoder.width else None
+    except EurovocKgError as error:  # Every write comes here, and must not fail on that account.
+        logger.warning("Linking by labels alone. %s", error)
+        return None
 
 
 def warn_of_missing_concepts(contents: Contents) -> None:
@@ -118,15 +156,20 @@ def warn_of_missing_concepts(contents: Contents) -> None:
 
 
 def _decisions(state: State) -> list[Mapping]:
-    return [Mapping.from_record(entry.content) for entry in state.journal.latest(JOURNAL_AREA)]
+    entries = state.journal.latest(JOURNAL_AREA)
+    return [Mapping.from_record(entry.content) for entry in entries if entry.content]
 
 
-def _decided(state: State, ours: Thesaurus, candidates: list[Mapping]) -> Iterator[Mapping]:
-    known = {(each.concept, each.other): each for each in candidates}
-    for decision in _decisions(state):
-        earlier = known.get((decision.concept, decision.other), decision)
-        if decision.concept in ours.numbers:
-            yield replace(decision, source=earlier.source, other_label=earlier.other_label)
+def _settled(contents: Contents, candidates: list[Mapping]) -> list[Mapping]:
+    """The candidates and people's decisions, without what is overruled."""
+    known, decided = {each.key: each for each in candidates}, []
+    for decision in _decisions(contents.state):
+        earlier = known.get(decision.key, decision)
+        if decision.concept in contents.thesaurus.numbers:
+            decided.append(
+                replace(decision, source=earlier.source, other_label=earlier.other_label)
+            )
+    return most_authoritative([*candidates, *decided])
 
 
 def _labelled(mapping: Mapping, ours: Thesaurus, vocabularies: list[Thesaurus]) -> Mapping:
@@ -142,20 +185,21 @@ def statement(mapping: Mapping) -> Triple:
 
 
 def _triples(mapping: Mapping, mint: Minter) -> Iterator[Triple]:
-    stated = statement(mapping)
+    stated, is_queued = statement(mapping), mapping.origin == Origin.QUEUED
+    justification = NamedNode(PREFIXES["semapv"] + mapping.justification)
     if mapping.holds:
         yield stated
     yield from describe(
         mint("mapping", short_hash(stated)),
-        EKG.Mapping,
+        EKG.QueuedLink if is_queued else EKG.Mapping,
         (EKG.concept, NamedNode(mapping.concept)),
         (EKG.relation, stated.predicate),
         (EKG.other, NamedNode(mapping.other)),
-        (EKG.origin, str(mapping.origin)),
+        (EKG.origin, None if is_queued else str(mapping.origin)),
         (EKG.source, mint("source", mapping.source) if mapping.source else None),
         (EKG.score, mapping.confidence),
         (EKG.reason, mapping.reason),
-        (SSSOM.mapping_justification, NamedNode(PREFIXES["semapv"] + mapping.justification)),
+        (SSSOM.mapping_justification, None if is_queued else justification),
     )
 
 
@@ -175,11 +219,6 @@ def _outside(mappings: list[Mapping], vocabularies: list[Thesaurus]) -> Iterator
                     yield Triple(nodes[concept], RDFS.label, Literal(text, language=tag or None))
     for iri, name in names.items():
         yield from describe(NamedNode(iri), EKG.OutsideConcept, (EKG.name, name))
-
-
-def journal_entry(decision: Mapping) -> tuple[str, object]:
-    """A decision's key and content. The newest for a pair of concepts counts."""
-    return f"{decision.concept} {decision.other}", asdict(decision)
 
 
 MAPPINGS = Step(

@@ -62,7 +62,7 @@ def test_mappings_are_skos_in_a_layer_of_their_own(graph):
     assert not ask(graph, f"<{OUT}cod> skos:broader|skos:prefLabel ?anything")
     [found] = graph.query("links-of", concept="cod")
     assert (found["label"], found["origin"]) == ("cod", "computed")
-    assert found["reason"] == "Same preferred label (en)."
+    assert found["reason"].startswith("Same preferred label (en).")
 
 
 def test_documents_are_found_through_the_mapping(graph):
