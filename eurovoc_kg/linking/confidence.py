@@ -7,7 +7,7 @@ import math
 from typing import NamedTuple
 
 from eurovoc_kg.linking.candidates import Candidate
-from eurovoc_kg.linking.evidence import Evidence
+from eurovoc_kg.linking.evidence import PairEvidence
 from eurovoc_kg.linking.labels import Form, LabelAgreement
 
 LEAST_WRITTEN = 0.75
@@ -15,10 +15,12 @@ LEAST_WRITTEN = 0.75
 LEAST_QUEUED = 0.3
 
 # That two concepts are the same.
-_SAME_PRIOR = -2.0
+_SAME_PRIOR = -3.5
 _BY_FORM = {Form.WORDS: 1.0, Form.STEMS: 1.0, Form.STEMS_WITHOUT_QUALIFIER: 0.5}
 """For each language."""
-_A_SHARED_LABEL, _A_PREFERRED_LABEL = 0.75, 1.25
+_A_SHARED_LABEL, _A_PREFERRED_LABEL = 2.25, 1.25
+_MEANING_ALONE = 2.0
+"""Without a shared label: for meaning that the spelling does not explain."""
 _ENGLISH = 0.5
 """For a shared English label, and again if it is the preferred one of both."""
 _THREE_LANGUAGES = 1.5
@@ -38,7 +40,8 @@ _UNDER = -1.0
 _MODIFIED = -1.0
 _ALIEN = -2.5
 _WORDS_AROUND, _NEIGHBOURS = 2.0, 1.0
-# Thesauri also list narrower terms as alternative labels: pineapple, of tropical fruit.
+# Thesauri also list narrower terms as alternative labels: pineapple, of tropical fruit. Published
+# alignments mostly call those exact too. Below LEAST_WRITTEN, all such matches would be queued.
 _MOST_BY_ALTERNATIVES = 0.85
 _MOST = 0.99
 
@@ -51,7 +54,7 @@ _LISTED = 0.5
 
 class Sameness(NamedTuple):
     candidate: Candidate
-    evidence: Evidence
+    evidence: PairEvidence
     spelling: float
     """How alike the letters of the preferred labels are."""
     have_synonyms: bool
@@ -70,10 +73,11 @@ class Sameness(NamedTuple):
         sides = {each.ours_is_alternative for each in same if each.alternatives == 1}
         is_mutual = any(each.is_mutual for each in same)
         is_one_sided = len(sides) < 2 and not is_mutual and all(each.alternatives for each in same)
+        unexplained = max(evidence.meaning - self.spelling, 0)
         return (
             _SAME_PRIOR
             + sum(map(_points, found.agreements.values()))
-            + _A_SHARED_LABEL * bool(same)
+            + (_A_SHARED_LABEL if same else _MEANING_ALONE * unexplained)
             + _A_PREFERRED_LABEL * bool(found.preferred)
             + _ENGLISH * (("en" in found.shared) + ("en" in found.preferred))
             + _THREE_LANGUAGES * (len(same) >= 3)
@@ -93,7 +97,7 @@ class Sameness(NamedTuple):
 
 
 class Narrowness(NamedTuple):
-    evidence: Evidence
+    evidence: PairEvidence
     spelling: float
     steps_up: int
     """How far above the specific concept the general one's match is; 0 if it is not there."""
@@ -122,7 +126,7 @@ class Narrowness(NamedTuple):
         )
 
 
-def _surroundings(evidence: Evidence) -> float:
+def _surroundings(evidence: PairEvidence) -> float:
     around = _WORDS_AROUND * evidence.words + _NEIGHBOURS * evidence.neighbours
     return around + _ALIEN * evidence.is_alien
 

@@ -19,7 +19,7 @@ _NO_WORDS, _NO_NEIGHBOURS = 0.07, 0.15
 _SAME_FIELD = 0.5
 
 
-class Evidence(NamedTuple):
+class PairEvidence(NamedTuple):
     """Each number is above 0 if it speaks for the link, and 0 if nothing is known."""
 
     words: float
@@ -53,15 +53,15 @@ class EvidenceFinder:
         doubtful = [x for x in range(len(theirs)) if theirs.live[x] and x not in certain]
         self.meanings = Meanings(ours, theirs, doubtful, vectors) if vectors else None
 
-    def of(self, pairs: Sequence[Pair]) -> list[Evidence]:
+    def of(self, pairs: Sequence[Pair]) -> list[PairEvidence]:
         cosines = (each.cosines(pairs) ** 0.5 for each in (self._context, self._neighbours))
         return list(map(self._evidence, pairs, *(each.tolist() for each in cosines)))
 
-    def _evidence(self, pair: Pair, words: float, neighbours: float) -> Evidence:
+    def _evidence(self, pair: Pair, words: float, neighbours: float) -> PairEvidence:
         ends = zip(self._sides, pair, strict=True)
         are_placed = all(side.linked("broader", concept) for side, concept in ends)
         meaning = self.meanings.cosine(pair) if self.meanings else math.nan
-        return Evidence(
+        return PairEvidence(
             words - _USUAL_WORDS if are_placed or words > _NO_WORDS else 0,
             0 if math.isnan(neighbours) else neighbours - _USUAL_NEIGHBOURS,
             (meaning - _SAME_FIELD) / (1 - _SAME_FIELD) if meaning > _SAME_FIELD else 0,

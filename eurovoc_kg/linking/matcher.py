@@ -6,7 +6,7 @@ from typing import NamedTuple
 from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.linking.candidates import Candidate, CandidateFinder
 from eurovoc_kg.linking.confidence import LEAST_QUEUED, LEAST_WRITTEN, Narrowness, Sameness
-from eurovoc_kg.linking.evidence import Evidence, EvidenceFinder
+from eurovoc_kg.linking.evidence import PairEvidence, EvidenceFinder
 from eurovoc_kg.linking.labels import Form, Pair, classes
 from eurovoc_kg.linking.mapping import Mapping, Origin, Relation
 from eurovoc_kg.text.label_vectors import LabelVectors
@@ -105,7 +105,7 @@ class _Matcher:
             found.append(Sameness(each, evidence, spelling, *flags))
         return sorted(found, key=lambda each: -each.log_odds)
 
-    def _with_evidence(self, pairs: list[Pair]) -> Iterator[tuple[Pair, Evidence, float]]:
+    def _with_evidence(self, pairs: list[Pair]) -> Iterator[tuple[Pair, PairEvidence, float]]:
         """Each pair with its evidence, and how alike its labels are spelt."""
         spellings = self._finder.spellings(pairs).tolist()
         return zip(pairs, self._evidence.of(pairs), spellings, strict=True)
@@ -171,9 +171,10 @@ class _Matcher:
 
     def _mapping(self, link: _Link) -> Mapping:
         origin = Origin.COMPUTED if link.is_written else Origin.QUEUED
-        why = link.justification, round(link.probability, 2), " ".join(link.reasons)
         basis = " ".join(self._iris(link.basis)) if link.basis else ""
-        return Mapping(*self._iris(link.pair), link.relation, origin, *why, basis=basis)
+        concept, other = self._iris(link.pair)
+        why = link.justification, round(link.probability, 2), " ".join(link.reasons)
+        return Mapping(concept, other, link.relation, origin, *why, basis=basis)
 
     def _iris(self, pair: Pair) -> tuple[str, str]:
         return self._sides[0].iris[pair[0]], self._sides[1].iris[pair[1]]
