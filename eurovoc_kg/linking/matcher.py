@@ -6,7 +6,7 @@ from typing import NamedTuple
 from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.linking.candidates import Candidate, CandidateFinder
 from eurovoc_kg.linking.confidence import LEAST_QUEUED, LEAST_WRITTEN, Narrowness, Sameness
-from eurovoc_kg.linking.evidence import PairEvidence, EvidenceFinder
+from eurovoc_kg.linking.evidence import EvidenceFinder, PairEvidence
 from eurovoc_kg.linking.labels import Form, Pair, classes
 from eurovoc_kg.linking.mapping import Mapping, Origin, Relation
 from eurovoc_kg.text.label_vectors import LabelVectors

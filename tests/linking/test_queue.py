@@ -4,9 +4,20 @@ import pytest
 
 from eurovoc_kg import InputError, KnowledgeGraph
 from eurovoc_kg.linking.sssom import read_sssom
+from tests.encoders import write_encoder
 from tests.linking.test_linking import COMPUTED, OUT, SEA, short
 from tests.server import HTML, eventually, hosted
-from tests.support import EX, SMALL_THESAURUS, ask, cli, json_lines, rows, write_turtle
+from tests.support import (
+    EX,
+    SMALL_DOCUMENTS,
+    SMALL_THESAURUS,
+    ask,
+    cli,
+    json_lines,
+    rows,
+    write_jsonl,
+    write_turtle,
+)
 
 DOUBTFUL = """
 s:durum skos:prefLabel "durum wheat"@en, "blé dur"@fr .
@@ -55,6 +66,25 @@ def test_what_was_inferred_from_a_rejected_match_is_queued(graph):
     graph.reject_link("fish", OUT + "fish")
     assert short(graph.mappings()) == {("cod", "exact", "cod")}
     assert short(graph.queued_links()) == QUEUED | {("fish", "narrow", "eel")}
+
+
+@pytest.mark.slow
+def test_linking_again_uses_a_new_encoder_and_does_without_a_lost_one(
+    graph, tmp_path, monkeypatch, caplog
+):
+    def by_meaning():
+        graph.link(tmp_path / "sea.ttl")
+        return any("alike in meaning" in each.reason for each in graph.mappings())
+
+    monkeypatch.setenv("EUROVOC_KG_CACHE", str(tmp_path / "cache"))
+    graph.add(write_jsonl(tmp_path / "documents.jsonl", SMALL_DOCUMENTS))
+    assert not by_meaning()
+    graph.train(encoder=str(write_encoder(tmp_path / "tiny")))
+    assert by_meaning()
+    monkeypatch.setenv("EUROVOC_KG_CACHE", str(tmp_path / "empty"))
+    write_turtle(tmp_path / "sea.ttl", SEA)
+    assert not by_meaning()
+    assert "Linking by labels alone" in caplog.text
 
 
 @pytest.mark.slow
