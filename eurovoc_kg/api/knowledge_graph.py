@@ -659,7 +659,7 @@ class KnowledgeGraph:
         linked = read_linked(other, self._session.read(), scheme, timeout, contact, refresh)
         with self._session.writing(MAPPINGS) as write:
             links.put_link(write.draft, name := name or links.name_of(other, scheme), linked)
-        return linking.selected(self._session.read().state, name, target)
+        return linking.selected(self._session.read(), name, target)
 
     def unlink(self, name: str) -> None:
         """Drop a source and its mappings. Those that people accepted stay."""
@@ -672,7 +672,11 @@ class KnowledgeGraph:
         """The mappings that hold, for one source or all. `output` is an SSSOM .tsv, or RDF."""
         contents = self._session.read()
         warn_of_missing_concepts(contents)
-        return linking.selected(contents.state, name, linking.target_of(contents.state, output))
+        return linking.selected(contents, name, linking.target_of(contents.state, output))
+
+    def queued_links(self, name: str | None = None) -> list[Mapping]:
+        """The computed links that are too doubtful to hold unreviewed, the likeliest first."""
+        return linking.queued(self._session.read(), name)
 
     def accept_link(
         self, concept: str, other: str, relation: str | None = None, *, who: str | None = None
@@ -683,6 +687,10 @@ class KnowledgeGraph:
     def reject_link(self, concept: str, other: str, *, who: str | None = None) -> Mapping:
         """Rule out any mapping between these two concepts, whatever is linked later."""
         return linking.decide(self._session, concept, other, None, Origin.REJECTED, who)
+
+    def withdraw_link(self, concept: str, other: str, *, who: str | None = None) -> Mapping:
+        """Take back the decision on these two concepts. Returns it."""
+        return linking.withdraw(self._session, concept, other, who)
 
     def attach(self, file: str | Path, *, name: str | None = None) -> str:
         """Load RDF as a layer, in place of one of that name. Returns the layer's name."""

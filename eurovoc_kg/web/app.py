@@ -26,6 +26,7 @@ from eurovoc_kg.web.pages import (
     desk,
     documents,
     editor,
+    links,
     maps,
     reviews,
     sign_in,
@@ -70,7 +71,7 @@ def create_app(options: ServerOptions) -> FastAPI:
     for api in (annif, reconcile):
         app.include_router(api.router, dependencies=current)
     queued = [*current, Depends(PageQueue())]
-    for part in (documents, concepts, audit, reviews, trends):
+    for part in (documents, concepts, audit, reviews, trends, links):
         app.include_router(part.router, include_in_schema=False, dependencies=queued)
     # linked_data comes last, since it matches every path.
     for part in (desk, confirming, descriptors, maps, editor, sign_in, linked_data):

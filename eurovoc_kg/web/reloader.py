@@ -14,6 +14,7 @@ from eurovoc_kg.api.session import Session
 from eurovoc_kg.base.errors import BusyError
 from eurovoc_kg.graph.manifest import Manifest
 from eurovoc_kg.graph.workspace import Workspace
+from eurovoc_kg.steps.mappings import MAPPINGS
 from eurovoc_kg.steps.model import MODEL
 from eurovoc_kg.steps.subjects import SUBJECTS
 from eurovoc_kg.web.snapshot import JOURNAL_STEPS, Snapshot
@@ -119,7 +120,7 @@ class Reloader:
     def _is_journal_ahead(self) -> bool:
         journal = self.snapshot.contents.state.journal
         layers = (self._workspace.manifest() or Manifest()).layers
-        for step in (*JOURNAL_STEPS, *([SUBJECTS] if SUBJECTS.layer in layers else [])):
+        for step in (*JOURNAL_STEPS, *(x for x in (SUBJECTS, MAPPINGS) if x.layer in layers)):
             layer = layers.get(step.layer)
             published = layer.recipe.parameters.get("journal", 0) if layer else 0
             if journal.length(step.journal) != published:

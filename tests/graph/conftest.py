@@ -14,6 +14,7 @@ def full(sample_folder, made_once, tmp_path_factory):
 
     def make(graph):
         other = ':x skos:prefLabel "pay"@en ; skos:broader :y . :y skos:prefLabel "money"@en .'
+        other += ':z skos:prefLabel "offshore aquaculture"@en .'  # It is queued for review.
         graph.link(write_turtle(tmp_path_factory.mktemp("other") / "other.ttl", other))
         graph.reject_link("pay", "urn:other")
         graph.check()

@@ -68,8 +68,9 @@ def test_whatever_counts_in_a_file_counts_at_an_endpoint(loaded, tmp_path):
     graph = loaded(SMALL_THESAURUS)
     with oxigraph(file) as address:
         remote = graph.link(f"{address}/query", name="other")
+    remote += graph.queued_links()
     assert {x.other for x in remote} >= {"urn:o:1", "urn:o:2", "urn:o:5"}
-    assert remote == graph.link(file)
+    assert remote == graph.link(file) + graph.queued_links()
 
 
 @pytest.mark.slow
