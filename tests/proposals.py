@@ -1,17 +1,55 @@
 """Workspaces whose audit holds proposals that a test chose, and revised thesauri as plain sets."""
 
+import re
 from typing import NamedTuple
 
-from pyoxigraph import Literal, NamedNode, parse
+import pytest
+from pyoxigraph import Literal, NamedNode, RdfFormat, parse
 
 from eurovoc_kg import Document, KnowledgeGraph
-from eurovoc_kg.graph.namespaces import EKG, RDFS
+from eurovoc_kg.graph.namespaces import EKG, PREFIXES, RDFS
 from eurovoc_kg.graph.terms import below, describe, owned
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.steps.audit import AUDIT
 from tests.support import EX, write_turtle
 
 WORKS = ["work-one", "work-two"]
+TERM = "new-concept__fish"
+WORDING = f"""
+p:{TERM} ekg:definition "A fish that Ottokar sells."@en ; ekg:variant "BH"@en ;
+    ekg:equivalent "hareng"@fr ; ekg:example "Brunhilde swims."@en ; ekg:evidence d:work-one ;
+    ekg:yearCount p:early, p:late .
+p:early ekg:year 2019 ; ekg:documentCount 1 ; ekg:share 0.01 .
+p:late ekg:year 2021 ; ekg:documentCount 4 ; ekg:share 0.04 .
+p:merge_fish_seafood ekg:evidence d:work-one ; ekg:otherEvidence d:work-two .
+"""
+CONCEPTS = ["food", "fish", "cod", "seafood", "catch", "trade", "quota", "tariff", "ship"]
+BROADER = {
+    *((child, "food") for child in ("fish", "seafood", "catch")),
+    *((child, "trade") for child in ("quota", "tariff")),
+    ("cod", "fish"),
+}
+RELATED = {("fish", "quota")}
+_MORE = """
+:ship skos:prefLabel "Schiff"@de ; skos:altLabel "vessel"@en .
+:cod skos:prefLabel "Kabeljau"@de . :tariff skos:prefLabel "Zoll"@de .
+:sloop a skos:Concept ; skos:prefLabel "sloop"@en ; owl:deprecated true ; dct:isReplacedBy :ship .
+"""
+
+
+@pytest.fixture(scope="session")
+def fisheries(tmp_path_factory):
+    """A workspace with a proposal of most kinds, beside its thesaurus.ttl. Copy it to write."""
+    folder = tmp_path_factory.mktemp("fisheries")
+    file = write_thesaurus(folder / "thesaurus.ttl", CONCEPTS, BROADER, RELATED)
+    file.write_text(file.read_text() + _MORE)
+    graph = KnowledgeGraph(folder / "kg")
+    graph.load(file)
+    subjects = zip(WORKS, (("catch",), ("catch", "quota")), strict=True)
+    graph.add(*(Document(id, f"The text of {id}.", "en", subjects=own) for id, own in subjects))
+    codes = [TERM, "synonym_cod", "merge_fish_seafood", "move_ship_trade", "split_catch"]
+    propose(folder / "kg", codes, WORDING)
+    return folder / "kg"
 
 
 def write_thesaurus(path, concepts, broader, related):
@@ -33,8 +71,11 @@ def workspace(folder, concepts, broader, related):
     return folder / "kg"
 
 
-def propose(folder, codes, **named):
-    """Replace the audit. A code spells its proposal: `merge_cod_fish`, `new-concept__fish`."""
+def propose(folder, codes, more="", **named):
+    """Replace the audit. A code spells its proposal: `merge_cod_fish`, `new-concept__fish`.
+
+    `more` is Turtle, in which p:CODE is a proposal and d:ID a document.
+    """
     with Workspace(folder).write() as draft:
         triples = []
         for code, spelt in ({code: code for code in codes} | named).items():
@@ -48,14 +89,17 @@ def propose(folder, codes, **named):
                 (EKG.concept, NamedNode(EX + concept) if concept else None),
                 (EKG.other, NamedNode(EX + other) if other else None),
                 (EKG.score, 0.5),
-                (EKG.stability, 0.5),
                 (EKG.reason, "Many works name Ottokar."),
             )
-            for n in range({"split": 2, "new-concept": 1}.get(kind, 0)):
+            for n in range({"split": 2, "new-concept": 1, "synonym": 1}.get(kind, 0)):
                 label = Literal(f"Brunhilde {n} {concept or other}", language="en")
                 work = draft.mint.document((WORKS[n], "en"))
                 part = below(node, "part", n)
                 triples += owned(node, EKG.part, part, (RDFS.label, label), (EKG.evidence, work))
+        prefixes = {"p": f"{draft.mint.base}proposal/", "ekg": PREFIXES["ekg"]}
+        turtle = "".join(f"@prefix {name}: <{iri}> ." for name, iri in prefixes.items())
+        turtle += re.sub(r"\bd:([\w-]+)", lambda x: str(draft.mint.document((x[1], "en"))), more)
+        triples += (quad.triple for quad in parse(turtle, RdfFormat.TURTLE))
         draft.put("audit", AUDIT.recipe(draft), [draft.objects.put_triples(triples)])
 
 

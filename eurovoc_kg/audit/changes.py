@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from eurovoc_kg.thesaurus.thesaurus import Thesaurus, local_name
+from eurovoc_kg.thesaurus.lookup import Lookup, name_keys
+from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Label, Role, Thesaurus, local_name
+
+KINDS = ("new-concept", "synonym", "merge", "split", "move", "related", "deprecate")
+"""In the order that pages show them. Stored decisions may also be of the kind rarely-used."""
 
 
 @dataclass(frozen=True)
@@ -14,23 +18,35 @@ class Change:
     concept: str
     other: str
     labels: list[str] = field(default_factory=list)
-    """The label of the new concept, or of each part of a split."""
+    """The label of the new concept, the synonym, or the label of each part of a split."""
     works: list[list[str]] = field(default_factory=list)
     """For each of those labels, the ids of its works."""
     language: str = "en"
+    definition: str = ""
+    variants: list[str] = field(default_factory=list)
+    equivalents: dict[str, str] = field(default_factory=dict)
+    """By language. Only a new concept takes the definition, the variants and these."""
 
     @property
     def creates(self) -> bool:
         return self.kind in ("split", "new-concept")
 
     @property
+    def is_term(self) -> bool:
+        return self.kind in ("new-concept", "synonym")
+
+    @property
+    def adds_labels(self) -> bool:
+        return self.creates or self.is_term
+
+    @property
     def joins(self) -> bool:
         """Whether `other` replaces `concept`."""
-        return self.kind in ("merge", "rarely-used")
+        return self.kind in ("merge", "deprecate", "rarely-used") and bool(self.other)
 
     @property
     def deprecates(self) -> bool:
-        return self.joins or self.kind == "split"
+        return self.joins or self.kind in ("split", "deprecate")
 
     @property
     def named(self) -> list[str]:
@@ -46,8 +62,50 @@ class Change:
             "move": f"move {concept} under {other}",
             "related": f"link {concept} and {other} as related",
             "new-concept": f"add {new or 'a concept'}" + (f" under {other}" if self.other else ""),
-            "rarely-used": f"deprecate {concept} for {other}",
-        }[self.kind]
+            "synonym": f"add {new or 'a term'} as a synonym of {concept}",
+        }.get(self.kind, f"deprecate {concept}" + (f" for {other}" if self.other else ""))
+
+    def effect(self, lookup: Lookup, language: str = "en") -> str:
+        """What follows from the change, in a sentence or two."""
+        thesaurus = lookup.thesaurus
+        concept, other = (name_of(iri, thesaurus, language) for iri in (self.concept, self.other))
+        if self.kind == "new-concept":
+            return self._new_concept_effect(lookup, language)
+        if self.kind == "move":
+            number = thesaurus.numbers.get(self.concept)
+            parents = [] if number is None else thesaurus.linked("broader", number)
+            left = " and ".join(f"“{thesaurus.label(x, language)}”" for x in parents)
+            return f"It is now {f'under {left}' if left else 'a top term'}. Its subtree goes along."
+        heir = f"{other} takes its links and documents" if self.other else "nothing replaces it"
+        return {
+            "merge": f"{concept} is deprecated, and {other} takes its labels, links and documents.",
+            "split": f"{concept} is deprecated. The parts take its place and documents, and the "
+            "first takes its narrower and related descriptors.",
+            "related": "Each gets an RT link to the other.",
+            "synonym": f"It becomes a non-preferred label of {concept}.",
+        }.get(self.kind, f"{concept} is no longer used, and {heir}.")
+
+    def promoted_from(self, lookup: Lookup) -> list[Label]:
+        """The non-preferred labels of other descriptors that would become descriptors."""
+        texts = self.labels if self.creates else ()
+        found = (x for text in texts for x in labels_like(lookup, text, self.language))
+        iris = lookup.thesaurus.iris
+        return [x for x in found if x.role != Role.PREFERRED and iris[x.concept] != self.concept]
+
+    def _new_concept_effect(self, lookup: Lookup, language: str) -> str:
+        given = (("definition", self.definition), ("variants", self.variants))
+        carried = [name for name, value in (*given, ("equivalents", self.equivalents)) if value]
+        listed = " and ".join(filter(None, (", ".join(carried[:-1]), *carried[-1:])))
+        holders = {lookup.thesaurus.label(x.concept, language) for x in self.promoted_from(lookup)}
+        return (
+            f"It becomes a {'descriptor' if self.other else 'top term'}"
+            + (f", with its {listed}." if carried else ".")
+            + "".join(f" It is then no longer a synonym of “{name}”." for name in sorted(holders))
+        )
+
+
+def capitalised(words: str) -> str:
+    return words[:1].upper() + words[1:]
 
 
 def name_of(iri: str, thesaurus: Thesaurus | None, language: str = "en") -> str:
@@ -55,3 +113,12 @@ def name_of(iri: str, thesaurus: Thesaurus | None, language: str = "en") -> str:
     if thesaurus is None or iri not in thesaurus.numbers:
         return f"“{local_name(iri)}”"
     return f"“{thesaurus.label(thesaurus.numbers[iri], language)}”"
+
+
+def labels_like(lookup: Lookup, text: str, language: str) -> list[Label]:
+    """The labels of live descriptors that differ from `text` at most in case."""
+    [key], found = name_keys([text]), []
+    for labels, _, positions in map(lookup.labels, dict.fromkeys((language, UNTAGGED))):
+        found += [labels[at] for at in positions.get(key, ())]
+    live = lookup.thesaurus.live
+    return [x for x in found if live[x.concept] and x.text.casefold() == text.casefold()]

@@ -6,13 +6,14 @@ makes no difference, and withdrawing a decision never causes a conflict.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, product
+from itertools import chain, combinations, product
 from typing import NamedTuple
 
-from eurovoc_kg.audit.changes import Change, name_of
+from eurovoc_kg.audit.changes import Change, labels_like, name_of
 from eurovoc_kg.audit.hierarchy import Codes, Hierarchy, Mint, new_iris, pairs, parents_in
 from eurovoc_kg.base.dicts import grouped
-from eurovoc_kg.thesaurus.thesaurus import Thesaurus
+from eurovoc_kg.thesaurus.lookup import Lookup
+from eurovoc_kg.thesaurus.thesaurus import Role
 
 
 class Conflict(NamedTuple):
@@ -25,13 +26,14 @@ class Plan:
 
     def __init__(
         self,
-        thesaurus: Thesaurus,
+        lookup: Lookup,
         accepted: Sequence[Change],
         rejected: Sequence[Change],
         mint: Mint,
         language: str = "en",
     ) -> None:
-        self.thesaurus, self.rejected, self.mint = thesaurus, rejected, mint
+        self.lookup, self.rejected, self.mint = lookup, rejected, mint
+        self.thesaurus = thesaurus = lookup.thesaurus
         self._language = language
         self.broader, self.related = pairs(thesaurus, "broader"), pairs(thesaurus, "related")
         self._parents = parents_in(self.broader)
@@ -39,12 +41,13 @@ class Plan:
         """By code, why an accepted change cannot be made even alone."""
         self.changes = [change for change in accepted if change.code not in self.obstacles]
         """The other accepted changes."""
-        self.hierarchy = Hierarchy(self._parents, self.changes, mint)
+        self.hierarchy = self._hierarchy(self.changes)
 
     def conflicts(self) -> list[Conflict]:
         """The minimal conflicts: none includes all the decisions of another."""
         found = chain(
             self._overlaps(),
+            self._repeated_labels(),
             self._rejected_merges(),
             self._rejected_moves(),
             self._structural_conflicts(self.changes, self.hierarchy),
@@ -61,12 +64,48 @@ class Plan:
         for iri in change.named:
             if iri not in numbers or not self.thesaurus.live[numbers[iri]]:
                 return f"{self._name(iri)} is obsolete or no longer in the thesaurus"
-        if change.creates and not change.labels:
-            return "the audit has no label for what it would create"
-        if any(iri in numbers for iri in new_iris(change, self.mint)):
+        if change.adds_labels and not change.labels:
+            return "it has no label"
+        if self._is_made(change):
             return "the thesaurus already has what it would create"
-        alone = Hierarchy(self._parents, [change], self.mint)
-        return next((x.why for x in self._structural_conflicts([change], alone)), "")
+        if _has_no_successor(change) and any(
+            parent == change.concept and self.thesaurus.live[numbers[child]]
+            for child, parent in self.broader
+        ):
+            return "it has narrower descriptors, so it needs a successor that takes them"
+        conflicts = self._structural_conflicts([change], self._hierarchy([change]))
+        return next(chain(self._taken_labels(change), (x.why for x in conflicts)), "")
+
+    def _hierarchy(self, changes: Sequence[Change]) -> Hierarchy:
+        return Hierarchy(self._parents, list(filter(_relinks, changes)), self.mint)
+
+    def _is_made(self, change: Change) -> bool:
+        if change.creates:
+            return any(iri in self.thesaurus.numbers for iri in new_iris(change, self.mint))
+        if change.kind == "move":
+            return self._parents.get(change.concept) == [change.other]
+        return change.kind == "related" and (change.concept, change.other) in self.related
+
+    def _taken_labels(self, change: Change) -> Iterator[str]:
+        """A synonym may become a descriptor, and a part may keep the label of what is split."""
+        for text in change.labels:
+            for label in labels_like(self.lookup, text, change.language):
+                holder = self.thesaurus.iris[label.concept]
+                if not change.creates or (
+                    label.role == Role.PREFERRED and holder != change.concept
+                ):
+                    yield f"“{text}” is already a label of {self._name(holder)}"
+
+    def _repeated_labels(self) -> Iterator[Conflict]:
+        adding = grouped(
+            ((text.casefold(), x.language), (x.code, text))
+            for x in self.changes
+            for text in x.labels
+        )
+        for found in adding.values():
+            for (one, text), (other, _) in combinations(found, 2):
+                if one != other:
+                    yield Conflict(frozenset((one, other)), f"both add “{text}”")
 
     def _overlaps(self) -> Iterator[Conflict]:
         naming = grouped((iri, change) for change in self.changes for iri in change.named)
@@ -114,7 +153,7 @@ class Plan:
                         yield Conflict(
                             path.needs | {change.code}, self._under_and_related(below, above)
                         )
-            elif change.kind != "new-concept":
+            elif _relinks(change) and change.kind != "new-concept":
                 # Every link that the change makes starts or ends at one of these.
                 for concept in hierarchy.successors(change) or [change.concept]:
                     for path in hierarchy.paths(concept):
@@ -137,3 +176,12 @@ class Plan:
 
     def _name(self, iri: str) -> str:
         return name_of(iri, self.thesaurus, self._language)
+
+
+def _has_no_successor(change: Change) -> bool:
+    return change.kind == "deprecate" and not change.other
+
+
+def _relinks(change: Change) -> bool:
+    """Whether the change can give a live concept a parent."""
+    return change.kind != "synonym" and not _has_no_successor(change)

@@ -2,33 +2,33 @@
 
 from collections.abc import Iterable
 
-from eurovoc_kg.audit.changes import Change
+from eurovoc_kg.audit.changes import Change, labels_like
 from eurovoc_kg.audit.conflicts import Plan
 from eurovoc_kg.audit.hierarchy import Pair, ancestors, new_iris, parents_in
+from eurovoc_kg.thesaurus.thesaurus import Role
 
 
 class Revision:
     """The links, new concepts and successors that result from a plan without conflicts."""
 
     def __init__(self, plan: Plan) -> None:
-        self.applied, hierarchy = plan.changes, plan.hierarchy
+        self.plan, self.applied, hierarchy = plan, plan.changes, plan.hierarchy
         self.broader_before, self.related_before = plan.broader, plan.related
         self.successors = {x.concept: hierarchy.successors(x) for x in self.applied if x.deprecates}
         self.merged = {x.concept: x.other for x in self.applied if x.kind == "merge"}
-        self.created: dict[str, tuple[str, str]] = {}
-        """A new concept's provisional label, and that label's language."""
+        self.created: dict[str, tuple[str, Change]] = {}
+        """A new concept's label, and the change that makes it."""
         self._works: dict[str, set[str]] = {}
-        self._additions: list[str] = []
         for change in self.applied:
-            iris = new_iris(change, plan.mint)
-            for iri, label, works in zip(iris, change.labels, change.works, strict=True):
-                self.created[iri], self._works[iri] = (label, change.language), set(works)
-            self._additions += iris if change.kind == "new-concept" else []
+            for iri, label in zip(self.created_by(change), change.labels, strict=False):
+                self.created[iri] = label, change
+            self._works.update(zip(self.created_by(change), map(set, change.works), strict=False))
+        self._additions = [x for x in self._works if self.created[x][1].kind == "new-concept"]
         self.broader = {
             (concept, link.to)
             for concept in hierarchy.concepts()
             for link in hierarchy.links(concept)
-            if not link.unless
+            if not link.unless and self.successors.keys().isdisjoint((concept, link.to))
         }
         self.parents = parents_in(self.broader)
         before = parents_in(plan.broader)
@@ -40,20 +40,37 @@ class Revision:
         self.moved |= {*self.successors, *self.created}
         self.related = self._related(plan)
 
-    def relabelled(self, work: str, subjects: Iterable[str]) -> list[tuple[str | None, str]]:
-        """A work's old and new descriptors, where they differ. An added one has no old."""
+    def created_by(self, change: Change) -> list[str]:
+        return new_iris(change, self.plan.mint) if change.creates else []
+
+    def further_labels(self, change: Change) -> list[Pair]:
+        """The language and text of each variant and equivalent that a new concept gets."""
+        taken = self.taken_labels(change)
+        return [label for label in _offered_labels(change) if label not in taken]
+
+    def taken_labels(self, change: Change) -> dict[Pair, str]:
+        """Those that it does not get, each with the descriptor whose preferred label it is."""
+        return {
+            (language, text): self.plan.thesaurus.iris[label.concept]
+            for language, text in _offered_labels(change)
+            for label in labels_like(self.plan.lookup, text, language)
+            if label.role == Role.PREFERRED
+        }
+
+    def relabelled(self, work: str, subjects: Iterable[str]) -> list[Pair]:
+        """A work's old and new descriptors, where they differ. Either may be empty."""
         changed = [
             (old, new)
             for old in subjects
             if old in self.successors
-            for new in self._successors_for(work, old)
+            for new in self._successors_for(work, old) or [""]
         ]
-        return [*changed, *((None, new) for new in self._additions if work in self._works[new])]
+        return [*changed, *(("", new) for new in self._additions if work in self._works[new])]
 
     def _related(self, plan: Plan) -> set[Pair]:
         """A successor takes over RT links, unless an editor rejected the link that would result."""
-        first = {old: new[0] for old, new in self.successors.items()}
-        carried = {(first.get(a, a), first.get(b, b)) for a, b in plan.related}
+        first = {old: next(iter(new), "") for old, new in self.successors.items()}
+        carried = set(filter(all, ((first.get(a, a), first.get(b, b)) for a, b in plan.related)))
         accepted, rejected = _related_pairs(self.applied), _related_pairs(plan.rejected)
         links = carried - (rejected - plan.related) | accepted
         # SKOS forbids RT between a concept and its ancestor, which a change can bring about.
@@ -68,6 +85,10 @@ class Revision:
         # A work that came after a split was accepted belongs to neither part, and gets both.
         successors = self.successors[concept]
         return [new for new in successors if work in self._works.get(new, ())] or successors
+
+
+def _offered_labels(change: Change) -> list[Pair]:
+    return [*((change.language, text) for text in change.variants), *change.equivalents.items()]
 
 
 def _related_pairs(changes: Iterable[Change]) -> set[Pair]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import asdict, fields
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
@@ -15,6 +15,22 @@ from eurovoc_kg.cli.terminal import note, note_outcome
 commands = Typer()
 
 _Codes = Annotated[list[str], Argument(metavar="CODE...", help="From `query proposal-queue`.")]
+_Note = Annotated[
+    str | None, Option("--note", metavar="TEXT", help="Replaces your note on the proposal.")
+]
+_Definition = Annotated[str | None, Option(metavar="TEXT", help="Of a new concept.")]
+_Variants = Annotated[
+    o.Many, Option("--variant", metavar="TEXT", help="A new concept's synonym; may be repeated.")
+]
+_Equivalents = Annotated[
+    o.Many,
+    Option("--equivalent", metavar="CODE=TEXT", help="Its label in a language; may be repeated."),
+]
+_KINDS = (
+    "new-concept LABEL [PARENT], synonym LABEL DESCRIPTOR, merge OLD KEPT, "
+    "split DESCRIPTOR LABEL LABEL, move DESCRIPTOR PARENT, related ONE OTHER, "
+    "or deprecate DESCRIPTOR [SUCCESSOR]."
+)
 
 
 @commands.command()
@@ -59,34 +75,107 @@ def audit(
 
 @commands.command()
 def report(
-    graph: o.Graph, file: Annotated[Path, Argument(help="An .html file.")] = Path("report.html")
+    graph: o.Graph,
+    file: Annotated[Path, Argument(help="An .html file.")] = Path("report.html"),
+    label_language: o.LabelLanguage = None,
 ) -> None:
     """Write the results of the audit as one HTML file.
 
     Example: eurovoc-kg report audit.html -w demo-kg
     """
-    graph.report(file)
+    graph.report(file, label_language=label_language)
     note(f"Wrote {file}.")
 
 
 @commands.command()
-def accept(graph: o.Graph, codes: _Codes, who: o.Who = None) -> None:
-    """Accept proposals of the audit.
+def propose(
+    graph: o.Graph,
+    kind: Annotated[str, Argument(help=_KINDS)],
+    names: Annotated[
+        list[str], Argument(metavar="NAME...", help="New labels; descriptors by label, id or IRI.")
+    ],
+    definition: _Definition = None,
+    variants: _Variants = None,
+    equivalents: _Equivalents = None,
+    remark: _Note = None,
+    language: Annotated[
+        str | None, Option(metavar="CODE", help="Of the labels that you give. [default: en]")
+    ] = None,
+    who: o.Who = None,
+) -> None:
+    """Propose a change to the thesaurus yourself, and print its code.
 
-    Example: eurovoc-kg accept bda8178cbf -w demo-kg
+    Example: eurovoc-kg propose new-concept "sea cage" aquaculture -w demo-kg
     """
-    changes = graph.accept(*codes, who=who)
-    _note_changes("Accepted", "proposal", changes)
-    note("`export FILE --revised` writes the revised thesaurus.")
+    wording = _wording(definition, variants, equivalents)
+    code = graph.propose(kind, *names, **wording, note=remark, language=language, who=who)
+    print(code)
+    note(f"It is open. `accept {code}` accepts it.")
 
 
 @commands.command()
-def reject(graph: o.Graph, codes: _Codes, who: o.Who = None) -> None:
-    """Reject proposals of the audit.
+def edit(
+    graph: o.Graph,
+    code: Annotated[str, Argument(help="From `query proposal-queue`.")],
+    labels: Annotated[
+        o.Many, Option("--label", metavar="TEXT", help="The term; twice for a split's parts.")
+    ] = None,
+    parent: Annotated[
+        str | None, Option(metavar="DESCRIPTOR", help="Of a move, or of a term as a new concept.")
+    ] = None,
+    synonym_of: Annotated[
+        str | None, Option(metavar="DESCRIPTOR", help="Make the term a synonym of this.")
+    ] = None,
+    reverse: Annotated[
+        bool, Option("--reverse", help="Turn a merge or move round, or swap a split's parts.")
+    ] = False,
+    definition: _Definition = None,
+    variants: _Variants = None,
+    equivalents: _Equivalents = None,
+    remark: _Note = None,
+    discard: Annotated[
+        bool, Option("--discard", help="Drop all edits, or a proposal that an editor made.")
+    ] = False,
+    who: o.Who = None,
+) -> None:
+    """Change a proposal's label, parent or direction, or add a note.
 
-    Example: eurovoc-kg reject 5095b28ef3 -w demo-kg
+    Example: eurovoc-kg edit 74f5674d58 --label "fish cage" --note "The usual term." -w demo-kg
     """
-    _note_changes("Rejected", "proposal", graph.reject(*codes, who=who))
+    words = graph.edit(
+        code,
+        labels=labels or None,
+        parent=parent,
+        synonym_of=synonym_of,
+        reverse=reverse,
+        **_wording(definition, variants, equivalents),
+        note=remark,
+        discard=discard,
+        who=who,
+    )
+    note(
+        f"Discarded what editors made of {code}." if discard else f"{code} now proposes to {words}."
+    )
+
+
+@commands.command()
+def accept(graph: o.Graph, codes: _Codes, remark: _Note = None, who: o.Who = None) -> None:
+    """Accept proposals.
+
+    Example: eurovoc-kg accept 74f5674d58 -w demo-kg
+    """
+    changes = graph.accept(*codes, note=remark, who=who)
+    _note_changes("Accepted", "proposal", changes)
+    note("`change-set FOLDER` writes the changes, and `export FILE --revised` the whole thesaurus.")
+
+
+@commands.command()
+def reject(graph: o.Graph, codes: _Codes, remark: _Note = None, who: o.Who = None) -> None:
+    """Reject proposals.
+
+    Example: eurovoc-kg reject bda8178cbf -w demo-kg
+    """
+    _note_changes("Rejected", "proposal", graph.reject(*codes, note=remark, who=who))
 
 
 @commands.command()
@@ -102,6 +191,24 @@ def withdraw(
     _note_changes("Withdrew", "decision", graph.withdraw(*codes, who=who))
 
 
+@commands.command("change-set")
+def change_set(
+    graph: o.Graph,
+    target: Annotated[Path, Argument(metavar="FOLDER|FILE.zip", help="Where the files go.")],
+    graph_name: Annotated[
+        str | None,
+        Option("--graph", metavar="IRI", help="The named graph to update. [default: none]"),
+    ] = None,
+    label_language: o.LabelLanguage = None,
+) -> None:
+    """Write the accepted changes as triples, a SPARQL Update and a sheet.
+
+    Example: eurovoc-kg change-set changes -w demo-kg
+    """
+    changes = graph.change_set(target, graph=graph_name, label_language=label_language)
+    note(f"Wrote {counted(changes, 'change')} to {target}. Read changes.html first.")
+
+
 @commands.command()
 def experiment(
     graph: o.Graph, layout: o.Output = o.Format.TABLE, scheduler: o.Scheduler = None
@@ -112,6 +219,13 @@ def experiment(
     """
     rows = [rounded(outcome._asdict()) for outcome in graph.experiment()]
     print_rows(list(rows[0]), rows, layout)
+
+
+def _wording(definition: str | None, variants: o.Many, equivalents: o.Many) -> dict[str, Any]:
+    from eurovoc_kg.edits.amending import equivalents_in
+
+    by_language = equivalents_in(equivalents) if equivalents else None
+    return {"definition": definition, "variants": variants or None, "equivalents": by_language}
 
 
 def _note_changes(verb: str, noun: str, changes: list[str]) -> None:

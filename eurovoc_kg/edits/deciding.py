@@ -4,14 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Literal
 
-from eurovoc_kg.audit.changes import Change
+from eurovoc_kg.audit.changes import capitalised
 from eurovoc_kg.audit.conflicts import Conflict, Plan
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.messages import counted
-from eurovoc_kg.edits.decisions import Decision, bare
+from eurovoc_kg.edits.decisions import Decision
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.locks import wait_for_lock
-from eurovoc_kg.graph.pruning import is_pruned
 
 Action = Literal["accept", "reject", "withdraw"]
 
@@ -35,49 +34,6 @@ def one_at_a_time(workspace: Path) -> IO[bytes]:
     return wait_for_lock(workspace / "decisions.lock", _SECONDS_TO_WAIT, busy)
 
 
-def require_as_shown(decisions: Mapping[str, Decision], shown: Mapping[str, str]) -> None:
-    for code, version in shown.items():
-        now = decisions.get(code)
-        if version != (now.version if now else ""):
-            what = f"{now.who} has {now.status} it" if now else "its decision was withdrawn"
-            raise InputError(f"Since {code} was shown, {what}. Nothing was recorded.")
-
-
-def standing_on(decisions: Mapping[str, Decision], code: str) -> Decision:
-    if code not in decisions:
-        raise InputError(
-            f"There is no decision on {code!r}. `eurovoc-kg query decisions` lists them."
-        )
-    return decisions[code]
-
-
-def decisions_on(
-    contents: Contents, codes: Sequence[str], accepted: bool, before: Mapping[str, Decision]
-) -> dict[str, Decision]:
-    """A decision for each code, on the audit's proposal or else on an earlier decision's change."""
-    proposed, made = _proposed(contents), {}
-    for code in codes:
-        change, earlier = proposed.get(code), before.get(code)
-        if change is None:
-            # A rejection has not kept the labels that a new concept needs.
-            if earlier is None or (accepted and earlier.change.creates and not earlier.accepted):
-                if "audit" not in contents.state.layers:
-                    why = (
-                        "is withheld" if "audit" in contents.state.withheld else "has not been run"
-                    )
-                    raise InputError(f"There is no audit: it {why}. Run `eurovoc-kg audit` first.")
-                raise InputError(
-                    f"There is no proposal {code!r}. `eurovoc-kg query proposal-queue` lists them."
-                )
-            change = earlier.change
-        elif accepted and change.creates and is_pruned(contents.state.layers["audit"]):
-            raise InputError(
-                f"Documents behind {code} may have changed. Run `eurovoc-kg audit` first."
-            )
-        made[code] = Decision(change if accepted else bare(change), accepted)
-    return made
-
-
 def checked_plan(
     contents: Contents,
     decisions: Mapping[str, Decision],
@@ -92,7 +48,7 @@ def checked_plan(
     rejected = [x.change for x in decisions.values() if not x.accepted]
     thesaurus = contents.thesaurus
     plan = Plan(
-        thesaurus, accepted, rejected, lambda x: contents.mint("concept", x).value, language
+        contents.lookup, accepted, rejected, lambda x: contents.mint("concept", x).value, language
     )
 
     def in_words(code: str) -> str:
@@ -105,7 +61,7 @@ def checked_plan(
 
     def sentence(conflict: Conflict) -> str:
         *others, last = (in_words(code) for code in decisions if code in conflict.codes)
-        return f"{last[0].upper()}{last[1:]} conflicts with {' and '.join(others)}: {conflict.why}."
+        return f"{capitalised(last)} conflicts with {' and '.join(others)}: {conflict.why}."
 
     for code in new:
         if why := plan.obstacles.get(code):
@@ -136,22 +92,3 @@ def _remedy(conflicts: list[Conflict], order: list[str], new: Collection[str]) -
         steps.append(f"leave out {' '.join(new_codes)}")
     aim = "Nothing was recorded. To go ahead" if new else "To keep the earlier decisions"
     return f"{aim}, {' and '.join(steps)}."
-
-
-def _proposed(contents: Contents) -> dict[str, Change]:
-    """The audit's proposals by code."""
-    if "audit" not in contents.state.layers:
-        return {}
-    changes: dict[str, Change] = {}
-    for terms in contents.ask("pipeline/changes", ["audit", "documents"]).terms:
-        code, kind, concept, other, label, work = (term.value if term else "" for term in terms)
-        if code not in changes:
-            language = (terms[4].language if label else None) or "en"
-            changes[code] = Change(code, kind, concept, other, language=language)
-        change = changes[code]
-        if label:
-            if label not in change.labels:
-                change.labels.append(label)
-                change.works.append([])
-            change.works[change.labels.index(label)].append(work)
-    return changes

@@ -1,6 +1,7 @@
 """Decisions on proposals as the journal keeps them.
 
-Of what comes from documents, an entry holds only the labels and work ids of an accepted change.
+Of what comes from documents, an entry holds only the wording and work ids of an accepted change,
+and the wording that an editor typed.
 """
 
 from collections.abc import Collection, Iterator
@@ -13,6 +14,9 @@ from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.terms import short_hash
 
 AREA = "proposals"
+"""It also holds edits and notes, whose keys have a slash."""
+FROM_DOCUMENTS = ("labels", "works", "definition", "variants", "equivalents")
+"""The fields of a change that the audit takes from documents."""
 
 
 class Decision(NamedTuple):
@@ -45,9 +49,10 @@ def standing(journal: Journal) -> dict[str, Decision]:
     return found
 
 
-def bare(change: Change) -> Change:
-    """The change without anything that comes from documents."""
-    return replace(change, labels=[], works=[])
+def bare(change: Change, but: Collection[str] = ()) -> Change:
+    """The change without what comes from documents, `but` for these fields."""
+    empty = Change(change.code, change.kind, change.concept, change.other, language=change.language)
+    return replace(empty, **{name: getattr(change, name) for name in but})
 
 
 def journal_entry(decision: Decision | None) -> dict[str, Any]:
@@ -62,14 +67,16 @@ def _without_works(
 ) -> dict[str, Any]:
     """An entry's content without these works' ids, and without words taken from any work.
 
-    The labels of an accepted change stay, unless a later entry has replaced this one.
+    Wording that was accepted or typed stays, unless a later entry has replaced this one.
     """
-    if "change" not in content:
+    name = "edit" if "edit" in content else "change"
+    if name not in content:
         return content
-    change = content["change"]
-    works = [[id for id in ids if id not in removed_ids] for ids in change["works"]]
-    kept = {"works": works} if content["accepted"] and is_latest else {"labels": [], "works": []}
-    return {"accepted": content["accepted"], "change": change | kept}
+    change = Change(**content[name])
+    works = [[id for id in ids if id not in removed_ids] for ids in change.works]
+    is_kept = is_latest and content.get("accepted", True)
+    kept = replace(change, works=works) if is_kept else bare(change)
+    return {key: x for key, x in content.items() if key != "reason"} | {name: asdict(kept)}
 
 
 def forget_works(draft: Draft, removed_ids: Collection[str]) -> None:

@@ -1,138 +1,127 @@
 """The thesaurus as it was loaded, with a revision worked in."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Mapping
 
-from pyoxigraph import Literal, NamedNode, Triple
+from pyoxigraph import Literal
 
-from eurovoc_kg.audit.hierarchy import ancestors
+from eurovoc_kg.audit.changes import Change
+from eurovoc_kg.audit.hierarchy import ancestors, parents_in
 from eurovoc_kg.audit.revision import Revision
+from eurovoc_kg.edits.decisions import Decision
+from eurovoc_kg.edits.revised_labels import LabelWriter
+from eurovoc_kg.edits.skos_graph import SkosGraph, term
 from eurovoc_kg.graph.contents import Contents
-from eurovoc_kg.graph.namespaces import DCT, PREFIXES, RDF, Namespace
+from eurovoc_kg.graph.namespaces import XSD
 
-_SKOS = Namespace(
-    "skos",
-    [
-        "Concept",
-        "altLabel",
-        "broader",
-        "broaderTransitive",
-        "editorialNote",
-        "hasTopConcept",
-        "hiddenLabel",
-        "inScheme",
-        "narrower",
-        "narrowerTransitive",
-        "prefLabel",
-        "related",
-        "topConceptOf",
-    ],
-)
-_DEPRECATED = NamedNode(PREFIXES["owl"] + "deprecated")
-_LABELS = (_SKOS.prefLabel, _SKOS.altLabel, _SKOS.hiddenLabel)
-_PROVISIONAL = Literal(
-    "The label is provisional: it was made from the documents' words.", language="en"
-)
+_TYPE, _STATUS, _IN_SCHEME = term("rdf:type"), term("euvoc:status"), term("skos:inScheme")
+_BROADER, _NARROWER, _RELATED = map(term, ("skos:broader", "skos:narrower", "skos:related"))
+_TOP_OF, _HAS_TOP = term("skos:topConceptOf"), term("skos:hasTopConcept")
+_STATUSES = "<http://publications.europa.eu/resource/authority/concept-status/{}>"
 
 
-def revised_triples(contents: Contents, revision: Revision) -> Iterator[Triple]:
+def revised_graph(
+    contents: Contents, revision: Revision, decisions: Mapping[str, Decision]
+) -> SkosGraph:
     segments = contents.state.layers["thesaurus"].segments
-    graph = _Graph(
-        [quad.triple for segment in segments for quad in contents.objects.quads(segment)]
-    )
+    graph = SkosGraph(line for x in segments for line in contents.objects.lines(x.file))
     _relink(graph, revision)
-    for iri, (text, language) in revision.created.items():
-        graph.add(iri, RDF.type, _SKOS.Concept)
-        graph.add(iri, _SKOS.prefLabel, Literal(text, language=language))
-        graph.add(iri, _SKOS.editorialNote, _PROVISIONAL)
+    _update_closure(graph, revision)
     _refile(graph, revision)
-    for old, new in revision.merged.items():
-        known = {label for kind in _LABELS for label in graph.values(new, kind)}
-        for label in sorted(
-            {x for kind in _LABELS[:2] for x in graph.values(old, kind)} - known, key=str
-        ):
-            graph.add(new, _SKOS.altLabel, label)
-    for old, heirs in revision.successors.items():
-        graph.values(old, _DEPRECATED).clear()
-        graph.add(old, _DEPRECATED, Literal(True))
-        for heir in heirs:
-            graph.add(old, DCT.isReplacedBy, NamedNode(heir))
-    return graph.triples()
+    LabelWriter(graph, revision, contents.mint).write()
+    for change in sorted(revision.applied, key=lambda x: decisions[x.code].time):
+        day = decisions[change.code].time[:10]
+        _set_status(graph, revision, change, str(Literal(day, datatype=XSD.date)))
+        _note_history(graph, revision, change, day)
+    return graph
 
 
-class _Graph:
-    """Triples by subject and predicate, in the order they came."""
-
-    def __init__(self, triples: list[Triple]) -> None:
-        self._facts: dict[str, dict[NamedNode, dict[object, None]]] = defaultdict(dict)
-        for triple in triples:
-            self.add(str(triple.subject)[1:-1], triple.predicate, triple.object)
-
-    def values(self, subject: str, predicate: NamedNode) -> dict[object, None]:
-        return self._facts[subject].setdefault(predicate, {})
-
-    def add(self, subject: str, predicate: NamedNode, value: object) -> None:
-        self.values(subject, predicate)[value] = None
-
-    def link(
-        self, subject: str, predicate: NamedNode, other: str, inverse: NamedNode, present: bool
-    ) -> None:
-        for start, name, end in ((subject, predicate, other), (other, inverse, subject)):
-            if present:
-                self.add(start, name, NamedNode(end))
-            else:
-                self.values(start, name).pop(NamedNode(end), None)
-
-    def drop_everywhere(self, predicate: NamedNode) -> None:
-        for facts in self._facts.values():
-            facts.pop(predicate, None)
-
-    def subjects(self, predicate: NamedNode, value: NamedNode) -> list[str]:
-        return [
-            subject for subject, facts in self._facts.items() if value in facts.get(predicate, ())
-        ]
-
-    def triples(self) -> Iterator[Triple]:
-        for subject, facts in self._facts.items():
-            for predicate, values in facts.items():
-                yield from (Triple(NamedNode(subject), predicate, value) for value in values)  # type: ignore[arg-type]
+def _link(graph: SkosGraph, start: str, link: str, end: str, inverse: str, present: bool) -> None:
+    graph.put(start, link, end, present)
+    graph.put(end, inverse, start, present)
 
 
-def _relink(graph: _Graph, revision: Revision) -> None:
-    for pair in sorted(revision.broader ^ revision.broader_before):
-        graph.link(pair[0], _SKOS.broader, pair[1], _SKOS.narrower, pair in revision.broader)
-    for pair in sorted(revision.related ^ revision.related_before):
-        graph.link(pair[0], _SKOS.related, pair[1], _SKOS.related, pair in revision.related)
-    if revision.moved:
-        # A file's own closure of the hierarchy would now be wrong; it follows from the rest.
-        graph.drop_everywhere(_SKOS.broaderTransitive)
-        graph.drop_everywhere(_SKOS.narrowerTransitive)
+def _relink(graph: SkosGraph, revision: Revision) -> None:
+    # An extract may name a parent that it does not describe, and the revision knows no such link.
+    for iri in (x.concept for x in revision.applied if x.deprecates or x.kind == "move"):
+        for parent in graph.values(f"<{iri}>", _BROADER):
+            if (iri, parent[1:-1]) not in revision.broader:
+                _link(graph, f"<{iri}>", _BROADER, parent, _NARROWER, False)
+    for link, inverse, before, after in (
+        (_BROADER, _NARROWER, revision.broader_before, revision.broader),
+        (_RELATED, _RELATED, revision.related_before, revision.related),
+    ):
+        for start, end in sorted(before ^ after):
+            _link(graph, f"<{start}>", link, f"<{end}>", inverse, (start, end) in after)
 
 
-def _refile(graph: _Graph, revision: Revision) -> None:
+def _update_closure(graph: SkosGraph, revision: Revision) -> None:
+    """Keep a file's own transitive links true."""
+    up, down = term("skos:broaderTransitive"), term("skos:narrowerTransitive")
+    has_up, has_down, before = graph.uses(up), graph.uses(down), parents_in(revision.broader_before)
+    for iri in sorted({*before, *revision.parents}) if has_up or has_down else ():
+        now = ancestors(iri, revision.parents)
+        for above in sorted(now ^ ancestors(iri, before)):
+            graph.put(f"<{iri}>", up, f"<{above}>", has_up and above in now)
+            graph.put(f"<{above}>", down, f"<{iri}>", has_down and above in now)
+
+
+def _refile(graph: SkosGraph, revision: Revision) -> None:
     """Give each moved concept, and all under it, the schemes of its new parents."""
     parents = revision.parents
 
-    def heads(iri: str) -> list[str]:
-        stated = [str(scheme)[1:-1] for scheme in graph.values(iri, _SKOS.topConceptOf)]
-        return sorted({*stated, *graph.subjects(_SKOS.hasTopConcept, NamedNode(iri))})
+    def heads(node: str) -> list[str]:
+        return sorted({*graph.values(node, _TOP_OF), *graph.subjects(_HAS_TOP, node)})
 
-    headed = {iri: heads(iri) for iri in sorted(revision.moved)}
+    headed = {iri: heads(f"<{iri}>") for iri in sorted(revision.moved)}
+    sizes = Counter(x for link in (_IN_SCHEME, _TOP_OF) for _, x in graph.pairs(link))
     for iri in headed:
-        before = revision.takes_place_of.get(iri, iri)
+        node, before = f"<{iri}>", revision.takes_place_of.get(iri, iri)
         is_top = not parents[iri] and iri not in revision.successors
-        for scheme in headed.get(before, []) if is_top else headed[iri]:
-            graph.link(iri, _SKOS.topConceptOf, scheme, _SKOS.hasTopConcept, is_top)
-        if is_top:
-            graph.values(iri, _SKOS.inScheme).update(graph.values(before, _SKOS.inScheme))
+        schemes, within = headed.get(before, []), graph.values(f"<{before}>", _IN_SCHEME)
+        if before in revision.created:  # A new top term goes into the largest scheme.
+            schemes = within = [scheme for scheme, _ in sizes.most_common(1)]
+        for scheme in schemes if is_top else headed[iri]:
+            _link(graph, node, _TOP_OF, scheme, _HAS_TOP, is_top)
+        for scheme in within if is_top else ():
+            graph.put(node, _IN_SCHEME, scheme)
     moved = {iri for iri in revision.moved if parents[iri]}
     above = {iri: ancestors(iri, parents) for iri in parents}
     below = [iri for iri in above if iri in moved or above[iri] & moved]
     for iri in sorted(below, key=lambda iri: (len(above[iri]), iri)):
-        kinds = (_SKOS.inScheme, _SKOS.topConceptOf)
-        schemes = {
-            s: None for parent in parents[iri] for kind in kinds for s in graph.values(parent, kind)
-        }
-        if schemes:
-            graph.values(iri, _SKOS.inScheme).clear()
-            graph.values(iri, _SKOS.inScheme).update(schemes)
+        if schemes := [
+            x for y in parents[iri] for x in graph.values(f"<{y}>", _IN_SCHEME, _TOP_OF)
+        ]:
+            graph.replace(f"<{iri}>", _IN_SCHEME, schemes)
+
+
+def _set_status(graph: SkosGraph, revision: Revision, change: Change, day: str) -> None:
+    """Mark what is new or deprecated. EuroVoc's own terms are written where the file has them."""
+    own_class, start = term("evs:ThesaurusConcept"), term("euvoc:startDate")
+    for node in (f"<{iri}>" for iri in revision.created_by(change)):
+        graph.put(node, _TYPE, term("skos:Concept"))
+        graph.put(node, _TYPE, own_class, bool(graph.subjects(_TYPE, own_class)))
+        graph.put(node, _STATUS, _STATUSES.format("CURRENT"), graph.uses(_STATUS))
+        graph.put(node, start, day, graph.uses(start))
+        graph.put(node, term("dct:created"), day)
+    if change.deprecates:
+        node = f"<{change.concept}>"
+        graph.replace(node, term("owl:deprecated"), [str(Literal(True))])
+        if graph.values(node, _STATUS):
+            graph.replace(node, _STATUS, [_STATUSES.format("DEPRECATED")])
+        if graph.values(node, start):
+            graph.replace(node, term("euvoc:endDate"), [day])
+        for heir in revision.successors[change.concept]:
+            graph.put(node, term("dct:isReplacedBy"), f"<{heir}>")
+
+
+def _note_history(graph: SkosGraph, revision: Revision, change: Change, day: str) -> None:
+    """Note the change on each concept that it names, makes, or takes a parent or label from."""
+    thesaurus, created = revision.plan.thesaurus, revision.created_by(change)
+    note = Literal(f"{day}: Decided to {change.in_words(thesaurus)}.", language="en")
+    orphans = (x for x, y in revision.broader_before if change.deprecates and y == change.concept)
+    holders = (thesaurus.iris[x.concept] for x in change.promoted_from(revision.plan.lookup))
+    for iri in sorted({*change.named, *created, *orphans, *holders}):
+        graph.put(f"<{iri}>", term("skos:historyNote"), str(note))
+        if iri not in created:
+            graph.replace(f"<{iri}>", term("dct:modified"), [str(Literal(day, datatype=XSD.date))])

@@ -1,4 +1,4 @@
-"""The report, made from the same named queries that users run."""
+"""The report, made from the named queries that users run, and the sheet of accepted changes."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -7,12 +7,21 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from eurovoc_kg.base.dicts import grouped
+from eurovoc_kg.base.messages import counted
 from eurovoc_kg.report.figures import Row, bar_chart, link_graph, metric_chart
 
 _METRICS = {
     "degree-error-1": "categories with more than one topic",
     "degree-error-2": "categories with no topic",
     "convergence": "mean of 1 / degree",
+}
+_SECTIONS = {
+    "new-concept": "New descriptors",
+    "synonym": "New synonyms",
+    "merge": "Merges",
+    "split": "Splits",
+    "move": "Moves",
+    "related": "New related links",
 }
 
 
@@ -28,7 +37,18 @@ def templates_of(package: str) -> Environment:
     )
 
 
-def render(query: Callable[..., Iterable[Row]], staleness: str) -> str:
+def render_changes(rows: list[Row], remarks: list[str], back: str) -> str:
+    """The sheet of accepted changes."""
+    sections = grouped((_SECTIONS.get(row["kind"], "Deprecations"), row) for row in rows)
+    template = templates_of("eurovoc_kg.report").get_template("changes.html")
+    return template.render(
+        rows=rows, sections=sections, remarks=remarks, back=back, counted=counted
+    )
+
+
+def render(
+    query: Callable[[str], Iterable[Row]], proposals: list[Row], staleness: str, back: str
+) -> str:
     metrics = list(query("metrics"))
     categories = list(query("categories"))
     levels = [(str(row["level"]), row["shallowest"]) for row in query("levels")]
@@ -49,7 +69,9 @@ def render(query: Callable[..., Iterable[Row]], staleness: str) -> str:
         graph=link_graph(list(query("topic-links"))),
         topics=list(query("topics")),
         topic_evidence=_grouped(query("topic-evidence"), "topic"),
-        proposals=list(query("proposal-queue")),
+        proposals=proposals,
+        kinds=_grouped(proposals, "kind"),
+        back=back,
         evidence=_grouped(query("proposal-evidence"), "code"),
     )
 

@@ -13,20 +13,18 @@ from eurovoc_kg.graph.journal import Journal
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.steps import pipeline
 from eurovoc_kg.web.snapshot import Snapshot
-from tests.proposals import WORKS, links_in, propose, workspace, write_thesaurus
-from tests.server import eventually, hosted
+from tests.proposals import (
+    BROADER,
+    CONCEPTS,
+    RELATED,
+    WORKS,
+    links_in,
+    propose,
+    workspace,
+    write_thesaurus,
+)
 from tests.support import EX, cli, column, rows
 
-CONCEPTS = ["food", "fish", "cod", "seafood", "catch", "trade", "quota", "tariff", "ship"]
-BROADER = {
-    ("fish", "food"),
-    ("cod", "fish"),
-    ("seafood", "food"),
-    ("catch", "food"),
-    ("quota", "trade"),
-    ("tariff", "trade"),
-}
-RELATED = {("fish", "quota")}
 MERGE = "merge_fish_seafood"
 CONFLICTS = [
     (f"{MERGE} -split_seafood split_fish", "deprecates “fish”"),
@@ -191,9 +189,10 @@ def test_a_concept_is_not_created_again_in_the_revised_thesaurus(folder, tmp_pat
     file = tmp_path / "revised.nt"
     file.write_text(file.read_text().replace("Brunhilde 0 fish", "herring"))
     graph.load(file)
+    graph.accept(graph.propose("related", "ship", "cod"))
     labels = revised(graph, folder).labels
     assert [label for name, label in labels if name == "new-concept__fish-1"] == ["herring"]
-    assert "already has what it would create" in caplog.text
+    assert caplog.text.count("already has what it would create") == 2
 
 
 def test_a_decision_keeps_its_direction_when_an_audit_turns_the_proposal_round(folder):
@@ -271,44 +270,3 @@ def test_a_file_of_another_format_is_not_replaced(graph, tmp_path, method, targe
         getattr(graph, method)(tmp_path / target)
     assert (tmp_path / existing).read_text() == "id,title\n1,mine\n"
     assert {path.name for path in tmp_path.iterdir()} == {"kg", existing}
-
-
-def test_conflicts_stale_tabs_and_withdrawing_on_the_page(folder, graph, browser):
-    from playwright.sync_api import expect
-
-    def press(code, name):
-        browser.locator(f"#proposal-{code}").get_by_role("button", name=name).last.click()
-
-    def standing():
-        return {code: x.status for code, x in graph.decisions().items()}
-
-    Journal(folder).append(decisions.AREA, [old_entry("old", "move", "tariff", "ship", False)])
-    alert = browser.get_by_role("alert")
-    with hosted(folder) as server:
-        browser.goto(f"{server.address}/sign-in?back=/audit")
-        browser.get_by_label("Name").fill("Ada")
-        browser.keyboard.press("Enter")
-        browser.locator("#earlier-decisions").get_by_role("button", name="Withdraw").click()
-        expect(browser.locator("#earlier-decisions")).to_have_count(0)
-        press(MERGE, "Accept")
-        expect(browser.locator(f"#proposal-{MERGE}")).to_contain_text("Accepted by Ada")
-        press("merge_fish_catch", "Accept")
-        expect(alert).to_contain_text("merge “fish” into “catch”")
-        expect(alert).to_contain_text("merge “fish” into “seafood”")
-        expect(alert).to_be_in_viewport()
-        alert.get_by_role("button", name="Withdraw").click()
-        expect(alert).to_have_count(0)
-        assert standing() == {}
-
-        decide(graph, "-merge_fish_catch")
-        press("merge_fish_catch", "Accept")
-        expect(alert).to_contain_text("Eva has rejected it")
-        decide(graph, "merge_fish_catch")
-        press("merge_fish_catch", "Withdraw")
-        expect(alert).to_contain_text("Eva has accepted it")
-        assert standing() == {"merge_fish_catch": "accepted"}
-
-        propose(folder, [], merge_seafood_catch="merge_catch_seafood")
-        eventually(lambda: "merge “catch” into “seafood”" in server.http.get("/audit").text)
-        press("merge_seafood_catch", "Accept")
-        expect(alert).to_contain_text("A new audit has changed")

@@ -38,6 +38,7 @@ def all_proposals(broader):
         "split": [f"split_{a}_" for a in CONCEPTS],
         "new-concept": [f"new-concept__{a}" for a in CONCEPTS],
         "rarely-used": [f"rarely-used_{a}_{b}" for a, b in sorted(broader)],
+        "deprecate": [f"deprecate_{a}_{b}" for a in CONCEPTS for b in ("", "c0", "c8") if a != b],
     }
 
 
@@ -47,7 +48,11 @@ def verify(decided, broader, related, revised):
         return {(a, b) for kind, a, b in spelt if kind in kinds}
 
     related = set(map(frozenset, related))
-    joined, moves = ends("accept", "merge", "rarely-used"), ends("accept", "move")
+    joining = ("merge", "rarely-used", "deprecate")
+    joined, moves = {x for x in ends("accept", *joining) if x[1]}, ends("accept", "move")
+    dropped = {a for a, b in ends("accept", "deprecate") if not b}
+    broader = {pair for pair in broader if dropped.isdisjoint(pair)}
+    related = {pair for pair in related if dropped.isdisjoint(pair)}
     parts = {(a, f"split_{a}_-{n}") for a, _ in ends("accept", "split") for n in (1, 2)}
     added = {(f"new-concept__{b}-1", b) for _, b in ends("accept", "new-concept")}
     linked = set(map(frozenset, ends("accept", "related")))
@@ -68,7 +73,7 @@ def verify(decided, broader, related, revised):
     # Nothing that was rejected is there.
     assert not ends("reject", "move") & (revised.broader - broader)
     assert not set(map(frozenset, ends("reject", "related"))) & (revised.related - related)
-    assert all(now(a) != now(b) for a, b in ends("reject", "merge", "rarely-used"))
+    assert all(now(a) != now(b) for a, b in ends("reject", *joining))
     # Every other link is an old one, or one that a successor took over.
     in_place = parts | {(old, new) for old, new in joined if old in above(new, broader)}
     carried = {(child, now(parent)) for child, parent in broader if child not in gone}

@@ -17,6 +17,7 @@ def test_the_report_in_a_browser(copy, tmp_path, browser):
         )
     )
     graph.audit()
+    graph.propose("merge", "1010", "1011", note=MARKUP)
     assert cli("report", tmp_path / "report.html", "-w", copy).returncode == 0
     requests = []
     browser.on("request", lambda request: requests.append(request.url))
@@ -31,13 +32,14 @@ def test_the_report_in_a_browser(copy, tmp_path, browser):
     assert scores == sorted(scores, reverse=True)
 
     browser.get_by_label("Kind").select_option("merge")
-    browser.get_by_label("Containing").fill("“pay”")
+    browser.get_by_label("Containing").fill("“pay” into “remuneration")
     merge = browser.locator("#proposals tbody tr:visible").first
     merge.locator("summary").click()
-    assert MARKUP in merge.inner_text()
+    assert MARKUP in merge.locator("q").inner_text()
+    assert MARKUP in merge.locator("ul").inner_text()
     assert browser.title() == "Thesaurus audit"
-    link = merge.get_by_role("link").first
-    number = link.inner_text()
+    link = browser.locator("#graph svg a").first
+    number = link.text_content().split()[0]
     link.click()
     words = {row["topic"]: row["words"] for row in graph.query("topics")}
     assert browser.locator("tr:target summary").inner_text() == words[int(number)]

@@ -1,43 +1,70 @@
-"""The audit's proposals with their evidence, the decisions on them, and the report."""
+"""The proposals with their evidence, editing and deciding on them, and what comes of it."""
 
 import math
 import threading
 from collections import Counter
-from typing import Annotated, Any, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, NamedTuple
 
 from fastapi import APIRouter, Depends, Form, Query, Response
 from fastapi.responses import HTMLResponse
 from pydantic.dataclasses import dataclass
 
 from eurovoc_kg.api import auditing
+from eurovoc_kg.api.editing import editing
+from eurovoc_kg.api.revising import AcceptedChanges
 from eurovoc_kg.api.session import Session
-from eurovoc_kg.audit.changes import Change
-from eurovoc_kg.base.dicts import memoized
+from eurovoc_kg.audit.changes import KINDS
 from eurovoc_kg.base.errors import InputError
-from eurovoc_kg.edits.deciding import Action, ConflictError
-from eurovoc_kg.graph.contents import Contents, cached
+from eurovoc_kg.base.folding import folded
+from eurovoc_kg.edits.amending import LAST_IS_OPTIONAL, NAMES, Amendment
+from eurovoc_kg.edits.deciding import ConflictError
+from eurovoc_kg.edits.decisions import AREA
+from eurovoc_kg.edits.proposal_list import ListedProposal, kind_of, listed_proposals
+from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.manifest import Manifest
-from eurovoc_kg.graph.terms import short_hash
 from eurovoc_kg.steps.audit import AUDIT
 from eurovoc_kg.web.guards import WITH_INLINE_CODE
-from eurovoc_kg.web.pages.context import Context, PageContext, back_to
+from eurovoc_kg.web.pages.context import Context, Fields, PageContext, back_to
 from eurovoc_kg.web.pages.sign_in import Writer
-from eurovoc_kg.web.snapshot import Snapshot
+from eurovoc_kg.web.proposal_cards import amendment_of, card_of
 
 router = APIRouter()
 
 _PAGE = 10
 _REPORTING = threading.Lock()
+_INLINE = {"Content-Security-Policy": WITH_INLINE_CODE}
+_Action = Literal["accept", "reject", "withdraw", "save", "reverse", "discard"]
 
 
 @dataclass
 class _Filter:
     kind: str = ""
     status: Literal["", "open", "accepted", "rejected"] = ""
+    q: str = ""
     page: Annotated[int, Query(ge=1)] = 1
+    at: str = ""
+    """The code of a proposal that must be shown, whatever the rest says."""
 
 
 _Chosen = Annotated[_Filter, Depends()]
+
+
+class _Refusal(NamedTuple):
+    """Why a form was not recorded, and what was typed in it."""
+
+    form: str
+    """A proposal's code, or the kind of an own proposal."""
+    lines: list[str]
+    earlier: list[str]
+    typed: Mapping[str, str]
+
+    @classmethod
+    def of(cls, form: str, error: InputError, typed: Mapping[str, str]) -> "_Refusal":
+        if isinstance(error, ConflictError):
+            remedy = "Nothing was recorded. To go ahead, withdraw an earlier decision:"
+            return cls(form, [*error.lines, remedy], list(error.earlier), typed)
+        return cls(form, [str(error)], [], typed)
 
 
 @router.get("/audit")
@@ -49,83 +76,114 @@ def audit(context: Context, chosen: _Chosen) -> Response:
 def decide(
     context: Writer,
     chosen: _Chosen,
+    form: Fields,
     code: Annotated[str, Form()],
-    decision: Annotated[Action, Form()],
+    decision: Annotated[_Action, Form()],
     shown: Annotated[str, Form()] = "",
-    offered: Annotated[str, Form()] = "",
+    shown_status: Annotated[str, Form()] = "open",
 ) -> Response:
-    """`shown` and `offered` are the versions of the decision and the proposal in the form."""
+    """The form repeats each field as it was shown, so that only what was changed is written."""
+    fields = {x[4:]: form.get(x[4:], form[x]) for x in form if x.startswith("was_")}
+    typed = {name: text for name, text in fields.items() if text != form[f"was_{name}"]}
     try:
-        now = (_card(context, x) for x in proposals(context.graph.contents) if x["code"] == code)
-        if decision == "accept" and offered not in ("", *(card["version"] for card in now)):
-            raise InputError(f"A new audit has changed {code}. Nothing was recorded.")
-        session, seen = context.graph.session, {code: shown}
-        auditing.decide(session, decision, [code], context.who, seen, context.language)
-    except ConflictError as error:
-        lines = [*error.lines, "Nothing was recorded. To go ahead, withdraw an earlier decision:"]
-        return _page(context, chosen, {"code": code, "lines": lines, "earlier": error.earlier})
+        with editing(context.graph.session, context.who, context.language) as editor:
+            editor.require_as_shown(code, shown, shown_status)
+            if decision == "discard":
+                editor.discard(code)
+            else:
+                amendment = amendment_of(typed, fields)._replace(reverse=decision == "reverse")
+                editor.edit(code, amendment)
+                editor.note(code, typed.get("note"))
+            if decision in ("accept", "reject", "withdraw"):
+                editor.decide(decision, code)
     except InputError as error:
-        return _page(context, chosen, {"code": code, "lines": [str(error)], "earlier": ()})
-    return back_to(f"{context.here()}#proposal-{code}")
+        chosen.at = chosen.at or code
+        return _page(context, chosen, _Refusal.of(chosen.at, error, typed))
+    return _back(context, chosen.at or code)
 
 
-def _page(context: PageContext, chosen: _Filter, problem: dict[str, Any] | None = None) -> Response:
-    found, decisions = proposals(context.graph.contents), context.graph.decisions()
-    kinds = Counter(x["kind"] for x in found)
-    kind = chosen.kind or ("merge" if "merge" in kinds else next(iter(kinds), ""))
+@router.post("/audit/own")
+def propose(
+    context: Writer,
+    chosen: _Chosen,
+    own: Annotated[str, Form()],
+    form: Fields,
+) -> Response:
+    names = [form.get(f"name{n}", "") for n in range(len(NAMES.get(own, ())))]
+    try:
+        with editing(context.graph.session, context.who, context.language) as editor:
+            code = editor.propose(own, names, Amendment())
+            editor.note(code, form.get("note") or None)
+    except InputError as error:
+        return _page(context, chosen, _Refusal.of(own, error, form))
+    return _back(context, code)
 
-    def status_of(proposal: dict[str, Any]) -> str:
-        return decisions[proposal["code"]].status if proposal["code"] in decisions else "open"
 
-    of_kind = [x for x in found if x["kind"] == kind]
-    listed = [x for x in of_kind if chosen.status in ("", status_of(x))]
-    pages = math.ceil(len(listed) / _PAGE)
-    page = max(min(chosen.page, pages), 1)
-    proposed = {x["code"] for x in found}
+def _back(context: PageContext, code: str) -> Response:
+    return back_to(f"{context.here('/audit', at=code)}#proposal-{code}")
+
+
+def _page(context: PageContext, chosen: _Filter, refusal: _Refusal | None = None) -> Response:
+    graph, language = context.graph, context.language
+    listed = listed_proposals(graph.contents)
+    kinds = Counter(kind_of(x.change) for x in listed.values())
+    kind = chosen.kind if chosen.kind in (*KINDS, "all") else next(iter(kinds), KINDS[0])
+    if chosen.at in listed and kind != "all":
+        kind = kind_of(listed[chosen.at].change)
+    of_kind = {code: x for code, x in listed.items() if kind in ("all", kind_of(x.change))}
+
+    def is_wanted(code: str) -> bool:
+        text = f"{code} {of_kind[code].change.in_words(graph.thesaurus, language)}"
+        is_found = folded(chosen.q.strip()) in folded(text)
+        return code == chosen.at or (is_found and chosen.status in ("", of_kind[code].status))
+
+    codes = list(filter(is_wanted, of_kind))
+    pages = math.ceil(len(codes) / _PAGE)
+    page = codes.index(chosen.at) // _PAGE + 1 if chosen.at in codes else chosen.page
+    page = max(min(page, pages), 1)
+
+    def card(code: str) -> dict[str, Any]:
+        return card_of(graph, listed[code], language, context.who)
+
+    def here(**changes: Any) -> str:
+        return context.here("/audit", **{"kind": kind, "page": "", "at": ""} | changes)
+
     return context.render(
         "audit",
-        409 if problem else 200,
-        kinds=kinds,
+        409 if refusal else 200,
+        here=here,
+        kinds={name: kinds[name] for name in KINDS} | {"all": len(listed)},
         kind=kind,
-        statuses=Counter(map(status_of, of_kind)),
-        status=chosen.status,
-        proposals=[_card(context, x) for x in listed[_PAGE * (page - 1) : _PAGE * page]],
-        decisions=decisions,
-        no_longer_proposed=[code for code in decisions if code not in proposed],
-        problem=problem,
+        statuses=Counter(x.status for x in of_kind.values()),
+        chosen=chosen,
+        accepted=sum(x.status == "accepted" for x in listed.values()),
+        cards=list(map(card, codes[_PAGE * (page - 1) : _PAGE * page])),
+        problem=refusal,
+        earlier=[card(code) for code in (refusal.earlier if refusal else ()) if code in listed],
+        own_kind=refusal.form if refusal and refusal.form in KINDS else kind,
+        own_names=NAMES,
+        last_is_optional=LAST_IS_OPTIONAL,
         page=page,
         pages=pages,
+        following=next(iter(codes[_PAGE * page :]), ""),
     )
 
 
-@cached
-def proposals(contents: Contents) -> list[dict[str, Any]]:
-    return list(contents.ask("workbench/proposals", ["audit"]))
+def proposals(contents: Contents) -> list[ListedProposal]:
+    return list(listed_proposals(contents).values())
 
 
-def _card(context: PageContext, proposal: dict[str, Any]) -> dict[str, Any]:
-    """A proposal with its evidence, and the change that accepting it would make."""
-    graph, code = context.graph, proposal["code"]
-    evidence = _evidence(graph, code)
-    ends = proposal["concept"] or "", proposal["other"] or ""
-    change = Change(code, proposal["kind"], *ends, evidence["parts"])
-    concepts = [graph.browser.by_iri(iri, context.language) for iri in change.named]
-    return (
-        proposal
-        | evidence
-        | {"change": change, "version": short_hash(change), "concepts": concepts}
-    )
+@router.get("/audit/changes")
+def sheet(context: Context) -> Response:
+    changes = AcceptedChanges(context.graph.contents, context.language)
+    return HTMLResponse(changes.sheet(back="/audit"), headers=_INLINE)
 
 
-@memoized
-def _evidence(graph: Snapshot, code: str) -> dict[str, list[Any]]:
-    """A proposal's documents, words and topics, and the parts that it would create."""
-    found: dict[str, list[Any]] = {x: [] for x in ("documents", "words", "topics", "parts")}
-    proposal = graph.contents.mint("proposal", code)
-    for row in graph.contents.ask("workbench/evidence", ["audit"], proposal=proposal):
-        found[row["role"]].append(row["value"])
-    found["documents"] = list(filter(None, map(graph.browser.document_at, found["documents"])))
-    return found
+@router.get("/audit/change-set.zip")
+def change_set(context: Context) -> Response:
+    content = AcceptedChanges(context.graph.contents, context.language).zipped()
+    attachment = {"Content-Disposition": 'attachment; filename="change-set.zip"'}
+    return Response(content, media_type="application/zip", headers=attachment)
 
 
 @router.get("/audit/report")
@@ -133,8 +191,10 @@ def report(context: Context) -> Response:
     """The report of the newest state, since that has the decisions made after the snapshot."""
     AUDIT.stored(context.graph.contents.state)
     workspace, cache = context.graph.session.workspace, context.graph.contents.cache
-    newest = (workspace.manifest() or Manifest()).generation
+    entries = context.graph.contents.state.journal.length(AREA)
+    wanted = (workspace.manifest() or Manifest()).generation, entries, context.language
     with _REPORTING:
-        if report not in cache or cache[report][0] != newest:
-            cache[report] = newest, auditing.report(Session(workspace).read())
-        return HTMLResponse(cache[report][1], headers={"Content-Security-Policy": WITH_INLINE_CODE})
+        if report not in cache or cache[report][0] != wanted:
+            contents = Session(workspace).read()
+            cache[report] = wanted, auditing.report(contents, context.language, back="/audit")
+        return HTMLResponse(cache[report][1], headers=_INLINE)

@@ -1,0 +1,140 @@
+"""What a card of the Audit page shows of a proposal, and what its form asks for."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from eurovoc_kg.audit.changes import Change
+from eurovoc_kg.base.dicts import grouped, memoized
+from eurovoc_kg.edits.amending import Amendment, equivalents_in
+from eurovoc_kg.edits.proposal_list import ListedProposal
+from eurovoc_kg.evaluation.reviews import reviewer_key
+from eurovoc_kg.web.browsing import DocumentEntry
+from eurovoc_kg.web.snapshot import Snapshot
+
+_DOCUMENTS = 4
+_YEARS = 12
+
+
+class Side(NamedTuple):
+    heading: str
+    documents: list[DocumentEntry]
+
+
+def card_of(graph: Snapshot, listed: ListedProposal, language: str, who: str) -> dict[str, Any]:
+    change, thesaurus = listed.change, graph.thesaurus
+    evidence = _evidence(graph, change.code) if listed.found else {}
+    return {
+        "code": change.code,
+        "listed": listed,
+        "change": change,
+        "words": change.in_words(thesaurus, language),
+        "effect": change.effect(graph.contents.lookup, language),
+        "reason": listed.reason(thesaurus, language),
+        "concepts": [graph.browser.by_iri(iri, language) for iri in change.named],
+        "sides": [side for side in _sides(graph, listed, evidence, language) if side.documents],
+        "keywords": [row["value"] for row in evidence.get("words", ())],
+        "examples": [row["value"] for row in evidence.get("examples", ())],
+        "years": _years(evidence.get("years", [])),
+        "fields": _fields(graph, listed, language, who),
+    }
+
+
+def amendment_of(typed: Mapping[str, str], fields: Mapping[str, str]) -> Amendment:
+    """`typed` has the fields that the editor changed, and `fields` has them all."""
+
+    def lines(name: str) -> list[str] | None:
+        return typed[name].splitlines() if name in typed else None
+
+    labels = [fields[name] for name in ("label", "second_label") if name in fields]
+    # The role is a choice between two readings of the one descriptor field.
+    named = fields.get("descriptor") if typed.keys() & {"role", "descriptor"} else None
+    is_synonym = fields.get("role") == "synonym"
+    wording = Amendment(
+        definition=typed.get("definition"),
+        variants=lines("variants"),
+        equivalents=None if (pairs := lines("equivalents")) is None else equivalents_in(pairs),
+    )
+    return wording._replace(
+        labels=labels if typed.keys() & {"label", "second_label"} else None,
+        parent=None if is_synonym else named,
+        synonym_of=named if is_synonym else None,
+    )
+
+
+def _fields(graph: Snapshot, listed: ListedProposal, language: str, who: str) -> dict[str, str]:
+    """The text in each field of the form. A rejected proposal takes only a note."""
+    change = listed.change
+    notes = (x.text for x in listed.notes if reviewer_key(x.who) == reviewer_key(who))
+    fields = {"note": next(notes, "")}
+    if listed.status == "rejected":
+        return fields
+    if change.adds_labels:
+        names = ("label", "second_label") if change.kind == "split" else ("label",)
+        fields |= dict(zip(names, [*change.labels, "", ""], strict=False))
+    if change.is_term or change.kind == "move":
+        fields["descriptor"] = _name(graph, change.other or change.concept, language)
+    if change.is_term:
+        fields["role"] = change.kind
+    if change.kind == "new-concept":
+        fields["definition"] = change.definition
+        fields["variants"] = "\n".join(change.variants)
+        fields["equivalents"] = "\n".join(map("=".join, change.equivalents.items()))
+    return fields
+
+
+def _name(graph: Snapshot, iri: str, language: str) -> str:
+    """The label, or the IRI where the label would not lead back to the concept."""
+    label = graph.browser.by_iri(iri, language).label
+    found = graph.contents.lookup.candidates(label, language) if iri else []
+    return label if found == [graph.thesaurus.numbers.get(iri)] else iri
+
+
+def _sides(
+    graph: Snapshot, listed: ListedProposal, evidence: dict[str, list[Any]], language: str
+) -> list[Side]:
+    browser, change = graph.browser, listed.change
+
+    def documents(role: str) -> list[DocumentEntry]:
+        found = filter(None, (browser.document_at(row["value"]) for row in evidence.get(role, ())))
+        return sorted(found, key=lambda entry: entry.date, reverse=True)[:_DOCUMENTS]
+
+    if change.is_term:
+        return [Side("Documents that use it", documents("documents"))]
+    if change.kind == "split" and any(change.works):
+        return _parts(graph, change, language)
+    # An editor may have turned the change round, or named another descriptor.
+    ends = listed.found.change.named if listed.found else []
+    roles = dict(zip(ends, ("documents", "other documents"), strict=False))
+    sides = []
+    for iri in filter(graph.thesaurus.numbers.__contains__, change.named):
+        shown = documents(roles.get(iri, ""))
+        newest = shown or browser.usage(graph.thesaurus.numbers[iri], language).newest
+        label = browser.by_iri(iri, language).label
+        sides.append(Side(f"Documents on “{label}”", newest[:_DOCUMENTS]))
+    return sides
+
+
+def _parts(graph: Snapshot, change: Change, language: str) -> list[Side]:
+    sides = []
+    for label, works in zip(change.labels, change.works, strict=True):
+        held = [work for work in works if work in graph.contents.versions]
+        entries = [graph.browser.work_entry(work, language) for work in held[-_DOCUMENTS:]]
+        sides.append(Side(f"Documents for “{label}” ({len(held):,})", entries))
+    return sides
+
+
+def _years(rows: list[Any]) -> list[dict[str, Any]]:
+    """The last years, without gaps. `height` is a year's share against the greatest."""
+    by_year = {int(row["value"]): row for row in rows}
+    last = max(by_year, default=0)
+    years = range(max(min(by_year, default=1), last - _YEARS + 1), last + 1)
+    shown = [{"year": x, "count": 0, "share": 0.0} | by_year.get(x, {}) for x in years]
+    greatest = max((row["share"] for row in shown), default=0) or 1
+    return [row | {"height": row["share"] / greatest} for row in shown]
+
+
+@memoized
+def _evidence(graph: Snapshot, code: str) -> dict[str, list[Any]]:
+    proposal = graph.contents.mint("proposal", code)
+    rows = graph.contents.ask("workbench/evidence", ["audit"], proposal=proposal)
+    return grouped((row["role"], row) for row in rows)
