@@ -1,5 +1,6 @@
 """Making, editing and deciding on proposals."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -9,6 +10,8 @@ from eurovoc_kg.edits import deciding, decisions
 from eurovoc_kg.edits.amending import Amendment
 from eurovoc_kg.edits.editing import Editing
 from eurovoc_kg.graph.journal import reviewer_name
+
+logger = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -54,6 +57,8 @@ def propose(
     with editing(session, who, language) as editor:
         code = editor.propose(kind, names, amendment)
         editor.note(code, note)
+        words, effect = editor.in_words(code), editor.effect(code)
+    logger.info("Accept %s to %s. %s", code, words, effect)
     return code
 
 

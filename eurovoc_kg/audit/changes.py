@@ -74,15 +74,16 @@ class Change:
         if self.kind == "move":
             number = thesaurus.numbers.get(self.concept)
             parents = [] if number is None else thesaurus.linked("broader", number)
-            left = " and ".join(f"“{thesaurus.label(x, language)}”" for x in parents)
-            return f"It is now {f'under {left}' if left else 'a top term'}. Its subtree goes along."
+            left = [x for x in parents if thesaurus.iris[x] != self.other]
+            names = " and ".join(f"“{thesaurus.label(x, language)}”" for x in left)
+            return f"It leaves {names or 'the top level'}, together with all that is under it."
         heir = f"{other} takes its links and documents" if self.other else "nothing replaces it"
         return {
             "merge": f"{concept} is deprecated, and {other} takes its labels, links and documents.",
             "split": f"{concept} is deprecated. The parts take its place and documents, and the "
             "first takes its narrower and related descriptors.",
             "related": "Each gets an RT link to the other.",
-            "synonym": f"It becomes a non-preferred label of {concept}.",
+            "synonym": "It becomes a non-preferred label.",
         }.get(self.kind, f"{concept} is no longer used, and {heir}.")
 
     def promoted_from(self, lookup: Lookup) -> list[Label]:

@@ -108,9 +108,7 @@ def propose(
     Example: eurovoc-kg propose new-concept "sea cage" aquaculture -w demo-kg
     """
     wording = _wording(definition, variants, equivalents)
-    code = graph.propose(kind, *names, **wording, note=remark, language=language, who=who)
-    print(code)
-    note(f"It is open. `accept {code}` accepts it.")
+    print(graph.propose(kind, *names, **wording, note=remark, language=language, who=who))
 
 
 @commands.command()

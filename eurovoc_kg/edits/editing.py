@@ -42,6 +42,9 @@ class Editing:
     def in_words(self, code: str) -> str:
         return self.proposal(code).change.in_words(self._contents.thesaurus, self._language)
 
+    def effect(self, code: str) -> str:
+        return self.proposal(code).change.effect(self._contents.lookup, self._language)
+
     def require_as_shown(self, code: str, version: str, status: str) -> None:
         """Raise an error unless the proposal still has the version that a form showed."""
         now = self._listed.get(code)
@@ -124,6 +127,7 @@ class Editing:
                 raise InputError(
                     f"There is no decision on {code!r}. `eurovoc-kg query decisions` lists them."
                 )
+            self._decided.pop(code, None)  # An edit in the same call has renewed it.
             self._entries.append((code, journal_entry(None)))
             return
         listed, accepted = self.proposal(code), action == "accept"

@@ -42,7 +42,7 @@ class LabelWriter:
         for change in revision.applied:
             if change.kind == "synonym":
                 self._add(
-                    change.concept, _ALTERNATIVE, self._literal(*change.labels, change.language)
+                    change.concept, _ALTERNATIVE, self._literal(change.labels[0], change.language)
                 )
         for old, new in revision.merged.items():
             for label in sorted(set(self._labels(old, _PREFERRED, _ALTERNATIVE))):

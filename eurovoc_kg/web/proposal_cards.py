@@ -1,6 +1,7 @@
 """What a card of the Audit page shows of a proposal, and what its form asks for."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from heapq import nlargest
 from typing import Any, NamedTuple
 
 from eurovoc_kg.audit.changes import Change
@@ -11,7 +12,7 @@ from eurovoc_kg.evaluation.reviews import reviewer_key
 from eurovoc_kg.web.browsing import DocumentEntry
 from eurovoc_kg.web.snapshot import Snapshot
 
-_DOCUMENTS = 4
+_DOCUMENTS = 3
 _YEARS = 12
 
 
@@ -95,8 +96,7 @@ def _sides(
     browser, change = graph.browser, listed.change
 
     def documents(role: str) -> list[DocumentEntry]:
-        found = filter(None, (browser.document_at(row["value"]) for row in evidence.get(role, ())))
-        return sorted(found, key=lambda entry: entry.date, reverse=True)[:_DOCUMENTS]
+        return _newest(browser.document_at(row["value"]) for row in evidence.get(role, ()))
 
     if change.is_term:
         return [Side("Documents that use it", documents("documents"))]
@@ -107,10 +107,10 @@ def _sides(
     roles = dict(zip(ends, ("documents", "other documents"), strict=False))
     sides = []
     for iri in filter(graph.thesaurus.numbers.__contains__, change.named):
-        shown = documents(roles.get(iri, ""))
-        newest = shown or browser.usage(graph.thesaurus.numbers[iri], language).newest
+        rows = graph.contents.subjects[:, graph.thesaurus.numbers[iri]].nonzero()[0].tolist()
+        shown = documents(roles.get(iri, "")) or _newest(map(browser.document_entry, rows))
         label = browser.by_iri(iri, language).label
-        sides.append(Side(f"Documents on “{label}”", newest[:_DOCUMENTS]))
+        sides.append(Side(f"Documents on “{label}”", shown))
     return sides
 
 
@@ -118,9 +118,13 @@ def _parts(graph: Snapshot, change: Change, language: str) -> list[Side]:
     sides = []
     for label, works in zip(change.labels, change.works, strict=True):
         held = [work for work in works if work in graph.contents.versions]
-        entries = [graph.browser.work_entry(work, language) for work in held[-_DOCUMENTS:]]
+        entries = _newest(graph.browser.work_entry(work, language) for work in held)
         sides.append(Side(f"Documents for “{label}” ({len(held):,})", entries))
     return sides
+
+
+def _newest(entries: Iterable[DocumentEntry | None]) -> list[DocumentEntry]:
+    return nlargest(_DOCUMENTS, filter(None, entries), key=lambda entry: entry.date)
 
 
 def _years(rows: list[Any]) -> list[dict[str, Any]]:

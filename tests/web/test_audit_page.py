@@ -124,6 +124,11 @@ def test_without_scripts_a_decided_card_stays_in_view(site, graph):
     assert reply.headers["location"].endswith(f"#proposal-{code}")
     after = lxml.html.fromstring(site.http.get(reply.headers["location"]).text)
     assert "Rejected by" in words(after.get_element_by_id(f"proposal-{code}"))
+    eventually(
+        lambda: site.select(
+            f"SELECT * {{ ?d ekg:accepted false FILTER CONTAINS(STR(?d), '{code}') }}"
+        )
+    )
     # The list of open ones is now shorter, and Next must not skip one.
     [following] = first.xpath("//a[@rel='next']/@href")
     assert f'id="proposal-{sorted(LINKS)[10]}"' in site.http.get(following).text
@@ -166,6 +171,10 @@ def test_editing_and_proposing(page, graph, expect):
     card.get_by_label("Add it as").select_option("synonym")
     press(card, "Save")
     expect(card).to_contain_text("Accepted: add “<i>herring</i>” as a synonym of “food”")
+    card.locator("summary").click()
+    card.get_by_label("Label").fill("herring")
+    press(card, "Withdraw")
+    expect(card).to_contain_text("Accept to add “herring” as a synonym")
 
     page.goto("/audit?kind=deprecate")
     page.locator("#own summary").click()

@@ -22,7 +22,8 @@ async function send(form, card, button) {
   // Withdrawing a conflicting decision changes another card, and this one keeps its fields.
   const named = document.getElementById(`proposal-${body.get("code")}`);
   if (named && named !== card) renew(named, page);
-  if (named !== card && reply.ok) form.parentElement.querySelectorAll("form").length > 1 ? form.remove() : form.parentElement.remove();
+  const alert = form.closest("[role=alert]");
+  if (alert && reply.ok) (all("form", alert).length > 1 ? form : alert).remove();
   else if (!renew(card, page)) card.remove();
   for (const old of all("[data-follows]")) {
     const fresh = page.getElementById(old.id);
