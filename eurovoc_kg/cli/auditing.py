@@ -103,7 +103,7 @@ def propose(
     ] = None,
     who: o.Who = None,
 ) -> None:
-    """Propose a change to the thesaurus yourself, and print its code.
+    """Propose a change of your own, and print its code.
 
     Example: eurovoc-kg propose new-concept "sea cage" aquaculture -w demo-kg
     """
@@ -136,7 +136,7 @@ def edit(
     ] = False,
     who: o.Who = None,
 ) -> None:
-    """Change a proposal's label, parent or direction, or add a note.
+    """Change a proposal's label, parent, direction or note.
 
     Example: eurovoc-kg edit 74f5674d58 --label "fish cage" --note "The usual term." -w demo-kg
     """
@@ -199,7 +199,7 @@ def change_set(
     ] = None,
     label_language: o.LabelLanguage = None,
 ) -> None:
-    """Write the accepted changes as triples, a SPARQL Update and a sheet.
+    """Write accepted changes as triples, SPARQL and a sheet.
 
     Example: eurovoc-kg change-set changes -w demo-kg
     """

@@ -102,8 +102,8 @@ def _sides(
         return [Side("Documents that use it", documents("documents"))]
     if change.kind == "split" and any(change.works):
         return _parts(graph, change, language)
-    # An editor may have turned the change round, or named another descriptor.
-    ends = listed.found.change.named if listed.found else []
+    # An editor may have turned the change round. Older audits did not keep the sides apart.
+    ends = listed.found.change.named if listed.found and "other documents" in evidence else []
     roles = dict(zip(ends, ("documents", "other documents"), strict=False))
     sides = []
     for iri in filter(graph.thesaurus.numbers.__contains__, change.named):

@@ -44,3 +44,5 @@ def test_the_report_in_a_browser(copy, tmp_path, browser):
     link.click()
     words = {row["topic"]: row["words"] for row in graph.query("topics")}
     assert browser.locator("tr:target summary").inner_text() == words[int(number)]
+    browser.set_viewport_size({"width": 320, "height": 600})
+    assert browser.evaluate("document.documentElement.scrollWidth") == 320

@@ -97,6 +97,8 @@ def test_cards_say_what_accept_does_and_which_documents_are_whose(site, graph):
     one, two = "The text of work-one.", "The text of work-two."
     assert list(sides(split).values()) == [one, two]
     assert sides(merge) == {"Documents on “fish”": one, "Documents on “seafood”": two}
+    report = words(html(site, "/audit/report"))
+    assert "documents on “fish” work-one documents on “seafood” work-two" in report
     graph.edit(MERGE, reverse=True)
     [turned] = html(site, "/audit", kind="all", q="merge “seafood”").find_class("proposal")
     assert list(sides(turned).items()) == list(sides(merge).items())[::-1]
