@@ -10,7 +10,7 @@ from eurovoc_kg.api.session import Session
 from eurovoc_kg.audit.changes import capitalised, name_of
 from eurovoc_kg.audit.experiment import Learnability, compare_labellings
 from eurovoc_kg.edits import revising
-from eurovoc_kg.edits.proposal_list import listed_proposals
+from eurovoc_kg.edits.proposal_list import AUDIT_LAYERS, listed_proposals
 from eurovoc_kg.evaluation.evaluator import Evaluation
 from eurovoc_kg.evaluation.measurements import Measurement
 from eurovoc_kg.graph.contents import Contents
@@ -67,4 +67,5 @@ def report(contents: Contents, label_language: str | None = None, back: str = ""
         }
         for code, x in listed_proposals(contents).items()
     ]
-    return render(query, proposals, staleness(contents.state, AUDIT.layer), back)
+    stale = next(filter(None, (staleness(contents.state, x) for x in AUDIT_LAYERS)), "")
+    return render(query, proposals, stale, back)

@@ -9,6 +9,7 @@ from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.edits import deciding, decisions
 from eurovoc_kg.edits.amending import Amendment
 from eurovoc_kg.edits.editing import Editing
+from eurovoc_kg.edits.proposal_list import audit_layers
 from eurovoc_kg.graph.journal import reviewer_name
 
 logger = logging.getLogger(__name__)
@@ -20,10 +21,10 @@ def editing(session: Session, who: str | None, language: str | None = None) -> I
     session.workspace.require()
     with deciding.one_at_a_time(session.workspace.root):
         contents, name = session.read(), reviewer_name(who)
-        audit = session.workspace.require().layers.get("audit")
+        audit = audit_layers(session.workspace.require().layers)
         tags = contents.thesaurus.languages
         tag = contents.label_language(language, "en" if "en" in tags or not tags else tags[0])
-        editor = Editing(contents, name, tag, contents.state.layers.get("audit") == audit)
+        editor = Editing(contents, name, tag, audit_layers(contents.state.layers) == audit)
         del contents
         yield editor
         if entries := editor.checked_entries():

@@ -15,7 +15,12 @@ from eurovoc_kg.edits.proposal_edits import (
     note_entry,
     proposal_code,
 )
-from eurovoc_kg.edits.proposal_list import ListedProposal, listed_proposals
+from eurovoc_kg.edits.proposal_list import (
+    AUDIT_LAYERS,
+    ListedProposal,
+    audit_layers,
+    listed_proposals,
+)
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.pruning import is_pruned
 
@@ -135,7 +140,7 @@ class Editing:
         if accepted and change.adds_labels and not change.labels:  # A rejection keeps no label.
             self._require_audit()
         has_works = accepted and change.creates and listed.found
-        if has_works and is_pruned(self._contents.state.layers["audit"]):
+        if has_works and any(map(is_pruned, audit_layers(self._contents.state.layers).values())):
             raise InputError(
                 f"Documents behind {code} may have changed. Run `eurovoc-kg audit` first."
             )
@@ -174,8 +179,9 @@ class Editing:
 
     def _require_audit(self) -> None:
         state = self._contents.state
-        if "audit" not in state.layers:
-            why = "is withheld" if "audit" in state.withheld else "has not been run"
+        is_withheld = not state.withheld.isdisjoint(AUDIT_LAYERS)
+        if is_withheld or "audit" not in state.layers:
+            why = "is withheld" if is_withheld else "has not been run"
             raise InputError(f"There is no audit: it {why}. Run `eurovoc-kg audit` first.")
 
 

@@ -1,5 +1,6 @@
 """Every proposal as it now stands: the audit's, with the journal's edits, notes and decisions."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,8 +14,12 @@ from eurovoc_kg.edits.proposal_edits import (
     standing_notes,
 )
 from eurovoc_kg.graph.contents import Contents, cached
+from eurovoc_kg.graph.manifest import Layer
 from eurovoc_kg.graph.terms import short_hash
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
+
+AUDIT_LAYERS = ("audit", "terms")
+"""The layers in which the audit stores proposals."""
 
 
 class AuditProposal(NamedTuple):
@@ -87,12 +92,16 @@ def kind_of(change: Change) -> str:
     return change.kind if change.kind in KINDS else "deprecate"
 
 
+def audit_layers(layers: Mapping[str, Layer]) -> dict[str, Layer]:
+    return {name: layers[name] for name in AUDIT_LAYERS if name in layers}
+
+
 @cached
 def audit_proposals(contents: Contents) -> dict[str, AuditProposal]:
     """By code, the best of each kind first."""
-    if "audit" not in contents.state.layers:
+    if not (layers := list(audit_layers(contents.state.layers))):
         return {}
-    rows = contents.ask("pipeline/changes", ["audit", "documents"])
+    rows = contents.ask("pipeline/changes", [*layers, "documents"])
     wording = grouped(((row["code"], row["role"]), row) for row in rows)
 
     def proposal(code: str, kind: str, ends: tuple[str, str]) -> Change:
@@ -118,5 +127,5 @@ def audit_proposals(contents: Contents) -> dict[str, AuditProposal]:
             x["score"],
             x["reason"],
         )
-        for x in contents.ask("workbench/proposals", ["audit"])
+        for x in contents.ask("workbench/proposals", layers)
     }

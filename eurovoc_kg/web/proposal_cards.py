@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from eurovoc_kg.audit.changes import Change
 from eurovoc_kg.base.dicts import grouped, memoized
 from eurovoc_kg.edits.amending import Amendment, equivalents_in
-from eurovoc_kg.edits.proposal_list import ListedProposal
+from eurovoc_kg.edits.proposal_list import ListedProposal, audit_layers
 from eurovoc_kg.evaluation.reviews import reviewer_key
 from eurovoc_kg.web.browsing import DocumentEntry
 from eurovoc_kg.web.snapshot import Snapshot
@@ -140,5 +140,7 @@ def _years(rows: list[Any]) -> list[dict[str, Any]]:
 @memoized
 def _evidence(graph: Snapshot, code: str) -> dict[str, list[Any]]:
     proposal = graph.contents.mint("proposal", code)
-    rows = graph.contents.ask("workbench/evidence", ["audit"], proposal=proposal)
+    rows = graph.contents.ask(
+        "workbench/evidence", list(audit_layers(graph.layers)), proposal=proposal
+    )
     return grouped((row["role"], row) for row in rows)

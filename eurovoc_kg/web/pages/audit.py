@@ -20,7 +20,7 @@ from eurovoc_kg.base.folding import folded
 from eurovoc_kg.edits.amending import LAST_IS_OPTIONAL, NAMES, Amendment
 from eurovoc_kg.edits.deciding import ConflictError
 from eurovoc_kg.edits.decisions import AREA
-from eurovoc_kg.edits.proposal_list import ListedProposal, kind_of, listed_proposals
+from eurovoc_kg.edits.proposal_list import AUDIT_LAYERS, ListedProposal, kind_of, listed_proposals
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.manifest import Manifest
 from eurovoc_kg.steps.audit import AUDIT
@@ -152,6 +152,7 @@ def _page(context: PageContext, chosen: _Filter, refusal: _Refusal | None = None
         "audit",
         409 if refusal else 200,
         here=here,
+        stale=next(filter(None, map(graph.staleness, AUDIT_LAYERS)), ""),
         kinds={name: kinds[name] for name in KINDS} | {"all": len(listed)},
         kind=kind,
         statuses=Counter(x.status for x in of_kind.values()),
