@@ -63,6 +63,15 @@ def test_edits_are_what_gets_accepted(graph, tmp_path):
     )
 
 
+def test_proposals_of_the_terms_layer_count_too(folder):
+    with Workspace(folder).write() as draft:
+        layer = draft.layers.pop("audit")
+        draft.put("terms", layer.recipe, layer.segments)
+    graph = Snapshot(folder)
+    graph.accept(TERM)
+    assert graph.decisions()[TERM].change.equivalents == {"fr": "hareng"}
+
+
 def test_a_term_changes_between_new_concept_and_synonym(graph):
     assert graph.edit(TERM, synonym_of="cod") == "add “Brunhilde 0 fish” as a synonym of “cod”"
     assert graph.edit("synonym_cod", parent="cod") == "add “Brunhilde 0 cod” under “cod”"
