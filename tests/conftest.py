@@ -8,6 +8,7 @@ import pytest
 from eurovoc_kg import KnowledgeGraph
 from eurovoc_kg.base.bundled_files import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
 from tests.browser import browser  # noqa: F401
+from tests.proposals import fisheries  # noqa: F401
 from tests.server import server  # noqa: F401
 from tests.support import SMALL_DOCUMENTS, SMALL_THESAURUS, write_jsonl, write_turtle
 

@@ -10,6 +10,7 @@ from eurovoc_kg.api import (
     checking,
     confirming,
     documents,
+    editing,
     harvesting,
     house_rules,
     indexing,
@@ -29,10 +30,12 @@ from eurovoc_kg.api.final_subjects import CatalogueChoice
 from eurovoc_kg.api.harvesting import Harvest
 from eurovoc_kg.api.monitoring import News
 from eurovoc_kg.api.releases import Differences
+from eurovoc_kg.api.revising import AcceptedChanges
 from eurovoc_kg.api.session import Outcome, Session
 from eurovoc_kg.audit.experiment import Learnability
 from eurovoc_kg.base.atomic import write_page
 from eurovoc_kg.base.document import Document
+from eurovoc_kg.edits.amending import Amendment
 from eurovoc_kg.edits.confirmations import Confirmation, confirmations
 from eurovoc_kg.edits.review_entries import reviews
 from eurovoc_kg.edits.sealing import seal_entries
@@ -609,32 +612,81 @@ class KnowledgeGraph:
             AUDIT, seed=seed, level=level, topic_model=topic_model, cleaning=cleaning, topics=topics
         )
 
-    def accept(self, *codes: str, who: str | None = None) -> list[str]:
-        """Accept proposals, and return each change in words. On a conflict, none is recorded."""
-        return auditing.decide(self._session, "accept", codes, who)
+    def propose(
+        self,
+        kind: str,
+        *names: str,
+        definition: str | None = None,
+        variants: Sequence[str] | None = None,
+        equivalents: abc.Mapping[str, str] | None = None,
+        note: str | None = None,
+        language: str | None = None,
+        who: str | None = None,
+    ) -> str:
+        """Make your own proposal, and return its code. `names` are as for the command."""
+        wording = Amendment(definition=definition, variants=variants, equivalents=equivalents)
+        return editing.propose(self._session, kind, names, wording, note, language, who)
 
-    def reject(self, *codes: str, who: str | None = None) -> list[str]:
+    def edit(
+        self,
+        code: str,
+        *,
+        labels: Sequence[str] | None = None,
+        parent: str | None = None,
+        synonym_of: str | None = None,
+        reverse: bool = False,
+        definition: str | None = None,
+        variants: Sequence[str] | None = None,
+        equivalents: abc.Mapping[str, str] | None = None,
+        note: str | None = None,
+        discard: bool = False,
+        who: str | None = None,
+    ) -> str:
+        """Alter a proposal or your note on it, and return its change in words.
+
+        `discard` drops all edits, or a proposal that an editor made.
+        """
+        altered = Amendment(labels, parent, synonym_of, reverse, definition, variants, equivalents)
+        return editing.edit(self._session, code, altered, note, discard, who)
+
+    def accept(self, *codes: str, note: str | None = None, who: str | None = None) -> list[str]:
+        """Accept proposals, and return each change in words. On a conflict, none is recorded."""
+        return editing.decide(self._session, "accept", codes, who, note)
+
+    def reject(self, *codes: str, note: str | None = None, who: str | None = None) -> list[str]:
         """Reject proposals. Later audits may find them again, but no longer list them."""
-        return auditing.decide(self._session, "reject", codes, who)
+        return editing.decide(self._session, "reject", codes, who, note)
 
     def withdraw(self, *codes: str, who: str | None = None) -> list[str]:
         """Take back decisions, so that their proposals are open again."""
-        return auditing.decide(self._session, "withdraw", codes, who)
+        return editing.decide(self._session, "withdraw", codes, who)
 
     def export_revised(self, file: str | Path) -> Path:
         """Write the thesaurus with the accepted proposals applied, as SKOS.
 
         Returns the path of the table beside it, which gives the documents' new descriptors.
         """
-        return auditing.export_revised(self._session.read(), Path(file).expanduser())
+        return AcceptedChanges(self._session.read()).write_thesaurus(Path(file).expanduser())
+
+    def change_set(
+        self, target: str | Path, *, graph: str | None = None, label_language: str | None = None
+    ) -> int:
+        """Write the accepted changes into a folder or a .zip file, and return their number.
+
+        It holds added and removed triples, a sheet, and a SPARQL Update for the named `graph`.
+        """
+        changes = AcceptedChanges(self._session.read(), label_language)
+        return changes.write_change_set(Path(target).expanduser(), graph)
 
     def experiment(self) -> list[Learnability]:
         """How well topics, categories and descriptors can be learnt. Stores the figures."""
         return auditing.experiment(self._session)
 
-    def report(self, file: str | Path = "report.html") -> None:
+    def report(
+        self, file: str | Path = "report.html", *, label_language: str | None = None
+    ) -> None:
         """Write the audit as one HTML file that opens offline."""
-        write_page(file, lambda: auditing.report(self._session.read(AUDIT)))
+        write_page(file, lambda: auditing.report(self._session.read(AUDIT), label_language))
 
     # Linking
 

@@ -35,7 +35,7 @@ def demo(workspace: o.Workspace = Path("demo-kg")) -> None:
         raise InputError(f"{workspace} holds your own work. Give the demo another folder with -w.")
     graph.build(SAMPLE_THESAURUS, SAMPLE_DOCUMENTS)
     title = next(iter(graph.query("document", id=_UNLABELLED)))["title"]
-    best = [next(found) for _, found in groupby(graph.query("proposals"), itemgetter("kind"))]
+    best = [next(found) for _, found in groupby(graph.query("proposal-queue"), itemgetter("kind"))]
     sections = (
         (
             f"Descriptors for “{title}”",
@@ -47,7 +47,7 @@ def demo(workspace: o.Workspace = Path("demo-kg")) -> None:
             graph.similar(_TRANSLATED),
             ("id", "language", "translation", "title"),
         ),
-        ("The best proposal of each kind", best, ("kind", "reason")),
+        ("The best proposal of each kind", best, ("kind", "label", "conceptLabel", "otherLabel")),
     )
     print("The sample is model-written and model-labelled.")
     for heading, result, columns in sections:

@@ -18,6 +18,8 @@ def full(sample_folder, made_once, tmp_path_factory):
         graph.reject_link("pay", "urn:other")
         graph.check()
         graph.accept(column(graph.query("proposal-queue"), "code")[0])
+        graph.propose("new-concept", "sea cage", "aquaculture", variants=["pen"], note="Common.")
+        graph.propose("synonym", "take-home pay", "pay")
         graph.add(replace(graph.document("demo-001"), id="twin"), NOTE)
         graph.relate()
         graph.evaluate(Document("unseen", "Wages rise.", "en", subjects=("pay",)))

@@ -7,7 +7,7 @@ import rdflib
 from playwright.sync_api import expect
 
 from tests.browser import drop, follow, press
-from tests.server import FISHING, HTML, eventually, served
+from tests.server import FISHING, HTML, served
 
 expect.set_options(timeout=30_000)
 
@@ -110,21 +110,6 @@ def test_maps_lead_to_documents(page):
         entry.click()
         expect(page.locator(".descriptor").first).to_be_visible()
         assert shown.endswith(page.get_by_role("heading", level=1).text_content())
-
-
-def test_deciding_on_proposals(page, workbench):
-    follow(page, "Audit")
-    first = page.locator(".proposal").first
-    expect(first).to_contain_text("remuneration of work")
-    expect(first.locator("dd a").first).to_be_visible()
-    first.get_by_role("button", name="Accept").click()
-    expect(first).to_contain_text("Accepted by")
-    page.locator(".proposal").nth(1).get_by_role("button", name="Reject").click()
-    follow(page, "rejected (1)")
-    expect(page.locator(".proposal")).to_have_count(1)
-    eventually(lambda: len(workbench.select("SELECT * { ?d ekg:accepted ?how }")) == 2)
-    follow(page, "full report")
-    expect(page.get_by_role("cell", name="accepted", exact=True)).to_be_visible()
 
 
 def test_two_blind_reviews_by_keyboard(page, workbench):
