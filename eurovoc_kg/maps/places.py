@@ -1,4 +1,4 @@
-"""A collection's mentions of places, added up by city and by country."""
+"""A collection's mentions of places, added up by place and by country."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,7 @@ import numpy as np
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.maps.data import MappedPlace
-from eurovoc_kg.profile.place_names import countries, country_label, locations
+from eurovoc_kg.profile.place_names import countries, locations, place_label
 
 _EXAMPLES = 5
 
@@ -18,10 +18,12 @@ def mapped_places(
     """`mentions` has the columns document, GeoNames id and count."""
     known = locations()
     rows, geonames, counts = mentions[np.isin(mentions[:, 1], list(known))].T
-    states = np.array([countries()[known[x].country].geoname for x in geonames.tolist()], dtype=int)
-    is_city = states != geonames
-    distinct, places = np.unique(np.append(states, geonames[is_city]), return_inverse=True)
-    rows, counts = np.append(rows, rows[is_city]), np.append(counts, counts[is_city])
+    # A sea has no country, and stands for itself.
+    around = (countries().get(known[x].country, known[x]) for x in geonames.tolist())
+    states = np.array([x.geoname for x in around], dtype=int)
+    is_part = states != geonames
+    distinct, places = np.unique(np.append(states, geonames[is_part]), return_inverse=True)
+    rows, counts = np.append(rows, rows[is_part]), np.append(counts, counts[is_part])
     table = m.from_cells(places, rows, (len(distinct), int(rows.max(initial=0)) + 1), counts)
     found = []
     for at, place in enumerate(known[geoname] for geoname in distinct.tolist()):
@@ -29,7 +31,7 @@ def mapped_places(
         found.append(
             MappedPlace(
                 uri=place.uri,
-                label=country_label(place.country, language) if place.is_country else place.name,
+                label=place_label(place, language),
                 country=place.country,
                 is_country=place.is_country,
                 latitude=place.latitude,

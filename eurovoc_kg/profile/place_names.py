@@ -1,50 +1,90 @@
-"""The names of countries, their people and their cities, from GeoNames, CLDR and the thesaurus."""
+"""The bundled places, and their names in each language. assets/README.md gives the sources."""
 
-import json
-import lzma
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
 from functools import cache, lru_cache
-from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from babel import Locale, localedata
-from babel.core import get_global
 
-from eurovoc_kg.base.folding import folded, shared_start
+from eurovoc_kg.base.archive import Archive
+from eurovoc_kg.base.dicts import grouped
+from eurovoc_kg.base.folding import folded
 from eurovoc_kg.base.language_tags import code_of
+from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.text.languages import EU_LANGUAGES
-from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
+from eurovoc_kg.text.words import LETTERS
 
-_ALTERNATIVES_FROM = 100_000  # People. The other names of smaller cities cause false matches.
-_PLAIN_NAME = re.compile(r"\D{4,}(?<![A-Z])")
-_UNITED_KINGDOM = ("Britain", "England", "Scotland", "Wales", "Northern Ireland")
-# Languages of so many countries that their names point to none.
-_WORLD_LANGUAGES = {"en", "ar", "la"}
+ASSETS = Path(__file__).with_name("assets")
+OWN = "own"
+"""In place of a language: the English and local names, which may occur in any text."""
+_BILINGUAL = {"BE", "CA", "CH", "FI", "IE", "LU"}
+_SAINT = dict.fromkeys(("st", "sankt", "sint"), "saint") | {"ste": "sainte"}
+_KIND_OF_REGION = re.compile(
+    r"^(County|Province|Region|State|Community|Principality|Canton|Department|City) of (the )?"
+    r"| (County|Province|Region|State|Oblast|Governorate|District|Department|Prefecture)$"
+    r"|^County | Voivodeship$| \(.*",
+    re.IGNORECASE,
+)
+
+NameTable = dict[str, str]
+"""From a `name_key` to its places, as row:name|row:name. What starts a longer key is a key too.
+
+Strings load several times faster than lists, and few of them are ever read.
+"""
 
 
-@dataclass(frozen=True)
-class Location:
+class PlaceKind(IntEnum):
+    COUNTRY = 0
+    CITY = 1
+    REGION = 2
+    AREA = 3
+    """A sea, or land in several countries."""
+
+
+class Location(NamedTuple):
     geoname: int
+    """Below zero, the number of a Wikidata item. For a descriptor, that of its country, or 0."""
     name: str
     country: str
-    """ISO 3166-1 alpha-2."""
+    """ISO 3166-1 alpha-2; empty for an area."""
     latitude: float
     longitude: float
     population: int
-    is_country: bool = False
+    kind: PlaceKind
+    region: int = 0
+    """The same number for all places in one first-level region."""
+    descriptor: str = ""
+    """The IRI of a place that only the thesaurus knows."""
+
+    @property
+    def is_country(self) -> bool:
+        return self.kind == PlaceKind.COUNTRY
+
+    @property
+    def is_european(self) -> bool:
+        return self._of_country("continentcode") == "EU"
+
+    @property
+    def is_capital(self) -> bool:
+        return self.kind == PlaceKind.CITY and self._of_country("capital").strip() == self.name
+
+    @property
+    def languages(self) -> list[str]:
+        """The main languages of its country."""
+        return (self._of_country("languages") or [])[: 1 + (self.country in _BILINGUAL)]
+
+    def _of_country(self, fact: str) -> Any:
+        return geonames_countries()[self.country][fact] if self.country else None
 
     @property
     def uri(self) -> str:
-        return f"https://sws.geonames.org/{self.geoname}/"
-
-
-class CityName(NamedTuple):
-    name: str
-    city: Location
-    is_main: bool
+        if self.geoname < 0:
+            return f"http://www.wikidata.org/entity/Q{-self.geoname}"
+        return self.descriptor or f"https://sws.geonames.org/{self.geoname}/"
 
 
 def locale(language: str) -> Locale:
@@ -52,148 +92,142 @@ def locale(language: str) -> Locale:
     return Locale.parse(code if localedata.exists(code) else "en")
 
 
+def word_key(word: str) -> str:
+    plain = folded(word)
+    return _SAINT.get(plain, plain)
+
+
+def name_key(name: str) -> str:
+    return " ".join(map(word_key, LETTERS.findall(name)))
+
+
+def short_name(name: str) -> str:
+    """An English name without the kind of region: Namur for Province of Namur."""
+    return _KIND_OF_REGION.sub("", name)
+
+
+def add_name(table: NameTable, name: str, row: int) -> None:
+    key, entry = name_key(name), f"{row}:{name}"
+    if entry not in (held := table.get(key, "")).split("|"):
+        table[key] = f"{held}|{entry}" if held else entry
+    while key := key.rpartition(" ")[0]:
+        table.setdefault(key, "")
+
+
+def entries(table: NameTable, key: str) -> Iterator[tuple[int, str]]:
+    """The row and the spelling of each name with this key."""
+    for entry in filter(None, table.get(key, "").split("|")):
+        row, _, name = entry.partition(":")
+        yield int(row), name
+
+
 @cache
-def _geonames() -> dict[str, Any]:
-    file = Path(__file__).with_name("assets") / "geonames.json.xz"
-    return json.loads(lzma.decompress(file.read_bytes()))
+def _bundled(member: str) -> Any:
+    """None if there is no such member. The file is not kept open, since workers fork."""
+    with (ASSETS / "places.zip").open("rb") as file:
+        try:
+            return Archive(file, LookupError(member))[member]
+        except LookupError:
+            return None
+
+
+def name_table(language: str) -> NameTable:
+    return _bundled(f"names/{'no' if language in ('nb', 'nn') else language}") or {}
+
+
+@cache
+def given_names() -> frozenset[str]:
+    return frozenset(_bundled("given_names"))
 
 
 def geonames_countries() -> dict[str, Any]:
-    return _geonames()["countries"]
+    """Each country's isonumeric, continentcode, capital, languages and English demonyms."""
+    return _bundled("countries")
 
 
 @cache
-def _country_facts() -> dict[str, Any]:
-    """Centres, English demonyms and official names, which neither CLDR nor GeoNames gives."""
-    from countryinfo import all_countries
+def location(row: int) -> Location:
+    geoname, country, latitude, longitude, size, kind, region = _bundled("places")[row].tolist()
+    where = (country.decode(), round(latitude, 4), round(longitude, 4))
+    return Location(geoname, _bundled("names")[row], *where, size, PlaceKind(kind), region)
 
-    # Wales is listed under GB too; the larger entry is the state.
-    by_area = sorted(all_countries(), key=lambda x: x.info().get("area") or 0)
-    return {str(country.iso(2)): country.info() for country in by_area}
+
+@cache
+def country_rows() -> dict[str, int]:
+    rows = np.flatnonzero(_bundled("places")["kind"] == PlaceKind.COUNTRY).tolist()
+    return {location(row).country: row for row in rows}
 
 
 @cache
 def countries() -> dict[str, Location]:
-    largest = {city.country: (city.latitude, city.longitude) for city in reversed(cities())}
-    found = {}
-    for code, country in geonames_countries().items():
-        centre = _country_facts().get(code, {}).get("latlng") or largest.get(code)
-        if centre and code in locale("en").territories:
-            where = (code, centre[0], centre[1], country["population"])
-            found[code] = Location(country["geonameid"], country["name"].strip(), *where, True)
-    return found
-
-
-@cache
-def cities() -> dict[Location, list[str]]:
-    """The cities of 15,000 people or more, the largest first, each with its other names."""
-    return {Location(*fields): others for *fields, others in _geonames()["cities"]}
+    return {code: location(row) for code, row in country_rows().items()}
 
 
 @cache
 def locations() -> dict[int, Location]:
-    return {place.geoname: place for place in (*cities(), *countries().values())}
+    return {x.geoname: x for x in map(location, range(len(_bundled("places"))))}
+
+
+def _row(place: Location) -> int:
+    geonames: Array = _bundled("places")["geoname"]
+    return int(np.searchsorted(geonames, place.geoname))
 
 
 def country_label(code: str, language: str) -> str:
     return str(locale(language).territories.get(code) or countries()[code].name)
 
 
-def country_concepts(thesaurus: Thesaurus) -> dict[int, str]:
-    """The descriptors that are countries, by their English labels."""
-    codes = {folded(name): code for name, code in country_names("en")}
-    labels = sorted(thesaurus.labels("en"), key=lambda label: -label.role)
-    return {
-        concept: codes[folded(text)]
-        for concept, role, text in labels
-        if folded(text) in codes
-        and text[0].isupper()
-        and (role == Role.PREFERRED or (thesaurus.places[concept] and not text.isupper()))
-    }
-
-
 def country_names(language: str) -> Iterator[tuple[str, str]]:
-    for code, country in countries().items():
-        yield country_label(code, language), code
-        if language == "en":
-            others = _country_facts().get(code, {}).get("altSpellings") or ()
-            long = (name for name in others if " " in name and "," not in name)
-            yield from ((name, code) for name in (country.name, *long))
-    if language == "en":
-        yield from ((name, "GB") for name in (*_UNITED_KINGDOM, "UK"))
-        yield from (("USA", "US"), ("US", "US"), ("Turkey", "TR"), ("Russia", "RU"))
-
-
-def demonyms(language: str) -> Iterator[tuple[str, str]]:
-    """Adjectives of nationality. The most populous country comes first where two share one."""
-    for country in sorted(countries().values(), key=lambda x: -x.population):
-        code = country.country
-        if language == "en":
-            listed = _country_facts().get(code, {}).get("demonym") or ""
-            yield from ((name.strip(), code) for name in re.split("[,/]", listed) if name)
-        yield from ((name, code) for name in _adjectives(code, locale(language)))
-
-
-def _adjectives(code: str, names: Locale) -> Iterator[str]:
-    """A country's adjectives, taken from CLDR's names of languages and currencies: franc belge."""
-    country = folded(names.territories.get(code, ""))
-    own = re.split("[,-]", geonames_countries()[code]["languages"])[0]
-    english = (locale("en").languages.get(own, ""), countries()[code].name)
-    is_its_own = own.upper() == code or shared_start(*english) >= 3
-    if is_its_own and own not in _WORLD_LANGUAGES and own in names.languages:
-        yield from (x for x in names.languages[own].split()[:1] if len(x) > 3)
-    for currency, *_ in get_global("territory_currencies").get(code, ()):
-        words = names.currencies.get(currency, "").split()
-        if currency.startswith(code) and len(words) == 2:
-            for word, unit in (words, words[::-1]):
-                resembles = shared_start(folded(word), country) >= 3 and " " not in country
-                uses = _currency_words(names)
-                stands_out = len(uses[unit]) > 3 and word != "sterling"
-                is_its_own = len(uses[word]) == 1 and word.replace("-", "").isalpha()
-                if (resembles or stands_out) and is_its_own and len(word) > 3:
-                    yield word
+    """Each name of a country in this language, with the country's code."""
+    yield from ((country_label(code, language), code) for code in countries())
+    yield from ((name, x.country) for x, name in _named(language) if x.is_country)
 
 
 @cache
-def _currency_words(names: Locale) -> dict[str, set[str]]:
-    """Each word of a currency's name, with the countries that use it."""
-    uses: dict[str, set[str]] = {}
-    for currency, name in names.currencies.items():
-        for word in name.split():
-            uses.setdefault(word, set()).add(currency[:2])
-    return uses
+def cities() -> dict[Location, list[str]]:
+    """Each city with its names in the EU's languages."""
+    named = (pair for language in (OWN, *EU_LANGUAGES) for pair in _named(language))
+    return grouped(dict.fromkeys(pair for pair in named if pair[0].kind == PlaceKind.CITY))
 
 
-def city_names(language: str) -> Iterator[CityName]:
-    zones = locale(language).time_zones
-    local = {
-        zone.rpartition("/")[2].replace("_", " "): zones[zone].get("city")
-        for zone in zones.keys()  # noqa: SIM118
-    }
-    states = {country.name for country in countries().values()}
-    for city, others in cities().items():
-        if city.country in countries():
-            yield CityName(city.name, city, True)
-            if city.population >= _ALTERNATIVES_FROM:
-                if name := local.get(city.name):
-                    yield CityName(name, city, True)
-                usable = (x for x in others if _PLAIN_NAME.fullmatch(x) and x[:2].istitle())
-                yield from (CityName(name, city, False) for name in usable if name not in states)
+def _named(language: str) -> Iterator[tuple[Location, str]]:
+    table = name_table(language)
+    return ((location(row), name) for key in table for row, name in entries(table, key))
+
+
+def place_label(place: Location, language: str) -> str:
+    """The place's name in this language, or else its usual one."""
+    if place.is_country:
+        return country_label(place.country, language)
+    labels = {} if place.descriptor else _bundled(f"labels/{code_of(language)}") or {}
+    return labels.get(str(_row(place)), place.name)
 
 
 @lru_cache(maxsize=1000)
 def place_named(written: str) -> Location | None:
-    """A country by its code or its name in an EU language, or else the largest such city."""
-    key = folded(written.strip())
-    if not key:
-        return None
+    """A country by its code, or a place by its name in an EU language.
+
+    Of several, a country comes first, and then the largest. A city comes before its region.
+    """
+    key = name_key(written)
     code = {"uk": "GB", "el": "GR"}.get(key, key.upper())
     if code in countries():
         return countries()[code]
     for language in ("en", *EU_LANGUAGES):
-        for name, code in country_names(language):
-            if folded(name) == key:
-                return countries()[code]
-    by_name = (city for city in cities() if folded(city.name) == key)
-    by_other = (city for city, others in cities().items() if key in map(folded, others))
-    return next(chain(by_name, by_other), None)
+        for code, country in countries().items():
+            if folded(country_label(code, language)) == folded(written.strip()):
+                return country
+    tables = map(name_table, (OWN, *EU_LANGUAGES))
+    found = [location(row) for table in tables for row, _ in entries(table, key)]
+    return likeliest(found) if found else None
+
+
+def likeliest(places: Iterable[Location]) -> Location:
+    """The place that a bare name means. A region is often named after a far smaller city."""
+    weights = {
+        PlaceKind.COUNTRY: 1000,
+        PlaceKind.CITY: 20,
+        PlaceKind.REGION: 1,
+        PlaceKind.AREA: 100,
+    }
+    return max(places, key=lambda x: x.population * weights[x.kind])

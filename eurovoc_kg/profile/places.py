@@ -1,36 +1,45 @@
-"""The places that a text mentions. A demonym or a city counts toward its country."""
+"""The places that a text mentions. An adjective, a city or a region counts toward its country."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
-from functools import cache, lru_cache
-from itertools import chain, compress, count, repeat
-from typing import NamedTuple
+from itertools import pairwise
+from math import log10
+from typing import NamedTuple, TypeVar
 
+from eurovoc_kg.base.dicts import memoized
 from eurovoc_kg.base.folding import folded
-from eurovoc_kg.profile import place_names as names
-from eurovoc_kg.profile.place_names import CityName, Location
-from eurovoc_kg.text.common_words import is_common_word
-from eurovoc_kg.text.stems import stemmer
-from eurovoc_kg.text.words import LETTERS
-from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
+from eurovoc_kg.profile.place_context import PlaceContext
+from eurovoc_kg.profile.place_matches import (
+    SENTENCE_BREAK,
+    NameMatch,
+    NameMatcher,
+    Reading,
+    SplitText,
+)
+from eurovoc_kg.profile.place_names import Location, PlaceKind, given_names, likeliest
+from eurovoc_kg.profile.place_words import PlaceWords
+from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
-_WORD = re.compile(rf"({LETTERS.pattern})")
-_ASCII_WORD = re.compile(r"([A-Za-z]+)")  # Nearly twice as fast.
-_INSIDE_A_NAME = re.compile(r"[ \xa0'’-]|\. ?| & ")
-_SENTENCE_BREAK = re.compile(r"[.!?:;\n|]")
-_PERSONAL_TITLE = re.compile(r"M|Mr|Mrs|Ms|Mme|Dr|Herrn?|Frau|Sra?|Sig")
-# "The German text is authentic" is not about Germany.
-_OF_LANGUAGE = re.compile(r"l[aei]ngu|sprache|text|versi|editi|fassung|jezyk|taal|idioma")
-_OF_A_CONTINENT = {"Latin", "North", "South", "Central", "Pan", "Inter"}
-# These put the country's own name in that of its currency, or write demonyms with a capital.
-_KEEP_CAPITALS = {"el", "en", "et", "fi", "ga", "lt", "lv"}
-_LARGE_CITY = 100_000  # People. A smaller city counts only if the text names its country too.
-_WORLD_CITY = 1_000_000
-_ALIKE = 0.65
+# People. A large place counts by itself, and a famous one even if its name is a word too.
+_LARGE = {PlaceKind.CITY: 100_000, PlaceKind.REGION: 200_000}
+_LARGE_OUTSIDE_EUROPE = {PlaceKind.CITY: 200_000, PlaceKind.REGION: 500_000}
+_TOWN, _FAMOUS = 100_000, 1_000_000
+# A reading scores the logarithm of its population and these, so a point is ten times the size.
+_KIND = {PlaceKind.COUNTRY: 1.0, PlaceKind.AREA: 2.0, PlaceKind.CITY: 0.0, PlaceKind.REGION: -0.4}
+_EUROPE, _LANGUAGE, _INFLECTED, _CALLED_REGION = 0.6, 0.3, -1.0, 2.5
+_SMALL = -1.2  # Lille beside Brussels is still not the Belgian village.
+_STATED, _COORDINATED, _IN_SENTENCE, _IN_TEXT = 9.0, 2.0, 1.2, 0.7
+_MARGIN = 0.2  # If another country scores nearly as much, the name is left out.
+_ENOUGH = 2  # Points of evidence, as many as a large place has by itself.
+# So many countries in a row, with so few words between them, are a list and not the subject.
+_LIST, _LIST_GAP = 7, 4
+_STATING = re.compile(r"\s*[,(]\s*")
+_GERMAN_PLURAL = re.compile(r"(?<!i)en$|e(s|rn?)?$")  # Marken, Landes
+_FIGURE_IN_A_TABLE = re.compile(r"\s*\d+[,.]\d+\s*\n")
 
-Words = tuple[str, ...]
+Item = TypeVar("Item")
 
 
 class PlaceMention(NamedTuple):
@@ -38,258 +47,291 @@ class PlaceMention(NamedTuple):
     place: Location
 
 
-class _Name(NamedTuple):
-    """A country's name or demonym. `country` is None for a name such as Indian Ocean."""
+class FoundPlaces(NamedTuple):
+    """A text's mentions, in their order."""
 
-    words: Words
-    country: Location | None
-    is_demonym: bool
-
-
-@dataclass
-class _NameTree:
-    """A prefix tree of names by their words' stems, since hundreds start with "Republic of"."""
-
-    names: list[_Name] = field(default_factory=list)
-    longer: dict[str, "_NameTree"] = field(default_factory=dict)
-
-    def __iter__(self) -> Iterator[_Name]:
-        return chain(self.names, *self.longer.values())
-
-
-class _FirstWord(NamedTuple):
-    """The places that a word names by itself, and the longer names that start with it."""
-
-    name: _Name | None
-    cities: list[CityName]
-    longer_names: dict[str, _NameTree]
-    city_lengths: dict[str, int]
-    """For each second word, the number of words in the longest such city name."""
-
-
-class _Text(NamedTuple):
-    words: list[str]
-    gaps: list[str]
-    """The spaces and punctuation before each word."""
-
-    def written(self, at: int, length: int) -> str:
-        rest = (self.gaps[n] + self.words[n] for n in range(at + 1, at + length))
-        return self.words[at] + "".join(rest)
-
-    def run(self, at: int, length: int) -> list[str]:
-        """`length` words from `at`; none if punctuation between them would end a name."""
-        found = self.words[at : at + length]
-        joined = all(map(_INSIDE_A_NAME.fullmatch, self.gaps[at + 1 : at + length]))
-        return found if joined and len(found) == length else []
-
-    def opens_sentence(self, at: int) -> bool:
-        return at == 0 or bool(_SENTENCE_BREAK.search(self.gaps[at]))
-
-    def neighbours(self, at: int, length: int) -> tuple[str, str]:
-        end = at + length
-        before = self.words[at - 1] if at and self.gaps[at] in (" ", "-") else ""
-        return before, self.words[end] if end < len(self.words) and self.gaps[end] == " " else ""
+    named: list[PlaceMention]
+    """Of countries, and of the places in them."""
+    listed: list[PlaceMention]
+    """The same, for the countries that occur only in a long list or a table."""
+    areas: list[PlaceMention]
+    """Of seas, and of land in several countries."""
 
 
 class Gazetteer:
-    """Finds the countries, demonyms and cities in texts of one language."""
+    """Finds the countries, regions, cities and seas in texts of one language."""
 
     def __init__(self, thesaurus: Thesaurus, language: str) -> None:
-        self._language = language
-        self._key = _stemmer(language)
-        self._names = _NameTree()
-        self._cities, self._inflected_cities, self._city_lengths = _city_tables(language)
-        for name, code, is_demonym in _country_names(thesaurus, language):
-            if words := tuple(_WORD.findall(name.partition("(")[0])):
-                tree = self._names
-                for word in words:
-                    tree = tree.longer.setdefault(self._key(word), _NameTree())
-                tree.names.append(_Name(words, names.countries().get(code), is_demonym))
-        self._first_word = lru_cache(maxsize=1 << 18)(self._look_up)
+        self._words = PlaceWords(language)
+        self._matcher = NameMatcher(thesaurus, self._words, language)
 
     def find(self, content: str) -> list[PlaceMention]:
-        parts = (_ASCII_WORD if content.isascii() else _WORD).split(content)
-        text = _Text(parts[1::2], parts[0::2])
-        distinct = set(text.words)
-        first_words = {word: entry for word in distinct if (entry := self._first_word(word))}
-        found: list[PlaceMention] = []
-        towns: list[tuple[int, int, list[CityName]]] = []
-        reached, last = 0, len(text.words) - 1
-        for at in compress(count(), map(first_words.__contains__, text.words)):
-            if at < reached:
+        return self.read(content).named
+
+    def read(self, content: str) -> FoundPlaces:
+        text = SplitText(content)
+        found = _Resolver(text, self._words).resolve(list(self._matcher.matches(text)))
+        named = _countries_outside_lists(text, [x for x in found if x.place.country])
+        places = FoundPlaces([], [], [])
+        for x in found:
+            own = places.named if x.place.country in named else places.listed
+            (own if x.place.country else places.areas).append(PlaceMention(x.written, x.place))
+        return places
+
+
+@dataclass
+class _Candidate:
+    match: NameMatch
+    written: str
+    best: Reading
+    is_sure: bool = False
+    """Whether it would count without the other names, and so may speak for them."""
+    support: defaultdict[Location, float] = field(default_factory=lambda: defaultdict(float))
+
+    @property
+    def place(self) -> Location:
+        return self.best.place
+
+
+class _Resolver:
+    """Chooses the place that each name in one text means, if any."""
+
+    def __init__(self, text: SplitText, words: PlaceWords) -> None:
+        self._text, self._words, self._context = text, words, PlaceContext(text, words)
+
+    def resolve(self, matches: list[NameMatch]) -> list[_Candidate]:
+        context = self._context
+        runs = _groups(list(self._without_plain_words(matches)), context.are_coordinated)
+        found = self._candidates([x for run in runs if not context.are_no_places(run) for x in run])
+        for x in found:
+            x.is_sure = self._choose(x)
+        _add_support([found], _IN_TEXT)
+        _add_support(_groups(found, self._share_a_sentence), _IN_SENTENCE)
+        coordinated = _groups(found, lambda a, b: context.are_coordinated(a.match, b.match))
+        _add_support(coordinated, _COORDINATED)
+        unknown = {a.match.start for a, b in pairwise(found) if not self._fits_stated(a, b)}
+        known = (x for x in found if x.match.start not in unknown)
+        return [x for x in known if (x.is_sure and len(x.match.readings) == 1) or self._choose(x)]
+
+    def _without_plain_words(self, matches: list[NameMatch]) -> Iterator[NameMatch]:
+        """Annex and March are small towns too. Leaving them out early saves much time."""
+        for close in _groups(matches, lambda a, b: b.start - a.end < 2):
+            first = close[0]
+            places = (x.place for x in first.readings)
+            is_minor = not any(_is_large(x) or self._is_at_home(x) for x in places)
+            if close[1:] or not (is_minor and self._context.is_common(self._text.written(first))):
+                yield from close
+
+    def _candidates(self, matches: list[NameMatch]) -> list[_Candidate]:
+        """The matches that are not part of another name. A person stays one in the whole text."""
+        text, context, found, people = self._text, self._context, [], set()
+        large = [x for x in matches if any(_is_large(y.place) for y in x.readings)]
+        ends, starts = {x.end for x in large}, {x.start for x in large}
+        for match in matches:
+            best, written = max(match.readings, key=self._prior), text.written(match)
+            if context.is_in_a_name(match, best):
                 continue
-            name, cities, longer_names, city_lengths = first_words[text.words[at]]
-            length = 1
-            following = text.words[at + 1] if at < last else ""
-            if longer_names and self._key(following) in longer_names:
-                name = self._longer_name(text, at, longer_names) or name
-            if city_lengths and (longest := city_lengths.get(folded(following))):
-                length, cities = self._cities_at(text, at, longest) or (1, cities)
-            if name and len(name.words) >= length:
-                reached = at + len(name.words)
-                if name.country and not (name.is_demonym and _is_not_national(text, at, name)):
-                    found.append(PlaceMention(text.written(at, len(name.words)), name.country))
-            elif cities:
-                reached = at + length
-                towns.append((at, length, cities))
-        named = {mention.place.country for mention in found}
-        for at, length, cities in towns:
-            likely = [x for x in cities if x.city.country in named or _stands_alone(x.city)]
-            for city in sorted(likely, key=lambda x: (not x.is_main, x.city.country not in named)):
-                if self._is_meant(city, text, at, length, city.city.country in named, distinct):
-                    found.append(PlaceMention(text.written(at, length), city.city))
-                    break
-        return found
+            follows_place = match.start in ends and text.before(match.start)
+            is_apart = follows_place or (match.end in starts and text.after(match.end))
+            if not best.is_adjective and context.is_person(match, best) and not is_apart:
+                people.add(written)
+            elif (
+                is_apart
+                or not context.is_in_unknown_name(match, best)
+                or (_is_large(best.place) and context.is_in_heading(match))
+            ):
+                found.append(_Candidate(match, written, best))
+        return [x for x in found if x.written not in people or context.follows_locative(x.match)]
 
-    def _look_up(self, word: str) -> _FirstWord | None:
-        key, plain = self._key(word), folded(word)
-        tree = self._names.longer.get(key, _NameTree())
-        fitting = [name for name in tree if self._is_form(word, name.words[0], name)]
-        name = next((x for x in fitting if len(x.words) == 1), None)
-        cities, lengths = [], {}
-        if word[0].isupper():
-            inflected = self._inflected_cities.get(key, ())
-            cities = self._cities.get((plain,)) or [
-                x for x in inflected if plain.startswith(folded(x.name)[:-1])
-            ]
-            lengths = self._city_lengths.get(plain, {})
-        first_word = _FirstWord(name, cities, tree.longer if fitting else {}, lengths)
-        return first_word if any(first_word) else None
+    def _is_at_home(self, place: Location) -> bool:
+        """Whether the text's language is that of the place. English is read everywhere."""
+        return self._words.language in place.languages and self._words.language != "en"
 
-    def _longer_name(self, text: _Text, at: int, following: dict[str, _NameTree]) -> _Name | None:
-        candidates: list[_Name] = []
-        for n in range(at + 1, len(text.words)):
-            if not (tree := following.get(self._key(text.words[n]))):
-                break
-            candidates, following = tree.names + candidates, tree.longer
-        for name in candidates:
-            run = text.run(at, len(name.words))
-            if run and all(map(self._is_form, run, name.words, repeat(name))):
-                return name
-        return None
+    @memoized
+    def _prior(self, reading: Reading) -> float:
+        place = reading.place
+        bonus = _EUROPE * place.is_european + _LANGUAGE * self._is_at_home(place)
+        is_town = place.population < _TOWN and not _is_large(place)
+        size = log10(max(place.population, 10_000)) + _SMALL * is_town
+        return size + _KIND[place.kind] + bonus + _INFLECTED * reading.is_inflected
 
-    def _is_form(self, written: str, listed: str, name: _Name) -> bool:
-        if listed.isupper() and len(listed) > 1:
-            return written == listed
-        # An adjective may have its capital only from a currency's name: Belgischer Franc.
-        is_adjective = name.is_demonym and self._language not in _KEEP_CAPITALS
-        is_language = name.is_demonym and self._language == "fi"  # samoa, and so "samoin"
-        any_case = (listed[0].islower() and not is_language) or is_adjective
-        if not (any_case or written[0].isupper()):
-            return False
-        ours, theirs = folded(written), folded(listed)
-        if self._language == "en":
-            return ours == theirs or (name.is_demonym and ours == f"{theirs}s")
-        # A shared stem is not enough: "francs" and "français" have one.
-        root = theirs[: max(4, len(theirs) - 2)]
-        if name.is_demonym and self._language != "de":
-            root = theirs.rstrip("aeiouy")
-            if len(ours) < len(theirs) - theirs.endswith(("a", "e")):
+    def _share_a_sentence(self, first: _Candidate, second: _Candidate) -> bool:
+        gaps = self._text.gaps[first.match.end : second.match.start + 1]
+        return not SENTENCE_BREAK.search("".join(gaps))
+
+    def _fits_stated(self, inner: _Candidate, outer: _Candidate) -> bool:
+        """Favour the readings that fit "Paris, Texas". False if none does: "Perth (Ireland)"."""
+        text, words, (start, end, readings) = self._text, self._words, inner.match
+        between = [folded(x) for x in text.words[end : min(outer.match.start, end + 3)]]
+        if between:
+            is_in = between[0] in words.locatives and set(between[1:]) <= words.articles
+            if not is_in or len(between) > 2:
+                return True
+        elif not _STATING.fullmatch(text.gaps[end]):
+            return True
+        in_brackets, closing = "(" in text.gaps[end], text.gaps[outer.match.end]
+        goes_on = "," in closing or folded(text.after(outer.match.end)) in words.conjunctions
+        is_list = not (between or in_brackets) and (goes_on or "," in text.gaps[start])
+        if is_list and inner.place.is_country and outer.place.is_country:
+            return True  # Armenia, Georgia and Colombia
+        cities = (x.place for x in outer.match.readings if x.place.kind == PlaceKind.CITY)
+        if is_list and _is_large(inner.place) and any(map(_is_famous, cities)):
+            return True  # Amsterdam, New York and Tokyo
+        around = [x.place for x in outer.match.readings if not x.is_adjective]
+        pairs = [(a.place, b) for a in readings for b in around if _contains(b, a.place)]
+        for a, b in pairs:
+            inner.support[a] = outer.support[b] = _STATED
+        is_closed = not (between or is_list) and closing.lstrip().startswith((")", "."))
+        is_local = inner.place.kind in (PlaceKind.CITY, PlaceKind.REGION)
+        return bool(pairs) or not (is_closed and is_local and around and outer.place.is_country)
+
+    def _choose(self, x: _Candidate) -> bool:
+        """Set the best reading, and say whether there is enough evidence for it."""
+        readings, is_region = x.match.readings, self._context.names_a_region(x.match)
+        has_country = any(y.place.is_country and not y.is_inflected for y in readings)
+
+        def score(reading: Reading) -> float:
+            place = reading.place
+            called = _CALLED_REGION * (is_region and place.kind == PlaceKind.REGION)
+            # Grenada is also another name of Granada.
+            is_alias = has_country and not place.is_country and place.name != x.written
+            return self._prior(reading) + x.support[place] + called - is_alias * 0.5
+
+        x.best = best = max(readings, key=score)
+        for rival in (y for y in readings if y.place.country != best.place.country):
+            # Size does not tell which Congo is meant.
+            is_twin = rival.place.is_country and best.place.is_country and rival[1:] == best[1:]
+            is_twin = is_twin and x.support[best.place] <= x.support[rival.place]
+            if is_twin or score(best) - score(rival) < _MARGIN:
                 return False
-        return self._key(written) == self._key(listed) and ours.startswith(root)
-
-    def _cities_at(self, text: _Text, at: int, longest: int) -> tuple[int, list[CityName]] | None:
-        for length in range(longest, 1, -1):
-            run = text.run(at, length)
-            found = self._cities.get(tuple(map(folded, run)))
-            if found and run[-1][0].isupper():
-                return length, found
-        return None
-
-    def _is_meant(
-        self, name: CityName, text: _Text, at: int, length: int, country_named: bool, used: set[str]
-    ) -> bool:
-        """Whether the words mean the city. Small cities and common words need more evidence."""
-        written, city = text.written(at, length), name.city
-        before, after = text.neighbours(at, length)
-        is_abbreviation = len(written) < 4 and (written.isupper() or not country_named)
-        is_heading = written.isupper() and not _is_famous(city)
-        if is_abbreviation or is_heading or _PERSONAL_TITLE.fullmatch(before):
+        if not (is_region or best.place.is_country):
+            near = (y for y in readings if score(y) > score(best) - 2)
+            own = {y.place: y for y in near if y.place.country == best.place.country}
+            x.best = own[likeliest(own)]
+        if self._is_homograph(x):
             return False
-        is_word = all(is_common_word(word, self._language) for word in text.run(at, length))
-        # The German dictionary lists names too, so it counts only against small cities.
-        is_plain = is_word and self._language != "de"
-        is_own = name.is_main or _are_alike(written, city.name)
-        if _is_famous(city) and (name.is_main or (is_own and not is_plain)):
-            is_doubtful = is_plain and not (country_named or _is_european(city))
-            return written.lower() not in used and not (is_doubtful and text.opens_sentence(at))
-        # Next to another capitalised word, it is probably part of some other name.
-        in_a_name = self._language != "de" and (
-            after[:1].isupper() or (before[:1].isupper() and not text.opens_sentence(at - 1))
+        if x.best.is_adjective or x.support[x.place] == _STATED:
+            return True
+        is_placed = is_region or self._context.follows_locative(x.match)
+        if x.place.kind in (PlaceKind.COUNTRY, PlaceKind.AREA):
+            return is_placed or self._is_plausible_country(x)
+        return self._is_plausible_part(x, is_placed)
+
+    def _is_homograph(self, x: _Candidate) -> bool:
+        """Whether the capital comes from a sentence's start or a title: Υπουργείο Γεωργίας."""
+        text, start = self._text, x.match.start
+        if not self._words.homographs.fullmatch(folded(x.written)):
+            return False
+        before = text.before(start - (folded(text.before(start)) in self._words.conjunctions))
+        opens = text.opens_sentence(start) and not x.support[x.place]
+        is_title = before.istitle() and len(before) > 3
+        return (opens or is_title) and self._context.is_common(x.written)
+
+    def _is_plausible_country(self, x: _Candidate) -> bool:
+        """Not for US in a column of codes, "Réunion du Conseil", or a woman called Dominique."""
+        if x.written.isupper() and _FIGURE_IN_A_TABLE.match(self._text.gaps[x.match.end]):
+            return len(x.written) > 2
+        is_small = x.place.population < _FAMOUS and not x.place.is_european
+        if x.support[x.place] or not (is_small or (x.best.is_inflected and len(x.written) < 5)):
+            return True
+        is_word = self._text.opens_sentence(x.match.start) and self._context.is_common(x.written)
+        return not (is_word or folded(x.written) in given_names())
+
+    def _is_plausible_part(self, x: _Candidate, is_placed: bool) -> bool:
+        """Whether the evidence for a city or a region outweighs the doubts about its name."""
+        place, is_inflected, words = x.place, x.best.is_inflected, self._words
+        is_large, is_famous, at_home = _is_large(place), _is_famous(place), self._is_at_home(place)
+        is_likely = is_large or x.support[place] > 0 or words.language == "en"
+        is_near = at_home or (place.is_european and is_likely)
+        # A language without prepositions says "in" with an ending.
+        has_ending = is_inflected and words.has_cases and words.head_last
+        is_placed = is_placed or (has_ending and (at_home or place.is_capital))
+        evidence = (
+            (3.5 if is_famous else 2 if is_large else 0.5 * (place.population >= _TOWN))
+            + (is_near or place.is_capital or (is_large and " " in x.written))
+            + 1.5 * is_placed
+            + {0: 0, _IN_TEXT: 1}.get(x.support[place], 2)
+            - 2 * (folded(x.written) in given_names())
+            - 2.5 * (len(x.written) < 4)
+            - 2.5 * x.written.isupper()
+            - (is_inflected and not is_near)
         )
-        if is_word:
-            stands_out = not (in_a_name or text.opens_sentence(at))
-            is_plausible = is_own and country_named and city.population >= _LARGE_CITY
-            return is_plausible and stands_out and written.lower() not in used
-        if city.population >= _LARGE_CITY and is_own:
-            is_known = name.is_main or _is_european(city)
-            return country_named or (is_known and not in_a_name)
-        return country_named and not in_a_name
+        if place.kind == PlaceKind.REGION and self._context.names_a_region(x.match):
+            return evidence >= _ENOUGH
+        is_own_name = is_famous and place.name == x.written
+        opens = self._text.opens_sentence(x.match.start) and not is_own_name
+        as_a_word = (
+            (3.5 if not is_large else 2.5 if not at_home else 0 if is_famous else 1)
+            + 2 * (opens or (self._context.follows_article(x.match) and not is_famous))
+            + 2 * self._context.is_surely_common(x.written)
+            + 3 * (words.language == "de")
+            - 1.5 * (" " in x.written)
+        )
+        # The dictionary is slow to load, so it is asked last.
+        return evidence - as_a_word >= _ENOUGH or (evidence >= _ENOUGH and not self._is_word(x))
+
+    def _is_word(self, x: _Candidate) -> bool:
+        context, words = self._context, self._text.words[x.match.start : x.match.end]
+        if self._words.language != "de" or not _is_large(x.place):
+            return all(map(context.is_common, words))
+        # The German dictionary has names too. A city takes no article: das Essen.
+        is_city = x.place.kind == PlaceKind.CITY
+        if is_city and context.follows_article(x.match) and not x.best.is_inflected:
+            return True
+        if self._is_at_home(x.place) or (is_city and _is_famous(x.place)):
+            return all(map(context.is_surely_common, words))
+        is_inflected = x.best.is_inflected or bool(_GERMAN_PLURAL.search(x.written))
+        return is_inflected or (
+            x.written != x.place.name and is_city and context.is_common(x.written)
+        )
 
 
-@cache
-def _stemmer(language: str) -> Callable[[str], str]:
-    stem = (lambda word: word.removesuffix("s")) if language == "en" else stemmer(language)
-    return lru_cache(maxsize=1 << 17)(lambda word: folded(stem(word.lower())))
+def _add_support(groups: Iterable[list[_Candidate]], points: float) -> None:
+    """Favour the readings in a country to which another name of the group points."""
+    for group in groups:
+        sure = {(x.written, x.place) for x in group if x.is_sure and x.place.country}
+        # Only nearby places inside a country overrule another: not "Washington warns Georgia".
+        inside = {x for x in sure if not (x[1].is_country or x[1].is_capital or points == _IN_TEXT)}
+        tallies = [(own, Counter(x[1].country for x in own)) for own in (sure, inside)]
+        for x in group:
+            for place, *_ in x.match.readings:
+                own, counts = tallies[x.place.is_country and not place.is_country]
+                is_itself = place.country == x.place.country and (x.written, x.place) in own
+                if counts[place.country] > is_itself:
+                    x.support[place] = points
 
 
-@cache
-def _city_tables(
-    language: str,
-) -> tuple[dict[Words, list[CityName]], dict[str, list[CityName]], dict[str, dict[str, int]]]:
-    """Cities by name, famous cities by stem, and name lengths by their first two words."""
-    exact: dict[Words, list[CityName]] = {}
-    inflected: dict[str, list[CityName]] = {}
-    lengths: dict[str, dict[str, int]] = {}
-    for city in names.city_names(language):
-        if words := tuple(_WORD.findall(folded(city.name))):
-            exact.setdefault(words, []).append(city)
-            if words[1:]:
-                longest = lengths.setdefault(words[0], {})
-                longest[words[1]] = max(len(words), longest.get(words[1], 0))
-            inflects = language != "en" and len(words) == 1 and len(words[0]) > 3
-            if inflects and city.is_main and _is_famous(city.city):
-                inflected.setdefault(_stemmer(language)(city.name), []).append(city)
-    return exact, inflected, lengths
+def _groups(items: list[Item], belong_together: Callable[[Item, Item], bool]) -> list[list[Item]]:
+    groups: list[list[Item]] = []
+    for item in items:
+        if groups and belong_together(groups[-1][-1], item):
+            groups[-1].append(item)
+        else:
+            groups.append([item])
+    return groups
 
 
-def _country_names(thesaurus: Thesaurus, language: str) -> Iterator[tuple[str, str, bool]]:
-    """Each name with its country, and whether it is a demonym. Of equal names, the first wins."""
-    yield from ((name, code, False) for name, code in names.country_names(language))
-    codes, labels = names.country_concepts(thesaurus), thesaurus.labels(language)
-    yield from (
-        (x.text, codes[x.concept], False)
-        for x in labels
-        if x.concept in codes and x.text[0].isupper()
-    )
-    yield from ((name, code, True) for name, code in names.demonyms(language))
-    # Indian Ocean, Uruguay Round
-    others = (x.text for x in labels if x.role == Role.PREFERRED and x.text.istitle())
-    yield from ((name, "", False) for name in others if name.count(" ") == 1)
+def _countries_outside_lists(text: SplitText, found: list[_Candidate]) -> set[str]:
+    """The countries that are in the first line, or anywhere but in a long list."""
+    title = next((at for at, gap in enumerate(text.gaps) if at and "\n" in gap), len(text.words))
+    outside: set[str] = set()
+    for run in _groups(found, lambda a, b: b.match.start - a.match.end <= _LIST_GAP):
+        is_list = len({x.place.country for x in run}) >= _LIST
+        outside.update(x.place.country for x in run if not is_list or x.match.start < title)
+    return outside
 
 
-def _is_not_national(text: _Text, at: int, name: _Name) -> bool:
-    before, after = text.neighbours(at, len(name.words))
-    nearby = [before, after, *text.words[at + 2 : at + 3]]
-    return before in _OF_A_CONTINENT or any(
-        _OF_LANGUAGE.match(folded(word)) and "textil" not in word for word in nearby
-    )
+def _contains(outer: Location, inner: Location) -> bool:
+    if outer.country != inner.country or inner.is_country or outer == inner:
+        return False
+    is_around = outer.kind == PlaceKind.REGION and outer.region in (0, inner.region)
+    return outer.is_country or (is_around and outer.population >= inner.population)
 
 
-def _is_european(city: Location) -> bool:
-    return bool(names.geonames_countries()[city.country]["continentcode"] == "EU")
+def _is_famous(place: Location) -> bool:
+    return place.population >= _FAMOUS or (place.is_capital and place.is_european)
 
 
-def _is_famous(city: Location) -> bool:
-    is_capital = names.geonames_countries()[city.country]["capital"] == city.name
-    return city.population >= _WORLD_CITY or (is_capital and _is_european(city))
-
-
-def _stands_alone(city: Location) -> bool:
-    """Whether the city counts even in a text that does not name its country."""
-    return city.population >= _LARGE_CITY or _is_famous(city)
-
-
-@lru_cache(maxsize=1 << 14)
-def _are_alike(written: str, name: str) -> bool:
-    return SequenceMatcher(None, folded(written), folded(name)).ratio() >= _ALIKE
+def _is_large(place: Location) -> bool:
+    sizes = _LARGE if place.is_european else _LARGE_OUTSIDE_EUROPE
+    return place.population >= sizes.get(place.kind, 0) or place.is_capital
