@@ -19,7 +19,7 @@ _DATE = re.compile(
 )
 _END_OF_A_RUN = re.compile(rf"\d|{SENTENCE_BREAK.pattern}")
 _SPACES = re.compile(r"[^\S\n]+([,.]?)")
-_NEARBY = 9  # Words: enough for a date, or for the title of an act of accession.
+_NEARBY = 12  # Words: enough for a date, or for the title of an act of accession.
 _NAME_WORDS = 4  # How far from the place an organisation's main word may stand.
 
 
@@ -182,7 +182,7 @@ class PlaceContext:
         """Whether its line is short, and all the longer words there have a capital."""
         text, line = self._text, []
         for step, at in ((-1, match.start), (1, match.end)):
-            for gap in range(at, at + 2 * _NEARBY * step, step):
+            for gap in range(at, at + _NEARBY * step, step):
                 if not 0 < gap < len(text.words) or "\n" in text.gaps[gap]:
                     break
                 line.append(text.words[gap - (step < 0)])

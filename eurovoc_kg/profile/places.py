@@ -188,13 +188,14 @@ class _Resolver:
     def _choose(self, x: _Candidate) -> bool:
         """Set the best reading, and say whether there is enough evidence for it."""
         readings, is_region = x.match.readings, self._context.names_a_region(x.match)
-        has_country = any(y.place.is_country and not y.is_inflected for y in readings)
+        states = {y.place.country for y in readings if y.place.is_country and not y.is_inflected}
 
         def score(reading: Reading) -> float:
             place = reading.place
-            called = _CALLED_REGION * (is_region and place.kind == PlaceKind.REGION)
+            is_abroad = place.country not in states
+            called = _CALLED_REGION * (is_region and is_abroad and place.kind == PlaceKind.REGION)
             # Grenada is also another name of Granada.
-            is_alias = has_country and not place.is_country and place.name != x.written
+            is_alias = bool(states) and is_abroad and place.name != x.written
             return self._prior(reading) + x.support[place] + called - is_alias * 0.5
 
         x.best = best = max(readings, key=score)

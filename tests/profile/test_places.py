@@ -54,7 +54,7 @@ def cases(table):
     en Floods Hit Spain As Storm Nears Valencia => Spain ES, Valencia ES
     en Germany Chancellor Merz met French President Macron in Nice => Germany DE, French FR, Nice FR
     fr Des francs pour les navires belges à Bruxelles => belges BE, Bruxelles BE
-    en The province of Luxembourg => province of Luxembourg BE
+    en The province of Luxembourg => Luxembourg BE
     nl Het Frans en het Nederlands =>
     nl Frankrijk en Luxemburg => Frankrijk FR, Luxemburg LU
     de Die österreichischen Behörden in München => österreichischen AT, München DE
