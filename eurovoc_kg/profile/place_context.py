@@ -3,7 +3,7 @@
 import re
 
 from eurovoc_kg.base.folding import folded
-from eurovoc_kg.profile.place_matches import SENTENCE_BREAK, NameMatch, Reading, SplitText
+from eurovoc_kg.profile.place_matches import SENTENCE_BREAK, PlaceMatch, PlaceReading, SplitText
 from eurovoc_kg.profile.place_names import PlaceKind, given_names
 from eurovoc_kg.profile.place_words import PlaceWords
 from eurovoc_kg.text.common_words import is_common_word
@@ -30,15 +30,15 @@ class PlaceContext:
         self._text, self._words = text, words
         self._is_german = words.language == "de"
 
-    def follows_locative(self, match: NameMatch) -> bool:
+    def follows_locative(self, match: PlaceMatch) -> bool:
         words = self._words
         at = match.start - (self._before(match.start) in words.articles - words.locatives)
         return self._before(at) in words.locatives
 
-    def follows_article(self, match: NameMatch) -> bool:
+    def follows_article(self, match: PlaceMatch) -> bool:
         return self._before(match.start) in self._words.articles
 
-    def names_a_region(self, match: NameMatch) -> bool:
+    def names_a_region(self, match: PlaceMatch) -> bool:
         """Whether a word such as "province" goes with it."""
         beside = [self._before(match.start), self._after(match.end), self._linked(match)]
         if match.end - match.start > 1:
@@ -55,7 +55,7 @@ class PlaceContext:
     def is_common(self, word: str) -> bool:
         return self.is_surely_common(word) or is_common_word(word, self._words.language)
 
-    def are_coordinated(self, first: NameMatch, second: NameMatch) -> bool:
+    def are_coordinated(self, first: PlaceMatch, second: PlaceMatch) -> bool:
         """Whether only commas, articles or "and" stand between them."""
         if second.start - first.end > _NAME_WORDS:
             return False
@@ -66,7 +66,7 @@ class PlaceContext:
             gaps
         )
 
-    def are_no_places(self, run: list[NameMatch]) -> bool:
+    def are_no_places(self, run: list[PlaceMatch]) -> bool:
         """Whether coordinated names are in an act's title, languages, or where it was signed."""
         first, last = run[0], run[-1]
         opening = " ".join(self._text.words[max(0, first.start - _NEARBY) : first.start])
@@ -80,7 +80,7 @@ class PlaceContext:
         are_cities = not any(all(x.place.is_country for x in y.readings) for y in run)
         return are_cities and self._is_signing_formula(first, last)
 
-    def _are_languages(self, first: NameMatch, last: NameMatch) -> bool:
+    def _are_languages(self, first: PlaceMatch, last: PlaceMatch) -> bool:
         # English is the adjective of no country, so one more word may belong to the run.
         words = self._words
         start = first.start - 2 * (self._before(first.start) in words.conjunctions)
@@ -94,7 +94,7 @@ class PlaceContext:
         is_bare = not after or self.is_stop_word(after)
         return is_bare and self._before(start) in _IN_A_LANGUAGE
 
-    def _is_signing_formula(self, first: NameMatch, last: NameMatch) -> bool:
+    def _is_signing_formula(self, first: PlaceMatch, last: PlaceMatch) -> bool:
         """Whether it is "Done at Brussels", or a place and a date that stand by themselves."""
         text, following = self._text, slice(last.end, last.end + _NEARBY)
         pieces = zip(text.gaps[following], [*text.words[following], ""], strict=False)
@@ -105,7 +105,7 @@ class PlaceContext:
         opening = first.start - self.follows_locative(first)
         return bool(date and date["end"] is not None and text.opens_sentence(opening))
 
-    def is_person(self, match: NameMatch, reading: Reading) -> bool:
+    def is_person(self, match: PlaceMatch, reading: PlaceReading) -> bool:
         """Mr Santos, Jack London, Milan Kováč."""
         text, words, start = self._text, self._words, match.start
         is_country = reading.place.is_country
@@ -123,7 +123,7 @@ class PlaceContext:
             return False
         return folded(text.written(match)) in given_names()
 
-    def is_in_a_name(self, match: NameMatch, reading: Reading) -> bool:
+    def is_in_a_name(self, match: PlaceMatch, reading: PlaceReading) -> bool:
         """Whether it is part of the name of a disease, a product, a treaty or an organisation."""
         text, words = self._text, self._words
         before, after = self._before(match.start), self._after(match.end)
@@ -145,7 +145,7 @@ class PlaceContext:
         is_kind = not is_where and any(map(words.kinds.fullmatch, heads))
         return is_kind or self._is_organisation(match, reading)
 
-    def _is_organisation(self, match: NameMatch, reading: Reading) -> bool:
+    def _is_organisation(self, match: PlaceMatch, reading: PlaceReading) -> bool:
         text, words, start = self._text, self._words, match.start
         # The EU-Ukraine Association Council is about Ukraine.
         if not text.words[start][0].isupper() or text.gaps[start] in ("-", "/", "–"):
@@ -164,7 +164,7 @@ class PlaceContext:
         around += [text.before(start), linked]
         return any(x[:1].isupper() and words.bodies.fullmatch(folded(x)) for x in around)
 
-    def is_in_unknown_name(self, match: NameMatch, reading: Reading) -> bool:
+    def is_in_unknown_name(self, match: PlaceMatch, reading: PlaceReading) -> bool:
         """Whether another word with a capital adjoins it: Boston Consulting, Tomen France."""
         text = self._text
         if self._is_german or reading.is_adjective or text.words[match.start].isupper():
@@ -178,7 +178,7 @@ class PlaceContext:
             return True
         return after.istitle() and not self.follows_locative(match)
 
-    def is_in_heading(self, match: NameMatch) -> bool:
+    def is_in_heading(self, match: PlaceMatch) -> bool:
         """Whether its line is short, and all the longer words there have a capital."""
         text, line = self._text, []
         for step, at in ((-1, match.start), (1, match.end)):
@@ -192,7 +192,7 @@ class PlaceContext:
         is_list = "," in text.gaps[match.start - 1] + text.gaps[min(match.end + 1, len(text.words))]
         return len(longer) > 3 and not is_list and all(word[0].isupper() for word in longer)
 
-    def _capitalised_neighbours(self, match: NameMatch) -> tuple[str, str]:
+    def _capitalised_neighbours(self, match: PlaceMatch) -> tuple[str, str]:
         """The words on either side if they have a capital, other than North, Airport and such."""
 
         def kept(word: str, gap: str) -> str:
@@ -210,12 +210,12 @@ class PlaceContext:
     def _after(self, end: int) -> str:
         return folded(self._text.after(end))
 
-    def _link_start(self, match: NameMatch) -> int:
+    def _link_start(self, match: PlaceMatch) -> int:
         """Where the "of" before it is, or 0."""
         words = self._words
         at = match.start - (self._before(match.start) in words.articles - words.links)
         return at - 1 if self._before(at) in words.links else 0
 
-    def _linked(self, match: NameMatch) -> str:
+    def _linked(self, match: PlaceMatch) -> str:
         """The word before "of": the treaty of Rome."""
         return self._before(self._link_start(match))

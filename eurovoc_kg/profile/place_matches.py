@@ -23,17 +23,17 @@ SENTENCE_BREAK = re.compile(r"[!?:;\n|•]|\.(?!\d)")
 _KEEP_CAPITALS = {"el", "en", "et", "ga", "lt", "lv"}
 
 
-class Reading(NamedTuple):
+class PlaceReading(NamedTuple):
     place: Location
     is_adjective: bool
     is_inflected: bool
 
 
-class NameMatch(NamedTuple):
+class PlaceMatch(NamedTuple):
     start: int
     end: int
     """`start` and `end` count words."""
-    readings: tuple[Reading, ...]
+    readings: tuple[PlaceReading, ...]
 
 
 class SplitText:
@@ -44,7 +44,7 @@ class SplitText:
         self.words, self.gaps = parts[1::2], parts[0::2]
         self.distinct = set(self.words)
 
-    def written(self, match: NameMatch) -> str:
+    def written(self, match: PlaceMatch) -> str:
         rest = (self.gaps[n] + self.words[n] for n in range(match.start + 1, match.end))
         return " ".join((self.words[match.start] + "".join(rest)).split())
 
@@ -64,7 +64,7 @@ class SplitText:
         return self.words[end] if is_joined else ""
 
 
-class NameMatcher:
+class PlaceMatcher:
     """Finds the longest names in texts of one language."""
 
     def __init__(self, thesaurus: Thesaurus, words: PlaceWords, language: str) -> None:
@@ -106,7 +106,7 @@ class NameMatcher:
                     (name.replace("&", x), place) for x in self._words.conjunctions if "&" in name
                 )
 
-    def matches(self, text: SplitText) -> Iterator[NameMatch]:
+    def matches(self, text: SplitText) -> Iterator[PlaceMatch]:
         starts = {word: keys for word in text.distinct if (keys := self._first_keys(word))}
         reached = 0
         for start in compress(count(), map(starts.__contains__, text.words)):
@@ -116,11 +116,11 @@ class NameMatcher:
                 reached = match.end
                 yield match
 
-    def _longest(self, text: SplitText, start: int, keys: tuple[str, ...]) -> NameMatch | None:
+    def _longest(self, text: SplitText, start: int, keys: tuple[str, ...]) -> PlaceMatch | None:
         found = None
         for end in count(start + 1):
             if readings := self._readings(tuple(text.words[start:end]), keys):
-                found = NameMatch(start, end, readings)
+                found = PlaceMatch(start, end, readings)
             if end == len(text.words) or not _INSIDE_A_NAME.fullmatch(text.gaps[end]):
                 break
             if not (
@@ -145,7 +145,7 @@ class NameMatcher:
         keys = (prefix + form for form in _forms(self._words, word))
         return tuple(key for key in keys if key in own or key in local or key in shared)
 
-    def _look_up(self, written: tuple[str, ...], keys: tuple[str, ...]) -> tuple[Reading, ...]:
+    def _look_up(self, written: tuple[str, ...], keys: tuple[str, ...]) -> tuple[PlaceReading, ...]:
         written = tuple(map(self._words.unmutated, written))
         plain, found = " ".join(map(names.word_key, written)), []
         for key, table in ((key, table) for key in keys for table in self._tables):
@@ -153,12 +153,12 @@ class NameMatcher:
             can_be_noun = len(written) > 1 or _forms(self._words, written[0]).get(key)
             for row, name in names.entries(table, key):
                 place = self._added[row] if is_own else names.location(row)
-                reading = Reading(place, is_own and row >= self._first_adjective, key != plain)
+                reading = PlaceReading(place, is_own and row >= self._first_adjective, key != plain)
                 if (can_be_noun or reading.is_adjective) and self._fits(written, name, reading):
                     found.append(reading)
         return tuple(dict.fromkeys(found))
 
-    def _fits(self, written: tuple[str, ...], name: str, reading: Reading) -> bool:
+    def _fits(self, written: tuple[str, ...], name: str, reading: PlaceReading) -> bool:
         """Whether the capitals and the accents allow the words to be this name."""
         listed = LETTERS.findall(name)
         if name.isupper():

@@ -13,9 +13,9 @@ from eurovoc_kg.base.folding import folded
 from eurovoc_kg.profile.place_context import PlaceContext
 from eurovoc_kg.profile.place_matches import (
     SENTENCE_BREAK,
-    NameMatch,
-    NameMatcher,
-    Reading,
+    PlaceMatch,
+    PlaceMatcher,
+    PlaceReading,
     SplitText,
 )
 from eurovoc_kg.profile.place_names import Location, PlaceKind, given_names, likeliest
@@ -63,7 +63,7 @@ class Gazetteer:
 
     def __init__(self, thesaurus: Thesaurus, language: str) -> None:
         self._words = PlaceWords(language)
-        self._matcher = NameMatcher(thesaurus, self._words, language)
+        self._matcher = PlaceMatcher(thesaurus, self._words, language)
 
     def find(self, content: str) -> list[PlaceMention]:
         return self.read(content).named
@@ -81,9 +81,9 @@ class Gazetteer:
 
 @dataclass
 class _Candidate:
-    match: NameMatch
+    match: PlaceMatch
     written: str
-    best: Reading
+    best: PlaceReading
     is_sure: bool = False
     """Whether it would count without the other names, and so may speak for them."""
     support: defaultdict[Location, float] = field(default_factory=lambda: defaultdict(float))
@@ -99,7 +99,7 @@ class _Resolver:
     def __init__(self, text: SplitText, words: PlaceWords) -> None:
         self._text, self._words, self._context = text, words, PlaceContext(text, words)
 
-    def resolve(self, matches: list[NameMatch]) -> list[_Candidate]:
+    def resolve(self, matches: list[PlaceMatch]) -> list[_Candidate]:
         context = self._context
         runs = _groups(list(self._without_plain_words(matches)), context.are_coordinated)
         found = self._candidates([x for run in runs if not context.are_no_places(run) for x in run])
@@ -113,7 +113,7 @@ class _Resolver:
         known = (x for x in found if x.match.start not in unknown)
         return [x for x in known if (x.is_sure and len(x.match.readings) == 1) or self._choose(x)]
 
-    def _without_plain_words(self, matches: list[NameMatch]) -> Iterator[NameMatch]:
+    def _without_plain_words(self, matches: list[PlaceMatch]) -> Iterator[PlaceMatch]:
         """Annex and March are small towns too. Leaving them out early saves much time."""
         for close in _groups(matches, lambda a, b: b.start - a.end < 2):
             first = close[0]
@@ -122,7 +122,7 @@ class _Resolver:
             if close[1:] or not (is_minor and self._context.is_common(self._text.written(first))):
                 yield from close
 
-    def _candidates(self, matches: list[NameMatch]) -> list[_Candidate]:
+    def _candidates(self, matches: list[PlaceMatch]) -> list[_Candidate]:
         """The matches that are not part of another name. A person stays one in the whole text."""
         text, context, found, people = self._text, self._context, [], set()
         large = [x for x in matches if any(_is_large(y.place) for y in x.readings)]
@@ -148,7 +148,7 @@ class _Resolver:
         return self._words.language in place.languages and self._words.language != "en"
 
     @memoized
-    def _prior(self, reading: Reading) -> float:
+    def _prior(self, reading: PlaceReading) -> float:
         place = reading.place
         bonus = _EUROPE * place.is_european + _LANGUAGE * self._is_at_home(place)
         is_town = place.population < _TOWN and not _is_large(place)
@@ -190,7 +190,7 @@ class _Resolver:
         readings, is_region = x.match.readings, self._context.names_a_region(x.match)
         states = {y.place.country for y in readings if y.place.is_country and not y.is_inflected}
 
-        def score(reading: Reading) -> float:
+        def score(reading: PlaceReading) -> float:
             place = reading.place
             is_abroad = place.country not in states
             called = _CALLED_REGION * (is_region and is_abroad and place.kind == PlaceKind.REGION)
