@@ -13,11 +13,12 @@ from eurovoc_kg.graph.namespaces import PREFIXES
 from eurovoc_kg.graph.terms import Minter
 from eurovoc_kg.importing.goods import group_node
 from eurovoc_kg.indexing.indexer import Indexer
+from eurovoc_kg.profile.author import author_of
 from eurovoc_kg.profile.citations import citations_in
 from eurovoc_kg.profile.dates import dates_in
 from eurovoc_kg.profile.goods import Goods, GoodsFinder, ProductGroup, headings
 from eurovoc_kg.profile.keywords import Reference, keywords
-from eurovoc_kg.profile.names import author_of, names_in
+from eurovoc_kg.profile.names import NameReader
 from eurovoc_kg.profile.place_names import locale
 from eurovoc_kg.profile.profile import Descriptor, Profile, by_country, counted_mentions
 from eurovoc_kg.profile.summary import general_summary
@@ -81,20 +82,29 @@ class Profiler:
         self, words: WordCounts | GivenWords, shown: str, requests: list[Request]
     ) -> list[Profile]:
         """A profile for each request. Related documents are added later."""
-        return [self._profile(x, words, shown or x.document.language) for x in requests]
+        documents = [request.document for request in requests]
+        descriptors = self._descriptors(documents, shown)
+        return [
+            self._profile(request, own, words, shown or request.document.language)
+            for request, own in zip(requests, descriptors, strict=True)
+        ]
 
-    def _profile(self, request: Request, words: WordCounts | GivenWords, shown: str) -> Profile:
+    def _profile(
+        self,
+        request: Request,
+        descriptors: list[Descriptor],
+        words: WordCounts | GivenWords,
+        shown: str,
+    ) -> Profile:
         document, source, _ = request
         reference = self._reference(request, words)
-        text, language, thesaurus = document.full_text, document.language, self._thesaurus
+        text, language = document.full_text, document.language
         found = keywords(text, language, reference)
-        matcher = self.indexer.model.featurizer.space.matcher(language)
         places = self._gazetteer(language).find(text)
-        names = names_in(text, language, thesaurus, matcher, shown, {x.written for x in places})
+        names = self._name_reader(language).names(text, {x.written for x in places}, shown)
         first_line, _, rest = text.partition("\n")
         objection = self.indexer.objection(document)
         notes = [
-            names.note,
             self._goods_note(language),
             objection and f"No descriptors: {objection}.",
         ]
@@ -112,8 +122,7 @@ class Profiler:
             words=len(text.split()),
             keywords=found[:_KEYWORDS],
             reference=reference.name,
-            descriptors=self._assigned(document, shown)
-            or ([] if objection else self._suggested(document, shown)),
+            descriptors=descriptors,
             people=names.people,
             organisations=names.organisations,
             places=by_country(places, shown),
@@ -122,8 +131,14 @@ class Profiler:
             goods=self._product_groups(document, shown),
             summary=general_summary(document, found[: 2 * _KEYWORDS], _SENTENCES),
             related=[],
+            duplicates=[],
             notes=[note for note in notes if note],
         )
+
+    @memoized
+    def _name_reader(self, language: str) -> NameReader:
+        matcher = self.indexer.model.featurizer.space.matcher(language)
+        return NameReader(self._thesaurus, matcher, language)
 
     def _reference(self, request: Request, words: WordCounts | GivenWords) -> Reference:
         """The words to compare with: the other documents', else general ones, else the labels'."""
@@ -145,19 +160,25 @@ class Profiler:
         texts = (label.text for label in self._thesaurus.texts(language))
         return Reference.of_texts("the thesaurus's labels and notes", texts, language)
 
-    def _assigned(self, document: Document, shown: str) -> list[Descriptor]:
+    def _descriptors(self, documents: list[Document], shown: str) -> list[list[Descriptor]]:
+        """For each document, those that people assigned, or else the best suggestions."""
         thesaurus = self._thesaurus
         resolver = SubjectResolver(thesaurus, self._lookup)
-        concepts = resolver.resolve(document.subjects, document.language).descriptors
-        return [Descriptor(thesaurus.iris[x], thesaurus.label(x, shown), None) for x in concepts]
-
-    def _suggested(self, document: Document, shown: str) -> list[Descriptor]:
-        thesaurus = self._thesaurus
-        (indexed,) = self.indexer.suggest([document], limit=_DESCRIPTORS)
+        scored: list[dict[int, float | None]] = [
+            dict.fromkeys(resolver.resolve(x.subjects, x.language).descriptors) for x in documents
+        ]
+        rows = [n for n, x in enumerate(documents) if not (scored[n] or self.indexer.objection(x))]
+        indexed = self.indexer.suggest([documents[n] for n in rows], limit=_DESCRIPTORS)
+        for row, one in zip(rows, indexed, strict=True):
+            scored[row] = {
+                thesaurus.numbers[x.uri]: x.score for x in one.suggestions if x.score > 0
+            }
         return [
-            Descriptor(x.uri, thesaurus.label(thesaurus.numbers[x.uri], shown), x.score)
-            for x in indexed.suggestions
-            if x.score > 0
+            [
+                Descriptor(thesaurus.iris[x], thesaurus.label(x, shown or document.language), score)
+                for x, score in own.items()
+            ]
+            for document, own in zip(documents, scored, strict=True)
         ]
 
     def _product_groups(self, document: Document, shown: str) -> list[ProductGroup]:

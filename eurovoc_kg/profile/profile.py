@@ -72,6 +72,8 @@ class Profile:
     summary: list[Passage]
     related: list[dict[str, Any]]
     """The rows of `similar`."""
+    duplicates: list[dict[str, Any]]
+    """The rows of the query `duplicates-of`."""
     notes: list[str]
     """What is missing, and how to get it."""
 

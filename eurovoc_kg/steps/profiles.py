@@ -116,7 +116,7 @@ def _drop_if_empty(draft: Draft) -> None:
 PROFILES = Step(
     "profiles",
     None,
-    revision=2,
+    revision=3,
     command="store-profiles",
     after_write=_drop_if_empty,
 )

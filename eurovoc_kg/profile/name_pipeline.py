@@ -1,0 +1,56 @@
+"""What an installed spaCy pipeline makes of the names that no rule could place."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from importlib.metadata import entry_points
+from typing import Any
+
+from eurovoc_kg.profile.name_words import LetteredText
+from eurovoc_kg.text.passages import Span
+
+_PEOPLE = {"PER", "PERSON", "persName", "PRS"}
+_ORGANISATIONS = {"ORG", "ORGANIZATION", "orgName"}
+# Capitals with an unknown word among them, and ordinary words on one side at least.
+_UNPLACED = re.compile(r"(?<![NGgCAUK0/])(?:[Gg]C|[GgC]{0,2}N[NGgC]{0,2})(?![NGgCAUK0/])")
+_PROSE = re.compile("[wxV]")
+# spaCy reads 10,000 words a second, so it sees only the words around the first few candidates.
+_MOST_CANDIDATES, _AROUND = 30, 12
+
+
+def recognised(text: LetteredText) -> Iterator[tuple[Span, bool]]:
+    """The names that the pipeline takes for people (True) or organisations (False)."""
+    if not (name := _installed(text.language)):
+        return
+    firsts: dict[str, Span] = {}
+    for found in _UNPLACED.finditer(text.letters):
+        if _PROSE.search(text.letters, max(found.start() - 2, 0), found.end() + 2):
+            firsts.setdefault(text.written(found.span()), found.span())
+    for written, (first, end) in list(firsts.items())[:_MOST_CANDIDATES]:
+        context = text.written((max(first - _AROUND, 0), min(end + _AROUND, len(text.words))))
+        for entity in _pipeline(name)(context).ents:
+            if re.fullmatch(rf"(?:[Tt]he )?{re.escape(written)}(?:['’]s)?", entity.text):
+                is_person = entity.label_ in _PEOPLE and end - first > 1
+                if is_person or entity.label_ in _ORGANISATIONS:
+                    yield (first, end), is_person
+                break
+
+
+@cache
+def _installed(language: str) -> str:
+    """The name of a pipeline for the language, or "". Importing spaCy to ask takes seconds."""
+    names = entry_points(group="spacy_models").names
+    return min((name for name in names if name.startswith(f"{language}_core")), default="")
+
+
+@cache
+def _pipeline(name: str) -> Any:
+    import spacy
+
+    unused = ["parser", "tagger", "lemmatizer", "attribute_ruler", "morphologizer"]
+    pipeline = spacy.load(name, exclude=unused)
+    # The shared encoder takes a third of the time, and most recognisers have their own.
+    for part, component in pipeline.pipeline:
+        if getattr(component, "listening_components", None) == []:
+            pipeline.disable_pipe(part)
+    return pipeline

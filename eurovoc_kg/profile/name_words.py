@@ -1,0 +1,210 @@
+"""A text as a string with one letter for each word, so that rules for names are patterns.
+
+    T title      R office     E agent      V verb        L legal form   I initials
+    H head       B body       h either, in lower case    k kind of organisation
+    G given name              g given name that is also a word          K thing
+    N other name              C capitalised word         c noun, by German or a compound
+    P place
+    A abbreviation            U word of a heading in capitals           O already taken
+    d article    o of         f for        a and         i in           j adjective
+    x other function word     w other word               0 figure
+
+Punctuation stands for itself, and every quotation mark is ". `name_lists/words.toml` has the words.
+"""
+
+import lzma
+import re
+import tomllib
+from collections.abc import Iterable, Set
+from functools import cache, lru_cache
+from pathlib import Path
+
+from eurovoc_kg.base.folding import folded
+from eurovoc_kg.base.language_tags import code_of
+from eurovoc_kg.profile.citations import names_an_act
+from eurovoc_kg.profile.place_names import locale
+from eurovoc_kg.text.common_words import is_common_word
+from eurovoc_kg.text.lemmas import general_stop_words
+from eurovoc_kg.text.passages import Span
+from eurovoc_kg.text.stems import stemmer
+
+_LISTS = Path(__file__).with_name("name_lists")
+# An apostrophe inside a word only parts it, except in O'Neill.
+_TOKEN = re.compile(
+    r"(?:[^\W\d_]\.)+(?!\w\w)|(?:[OD]['’](?=[A-Z]))?\w+(?:[-&]\w+)*|(?<!\w)['’]|['’](?!\w)|[^\w\s'’]|\n"
+)
+_QUOTES = "\"'‘’“”„«»"
+_FUNCTION_WORDS = {"articles": "d", "of": "o", "for": "f", "and": "a", "in": "i"}
+_ANY_CASE = {"titles": "T", "offices": "R", "agents": "E", "verbs": "V"}
+_WITH_A_CAPITAL = {"bodies": "B", "heads": "H", "things": "K"}
+_IN_LOWER_CASE = {"kinds": "k", "bodies": "h", "heads": "h", "adjectives": "j"}
+_WILDCARDS = {"*": r"[\w-]*", "+": r"[\w-]+", "?": r"\w?", ".": r"\.", " ": "|"}
+_ROMAN = re.compile(r"[IVXL]+[a-z]?")
+_GERMAN_NOUN = re.compile(r".{3,}(ung|heit|keit|schaft|tion|tät|nis|ismus)(en|se)?")
+_OPENING = re.compile(r"(?:^|[\n.!?:;•|–—-]|[\n.:]\(?[0xw]\))\"?([CgHN])")
+_OPENS_A_NAME = re.compile("N|Cj*[CNP]*[HBL]|[gH][CNGgPjof]")
+_CAPITALS_IN_A_ROW = re.compile(r"[AU](?:[AU0,]*[AU])+")
+_LONGEST_ABBREVIATION = 8
+
+
+@cache
+def _lists() -> dict[str, dict[str, str]]:
+    return tomllib.loads((_LISTS / "words.toml").read_text("utf-8"))
+
+
+@cache
+def word_list(name: str) -> frozenset[str]:
+    """One of the lists that hold in every language."""
+    return frozenset(_lists()["all"][name].split())
+
+
+@cache
+def _given_names() -> frozenset[str]:
+    names = lzma.decompress((_LISTS / "given_names.txt.xz").read_bytes()).decode()
+    return frozenset(folded(names).split())
+
+
+def _classifier(letters: dict[str, str], languages: Iterable[str]) -> re.Pattern[str]:
+    """A pattern for folded words. The name of the group that matches starts with their letter."""
+    groups = []
+    for name, letter in letters.items():
+        words = " ".join(_lists().get(x, {}).get(name, "") for x in languages).split()
+        pattern = "".join(_WILDCARDS.get(x, x) for x in folded(" ".join(words)))
+        groups.append(f"(?P<{letter}{name}>{pattern})")
+    return re.compile("|".join(groups))
+
+
+class WordClasses:
+    """Gives each word of one language its letter."""
+
+    def __init__(self, language: str, label_words: Set[str]) -> None:
+        """`label_words` are the folded words of a thesaurus's labels, other than names."""
+        self.language = code = code_of(language)
+        self._label_words, self._stop_words = label_words, general_stop_words(language)
+        own = _lists().get(code, {})
+        self._function_words = {
+            word: letter
+            for name, letter in _FUNCTION_WORDS.items()
+            for word in own.get(name, "").split()
+        }
+        self._any_case = _classifier(_ANY_CASE, ("all", code))
+        self._capital = [_classifier(_WITH_A_CAPITAL, x) for x in (("all", code), ("en",))]
+        self._lower = _classifier(_IN_LOWER_CASE, (code,))
+        calendar = locale(language).months, locale(language).days
+        self._dates = {folded(x) for names in calendar for x in names["format"]["wide"].values()}
+        self._given_stems = frozenset(
+            () if code in ("de", "en", "es", "fr", "it", "nl", "pt") else _given_stems(language)
+        )
+        self.letter = lru_cache(maxsize=1 << 16)(self._letter)
+
+    def _letter(self, word: str) -> str:
+        if not word[0].isalnum():
+            return '"' if word in _QUOTES else "a" if word == "&" else word
+        if any(map(str.isdigit, word)) or _ROMAN.fullmatch(word):
+            return "0"
+        if word in word_list("legal_forms"):
+            return "L"
+        key = folded(word)
+        if len(word) > 1 and word.isupper() and not word.endswith("."):
+            return self._in_capitals(word, key)
+        if letter := self._function_words.get(word.lower()):
+            return letter
+        if found := self._any_case.fullmatch(key):
+            return str(found.lastgroup)[0]
+        if word.endswith(".") or len(word) == 1:
+            return "I" if word.isupper() and word.endswith(".") else "x"
+        lower = self._lower.fullmatch(key)
+        letter = str(lower.lastgroup)[0] if lower else ""
+        if word.islower():
+            return "x" if word in self._stop_words and letter in "j" else letter or "w"
+        return self._capitalised(word, key, letter)
+
+    def _in_capitals(self, word: str, key: str) -> str:
+        if (found := self._any_case.fullmatch(key)) and found.lastgroup == "Eagents":
+            return "E"
+        if key in _lists().get(self.language, {}).get("heads", "").split() and len(key) == 3:
+            return "H"  # The Belgian FOD.
+        is_word = word.lower() in self._stop_words or (len(word) > 4 and self.is_common(word))
+        return "U" if is_word or len(word) > _LONGEST_ABBREVIATION else "A"
+
+    def _capitalised(self, word: str, key: str, in_lower_case: str) -> str:
+        if self.language == "de" and in_lower_case == "k":
+            return "k"
+        if word.startswith("non-"):
+            return "w"
+        if word.rpartition("-")[2].islower() and word.partition("-")[0].isupper():
+            return "c"  # NMBS-personeel
+        if found := next(filter(None, (x.fullmatch(key) for x in self._capital)), None):
+            return str(found.lastgroup)[0]
+        is_given = all(x in _given_names() for x in key.split("-"))
+        if names_an_act(word) or (key in self._dates and not is_given):
+            return "K"
+        if word.lower() in self._stop_words and not (is_given and len(word) > 3):
+            return "x"
+        if is_given:  # Dictionaries have too many of them as words: anna, peter.
+            is_word = key in self._label_words or key in self._dates
+            return "g" if is_word or word.lower() in self._stop_words else "G"
+        is_common = self.is_common(word)
+        if not is_common and stemmer(self.language)(key) in self._given_stems:
+            return "G"
+        if self.language == "de":
+            return "C" if in_lower_case == "j" else "c" if is_common else "N"
+        return "C" if is_common else "N"
+
+    def is_common(self, word: str) -> bool:
+        """Whether it is an ordinary word. Of a compound with a hyphen, the last part decides."""
+        last = word.rpartition("-")[2]
+        if folded(last) in self._label_words:
+            return True
+        if self.language == "de":  # Its dictionary has names too, and capitals tell nothing.
+            return bool(_GERMAN_NOUN.fullmatch(last)) or len(last) > 12
+        return is_common_word(last, self.language)
+
+
+def _given_stems(language: str) -> Iterable[str]:
+    """For the languages that inflect names."""
+    return (stem for stem in map(stemmer(language), _given_names()) if len(stem) > 3)
+
+
+class LetteredText:
+    """A text's words, and `letters` with one character for each of them."""
+
+    def __init__(self, text: str, classes: WordClasses, places: Set[str]) -> None:
+        self.text, self.language = text, classes.language
+        self.spans = [found.span() for found in _TOKEN.finditer(text)]
+        self.words = words = [text[start:end] for start, end in self.spans]
+        letters = list(map(classes.letter, words))
+        plain = "".join(letters)
+        for run in _CAPITALS_IN_A_ROW.finditer(plain):
+            if "U" in run[0]:
+                letters[run.start() : run.end()] = run[0].replace("A", "U")
+        openings = {found.start(1) for found in _OPENING.finditer(plain)}
+        capitals = (x.start() for x in re.finditer("[CgHNA]", plain))
+        self.inside = {words[at] for at in capitals if at not in openings}
+        """The words whose capital shows something, since they do not only open sentences."""
+        for at in openings:
+            if words[at] not in self.inside and not _OPENS_A_NAME.match(plain, at):
+                letters[at] = "h" if plain[at] == "H" else "w"
+        # In German, an article shows that a word is a noun; elsewhere, a use in lower case does.
+        nouns = {words[x.start(1)] for x in re.finditer("d[jw]?(N)(?!N)", plain)}
+        used = set(words)
+        for found in re.finditer("[NGgCcA]", plain):
+            word, at = words[found.start()], found.start()
+            if word in places:
+                letters[at] = "P"
+            elif found[0] == "N" and self.language == "de" and word in nouns:
+                letters[at] = "c"
+            elif letters[at] in "NG" and word.lower() in used:
+                letters[at] = "C" if found[0] == "N" else "g"
+        self.letters = "".join(letters)
+
+    def written(self, span: Span) -> str:
+        """The text from the first of these words to the last."""
+        return " ".join(self.text[self.spans[span[0]][0] : self.spans[span[1] - 1][1]].split())
+
+    def take(self, spans: Iterable[Span]) -> None:
+        """Keep these words from later rules."""
+        letters = list(self.letters)
+        for first, end in spans:
+            letters[first:end] = "O" * (end - first)
+        self.letters = "".join(letters)

@@ -1,0 +1,40 @@
+"""The people in a text. The patterns are over the letters of `name_words`."""
+
+import re
+from collections.abc import Iterator
+
+from eurovoc_kg.profile.name_words import LetteredText, word_list
+from eurovoc_kg.text.passages import Span
+
+# `p` is a particle, as in Ursula von der Leyen.
+_REST = r"(?:I*p{0,2}[NG]){0,3}"
+_NOT_A_THING = r"(?![KHBL])"
+_RULES = [
+    rf"T\.?(?P<name>I*p{{0,2}}(?:[Gg]+[CcPA]|[NGgCcPA]){_REST})",
+    rf"(?<!K)(?P<name>G[Gg]?I*(?:p{{0,2}}[NG]|[gcPAU]|C(?!C)){_REST}+){_NOT_A_THING}",
+    rf"(?<![KC])(?P<name>gI*[NG]{_REST}+){_NOT_A_THING}",
+    rf"R(?P<name>I*p{{0,2}}(?:g[CP]|[NG]){_REST}+){_NOT_A_THING}",
+    rf"[REV]j?,?(?P<name>[Ng]p{{0,2}}N{_REST}+){_NOT_A_THING}",
+    rf"(?<![KCof])(?P<name>[Ng]p{{0,2}}N{_REST}+)(?=V|,[dx]?[jwP]?[RE])",
+    r"R,?\n?(?P<name>(?:I+|[Gg]+)p{0,2}[NGAU]{1,2})(?![^\n])",  # A signature.
+]
+_PATTERNS = list(map(re.compile, _RULES))
+# Elsewhere, what has an article is a thing that is named after someone.
+_ARTICLE_BEFORE_PEOPLE = {"el", "pt"}
+
+
+def people_in(text: LetteredText) -> Iterator[Span]:
+    """The names that a title, an office, a given name or a verb of speech shows to be people's."""
+    particles = word_list("particles")
+    letters = list(text.letters)
+    for found in re.finditer("(?<=[TRGgNI])[^\n]{1,2}?(?=[NGAU])", text.letters):
+        if all(word.lower() in particles for word in text.words[slice(*found.span())]):
+            is_of = text.letters[found.start() - 1] == "R" and text.words[found.start()].islower()
+            letters[slice(*found.span())] = found[0] if is_of else "p" * len(found[0])
+    for pattern in _PATTERNS:
+        for found in pattern.finditer("".join(letters)):
+            first, end = found.span("name")
+            before = text.letters[first - 1 : first]
+            if before != "d" or text.language in _ARTICLE_BEFORE_PEOPLE:
+                letters[first:end] = "O" * (end - first)
+                yield first, end

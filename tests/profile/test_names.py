@@ -1,0 +1,131 @@
+from functools import cache
+
+import pytest
+
+from eurovoc_kg import Document, KnowledgeGraph
+from eurovoc_kg.profile import name_pipeline
+from eurovoc_kg.profile.names import NameReader
+from eurovoc_kg.text.label_matches import LabelMatcher
+from tests.support import SMALL_THESAURUS, rows
+
+
+@pytest.fixture
+def no_pipeline(monkeypatch):
+    """As on a machine where no spaCy pipeline is installed."""
+    monkeypatch.setattr(name_pipeline, "_installed", lambda language: "")
+
+
+@pytest.fixture(scope="module")
+def names(small):
+    @cache
+    def reader(language):
+        return NameReader(small.thesaurus, LabelMatcher(small.thesaurus, language, set()), language)
+
+    def found(language, text, places=()):
+        return [
+            {x.name: x.count for x in own} for own in reader(language).names(text, places, "en")
+        ]
+
+    return found
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("language", "text", "people", "organisations"),
+    [
+        (
+            "en",
+            "Ursula von der Leyen met Mr Okonkwo (EPP) and Anna Smith. Smith's firm, Haldane & Sons Ltd, thanked von der Leyen.",
+            {"Ursula von der Leyen": 2, "Anna Smith": 2, "Okonkwo": 1},
+            {"EPP": 1, "Haldane & Sons Ltd": 1},
+        ),
+        (
+            "en",
+            "On Monday the Food and Drug Administration (FDA) fixed the total allowable catch (TAC). The FDA wrote to the Ministry of Health on Friday, and the TAC was cut.",
+            {},
+            {"Food and Drug Administration (FDA)": 2, "Ministry of Health": 1},
+        ),
+        (
+            "en",
+            "GENERAL RULES\nUnder Council Regulation (EC) No 1/2003 and the Treaty on European Union, the Member States use the CN code. Mark the box. Banks in Victoria Street close in April.",
+            {},
+            {},
+        ),
+        ("en", "For the Council\nThe President\nJ. SANTER", {"J. SANTER": 1}, {"Council": 1}),
+        ("en", "Anna Berg and Peter Berg spoke.", {"Anna Berg": 1, "Peter Berg": 1}, {}),
+        (
+            "fr",
+            "Selon la ministre Pannier, la Cour des comptes et le groupe Engie ont écrit à l'Agence nationale de sécurité. M. Dupont habite rue Saint Martin.",
+            {"Pannier": 1, "Dupont": 1},
+            {"Cour des comptes": 1, "Engie": 1, "Agence nationale de sécurité": 1},
+        ),
+        (
+            "de",
+            "Der Autokonzern Daimler verliert Geld, sagte Petra Fuchs dem WDR. Die Daimler-Aktie fiel. Fuchs lobte die Deutsche Bank und die Regierung.",
+            {"Petra Fuchs": 2},
+            {"Daimler": 2, "WDR": 1, "Deutsche Bank": 1},
+        ),
+        (
+            "nl",
+            "Daarnaast heeft minister Jambon de FOD Financien gehoord. Volgens Infrabel wil de NMBS een plan.",
+            {"Jambon": 1},
+            {"FOD Financien": 1, "Infrabel": 1, "NMBS": 1},
+        ),
+        (
+            "pl",
+            "Wczoraj Donald Tusk odwiedził Narodowy Bank Polski. Pytano Donalda Tuska o ceny.",
+            {"Donald Tusk": 2},
+            {"Narodowy Bank Polski": 1},
+        ),
+        # A language without a list of words or a dictionary.
+        ("so", "Shalay Maria Lopez waxay booqatay Acme Ltd.", {"Maria Lopez": 1}, {"Acme Ltd": 1}),
+    ],
+)
+def test_names_without_a_pipeline(names, no_pipeline, language, text, people, organisations):
+    assert names(language, text) == [people, organisations]
+
+
+def test_a_place_is_no_name(names, no_pipeline):
+    assert names("en", "Yesterday, Tuvalu said no.", {"Tuvalu"}) == [{}, {}]
+    assert names("en", "Yesterday, Tuvalu said no.") == [{}, {"Tuvalu": 1}]
+
+
+@pytest.mark.slow
+def test_a_pipeline_adds_the_names_that_nothing_announces(names, monkeypatch):
+    pytest.importorskip("en_core_web_sm")
+    text = "The shares of Microsoft fell after a visit by Satya Nadella. Nadella left."
+    assert names("en", text) == [{"Satya Nadella": 2}, {"Microsoft": 1}]
+    monkeypatch.setattr(name_pipeline, "_installed", lambda language: "")
+    assert names("en", text) == [{}, {}]
+
+
+def test_the_names_of_the_jrc_slides(data, eurovoc, no_pipeline):
+    profile = eurovoc.profile(data / "samples" / "plutonium.txt")
+    assert [x.name for x in profile.people] == ["Martin Schulz", "Papoutsis", "Breyer"]
+    assert [(x.name, x.count, x.uri) for x in profile.organisations] == [
+        ("Commission", 7, ""),
+        ("European institute for transuranium elements (TUI)", 3, ""),
+        ("Joint Research Centre", 2, "http://eurovoc.europa.eu/5354"),
+        ("PSE", 1, ""),
+    ]
+
+
+def test_the_thesaurus_names_its_own_organisations(eurovoc, no_pipeline):
+    text = "The European Commission wrote to NATO (text with EEA relevance). The Commission waits."
+    profile = eurovoc.profile(Document("x", text, "en"), label_language="fr")
+    assert [(x.name, x.count) for x in profile.organisations] == [
+        ("Commission européenne", 2),
+        ("OTAN", 1),
+    ]
+
+
+@pytest.mark.slow
+def test_a_persons_name_leaves_the_workspace_with_its_document(loaded, no_pipeline, tmp_path):
+    graph = loaded(SMALL_THESAURUS)
+    graph.add(Document("a", "Mrs Quorvex sells cod.", "en"), Document("b", "Mr Ott buys it.", "en"))
+    graph.store_profiles()
+    assert ("person", "Quorvex") in rows(graph.query("mentions", id="a"), "kind", "written")
+    graph.remove("a")
+    KnowledgeGraph(tmp_path / "kg").export(tmp_path / "all.nq")
+    exported = (tmp_path / "all.nq").read_text()
+    assert '"Ott"' in exported and "Quorvex" not in exported
