@@ -9,7 +9,8 @@ from typing import Self
 Span = tuple[int, int]
 
 _END = re.compile(
-    r"(?<!\w)(?P<word>\w*+)(?P<mark>[.!?;])[\"”»’)]*[ \t]+(?=[\"“«„(]?(?P<next>\w))|\n"
+    r"(?<!\w)(?P<word>\w*+)(?P<mark>[.!?;])[\"”»’)]*(?P<space>[ \t]*)"
+    r"(?=(?:[\"“«„(¿¡]|\d\d?\. )?(?P<next>\w+))|\n"
 )
 _TITLES = {"Mr", "Mrs", "Ms", "Dr", "Prof", "St", "No", "Nos", "Nr", "Art", "Abs", "Mme", "Sr"}
 _LONG_SENTENCE = 300
@@ -88,9 +89,13 @@ def _ends_sentence(text: str, end: re.Match[str], length: int) -> bool:
         before = text[max(end.start() - 20, 0) : end.start()].rstrip(" \t")[-1:]
         after = text[end.end() : end.end() + 1]
         return not (length > _WRAPPED_LINE and before.isalnum() and after.islower())
+    word, opens = end["word"], end["next"][0].isupper()
+    # Exports lose the space between paragraphs: "incident.Trein". "ASP.NET" is no such case.
+    is_glued = word[-2:].islower() and word != "www" and end["next"].istitle()
+    if not (end["space"] or is_glued):
+        return False
     if end["mark"] == ";":
-        return length > _LONG_SENTENCE or end["next"].isupper()
+        return length > _LONG_SENTENCE or opens
     # Initials, "p. 5", "Mr. Smith" and the German "10. August" do not end one.
-    word = end["word"]
     is_short = len(word) == 1 or word in _TITLES or (word.isdigit() and len(word) < 3)
-    return end["next"].isupper() and not (end["mark"] == "." and is_short)
+    return opens and not (end["mark"] == "." and is_short)

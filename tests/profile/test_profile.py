@@ -2,7 +2,7 @@ import csv
 import io
 import json
 import shutil
-from functools import cache
+from dataclasses import replace
 from itertools import islice
 
 import pytest
@@ -10,14 +10,17 @@ from typer.testing import CliRunner
 
 from eurovoc_kg import Corpus, Document, InputError, KnowledgeGraph
 from eurovoc_kg.cli import app
-from eurovoc_kg.profile import names
+from eurovoc_kg.indexing.meaning import Meaning
 from eurovoc_kg.profile.citations import citations_in
 from eurovoc_kg.profile.dates import dates_in
 from eurovoc_kg.profile.goods import Goods, GoodsFinder
-from eurovoc_kg.profile.places import Gazetteer
+from eurovoc_kg.profile.summary import subject_summary
 from eurovoc_kg.sources.goods import read_goods
+from eurovoc_kg.text.label_vectors import LabelVectors
 from eurovoc_kg.text.passages import sentence_spans
+from eurovoc_kg.thesaurus.lookup import Lookup
 from tests.support import ask, cli, column, rows, write_turtle
+from tests.text.test_encoder import real  # noqa: F401
 
 GOODS = """code,description,description_fr
 03,Fish,Poissons
@@ -97,46 +100,6 @@ def test_citations(language, text, expected):
     assert [celex for celex, _ in citations_in(text, language)] == expected
 
 
-@pytest.fixture(scope="module")
-def places(sample):
-    gazetteer = cache(lambda language: Gazetteer(sample.thesaurus, language))
-    return lambda language, text: [
-        (x.written, x.place.country) for x in gazetteer(language).find(text)
-    ]
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("language", "text", "expected"),
-    [
-        (
-            "en",
-            "Germans met in Karlsruhe and the US.",
-            [("Germans", "DE"), ("US", "US"), ("Karlsruhe", "DE")],
-        ),
-        ("en", "Papua New Guinea is far from us.", [("Papua New Guinea", "PG")]),
-        ("en", "Reading this is nice. Mobile units polish turkey and china. Split it.", []),
-        ("en", "In Poland the Police and Most Members met on 3 March.", [("Poland", "PL")]),
-        ("en", "Mr Santos read the French text to Latin American guests.", []),
-        ("en", "Cordoba, in Spain", [("Spain", "ES"), ("Cordoba", "ES")]),
-        (
-            "fr",
-            "Des francs pour les navires belges à Bruxelles",
-            [("belges", "BE"), ("Bruxelles", "BE")],
-        ),
-        (
-            "de",
-            "Die österreichischen Behörden in München",
-            [("österreichischen", "AT"), ("München", "DE")],
-        ),
-        ("pl", "w Warszawie i we Francji", [("Francji", "FR"), ("Warszawie", "PL")]),
-        ("es", "Irán libres los libros", [("Irán", "IR")]),
-    ],
-)
-def test_places(places, language, text, expected):
-    assert places(language, text) == expected
-
-
 def test_sentences():
     text = "Mr. Smith cites Art. 5 (p. 3). It ends on 10. August!\nA heading\nLast one"
     assert [text[a:b] for a, b in sentence_spans(text)] == [
@@ -144,6 +107,13 @@ def test_sentences():
         "It ends on 10. August!",
         "A heading",
         "Last one",
+    ]
+    glued = "It stopped.Why? See www.Rail.be or ASP.NET now.2. Who pays?"
+    assert [glued[a:b] for a, b in sentence_spans(glued)] == [
+        "It stopped.",
+        "Why?",
+        "See www.Rail.be or ASP.NET now.",
+        "2. Who pays?",
     ]
 
 
@@ -239,6 +209,22 @@ def test_two_descriptors_give_two_summaries(sample):
     assert not sample.summary(NOTE, "personal data").sentences
 
 
+def test_a_name_is_not_read_as_a_subject(small):
+    text = "Yesterday Joe Salmon opened the meeting. The others were still out at sea."
+    assert not small.summary(Document("x", text, "en"), "salmon").sentences
+    assert small.summary(Document("x", text.replace("Joe S", "s"), "en"), "salmon").sentences
+
+
+@pytest.mark.slow
+def test_the_encoder_finds_a_sentence_without_any_word(sample, real):  # noqa: F811
+    model, concept = sample.indexer().model, Lookup(sample.thesaurus).one("wind energy")
+    note = Document("x", "The choir sang for two hours. Windmills spin off the coast.", "en")
+    assert subject_summary(note, concept, model, 5) == []
+    meaning = Meaning(LabelVectors.of(sample.thesaurus, "en", real), sample.thesaurus)
+    found = subject_summary(note, concept, replace(model, parts=[*model.parts, meaning]), 5)
+    assert [x.text for x in found] == ["Windmills spin off the coast."]
+
+
 def test_a_summary_leaves_out_the_title_unless_nothing_else_bears(sample):
     title, sentence = (
         "An act on wind energy and on the catch quota",
@@ -280,7 +266,7 @@ def test_stored_profiles_are_queried_replaced_and_removed(copy, goods_file):
 @pytest.mark.slow
 def test_the_profile_command(sample_folder):
     def shown(*options):
-        # In this process, which has already loaded the gazetteer and spaCy.
+        # In this process, which has already loaded the gazetteer.
         arguments = ["profile", "-", "-w", str(sample_folder), *options]
         result = CliRunner().invoke(app, arguments, input=NOTE.text, catch_exceptions=False)
         assert result.exit_code == 0, result.output
@@ -288,8 +274,9 @@ def test_the_profile_command(sample_folder):
 
     profile = json.loads(shown("--format", "jsonl"))
     assert profile["dates"][0]["value"] == "2021-05-03"
-    weakest = profile["descriptors"][-1]
-    assert f"{weakest['label']} ({weakest['score']:.2f})" in " ".join(shown().split())
+    weakest, key, table = profile["descriptors"][-1], profile["keywords"][0], shown()
+    assert f"{weakest['label']} ({weakest['score']:.2f})" in " ".join(table.split())
+    assert f"{key['word']} ({key['count']}, keyness {key['keyness']:.1f})" in table
 
 
 @pytest.mark.slow
@@ -317,28 +304,16 @@ def test_the_profile_of_the_jrc_slides(data, with_goods):
     assert (profile.author, profile.citations) == ("Martin Schulz", [])
 
 
-def test_people_come_from_the_spacy_pipeline(data, with_goods):
-    pytest.importorskip("en_core_web_sm")
-    people = with_goods.profile(data / "samples" / "plutonium.txt").people
-    assert {x.name.split()[-1] for x in people} == {"Schulz", "Breyer", "Papoutsis"}
+def test_a_summary_needs_no_word_of_the_label(data, eurovoc):
+    (sentence,) = eurovoc.summary(data / "samples" / "plutonium.txt", "illicit trade").sentences
+    assert "plutonium **illegally** imported" in sentence.marked()
+    assert not eurovoc.summary(data / "samples" / "plutonium.txt", "viticulture").sentences
 
 
-def test_without_a_pipeline_the_thesaurus_gives_organisations(with_goods):
-    if names._pipeline("it"):
-        pytest.skip("needs a language without a spaCy pipeline")
-    profile = with_goods.profile(
-        Document("x", "Mario Rossi scrive al Parlamento europeo e alla NATO.", "it"),
-        label_language="en",
-    )
-    assert [x.name for x in profile.organisations] == ["European Parliament", "NATO"]
-    assert "python -m spacy download it_core_news_sm" in profile.notes[0]
-
-
-def test_common_words_of_real_acts_are_neither_places_nor_goods(data, with_goods):
+def test_common_words_of_real_acts_are_not_goods(data, with_goods):
     common = "article|annex|date|dates|light|part|parts|product|products|case|cases|form|forms|measure|measures|order|provisions|treaty|union|council|commission|march|may|member|price|prices|state|states|value|force|instruments|materials|equipment|goods"
     acts = list(islice(Corpus([data / "eurlex57k" / "dev.jsonl.gz"]), 20))
     profiles = list(with_goods.profile_each(Corpus(acts)))
-    places = {x.written for p in profiles for country in p.places for x in country.mentions}
     goods = {written for p in profiles for group in p.goods for written in group.mentions}
-    assert "Brussels" in places and len(goods) > 5
-    assert not {word.lower() for word in places | goods} & set(common.split("|"))
+    assert len(goods) > 5
+    assert not {word.lower() for word in goods} & set(common.split("|"))
