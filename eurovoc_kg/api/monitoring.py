@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from eurovoc_kg.api.indexing import indexer_of
 from eurovoc_kg.api.session import Outcome, Session
 from eurovoc_kg.base.errors import InputError, check_limit
 from eurovoc_kg.base.messages import first_few
@@ -79,7 +80,7 @@ def monitor(session: Session, limit: int) -> News:
     with session.writing() as (draft, outcome, _):
         contents, watchlist = Contents(draft), Watchlist(draft)
         _check_subjects(contents, watchlist)
-        visit = Round(contents, watchlist, limit)
+        visit = Round(contents, watchlist, limit, lambda: indexer_of(contents))
         visit.run()
         watchlist.put(draft)
         # A page that is held may have been given subjects since; it stays as it is.

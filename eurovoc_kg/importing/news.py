@@ -1,18 +1,20 @@
 """One round of news monitoring: fetch what is new, and keep what matches."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from eurovoc_kg import progress
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.graph.contents import Contents
+from eurovoc_kg.indexing.indexer import Indexer
 from eurovoc_kg.net.client import Client, Reply
 from eurovoc_kg.net.errors import Refused, Unavailable
+from eurovoc_kg.profile.subject_relevance import subject_relevance
 from eurovoc_kg.sources.crawler import Crawler, Link, article, links_in, page_id
 from eurovoc_kg.sources.files import LeftOut
+from eurovoc_kg.steps.model import model_digests
 from eurovoc_kg.steps.news import Feed, Match, Watchlist
 from eurovoc_kg.text.relevance import Relevance, Terms
-from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 logger = logging.getLogger(__name__)
 
@@ -23,12 +25,16 @@ _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 class Round:
     """Reads every feed once. It updates `watchlist`, and collects new articles in `kept`."""
 
-    def __init__(self, contents: Contents, watchlist: Watchlist, limit: int) -> None:
+    def __init__(
+        self, contents: Contents, watchlist: Watchlist, limit: int, indexer: Callable[[], Indexer]
+    ) -> None:
+        """`indexer` is asked only once there is a page to score for a descriptor."""
         self.kept: dict[str, Document] = {}
         self.left_out: list[LeftOut] = []
         self._contents = contents
         self._watchlist = watchlist
         self._limit = limit
+        self._indexer = indexer
         self._pages: dict[str, Document] = {}
         self._terms: dict[tuple[str, str], Terms] = {}
 
@@ -46,9 +52,9 @@ class Round:
                 self.left_out.append(LeftOut(page_id(feed.address), str(error)))
 
     def _score_again(self) -> None:
-        """Score the stored articles again if the thesaurus has changed."""
+        """Score the stored articles again if the thesaurus or the model has changed."""
         watchlist, feeds = self._watchlist, self._watchlist.feeds.values()
-        due = self._contents.state.digests("structure") if any(x.about for x in feeds) else {}
+        due = model_digests(self._contents.state) if any(x.about for x in feeds) else {}
         if watchlist.scored_with != due:
             for document in self._contents.texts.with_ids(watchlist.matches.keys()):
                 own = (x for x in feeds if not self._is_new(x, document.id))
@@ -110,22 +116,17 @@ class Round:
     def _relevance(self, feed: Feed, document: Document) -> Relevance:
         key = feed.sighting(""), document.language
         if key not in self._terms:
-            labels = _labels(self._contents.thesaurus, feed.about, key[1]) if feed.about else ()
-            self._terms[key] = Terms([*feed.words, *labels], document.language)
-        return self._terms[key].relevance(document)
+            self._terms[key] = Terms(feed.words, document.language)
+        found = [self._terms[key].relevance(document)]
+        if feed.about:
+            concepts = [self._contents.thesaurus.numbers[iri] for iri in feed.about]
+            found.append(subject_relevance(document, concepts, self._indexer()))
+        return Relevance(*_match(document.id, found)[1:])
 
 
 def _match(id: str, found: Sequence[Match | Relevance]) -> Match:
     terms = dict.fromkeys(term for each in found for term in each.terms)
     return Match(id, round(max(each.score for each in found), 4), list(terms))
-
-
-def _labels(thesaurus: Thesaurus, iris: list[str], language: str) -> Iterator[str]:
-    """The labels of these concepts, their successors, and everything below them."""
-    chosen = {thesaurus.numbers[iri] for iri in iris}
-    chosen.update(*(thesaurus.linked("successors", concept) for concept in list(chosen)))
-    wanted = thesaurus.subtrees(chosen)
-    return (label.text for label in thesaurus.labels(language) if wanted[label.concept])
 
 
 def _validators(reply: Reply) -> dict[str, str]:

@@ -49,7 +49,7 @@ class Watchlist:
         )
         self.feeds = {record["address"]: Feed(**record) for record in feeds}
         self.scored_with = layer.recipe.inputs if layer else {}
-        """The thesaurus whose labels the matches were scored by, if any."""
+        """The thesaurus and model that the matches were scored by, if any."""
         self.seen: set[str] = set(seen)
         self.matches = {record[0]: Match(*record) for record in matches}
 

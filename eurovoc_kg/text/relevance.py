@@ -1,4 +1,4 @@
-"""How much a text is about some descriptors and words, by how often it names them."""
+"""How much a text is about some words, by how often it names them."""
 
 import re
 import unicodedata
@@ -15,7 +15,7 @@ from eurovoc_kg.text.words import WORD
 # Unlike `tokenize`, this keeps capitals and digits: people follow WHO and COP28.
 _TOKEN = re.compile(rf"{WORD.pattern}|[.,;:!?()\n]")
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$")
-_TITLE_WEIGHT = 3
+TITLE_WEIGHT = 3
 # As in BM25: this many mentions in an article of the usual length give a score of one half.
 _HALF_AT = 4
 _USUAL_WORDS = 500
@@ -44,9 +44,8 @@ class Terms:
     def relevance(self, document: Document) -> Relevance:
         found = Counter(self._mentions(document.text.removeprefix(document.title)))
         for term in self._mentions(document.title):
-            found[term] += _TITLE_WEIGHT
-        length = 0.25 + 0.75 * len(document.full_text.split()) / _USUAL_WORDS
-        score = found.total() / (found.total() + _HALF_AT * length)
+            found[term] += TITLE_WEIGHT
+        score = score_of_mentions(found.total(), document)
         return Relevance(score, [term for term, _ in found.most_common()])
 
     def _mentions(self, text: str) -> list[str]:
@@ -56,6 +55,11 @@ class Terms:
 
     def _key(self, word: str) -> str:
         return word if word in self._acronyms else self._lemma(word.lower())
+
+
+def score_of_mentions(count: float, document: Document) -> float:
+    length = 0.25 + 0.75 * len(document.full_text.split()) / _USUAL_WORDS
+    return count / (count + _HALF_AT * length)
 
 
 def _is_acronym(word: str) -> bool:

@@ -8,7 +8,9 @@ import pytest
 from eurovoc_kg import Document, InputError, KnowledgeGraph
 from eurovoc_kg.graph.texts import Texts
 from eurovoc_kg.net import addresses, client
+from eurovoc_kg.profile.subject_relevance import subject_relevance
 from eurovoc_kg.text.relevance import Terms
+from eurovoc_kg.thesaurus.lookup import Lookup
 from tests.cellar import handler_for
 from tests.samples import journal_html, news_page, read, saved
 from tests.support import SMALL_THESAURUS, ask, cli, column, serving, write_turtle
@@ -85,6 +87,29 @@ def test_it_keeps_what_names_the_subject_or_a_narrower_term_and_ranks_it(site, g
     assert column(graph.query("news"), "title") == titles(news)
     assert not any("Cookie" in d.text for d in Texts(graph._session.read().state).documents)
     assert not ask(graph, "?document dct:subject ?concept")
+
+
+def test_a_name_is_no_subject(site, graph):
+    site.replies["/hack"] = (
+        200,
+        HTML,
+        news_page("A data leak", "The firm hired Joe Salmon to help."),
+    )
+    site.announce("/hack", "/menu")
+    graph.follow(f"{site.address}/feed", about=["fisheries"])
+    assert titles(graph.monitor()) == ["A new canteen"]
+
+
+def test_a_story_on_glyphosate_is_about_the_environment_and_one_on_hacking_is_not(data, eurovoc):
+    hacking, glyphosate = (
+        subject_relevance(read(data / "pages" / name)[0], environment(eurovoc), eurovoc.indexer())
+        for name in ("tagesschau.de.rheinmetall.html", "lopinion.fr.glyphosate.html")
+    )
+    assert hacking == (0, []) and glyphosate.score > 0
+
+
+def environment(graph):
+    return Lookup(graph.thesaurus).with_fields("52 ENVIRONMENT")
 
 
 def test_a_run_fetches_only_what_is_new(site, graph):
@@ -303,5 +328,5 @@ def test_the_commands_need_no_thesaurus_for_words(site, tmp_path):
 
 def test_a_field_by_its_name_and_a_least_score(site, graph):
     site.announce("/quota", "/menu")
-    graph.follow(f"{site.address}/feed", about=["Produce"], min_score=0.5)
+    graph.follow(f"{site.address}/feed", about=["Produce"], min_score=0.8)
     assert titles(graph.monitor()) == ["Cod quota falls"]
