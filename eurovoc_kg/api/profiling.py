@@ -11,7 +11,7 @@ from eurovoc_kg import progress
 from eurovoc_kg.api.documents import is_id, is_stored, one_document, stored
 from eurovoc_kg.api.indexing import indexer_of
 from eurovoc_kg.api.profiler import GivenWords, Profiler, Request
-from eurovoc_kg.api.relating import COLUMNS, similar_rows
+from eurovoc_kg.api.relating import COLUMNS, duplicates_of, similar_rows
 from eurovoc_kg.api.session import Outcome, Session, Write
 from eurovoc_kg.base.batches import characters, in_batches
 from eurovoc_kg.base.document import Document
@@ -56,6 +56,7 @@ def profiles(
     requests, again = tee(Request(*x, is_stored(contents, x[0])) for x in documents)
 
     def with_related(profile: Profile, request: Request) -> Profile:
+        profile = replace(profile, duplicates=duplicates_of(contents, request.document))
         if layer and layer.files:
             rows = similar_rows(contents, request.document, "", None, shown or profile.language)
             return replace(profile, related=[dict(zip(COLUMNS, x, strict=True)) for x in rows])

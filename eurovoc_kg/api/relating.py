@@ -1,16 +1,21 @@
-"""Similar documents."""
+"""Similar documents and near-duplicates."""
 
 from collections.abc import Iterable
+from typing import Any
 
-from eurovoc_kg.api.documents import is_stored
+from eurovoc_kg.api.documents import is_id, is_stored, one_document, stored
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.document import Document
-from eurovoc_kg.base.errors import check_limit
+from eurovoc_kg.base.errors import InputError, check_limit
 from eurovoc_kg.base.folding import folded
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.results import Result
 from eurovoc_kg.graph.terms import as_term
+from eurovoc_kg.similarity.alignment import Comparison, side_by_side
 from eurovoc_kg.similarity.collection import RowMatch
+from eurovoc_kg.sources.corpus import Corpus, Source
+from eurovoc_kg.sources.tidy import document_id
+from eurovoc_kg.steps.duplicates import DUPLICATES
 from eurovoc_kg.steps.similarity import stored_collection, stored_space
 from eurovoc_kg.text.languages import language_code
 
@@ -46,6 +51,32 @@ def similar_rows(
         title = next((x["title"] for x in about if x["language"] == language), None)
         rows.append((work, language, match.score, match.translation, title or "", _listed(found)))
     return rows
+
+
+def duplicates_of(contents: Contents, document: Document) -> list[dict[str, Any]]:
+    """The stored near-duplicates, the closest first. A new text has none."""
+    if DUPLICATES.layer not in contents.state.layers or not is_stored(contents, document):
+        return []
+    found = contents.ask("duplicates-of", ["documents", DUPLICATES.layer], id=document.id)
+    # The query answers for all versions of the work.
+    others = contents.versions[document.id].keys() - {document.language}
+    return [row for row in found if row["language"] not in others]
+
+
+def compare(
+    contents: Contents, first: Source | Corpus, second: Source | Corpus | None, language: str | None
+) -> Comparison:
+    document = one_document(contents, first, language)
+    if second is not None:
+        held = contents.versions[document_id(str(second))] if is_id(contents, second) else ()
+        wanted = language or (document.language if document.language in held else None)
+        return side_by_side(document, one_document(contents, second, wanted))
+    if not is_stored(contents, document):
+        raise InputError("Only a stored document has near-duplicates. Give two texts to compare.")
+    DUPLICATES.stored(contents.state)
+    if not (found := duplicates_of(contents, document)):
+        raise InputError(f"{document.id} has no near-duplicate. Give a second text to compare.")
+    return side_by_side(document, stored(contents, found[0]["id"], found[0]["language"]))
 
 
 def _stored_edges(contents: Contents, document: Document) -> list[RowMatch]:

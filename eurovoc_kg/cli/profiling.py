@@ -13,11 +13,13 @@ from typer import Argument, Option, Typer
 
 from eurovoc_kg.base.messages import counted, first_few
 from eurovoc_kg.cli import options as o
+from eurovoc_kg.cli.comparison import print_comparison
 from eurovoc_kg.cli.tables import print_rows
 from eurovoc_kg.cli.terminal import finish, note, printable
 from eurovoc_kg.cli.texts import IdOrSource, TextLanguage, highlighted, source_and_language
 
 if TYPE_CHECKING:
+    from eurovoc_kg.base.document import Document
     from eurovoc_kg.profile.profile import Profile
 
 commands = Typer()
@@ -25,7 +27,9 @@ commands = Typer()
 _COLUMNS = ("id", "language", "section", "value", "count", "detail", "uri")
 _INDENT = 15
 _MOST_SHOWN = 15
-_ONE_PER_LINE = ("places", "dates", "goods", "summary", "related")
+_ONE_PER_LINE = ("places", "dates", "goods", "summary", "related", "duplicates")
+# A name may hold a comma.
+_BETWEEN = {"organisations": "; "}
 References = Annotated[
     o.Many,
     Option(
@@ -143,6 +147,31 @@ def summarise(
 
 
 @commands.command()
+def compare(
+    graph: o.Graph,
+    first: IdOrSource,
+    second: Annotated[
+        str | None, Argument(metavar="[ID|SOURCE]", help="[default: the closest near-duplicate]")
+    ] = None,
+    language: TextLanguage = None,
+    encoding: o.Encoding = None,
+    layout: o.Output = o.Format.TABLE,
+) -> None:
+    """Show two texts side by side, with what they share marked.
+
+    Example: eurovoc-kg compare demo-089 demo-090 -w demo-kg
+    """
+
+    def text(source: str) -> "str | Document":
+        if graph.holds(source):
+            return source
+        return graph.one_document(*source_and_language(graph, source, language, encoding))
+
+    found = graph.compare(text(first), text(second) if second else None, language=language)
+    print_comparison(found, layout)
+
+
+@commands.command()
 def load_goods(
     graph: o.Graph,
     file: Annotated[Path, Argument(help="A table or a SKOS file.")],
@@ -174,7 +203,7 @@ def _rows(one: "Profile") -> Iterator[dict[str, Any]]:
     }
     sections: dict[str, list[tuple[object, int | None, str, str]]] = {
         **{name: [(value, None, "", "")] for name, value in facts.items() if value},
-        "keywords": [(x.word, x.count, "", "") for x in one.keywords],
+        "keywords": [(x.word, x.count, f"keyness {x.keyness:.1f}", "") for x in one.keywords],
         "descriptors": [
             (x.label, None, "assigned" if x.score is None else f"{x.score:.2f}", x.uri)
             for x in one.descriptors
@@ -201,6 +230,10 @@ def _rows(one: "Profile") -> Iterator[dict[str, Any]]:
             )
             for x in one.related
         ],
+        "duplicates": [
+            (f"{x['id']} ({x['language']})", None, f"{x['kind']}, overlap {x['overlap']:.2f}", "")
+            for x in one.duplicates
+        ],
     }
     for section, entries in sections.items():
         for entry in entries:
@@ -218,15 +251,17 @@ def _print_profile(one: "Profile") -> None:
         for row in rows:
             count = f" ({row['count']})" if (row["count"] or 0) > 1 else ""
             entry = f"{row['value']}{count}"
-            if section == "descriptors" and row["detail"] != "assigned":
+            if section == "keywords":  # It stays on one line.
+                entry = f"{row['value']} ({row['count']}, {row['detail']})".replace(" ", "\xa0")
+            elif section == "descriptors" and row["detail"] != "assigned":
                 entry += f" ({row['detail']})"
             elif section in _ONE_PER_LINE and row["detail"]:
                 entry += f": {row['detail']}"
             entries.append(entry)
         if len(entries) > _MOST_SHOWN:
             entries[_MOST_SHOWN:] = [f"and {len(entries) - _MOST_SHOWN:,} more"]
-        lines = entries if section in _ONE_PER_LINE else [", ".join(entries)]
+        lines = entries if section in _ONE_PER_LINE else [_BETWEEN.get(section, ", ").join(entries)]
         for number, line in enumerate(lines):
             wrapper.initial_indent = ("" if number else section.capitalize()).ljust(_INDENT)
-            print(wrapper.fill(printable(line)))
+            print(wrapper.fill(printable(line)).replace("\xa0", " "))
     print()

@@ -71,9 +71,13 @@ def near_duplicates(
         yield from found
 
 
+def compared_text(document: Document) -> str:
+    """The text without the title, which each source writes in its own way or not at all."""
+    return document.text or document.title
+
+
 def _sketch(seed: int, documents: Iterable[Document]) -> tuple[list[bytes], Array]:
-    # Without the title, which each source writes in its own way or not at all.
-    shingles = shingled(document.text or document.title for document in documents)
+    shingles = shingled(map(compared_text, documents))
     kinds = ([x.written for x in shingles], [x.template for x in shingles])
     return list(map(bytes, shingles)), np.stack([_signatures(sets, seed) for sets in kinds])
 
@@ -83,13 +87,13 @@ def _confirmed(item: tuple[Array, dict[int, bytes]]) -> list[DuplicatePair]:
     shingles = {row: Shingles.from_bytes(content) for row, content in stored.items()}
     found = []
     for first, second, is_templated in proposals.tolist():
-        pair = _compared(first, second, shingles)
+        pair = compared(first, second, shingles)
         if pair.overlap >= THRESHOLD or (pair.template_overlap >= THRESHOLD and is_templated):
             found.append(pair)
     return found
 
 
-def _compared(first: int, second: int, shingles: Mapping[int, Shingles]) -> DuplicatePair:
+def compared(first: int, second: int, shingles: Mapping[int, Shingles]) -> DuplicatePair:
     one, other = shingles[first], shingles[second]
     overlap = _jaccard(one.written, other.written)
     template_overlap = _jaccard(one.template, other.template)
