@@ -1,12 +1,13 @@
 """What an installed spaCy pipeline makes of the names that no rule could place."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.metadata import entry_points
 from typing import Any
 
 from eurovoc_kg.profile.name_words import LetteredText
+from eurovoc_kg.text.common_words import general_frequencies
 from eurovoc_kg.text.passages import Span
 
 _PEOPLE = {"PER", "PERSON", "persName", "PRS"}
@@ -18,14 +19,17 @@ _PROSE = re.compile("[wxV]")
 _MOST_CANDIDATES, _AROUND = 30, 12
 
 
-def recognised(text: LetteredText) -> Iterator[tuple[Span, bool]]:
-    """The names that the pipeline takes for people (True) or organisations (False)."""
+def recognised(text: LetteredText, doubtful: Iterable[Span]) -> Iterator[tuple[Span, bool]]:
+    """The unplaced and `doubtful` names that it takes for people (True) or organisations."""
     if not (name := _installed(text.language)):
         return
-    firsts: dict[str, Span] = {}
+    firsts = {text.written(span): span for span in doubtful}
     for found in _UNPLACED.finditer(text.letters):
         if _PROSE.search(text.letters, max(found.start() - 2, 0), found.end() + 2):
-            firsts.setdefault(text.written(found.span()), found.span())
+            # It would take any rare word for a company: a town, a genus, a foreign term.
+            written = text.written(found.span())
+            if " " in written or written.casefold() in general_frequencies(text.language):
+                firsts.setdefault(written, found.span())
     for written, (first, end) in list(firsts.items())[:_MOST_CANDIDATES]:
         context = text.written((max(first - _AROUND, 0), min(end + _AROUND, len(text.words))))
         for entity in _pipeline(name)(context).ents:

@@ -24,7 +24,7 @@ from eurovoc_kg.base.language_tags import code_of
 from eurovoc_kg.profile.citations import names_an_act
 from eurovoc_kg.profile.place_names import locale
 from eurovoc_kg.text.common_words import is_common_word
-from eurovoc_kg.text.lemmas import general_stop_words
+from eurovoc_kg.text.lemmas import general_stop_words, lemmatizer
 from eurovoc_kg.text.passages import Span
 from eurovoc_kg.text.stems import stemmer
 
@@ -40,11 +40,11 @@ _WITH_A_CAPITAL = {"bodies": "B", "heads": "H", "things": "K"}
 _IN_LOWER_CASE = {"kinds": "k", "bodies": "h", "heads": "h", "adjectives": "j"}
 _WILDCARDS = {"*": r"[\w-]*", "+": r"[\w-]+", "?": r"\w?", ".": r"\.", " ": "|"}
 _ROMAN = re.compile(r"[IVXL]+[a-z]?")
-_GERMAN_NOUN = re.compile(r".{3,}(ung|heit|keit|schaft|tion|tät|nis|ismus)(en|se)?")
+_GERMAN_NOUN = re.compile(r".{3,}(ung|heit|keit|schaft|tion|tät|nis|ismus)(en|se)?|.{13,}")
 _OPENING = re.compile(r"(?:^|[\n.!?:;•|–—-]|[\n.:]\(?[0xw]\))\"?([CgHN])")
-_OPENS_A_NAME = re.compile("N|Cj*[CNP]*[HBL]|[gH][CNGgPjof]")
-_CAPITALS_IN_A_ROW = re.compile(r"[AU](?:[AU0,]*[AU])+")
-_LONGEST_ABBREVIATION = 8
+_OPENS_A_NAME = re.compile("N|Cj*[CNP]*[HL]|[gH][CNGgPjof]")
+_CAPITALS_IN_A_ROW = re.compile(r"[AU][AU0,]*[AU]")
+_LONGEST_ABBREVIATION, _LONGEST_WORD = 8, 60
 
 
 @cache
@@ -77,10 +77,11 @@ def _classifier(letters: dict[str, str], languages: Iterable[str]) -> re.Pattern
 class WordClasses:
     """Gives each word of one language its letter."""
 
-    def __init__(self, language: str, label_words: Set[str]) -> None:
-        """`label_words` are the folded words of a thesaurus's labels, other than names."""
+    def __init__(self, language: str, label_words: Set[str], regions: Set[str]) -> None:
+        """Both are folded: the ordinary words of a thesaurus's labels, and its place names."""
         self.language = code = code_of(language)
         self._label_words, self._stop_words = label_words, general_stop_words(language)
+        self._regions = regions
         own = _lists().get(code, {})
         self._function_words = {
             word: letter
@@ -99,7 +100,11 @@ class WordClasses:
 
     def _letter(self, word: str) -> str:
         if not word[0].isalnum():
-            return '"' if word in _QUOTES else "a" if word == "&" else word
+            return '"' if word in _QUOTES else "a" if word == "&" else word[0]
+        if len(word) > _LONGEST_WORD:
+            return "w"
+        if len(word) == 1 and word.lower() in self._function_words:
+            return self._function_words[word.lower()]
         if any(map(str.isdigit, word)) or _ROMAN.fullmatch(word):
             return "0"
         if word in word_list("legal_forms"):
@@ -124,13 +129,17 @@ class WordClasses:
             return "E"
         if key in _lists().get(self.language, {}).get("heads", "").split() and len(key) == 3:
             return "H"  # The Belgian FOD.
+        if key in _lists().get(self.language, {}).get("kinds", "").split():
+            return "k"  # ONG
         is_word = word.lower() in self._stop_words or (len(word) > 4 and self.is_common(word))
         return "U" if is_word or len(word) > _LONGEST_ABBREVIATION else "A"
 
     def _capitalised(self, word: str, key: str, in_lower_case: str) -> str:
         if self.language == "de" and in_lower_case == "k":
             return "k"
-        if word.startswith("non-"):
+        if word.startswith("non-") or (
+            word.endswith("s") and len(word) > 3 and word[:-1].isupper()
+        ):
             return "w"
         if word.rpartition("-")[2].islower() and word.partition("-")[0].isupper():
             return "c"  # NMBS-personeel
@@ -144,6 +153,8 @@ class WordClasses:
         if is_given:  # Dictionaries have too many of them as words: anna, peter.
             is_word = key in self._label_words or key in self._dates
             return "g" if is_word or word.lower() in self._stop_words else "G"
+        if key in self._regions:
+            return "P"
         is_common = self.is_common(word)
         if not is_common and stemmer(self.language)(key) in self._given_stems:
             return "G"
@@ -156,9 +167,14 @@ class WordClasses:
         last = word.rpartition("-")[2]
         if folded(last) in self._label_words:
             return True
-        if self.language == "de":  # Its dictionary has names too, and capitals tell nothing.
-            return bool(_GERMAN_NOUN.fullmatch(last)) or len(last) > 12
-        return is_common_word(last, self.language)
+        if self.language != "de":
+            return is_common_word(last, self.language)
+        # The German dictionary has names too, but no plurals of them.
+        lemma, lower = lemmatizer("de"), last.lower()
+        plurals = (lower + ending for ending in ("e", "en", "es", "n"))
+        has_plural = any(is_common_word(x, "de") and lemma(x) == lower for x in plurals)
+        is_inflected = is_common_word(lower, "de") and lemma(lower) != lower
+        return has_plural or is_inflected or bool(_GERMAN_NOUN.fullmatch(last))
 
 
 def _given_stems(language: str) -> Iterable[str]:
@@ -167,7 +183,7 @@ def _given_stems(language: str) -> Iterable[str]:
 
 
 class LetteredText:
-    """A text's words, and `letters` with one character for each of them."""
+    """A text's words, and a letter for each. In `plain_letters`, no word is ever taken."""
 
     def __init__(self, text: str, classes: WordClasses, places: Set[str]) -> None:
         self.text, self.language = text, classes.language
@@ -196,7 +212,7 @@ class LetteredText:
                 letters[at] = "c"
             elif letters[at] in "NG" and word.lower() in used:
                 letters[at] = "C" if found[0] == "N" else "g"
-        self.letters = "".join(letters)
+        self.letters = self.plain_letters = "".join(letters)
 
     def written(self, span: Span) -> str:
         """The text from the first of these words to the last."""

@@ -26,6 +26,7 @@ from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 # EuroVoc's domain of international organisations, and its microthesaurus of EU institutions.
 _ORGANISATION_CODES = ("76", "1006")
 _EUROPEAN_UNION = "http://eurovoc.europa.eu/4060"
+_OFFICE = re.compile("Commissioner|[Pp]resident|Member")
 # A text that names these in full means them by "the Commission" and "the Council".
 _NAMED_BY_ONE_WORD = ("http://eurovoc.europa.eu/4038", "http://eurovoc.europa.eu/114")
 
@@ -53,16 +54,19 @@ class NameReader:
 
     def __init__(self, thesaurus: Thesaurus, matcher: LabelMatcher, language: str) -> None:
         self._thesaurus, self._matcher, self._stem = thesaurus, matcher, search_stemmer(language)
-        self._is_listed = in_branches(thesaurus, _ORGANISATION_CODES).copy()
-        if _EUROPEAN_UNION in thesaurus.numbers:
-            self._is_listed[thesaurus.numbers[_EUROPEAN_UNION]] = True
+        self._union = thesaurus.numbers.get(_EUROPEAN_UNION, -1)
+        is_union = np.arange(len(thesaurus)) == self._union
+        self._is_listed = in_branches(thesaurus, _ORGANISATION_CODES) | is_union
         tokens = matcher.label_tokens
         concepts = np.array([label.concept for label in matcher.labels], dtype=np.int32)
         is_subject = ~(self._is_listed | thesaurus.places)[concepts]
         in_subject = is_subject[tokens.owners(np.arange(len(tokens.numbers)))]
         ordinary = in_subject & ((tokens.cases == Case.LOWER) | (language == "de"))
         words = {folded(tokens.words[x]) for x in np.unique(tokens.numbers[ordinary]).tolist()}
-        self._classes = WordClasses(language, words)
+        places = (x.text for x in matcher.labels if thesaurus.places[x.concept])
+        self._regions = {folded(x) for x in places if not x.isupper()}
+        self._classes = WordClasses(language, words, self._regions)
+        self._language = language
         self._subjects = {x.text for x, own in zip(matcher.labels, is_subject, strict=True) if own}
 
     def names(self, content: str, places: Iterable[str], shown: str) -> Names:
@@ -77,7 +81,8 @@ class NameReader:
         text.take(rules.titles_of_texts(text))
         defined = list(rules.abbreviated(text))
         bodies |= self._taken(text, (name for name, _ in defined if name))
-        bodies |= self._taken(text, rules.named_by_head(text))
+        headed = (x for x in rules.named_by_head(text) if not self._is_state(text.written(x)))
+        bodies |= self._taken(text, headed)
         people = self._taken(text, people_in(text))
         aliases, other_things = self._abbreviations(text, defined, bodies, people)
         self._count_again(text, people, {key[-1:]: key[-1:] for key in people.values()})
@@ -86,34 +91,63 @@ class NameReader:
         text.take(short)
         bare = self._taken(text, rules.named_by_neighbours(text, other_things | self._subjects))
         self._count_again(text, bare, {key: key for key in bare.values()})
-        for span, is_person in recognised(text):
-            found = self._taken(text, [span])
-            self._count_again(text, found, {x[-1:] if is_person else x: x for x in found.values()})
-            (people if is_person else bare).update(found)
+        self._ask_pipeline(text, people, bare)
         return Names(_people(text, people), self._bodies(text, bodies | bare, aliases, shown))
 
+    def _ask_pipeline(
+        self, text: LetteredText, people: dict[Span, Stems], bodies: dict[Span, Stems]
+    ) -> None:
+        """Add what an installed spaCy pipeline finds, and move firms that have people's names."""
+        uses = grouped((key, span) for span, key in people.items())
+        # Morgan Stanley comes back, and is never just Stanley.
+        doubtful = {x[0]: x for key, x in uses.items() if len(x) > 1 and key[-1:] not in uses}
+        for span, is_person in recognised(text, doubtful):
+            if span not in doubtful:
+                found = self._taken(text, [span])
+                short = {key[-1:] if is_person else key: key for key in found.values()}
+                self._count_again(text, found, short)
+                (people if is_person else bodies).update(found)
+            elif not is_person:
+                bodies.update({use: people.pop(use) for use in doubtful[span]})
+
     def _listed(self, text: LetteredText) -> Iterator[tuple[Span, int]]:
-        """The thesaurus's organisations that have a proper name (not "EU institution")."""
+        """The thesaurus's organisations in the text. Of names that overlap, the longest counts."""
         matches, spans = self._matcher.find(tokenize([text.text])), token_spans(text.text)
-        starts = [start for start, _ in text.spans]
-        for at in np.flatnonzero(matches.whole & self._is_listed[matches.concepts]).tolist():
-            concept, position = int(matches.concepts[at]), matches.positions[at]
-            start, stop = spans[position][0], spans[position + matches.lengths[at] - 1][1]
-            label, written = (
-                self._thesaurus.label(concept).partition(" (")[0],
-                text.text[start:stop],
-            )
+        starts, reached = [start for start, _ in text.spans], 0
+        # "Opinion of the European Parliament" is a label too, and still names the Parliament.
+        in_a_label = (matches.lengths > 1) & (matches.concepts != self._union)
+        chosen = self._is_listed[matches.concepts] & (matches.whole | in_a_label)
+        found = zip(*(column[chosen].tolist() for column in matches[:3]), strict=True)
+        for position, length, concept in sorted(found, key=lambda x: (x[0], -x[1])):
+            start, stop = spans[position][0], spans[position + length - 1][1]
             first, end = bisect_left(starts, start + 1) - 1, bisect_left(starts, stop)
-            if written in self._subjects or written in word_list("abbreviations"):
-                continue  # EEA is seldom the European Environment Agency.
-            last = label.split()[-1]
-            is_proper = label[0].isupper() and last[0].isupper() and last != "Commissioner"
-            # One word may be an acronym that is also a word: IDEA, Eureka, WHO.
-            stands_out = written.isupper() or " " in written or folded(written) == folded(label)
             # The Belgian Court of Auditors is not the EU's.
-            is_another = " " in written and text.letters[first - 1 : first] == "P"
-            if is_proper and not written.islower() and stands_out and not is_another:
+            is_another = length > 1 and text.letters[first - 1 : first] == "P"
+            if (
+                first >= reached
+                and not is_another
+                and self._is_name(text.text[start:stop], concept)
+            ):
+                reached = end
                 yield (first, end), concept
+
+    def _is_name(self, written: str, concept: int) -> bool:
+        """Whether these words name the concept, and it is one body (not "EU institution")."""
+        label = self._thesaurus.label(concept).partition(" (")[0]
+        is_proper = label[0].isupper() and label.split()[-1][0].isupper()
+        # One word may be an acronym that is also a word: IDEA, Eureka, WHO.
+        stands_out = written.isupper() or " " in written or folded(written) == folded(label)
+        stands_out = stands_out or self._classes.letter(written) == "N"
+        # EEA is seldom the European Environment Agency.
+        is_other = written in self._subjects or written in word_list("abbreviations")
+        is_office = _OFFICE.search(label)
+        return is_proper and stands_out and not (written.islower() or is_other or is_office)
+
+    def _is_state(self, written: str) -> bool:
+        """Whether it begins with a name such as "Swiss Confederation", whose head misleads."""
+        opening = written.split()[:2]
+        ends_in_head = self._classes.letter(opening[-1]) == "H"
+        return ends_in_head and folded(" ".join(opening)) in self._regions
 
     def _taken(self, text: LetteredText, spans: Iterable[Span]) -> dict[Span, Stems]:
         """The key of each name. Of names that overlap, the first is kept."""
@@ -126,7 +160,7 @@ class NameReader:
         return found
 
     def _stems(self, text: LetteredText, span: Span) -> Stems:
-        return tuple(map(self._stem, text.words[slice(*span)]))
+        return tuple(self._stem(x) for x in text.words[slice(*span)] if x not in ".,")
 
     def _abbreviations(
         self,
@@ -144,7 +178,7 @@ class NameReader:
             if (name := ending.get(bracket)) and rules.abbreviates(text, name, at):
                 aliases.setdefault(word, bodies[name])
                 text.take([(at, at + 1)])
-            elif bracket in after_people and word not in self._subjects:  # A party.
+            elif bracket in after_people and word.isupper():  # A party.
                 aliases.setdefault(word, (self._stem(word),))
             else:
                 others.add(word)
@@ -165,22 +199,36 @@ class NameReader:
         text.take(more)
         found.update(more)
 
+    def _fuller_names(self, text: LetteredText, found: dict[Span, Key]) -> dict[Key, Key]:
+        """For other spellings and short forms, the organisation that they mean."""
+        same: dict[Key, Key] = {}
+        meant: dict[Stems, set[Key]] = {}
+        if self._union >= 0:
+            label = self._thesaurus.label(self._union, self._language)
+            same[tuple(map(self._stem, label.split()))] = self._union
+        for span, key in found.items():
+            stems = self._stems(text, span)
+            if isinstance(key, int):
+                same[stems] = key
+                if self._thesaurus.iris[key] in _NAMED_BY_ONE_WORD:
+                    same |= {(stem,): key for stem in stems}
+            # "Security Council" may be the UN's, and "Joint Committee" the one on Fisheries.
+            core = len(re.split("[of]", text.plain_letters[slice(*span)])[0])
+            for part in {stems[start:core] for start in range(core - 1)} - {stems}:
+                meant.setdefault(part, set()).add(key)
+        only = {stems: next(iter(keys)) for stems, keys in meant.items() if len(keys) == 1}
+        return {stems: same.get(key, key) for stems, key in only.items()} | same
+
     def _bodies(
         self, text: LetteredText, found: dict[Span, Key], aliases: dict[str, Key], shown: str
     ) -> list[Name]:
         short = {key: word for word, key in aliases.items()}
-        same: dict[Key, Key] = {}
-        for span, key in found.items():
-            if isinstance(key, int):
-                same[stems := self._stems(text, span)] = key
-                if self._thesaurus.iris[key] in _NAMED_BY_ONE_WORD:
-                    same |= {(stem,): key for stem in stems}
-        names = []
+        same, names = self._fuller_names(text, found), []
         for key, spans in grouped((same.get(x, x), span) for span, x in found.items()).items():
             if isinstance(key, int):
                 name, uri = self._thesaurus.label(key, shown), self._thesaurus.iris[key]
             else:
-                name, uri = _usual(text, spans, len(key)), ""
+                name, uri = _usual(text, spans), ""
                 name += f" ({short[key]})" if short.get(key, name) != name else ""
             names.append((min(spans), Name(name, len(spans), uri)))
         return _commonest(names)
@@ -193,13 +241,13 @@ def _people(text: LetteredText, found: dict[Span, Stems]) -> list[Name]:
     fullest = {key: next(x for x in by_surname[key[-1]] if set(key) <= set(x)) for key in by_key}
     names = grouped((fullest[key], span) for span, key in found.items())
     return _commonest(
-        (min(spans), Name(_usual(text, by_key[key], len(key)), len(spans)))
-        for key, spans in names.items()
+        (min(spans), Name(_usual(text, by_key[key]), len(spans))) for key, spans in names.items()
     )
 
 
-def _usual(text: LetteredText, spans: list[Span], length: int) -> str:
+def _usual(text: LetteredText, spans: list[Span]) -> str:
     """The commonest way in which the full name is written, and of those the shortest."""
+    length = max(end - first for first, end in spans)
     forms = Counter(text.written(span) for span in spans if span[1] - span[0] == length)
     return min(forms, key=lambda x: (x.count("-"), x.isupper(), -forms[x], len(x)))
 

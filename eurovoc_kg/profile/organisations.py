@@ -1,6 +1,7 @@
 """The organisations in a text that no thesaurus lists. Patterns are over `name_words`' letters."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Set
 from functools import cache
 
@@ -14,16 +15,21 @@ from eurovoc_kg.text.passages import Span
 _ALL_CAPITALS = {"de", "en", "nl"}
 # In these, a capital after the head starts another name: Council Regulation, Union Customs Code.
 _HEAD_LAST = {"en", "et", "fi", "hu", "lt", "lv"}
+# In these, a word before the head is mostly its possession: Rezoluția Consiliului.
+_HEAD_FIRST = {"ga", "ro"}
 _COMPANY = re.compile(r"(?:[NCcGgPAUHK]a?){0,4}[NCcGgPAUH](?:\(P\))?,?L(?:[.,a]{0,2}L)*(?![0/])")
 _OF_THE = {"des", "du", "dei", "degli", "delle", "della", "dos", "das"}
 _TITLE = re.compile(r"K(?:[of]d?[CH]++){1,2}(?![BNA])")
-_IN_BRACKETS = re.compile(r'\("?(A)"?[),]')
+_IN_BRACKETS = re.compile(r'\("?([AN])"?[),]')
 _SPELT_OUT = re.compile(
     r"(?:(?<=d)(?:C,)?[CN]a)?(?:[CPN]j*){0,5}[HBh](?:[jCN]*[of]d?[wjhkCcNP,a]{1,7})?[jCNw]?$"
 )
-_AFTER_ITS_KIND = re.compile(r'[khH]j?P?"?(?P<name>[NA][NAC]{0,2}+)(?![-/0KHB])')
+_AFTER_ITS_KIND = re.compile(r'[khH]j?P?"?(?P<name>[NA][NACP]{0,2}+)(?![-/0KHB])')
 _AFTER_AN_AGENT = re.compile(r"Eod?(?P<name>[NA][NA]?+)(?![CKHB])")
 _BESIDE_A_VERB = re.compile(r"(?<=V)[NA](?![NGgCcPAKH0/])|(?<![NGgCPAKHTRI/])[NA](?=V)")
+_ALONE = re.compile(r"(?<![NGgCPAKH])N(?![NGgCPAKH0])")
+_SUBJECT = re.compile(r"(?:^|[.!?:\n])\"?d?(N)[wxV]")
+_RECURRING = 3
 _WITH_AN_ARTICLE = re.compile(r"(?<=d)A(?![-/0CKNA])")
 _SHORTEST_ABBREVIATION = 3
 _LONGEST_NAME = 14
@@ -44,10 +50,12 @@ def _head_pattern(language: str) -> re.Pattern[str]:
     adjective = "" if language in _ALL_CAPITALS else "j"
     noun = "c" if language == "de" else "C"
     # A person's name may follow at once: the head of the Bank of Italy Mario Rossi.
-    further = rf"(?:(?!G[NG])[CNGgP{adjective}]){{0,3}}+"
+    word = rf"(?:(?!G[NG])[CNGgP{adjective}])"
+    further = rf"{word}{{0,3}}+"
     listing = rf"(?:(?:,{noun}{further}){{0,3}}a{noun}{further}(?![KBHo]))?"
     before = rf"(?:(?<=d)(?:C,)?[CN]a)?(?:[CNGgPA]{adjective and 'j{0,2}'}){{0,4}}"
-    after = "" if language in _HEAD_LAST else rf"(?:[CNGgP{adjective}]{further}(?:aj++|{listing}))?"
+    before = "[NGA]{0,3}" if language in _HEAD_FIRST else before
+    after = "" if language in _HEAD_LAST else rf"(?:{word}{further}(?:aj++|{listing}))?"
     complement = rf"(?:[of]d?(?:[CNGgP{noun}]|(?<!f)(?<!fd)H){further}H?+{listing}(?![K0])){{0,2}}"
     return re.compile(rf"({before})([HB]+|h)({after})({complement})")
 
@@ -84,9 +92,13 @@ def abbreviated(text: LetteredText) -> Iterator[tuple[Span | None, int]]:
         end, at = found.start(), found.start(1)
         name = _SPELT_OUT.search(text.letters, max(end - _LONGEST_NAME, 0), end)
         letters = folded(text.words[at])
-        initials = "".join(folded(word)[0] for word in text.words[max(end - len(letters), 0) : end])
+        initials = "".join(
+            folded(word)[:1] for word in text.words[max(end - len(letters), 0) : end]
+        )
         # In "the Council fixes the total allowable catch (TAC)", it stands for the last words.
         is_tail = name and initials == letters and not re.search("[HBh]", name[0][-len(letters) :])
+        if found[1] == "N" and not (name and letters[0] == folded(text.words[name.start()])[0]):
+            continue  # It is a word, unless it is like (Aemet).
         is_proper = name and not text.written((name.start(), end)).islower()
         fits = name and is_proper and not is_tail and abbreviates(text, name.span(), at)
         yield name.span() if name and fits else None, at
@@ -112,6 +124,15 @@ def named_by_neighbours(text: LetteredText, other_things: Set[str]) -> Iterator[
         x.span("name") for y in (_AFTER_ITS_KIND, _AFTER_AN_AGENT) for x in y.finditer(letters)
     ]
     spans += [x.span() for x in _BESIDE_A_VERB.finditer(letters) if words[x.start()] in acting]
+    # A name that keeps coming back by itself, also as a sentence's subject, is an actor's.
+    alone = Counter(words[found.start()] for found in _ALONE.finditer(letters))
+    for found in _SUBJECT.finditer(letters):
+        if words[at := found.start(1)] in acting and alone[words[at]] >= _RECURRING:
+            spans.append(found.span(1))
+    # Siemens-Chef, VW-Tochter
+    owners = {words[x.start()].partition("-")[0] for x in re.finditer("[Ek]", letters)}
+    owners -= {words[x.end()] for x in re.finditer("d(?=c)", letters)}
+    spans += [x.span() for x in re.finditer("[NAc]", letters) if words[x.start()] in owners]
     for found in _WITH_AN_ARTICLE.finditer(letters):
         # English puts it before a noun: the CN code.
         is_attribute = text.language == "en" and letters[found.end() : found.end() + 1] in "wh"

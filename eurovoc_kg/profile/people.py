@@ -10,7 +10,8 @@ from eurovoc_kg.text.passages import Span
 _REST = r"(?:I*p{0,2}[NG]){0,3}"
 _NOT_A_THING = r"(?![KHBL])"
 _RULES = [
-    rf"T\.?(?P<name>I*p{{0,2}}(?:[Gg]+[CcPA]|[NGgCcPA]){_REST})",
+    rf"T\.?(?P<name>I*p{{0,2}}(?:[Gg]+[CcPA]|[NGgCcPAU]){_REST}(?:p{{0,2}}[AU]){{0,2}})",
+    r"(?<![^\n])(?P<name>[Gg][Ggp]*N?[AU]{1,3})(?![^\n])",  # A signature: Ray MAC SHARRY
     rf"(?<!K)(?P<name>G[Gg]?I*(?:p{{0,2}}[NG]|[gcPAU]|C(?!C)){_REST}+){_NOT_A_THING}",
     rf"(?<![KC])(?P<name>gI*[NG]{_REST}+){_NOT_A_THING}",
     rf"R(?P<name>I*p{{0,2}}(?:g[CP]|[NG]){_REST}+){_NOT_A_THING}",
@@ -31,6 +32,13 @@ def people_in(text: LetteredText) -> Iterator[Span]:
         if all(word.lower() in particles for word in text.words[slice(*found.span())]):
             is_of = text.letters[found.start() - 1] == "R" and text.words[found.start()].islower()
             letters[slice(*found.span())] = found[0] if is_of else "p" * len(found[0])
+    # Two unknown words are a person's name if the second comes back alone and speaks.
+    speakers = {
+        text.words[x.start()] for x in re.finditer("(?<=V)N(?!N)|(?<!N)N(?=V)", text.letters)
+    }
+    for found in re.finditer("(?<![CNKH])NN(?![CNKHL])", text.letters):
+        if text.words[found.start() + 1] in speakers:
+            letters[found.start()] = "G"
     for pattern in _PATTERNS:
         for found in pattern.finditer("".join(letters)):
             first, end = found.span("name")

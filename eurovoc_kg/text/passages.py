@@ -10,7 +10,7 @@ Span = tuple[int, int]
 
 _END = re.compile(
     r"(?<!\w)(?P<word>\w*+)(?P<mark>[.!?;])[\"”»’)]*(?P<space>[ \t]*)"
-    r"(?=(?:[\"“«„(¿¡]|\d\d?\. )?(?P<next>\w+))|\n"
+    r"(?=(?:« |[\"“«„(¿¡]|\d\d?\. )?(?P<next>\w+))|\n"
 )
 _TITLES = {"Mr", "Mrs", "Ms", "Dr", "Prof", "St", "No", "Nos", "Nr", "Art", "Abs", "Mme", "Sr"}
 _LONG_SENTENCE = 300

@@ -1,6 +1,9 @@
 from functools import cache
+from unittest.mock import patch
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from eurovoc_kg import Document, KnowledgeGraph
 from eurovoc_kg.profile import name_pipeline
@@ -52,6 +55,7 @@ def names(small):
             {},
         ),
         ("en", "For the Council\nThe President\nJ. SANTER", {"J. SANTER": 1}, {"Council": 1}),
+        ("en", "Ms Annemarie JORRITSMA is appointed.", {"Annemarie JORRITSMA": 1}, {}),
         ("en", "Anna Berg and Peter Berg spoke.", {"Anna Berg": 1, "Peter Berg": 1}, {}),
         (
             "fr",
@@ -83,6 +87,18 @@ def names(small):
 )
 def test_names_without_a_pipeline(names, no_pipeline, language, text, people, organisations):
     assert names(language, text) == [people, organisations]
+
+
+PIECES = ["Mr", "Anna", "Berg", "von", "the", "of", "and", "Bank", "Council", "Ltd", "said", "(", ")", "FDA", "J.", "__", "́", "'", "-", ",", ".", "7", "Zorg-Chef"]
+
+
+@settings(max_examples=150, deadline=None)
+@given(st.lists(st.sampled_from([*PIECES, "\n"]), max_size=12).map(" ".join))
+def test_every_name_is_written_in_the_text(names, text):
+    with patch.object(name_pipeline, "_installed", lambda language: ""):
+        people, organisations = names("en", text)
+    written = " ".join(text.split())
+    assert all(name.removesuffix(" (FDA)") in written for name in people | organisations)
 
 
 def test_a_place_is_no_name(names, no_pipeline):
