@@ -135,8 +135,9 @@ class NameReader:
         """Whether these words name the concept, and it is one body (not "EU institution")."""
         label = self._thesaurus.label(concept).partition(" (")[0]
         is_proper = label[0].isupper() and label.split()[-1][0].isupper()
+        own = label, self._thesaurus.label(concept, self._language)
         # One word may be an acronym that is also a word: IDEA, Eureka, WHO.
-        stands_out = written.isupper() or " " in written or folded(written) == folded(label)
+        stands_out = written.isupper() or " " in written or folded(written) in map(folded, own)
         stands_out = stands_out or self._classes.letter(written) == "N"
         # EEA is seldom the European Environment Agency.
         is_other = written in self._subjects or written in word_list("abbreviations")
