@@ -69,6 +69,13 @@ def names(small):
             {"Petra Fuchs": 2},
             {"Daimler": 2, "WDR": 1, "Deutsche Bank": 1},
         ),
+        ("de", "Der Siemens-Chef schweigt bei Problemen. Siemens wächst.", {}, {"Siemens": 1}),
+        (
+            "fr",
+            "L'EPA critique Monsanto. Monsanto sera jugé, car on accuse Monsanto.",
+            {},
+            {"Monsanto": 3, "EPA": 1},
+        ),
         (
             "nl",
             "Daarnaast heeft minister Jambon de FOD Financien gehoord. Volgens Infrabel wil de NMBS een plan.",
@@ -76,10 +83,10 @@ def names(small):
             {"FOD Financien": 1, "Infrabel": 1, "NMBS": 1},
         ),
         (
-            "pl",
-            "Wczoraj Donald Tusk odwiedził Narodowy Bank Polski. Pytano Donalda Tuska o ceny.",
-            {"Donald Tusk": 2},
-            {"Narodowy Bank Polski": 1},
+            "cs",
+            "Včera Andrej Babiš řekl, že Česká národní banka chybuje. Kritizují Andreje Babiše.",
+            {"Andrej Babiš": 2},
+            {"Česká národní banka": 1},
         ),
         # A language without a list of words or a dictionary.
         ("so", "Shalay Maria Lopez waxay booqatay Acme Ltd.", {"Maria Lopez": 1}, {"Acme Ltd": 1}),
@@ -89,7 +96,31 @@ def test_names_without_a_pipeline(names, no_pipeline, language, text, people, or
     assert names(language, text) == [people, organisations]
 
 
-PIECES = ["Mr", "Anna", "Berg", "von", "the", "of", "and", "Bank", "Council", "Ltd", "said", "(", ")", "FDA", "J.", "__", "́", "'", "-", ",", ".", "7", "Zorg-Chef"]
+PIECES = [
+    "Mr",
+    "Anna",
+    "Berg",
+    "von",
+    "the",
+    "of",
+    "and",
+    "Bank",
+    "Council",
+    "Ltd",
+    "said",
+    "(",
+    ")",
+    "FDA",
+    "J.",
+    "__",
+    "́",
+    "'",
+    "-",
+    ",",
+    ".",
+    "7",
+    "Zorg-Chef",
+]
 
 
 @settings(max_examples=150, deadline=None)
@@ -110,6 +141,10 @@ def test_a_place_is_no_name(names, no_pipeline):
 def test_a_pipeline_adds_the_names_that_nothing_announces(names, monkeypatch):
     pytest.importorskip("en_core_web_sm")
     text = "The shares of Microsoft fell after a visit by Satya Nadella. Nadella left."
+    assert names("en", "Analysts at Morgan Stanley disagree. Morgan Stanley sold its shares.") == [
+        {},
+        {"Morgan Stanley": 2},
+    ]
     assert names("en", text) == [{"Satya Nadella": 2}, {"Microsoft": 1}]
     monkeypatch.setattr(name_pipeline, "_installed", lambda language: "")
     assert names("en", text) == [{}, {}]
