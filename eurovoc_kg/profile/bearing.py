@@ -143,7 +143,8 @@ def _derivatives(weights: Array, space: TermSpace, tokens: Tokens) -> Iterator[t
     roots = {space.terms[term]: term for term in np.flatnonzero(weights).tolist()}
     for number, word in enumerate(tokens.words):
         if root := _root(word, roots):
-            yield from ((roots[root], at) for at in np.flatnonzero(tokens.numbers == number))
+            positions = np.flatnonzero(tokens.numbers == number).tolist()
+            yield from ((roots[root], at) for at in positions)
 
 
 def _root(word: str, roots: Container[str]) -> str:

@@ -32,7 +32,7 @@ def general_summary(document: Document, keywords: Sequence[Keyword], limit: int)
         covered = sum(weights[key] for key in found[span])
         return covered / _length_penalty(span) / (1 + span[0] / len(text))
 
-    chosen = []
+    chosen: list[Passage] = []
     while found and len(chosen) < limit:
         best = max(found, key=worth)
         marks = (x.span() for x in WORD.finditer(text, *best) if stem(x[0]) in weights)
