@@ -53,6 +53,7 @@ from eurovoc_kg.maps.page import page
 from eurovoc_kg.profile.profile import Profile, Summary
 from eurovoc_kg.search.concepts import ConceptHit
 from eurovoc_kg.search.engine import Hits
+from eurovoc_kg.similarity.alignment import Comparison
 from eurovoc_kg.sources.cellar.selection import Selection
 from eurovoc_kg.sources.corpus import Corpus, Source
 from eurovoc_kg.sources.files import existing
@@ -526,6 +527,16 @@ class KnowledgeGraph:
         shown = contents.label_language(label_language, document.language)
         rows = relating.similar_rows(contents, document, in_language or "", limit, shown)
         return relating.as_result(rows)
+
+    def compare(
+        self,
+        first: Source | Corpus,
+        second: Source | Corpus | None = None,
+        *,
+        language: str | None = None,
+    ) -> Comparison:
+        """Two texts side by side. `second` defaults to the closest near-duplicate of `first`."""
+        return relating.compare(self._session.read(), first, second, language)
 
     def profile(
         self,

@@ -20,6 +20,7 @@ from eurovoc_kg.web.options import LARGEST_BODY, ServerOptions
 from eurovoc_kg.web.page_queue import PageQueue
 from eurovoc_kg.web.pages import (
     audit,
+    comparison,
     concepts,
     confirming,
     descriptors,
@@ -71,7 +72,7 @@ def create_app(options: ServerOptions) -> FastAPI:
     for api in (annif, reconcile):
         app.include_router(api.router, dependencies=current)
     queued = [*current, Depends(PageQueue())]
-    for part in (documents, concepts, audit, reviews, trends, links):
+    for part in (documents, comparison, concepts, audit, reviews, trends, links):
         app.include_router(part.router, include_in_schema=False, dependencies=queued)
     # linked_data comes last, since it matches every path.
     for part in (desk, confirming, descriptors, maps, editor, sign_in, linked_data):
