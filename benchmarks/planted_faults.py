@@ -1,13 +1,16 @@
-"""Does the audit find planted faults? `python benchmarks/planted_faults.py WORKDIR [SEED]`
+"""Does the audit find planted faults? `python benchmarks/planted_faults.py WORKDIR [SEED [MODEL]]`
 
-On 15,000 acts it plants 20 twins, 20 fusions and 20 misplaced descriptors, and hides a tenth of
-the RT links between well-used descriptors. Then it audits, and audits again with shuffled labels.
+It audits 15,000 acts under the untouched thesaurus. Then it plants 20 twins, 20 fusions and 20
+misplaced descriptors, hides a tenth of the RT links between well-used descriptors, and audits
+again. Last it shuffles the labels. With a MODEL.zip, the audit has that model's encoder.
 """
 
 import random
 import sys
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -16,10 +19,12 @@ from measure import DATA, EUROVOC
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 
 from eurovoc_kg import Corpus, Document, KnowledgeGraph
+from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.graph.namespaces import PREFIXES
 from eurovoc_kg.sources.rdf import read_rdf
+from eurovoc_kg.thesaurus.thesaurus import Role
 
-DOCUMENTS, FAULTS, WELL_USED, TOP = 15_000, 20, 30, 100
+DOCUMENTS, FAULTS, WELL_USED, TOP = 15_000, 20, 30, 40
 EV = PREFIXES["ev"]
 
 
@@ -36,46 +41,60 @@ class Planter:
         uses = Counter(subject for subjects in self.subjects for subject in subjects)
         live = {iri for iri, n in self.thesaurus.numbers.items() if self.thesaurus.live[n]}
         self.well_used = sorted(iri for iri in live if uses[iri] >= WELL_USED)
+        self.synonyms = grouped(
+            (self.thesaurus.iris[label.concept], Literal(label.text, language="en"))
+            for label in self.thesaurus.labels("en")
+            if label.role == Role.ALTERNATIVE
+        )
         self.untouched = self.chance.sample(self.well_used, len(self.well_used))
 
     def linked(self, link: str, iri: str) -> set[str]:
         found = self.thesaurus.linked(link, self.thesaurus.numbers[iri])
         return {self.thesaurus.iris[concept] for concept in found}
 
-    def take(self, unrelated_to: str = "", with_parent: bool = False) -> str:
+    def take(self, unrelated_to: str = "", needs: Callable[[str], object] = bool) -> str:
         domains = self.linked("domains", unrelated_to) if unrelated_to else set()
         found = next(
             iri
             for iri in self.untouched
-            if domains.isdisjoint(self.linked("domains", iri))
-            and (self.linked("broader", iri) or not with_parent)
+            if domains.isdisjoint(self.linked("domains", iri)) and needs(iri)
         )
         self.untouched.remove(found)
         return found
 
     def hang(self, iri: str, parent: str) -> None:
-        """Under the parent and in its microthesaurus, so that the filing gives nothing away."""
-        node = NamedNode(iri)
-        self.triples -= {
-            t
-            for t in self.triples
-            if (t.subject == node and t.predicate in (skos("broader"), skos("inScheme")))
-            or (t.object == node and t.predicate == skos("narrower"))
-        }
+        """Refiles its subtree under the parent too, so that the filing gives nothing away."""
+        node, thesaurus = NamedNode(iri), self.thesaurus
+        subtree = thesaurus.subtrees([thesaurus.numbers[iri]]).nonzero()[0]
+        nodes = [NamedNode(thesaurus.iris[concept]) for concept in subtree]
+        for old in map(NamedNode, self.linked("broader", iri)):
+            self.triples -= {
+                Triple(node, skos("broader"), old),
+                Triple(old, skos("narrower"), node),
+            }
         self.triples.add(Triple(node, skos("broader"), NamedNode(parent)))
-        self.triples |= {
-            Triple(node, skos("inScheme"), NamedNode(s))
-            for s in self.linked("microthesauri", parent)
-        }
+        for moved in nodes:
+            self.triples -= self.filing(moved, moved.value)
+            self.triples |= self.filing(moved, parent)
+
+    def filing(self, node: NamedNode, like: str) -> set[Triple]:
+        schemes = self.linked("microthesauri", like)
+        return {Triple(node, skos("inScheme"), NamedNode(scheme)) for scheme in schemes}
 
     def twin(self, number: int) -> set[str]:
-        original, twin = self.take(), f"{EV}twin{number}"
-        self.triples.add(
-            Triple(NamedNode(twin), NamedNode(PREFIXES["rdf"] + "type"), skos("Concept"))
-        )
-        label = "".join(self.chance.choices("bdfgklmnpqrstvz", k=9))
-        self.triples.add(Triple(NamedNode(twin), skos("prefLabel"), Literal(label, language="en")))
-        self.hang(twin, min(self.linked("broader", original), default=original))
+        """Promotes a synonym to a descriptor beside its own, with half of that one's acts."""
+        original, twin = self.take(needs=self.synonyms.get), f"{EV}twin{number}"
+        node, label = NamedNode(twin), self.chance.choice(self.synonyms[original])
+        self.triples.remove(Triple(NamedNode(original), skos("altLabel"), label))
+        self.triples |= {
+            Triple(node, NamedNode(PREFIXES["rdf"] + "type"), skos("Concept")),
+            Triple(node, skos("prefLabel"), label),
+            *(
+                Triple(node, skos("broader"), NamedNode(x))
+                for x in self.linked("broader", original)
+            ),
+            *self.filing(node, original),
+        }
         for subjects in self.subjects:
             if original in subjects and self.chance.random() < 0.5:
                 subjects ^= {original, twin}
@@ -91,7 +110,7 @@ class Planter:
         return {kept}
 
     def stray(self) -> set[str]:
-        iri = self.take(with_parent=True)
+        iri = self.take(needs=partial(self.linked, "broader"))
         self.hang(iri, self.take(unrelated_to=iri))
         return {iri}
 
@@ -126,13 +145,16 @@ def named(graph: KnowledgeGraph, kind: str) -> list[set[Any]]:
     return [{row[column] for column in columns} for row in graph.query("proposals", only=kind)]
 
 
-def main(folder: Path, seed: int) -> None:
+def main(folder: Path, seed: int, model: Path | None) -> None:
     graph = KnowledgeGraph(folder / "kg")
+    if model:
+        graph.load(model)
     graph.load(EUROVOC)
     documents = random.Random(seed).sample(
         list(Corpus([DATA / "eurlex57k/train.jsonl.gz"])), DOCUMENTS
     )
     planter = Planter(graph, documents, seed)
+    untouched = list(map(set, planter.subjects))
     planted = {
         "merge": [planter.twin(number) for number in range(FAULTS)],
         "split": [planter.fusion() for _ in range(FAULTS)],
@@ -140,7 +162,6 @@ def main(folder: Path, seed: int) -> None:
     }
     hidden = planter.hide_links()
     serialize(sorted(planter.triples, key=str), folder / "planted.nt", RdfFormat.N_TRIPLES)
-    graph.load(folder / "planted.nt")
 
     def audit(subjects: list[set[str]]) -> None:
         graph.add(
@@ -151,6 +172,9 @@ def main(folder: Path, seed: int) -> None:
         )
         graph.audit(topics=50)  # These kinds of proposal do not depend on the topics.
 
+    audit(untouched)
+    print("untouched:", {kind: len(named(graph, kind)) for kind in planted}, flush=True)
+    graph.load(folder / "planted.nt")
     audit(planter.subjects)
     for kind, faults in planted.items():
         top = named(graph, kind)[:TOP]
@@ -159,13 +183,15 @@ def main(folder: Path, seed: int) -> None:
         ("proposals", named(graph, "related")),
         ("co-occurrence", planter.by_co_occurrence(hidden)),
     ):
-        counts = [sum(link in pairs[:depth] for link in hidden) for depth in (TOP, 2 * TOP)]
-        print(
-            f"hidden RT links in the top {TOP} and {2 * TOP} by {name}: {counts} of {len(hidden)}"
-        )
+        found = sum(link in pairs[:TOP] for link in hidden)
+        print(f"hidden RT links in the top {TOP} by {name}: {found} of {len(hidden)}")
     audit(planter.chance.sample(planter.subjects, DOCUMENTS))
     print("with shuffled labels:", {kind: len(named(graph, kind)) for kind in planted})
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 0)
+    main(
+        Path(sys.argv[1]),
+        int(sys.argv[2]) if sys.argv[2:] else 0,
+        Path(sys.argv[3]) if sys.argv[3:] else None,
+    )

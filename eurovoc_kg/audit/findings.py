@@ -1,14 +1,14 @@
 """Runs a whole audit: topics, their links to categories, and proposals."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from eurovoc_kg.audit import gaps
 from eurovoc_kg.audit.bipartite import BipartiteGraph, correlation_graph, paper_graph
-from eurovoc_kg.audit.concept_similarity import ConceptSimilarity
+from eurovoc_kg.audit.meanings import Meanings
 from eurovoc_kg.audit.merges import propose_merges
 from eurovoc_kg.audit.moves import propose_moves
 from eurovoc_kg.audit.prepared_corpus import PreparedCorpus
@@ -22,6 +22,7 @@ from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Sparse
 from eurovoc_kg.base.settings import Settings
 from eurovoc_kg.base.workers import spread
+from eurovoc_kg.text.label_vectors import LabelVectors
 
 _MANY_DESCRIPTORS = 300
 
@@ -35,15 +36,14 @@ class Findings(NamedTuple):
     proposals: list[Proposal]
 
 
-def run_audit(corpus: PreparedCorpus, settings: Settings) -> Findings:
+def run_audit(corpus: PreparedCorpus, settings: Settings, vectors: LabelVectors | None) -> Findings:
     usage, counts = corpus.usage, m.rows_of(corpus.word_counts, corpus.versions)
     train = topic_trainer(counts, corpus.topic_count, settings.topic_model, settings.seed)
     # The topic model can use only one core, so the others look for proposals meanwhile.
     jobs: list[Callable[[ThesaurusUsage], Any]] = [
         lambda _: train(),
-        lambda usage: best_proposals(usage, propose_merges(usage)),
-        lambda usage: best_proposals(usage, propose_splits(usage)),
-        _moves_and_relations,
+        partial(find_splits, language=corpus.language),
+        partial(find_pairs, vectors=vectors),
     ]
     is_long = int(usage.distinctive.sum()) > _MANY_DESCRIPTORS
     topics, *proposals = spread(
@@ -52,8 +52,6 @@ def run_audit(corpus: PreparedCorpus, settings: Settings) -> Findings:
     all_shares = topics.shares(corpus.word_counts)
     shares = all_shares[corpus.versions]
     profiles = list(profile_topics(topics, corpus.words, counts, shares, usage))
-    new = chain(gaps.propose_phrases(usage), gaps.propose_topics(usage, profiles, shares))
-    proposals += (best_proposals(usage, kind) for kind in (new, gaps.propose_rarely_used(usage)))
     # A work without descriptors is no evidence that a topic occurs outside a category.
     labelled = np.flatnonzero(corpus.members.getnnz(axis=1))
     members = corpus.members[labelled]
@@ -66,7 +64,19 @@ def run_audit(corpus: PreparedCorpus, settings: Settings) -> Findings:
     )
 
 
-def _moves_and_relations(usage: ThesaurusUsage) -> list[Proposal]:
-    similarity = ConceptSimilarity(usage.thesaurus)
-    moves = best_proposals(usage, propose_moves(usage, similarity))
-    return moves + best_proposals(usage, propose_relations(usage, similarity))
+def find_splits(usage: ThesaurusUsage, language: str) -> list[Proposal]:
+    return best_proposals(propose_splits(usage, language))
+
+
+def find_pairs(usage: ThesaurusUsage, vectors: LabelVectors | None) -> list[Proposal]:
+    """Merges, moves and RT links. Two descriptors get only the first of these that fits."""
+    if not usage.is_judged.any():
+        return []
+    meanings = Meanings(usage.thesaurus, vectors)
+    found: list[Proposal] = []
+    for propose in (propose_merges, propose_moves, propose_relations):
+        taken = [{x.concept, x.other} for x in found]
+        found += best_proposals(
+            x for x in propose(usage, meanings) if {x.concept, x.other} not in taken
+        )
+    return found

@@ -1,99 +1,145 @@
-"""Proposes to merge two descriptors that are on the same kind of work, but seldom the same work."""
+"""Proposes to merge two descriptors that are two names for one thing."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
-from eurovoc_kg.audit.concept_similarity import pairwise_cosines, set_similarity
-from eurovoc_kg.audit.proposals import Proposal, stability_of
+from eurovoc_kg.audit.meanings import Meanings
+from eurovoc_kg.audit.proposals import Proposal, score_of, works_in_words
 from eurovoc_kg.audit.usage import LEAST_WORKS, ThesaurusUsage
+from eurovoc_kg.audit.work_similarity import pairwise_cosines, set_similarity
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Array
 
-_CANDIDATES = 6
-_MOST_OVERLAP = 0.3
-# Acts written from one template make all of their descriptors look alike.
-_MERGES_PER_DESCRIPTOR = 2
-_SAMPLE = 100
+_AT_ONCE = 400
+_CANDIDATES = 3
+_LEAST_COSINE = 0.6
+# Indexers who give a work both descriptors take them for two things.
+_MOST_OVERLAP = 0.25
+_SAMPLE = 80
 _NEAREST = 3
-_LEAST_SCORE = 0.4
+# Labels that are less alike than this have only a common word, such as "policy".
+_ALIKE_LABELS = 0.3
+# The encoder gives any two labels of one field about this cosine.
+_USUAL_COSINE = 0.45
+# Chosen on planted twins, like the weights below.
+_LEAST_USE, _LEAST_EVIDENCE = 0.6, 0.8
 
 
-def propose_merges(usage: ThesaurusUsage) -> Iterator[Proposal]:
-    proposals = filter(None, (_proposal(usage, pair) for pair in _candidates(usage)))
-    named: Counter[int | None] = Counter()
-    for proposal in sorted(proposals, key=lambda found: -found.score):
-        if max(named[proposal.concept], named[proposal.other]) < _MERGES_PER_DESCRIPTOR:
-            named.update((proposal.concept, proposal.other))
-            yield proposal
+def propose_merges(usage: ThesaurusUsage, meanings: Meanings) -> Iterator[Proposal]:
+    candidates = sorted(set(_candidates(usage, meanings)))
+    return filter(None, (_proposal(usage, meanings, *pair) for pair in candidates))
 
 
-def _candidates(usage: ThesaurusUsage) -> list[tuple[int, int]]:
-    """Pairs each descriptor with the most similar of those that it is seldom assigned with."""
-    used = np.flatnonzero(usage.well_used)
-    sizes = usage.frequencies[used]
+def _candidates(usage: ThesaurusUsage, meanings: Meanings) -> Iterator[tuple[int, int]]:
+    """Unlinked descriptors of one field or with like labels, whose works have like words.
+
+    The less used one comes first.
+    """
+    used = np.flatnonzero(usage.well_used & (usage.sizes >= LEAST_WORKS))
+    sizes, places = usage.sizes[used], usage.thesaurus.places[used]
     # The centroid of a few works is mostly noise, which lowers its cosines. Correct for that.
     squares = m.sums(usage.totals[used].power(2), axis=1)
     reliability = np.sqrt(np.clip(1 - sizes / np.maximum(squares, 1e-6), 0.05, 1))
     centroids = m.scale_rows(usage.centroids[used], 1 / reliability)
-    alike = m.without_diagonal(m.top_products(centroids, centroids.T.tocsr(), 10 * _CANDIDATES))
-    rows, columns = m.cell_rows(alike), alike.indices
-    shared = m.values_at(usage.cooccurrences, used[rows], used[columns])
-    allowed = (shared <= _MOST_OVERLAP * np.minimum(sizes[rows], sizes[columns])) & (
-        usage.distinctive[used[rows]] | usage.distinctive[used[columns]]
-    )
-    best = m.top_cells(m.with_values(alike, alike.data * allowed * (alike.data > 0.5)), _CANDIDATES)
-    pairs = np.sort(np.column_stack([used[m.cell_rows(best)], used[best.indices]]), axis=1)
-    return sorted(set(map(tuple, pairs.tolist())))
+    judged = np.flatnonzero(usage.is_judged[used])
+    # A flat list has no fields.
+    is_loose = usage.thesaurus.above.getnnz(axis=1) == 0
+    for span in m.slices(len(judged), _AT_ONCE):
+        rows, ours = judged[span], used[judged[span]]
+        allowed = (meanings.fields[ours] @ meanings.fields[used].T).toarray() > 0
+        allowed |= meanings.by_labels(ours)[:, used] >= _ALIKE_LABELS
+        allowed |= np.outer(is_loose[ours], is_loose[used])
+        allowed &= (meanings.links + meanings.identity)[ours][:, used].toarray() == 0
+        allowed &= places[rows, None] == places
+        shared = usage.cooccurrences[ours][:, used].toarray()
+        allowed &= shared <= _MOST_OVERLAP * np.minimum.outer(sizes[rows], sizes)
+        alike = (centroids[rows] @ centroids.T).toarray() * allowed
+        best = m.at_least(m.top_of_dense(alike, _CANDIDATES), _LEAST_COSINE)
+        for pair in zip(ours[m.cell_rows(best)].tolist(), used[best.indices].tolist(), strict=True):
+            concept, other = sorted(pair, key=lambda x: (usage.frequencies[x], -x))
+            yield concept, other
 
 
-def _proposal(usage: ThesaurusUsage, pair: tuple[int, int]) -> Proposal | None:
-    # The less used descriptor is merged into the more used one.
-    concept, other = sorted(pair, key=lambda c: (usage.frequencies[c], -c))
+def _proposal(
+    usage: ThesaurusUsage, meanings: Meanings, concept: int, other: int
+) -> Proposal | None:
     ours, theirs = usage.works_of(concept), usage.works_of(other)
-    only = [np.setdiff1d(ours, theirs), np.setdiff1d(theirs, ours)]
-    if min(map(len, only)) < LEAST_WORKS or _differ_in_place(usage, [concept, other], only):
+    only = np.setdiff1d(ours, theirs), np.setdiff1d(theirs, ours)
+    samples = [usage.sample(works, _SAMPLE, concept, other) for works in only]
+    if min(map(len, samples)) < LEAST_WORKS:
         return None
-    rng = usage.rng(concept, other)
-    ours, theirs = (rng.permutation(works)[:_SAMPLE] for works in only)
-    works = np.concatenate([ours, theirs])
-    cosines = pairwise_cosines(usage.vectors[works])
-    sides = np.split(np.arange(len(works)), [len(ours)])
-    exclusive = len(only[0]) / usage.frequencies[concept]
-    score = exclusive * (1 - 0.9 / len(ours) ** 0.5) * _interchangeability(cosines, *sides)
-    if score < _LEAST_SCORE:
+    shared = len(ours) - len(only[0])
+    use = _likeness_of_use(usage, (concept, other), samples) - shared / len(ours) / 2
+    if use < _LEAST_USE or meanings.differ_by_qualifier(concept, other):
         return None
-    words = usage.keywords(works)
-    shared = usage.frequencies[concept] - len(only[0])
+    meaning, why = _likeness_of_meaning(meanings, concept, other)
+    if use + meaning < _LEAST_EVIDENCE or meanings.is_noted(concept, other):
+        return None
+    words = usage.keywords(np.concatenate(samples))
     reason = (
-        f"The {usage.frequencies[concept]:,} works under {usage.name(concept)} read like the "
-        f"{usage.frequencies[other]:,} under {usage.name(other)} ({', '.join(words[:3])}), "
-        f"yet {shared or 'none'} {'carry' if shared > 1 else 'carries'} both."
+        f"The first is on {works_in_words(usage, ours)} and the second on "
+        f"{works_in_words(usage, theirs)}. These read alike ({', '.join(words[:3])}), yet "
+        f"{shared or 'none'} {'have' if shared > 1 else 'has'} both. {why}"
     )
-    stability = stability_of(
-        lambda a, b: exclusive * _interchangeability(cosines, a, b) >= _LEAST_SCORE, sides, rng
+    score = score_of(10 * (use + meaning - _LEAST_EVIDENCE))
+    return Proposal("merge", concept, other, score, reason, words, *map(usage.typical, samples))
+
+
+def _likeness_of_use(usage: ThesaurusUsage, pair: tuple[int, int], samples: list[Array]) -> float:
+    """Near 1 if nothing in many works tells which of the two descriptors they were given."""
+    works = np.concatenate(samples)
+    first, second = np.split(np.arange(len(works)), [len(samples[0])])
+    by_words = pairwise_cosines(usage.vectors[works])
+    by_descriptors = pairwise_cosines(usage.companions(works, *pair))
+    signs = [_mixing(x, len(first)) for x in (by_words, by_words + by_descriptors)]
+    signs.append(set_similarity(by_words, first, second))
+    if by_descriptors.any():
+        signs.append(set_similarity(by_descriptors, first, second))
+    # Acts on rye and on barley read alike, but each names its own crop.
+    named = (usage.naming(concept, works) for concept in pair)
+    own_name = max(
+        (x[own].mean() - x[rest].mean()) / (x.std() + 0.02)
+        for x, own, rest in zip(named, (first, second), (second, first), strict=True)
     )
-    evidence = usage.typical(ours, 2) + usage.typical(theirs, 2)
-    return Proposal("merge", concept, other, score, stability, reason, evidence, words)
+    error = min(map(len, samples)) ** -0.5
+    return float(np.mean(signs) - 0.4 * max(own_name - error, 0) - 0.5 * error)
 
 
-def _differ_in_place(usage: ThesaurusUsage, pair: list[int], works: list[Array]) -> bool:
-    """Whether only one is a place, or one place's name is much rarer in the other's works."""
-    places = usage.thesaurus.places[pair]
-    if not places.all():
-        return bool(places.any())
-    return any(
-        np.mean(usage.label_cosines(place, theirs) > 0)
-        < np.mean(usage.label_cosines(place, own) > 0) / 2
-        for place, own, theirs in zip(pair, works, works[::-1], strict=True)
+def _mixing(cosines: Array, size: int) -> float:
+    """1 if the nearest works of the first `size` are among the rest as often as by chance."""
+    total = len(cosines)
+    in_rest = np.argsort(np.eye(total) - cosines, axis=1, kind="stable")[:, :_NEAREST] >= size
+    crossing = in_rest[:size].mean() / (total - size) + (~in_rest[size:]).mean() / size
+    return float(min(crossing * (total - 1) / 2, 1))
+
+
+def _likeness_of_meaning(meanings: Meanings, concept: int, other: int) -> tuple[float, str]:
+    """What their labels and places in the thesaurus add to the evidence, and that in words."""
+    thesaurus, pair = meanings.thesaurus, (concept, other)
+    labels = float(meanings.by_labels(np.array([concept]))[0, other])
+    signs = ["their labels share words"] if labels >= _ALIKE_LABELS else []
+    if meanings.vectors:
+        first, second = meanings.vectors.of_texts([thesaurus.label(x) for x in pair])
+        encoded = (float(first @ second) - _USUAL_COSINE) / (1 - _USUAL_COSINE)
+        signs += ["their labels are close in meaning"] * (encoded >= _ALIKE_LABELS)
+        labels = (labels + max(encoded, 0)) / 2
+    ours, theirs = (
+        set(thesaurus.linked("broader", x) or thesaurus.linked("microthesauri", x)) for x in pair
     )
+    are_siblings = ours == theirs or not ours.isdisjoint(theirs)
+    signs += ["they stand side by side in the hierarchy"] * are_siblings
+    why = " and ".join(signs) or "they are in the same part of the thesaurus"
+    # "Fishing permit" and "fishing rights" share a word, but not the one that says what they are.
+    weight = 0.1 + 0.1 * meanings.by_heads(np.array([concept]))[0, other]
+    evidence = weight * labels + 0.03 * are_siblings - 0.025 * min(_own_links(meanings, *pair), 4)
+    return float(evidence), f"No link joins them, although {why}."
 
 
-def _interchangeability(cosines: Array, first: Array, second: Array) -> float:
-    """1 if a work's nearest works have the other descriptor as often as they would by chance."""
-    both, size = np.concatenate([first, second]), len(first)
-    within = cosines[np.ix_(both, both)] - np.eye(len(both))
-    in_second = np.argsort(-within, axis=1, kind="stable")[:, :_NEAREST] >= size
-    crossing = in_second[:size].mean() / len(second) + (~in_second[size:]).mean() / size
-    return float(min(crossing * (len(both) - 1) / 2, 1) * set_similarity(cosines, first, second))
+def _own_links(meanings: Meanings, concept: int, other: int) -> int:
+    """How many links each has, at least, that the other lacks. They show a deliberate pair."""
+    ours, theirs = (
+        {*meanings.links[x].indices.tolist()} - {*meanings.thesaurus.linked("ancestors", x)}
+        for x in (concept, other)
+    )
+    return min(len(ours - theirs), len(theirs - ours))

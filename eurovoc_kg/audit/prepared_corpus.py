@@ -97,7 +97,7 @@ def prepare(documents: BatchedDocuments, works: CountedWorks, settings: Settings
         m.rows_of(counts, versions),
         subjects,
         titles,
-        2 * preferred + others,
+        (preferred, others),
         settings.seed,
     )
     members = subjects

@@ -1,92 +1,124 @@
-"""Proposes to split a descriptor that is on two kinds of work with nothing in common."""
+"""Proposes to split a descriptor that is used in two meanings."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from eurovoc_kg.audit.concept_similarity import pairwise_cosines, set_similarity
-from eurovoc_kg.audit.proposals import NewConcept, Proposal, stability_of
+from eurovoc_kg.audit.divisions import Divider, Division
+from eurovoc_kg.audit.proposals import NewConcept, Proposal, score_of, works_in_words
 from eurovoc_kg.audit.usage import LEAST_WORKS, ThesaurusUsage
 from eurovoc_kg.base import matrices as m
-from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.base.matrices import Array
 
-_SAMPLE = 240
-_SMALLEST_SHARE = 1 / 20
-_LEAST_SCORE = 0.3
-
-
-def propose_splits(usage: ThesaurusUsage) -> Iterator[Proposal]:
-    weighted = m.scale_columns(usage.subjects, usage.descriptor_idf)
-    large_enough = usage.frequencies >= 2 * LEAST_WORKS
-    for concept in np.flatnonzero(usage.distinctive & large_enough).tolist():
-        rng = usage.rng(concept)
-        works = rng.permutation(usage.works_of(concept))[:_SAMPLE]
-        others = m.scale_columns(weighted[works], np.arange(weighted.shape[1]) != concept)
-        splitter = _Splitter(usage.vectors[works], others, usage.label_cosines(concept, works))
-        score, sides = splitter.best_split(np.arange(len(works)))
-        if score >= _LEAST_SCORE:
-            stability = stability_of(splitter.splits_again, sides, rng)
-            yield _proposal(usage, concept, [works[side] for side in sides], score, stability)
+# Chosen on planted fusions, like the weights in `_second_meaning`.
+_LEAST_EVIDENCE = -10.5
+# A term whose excess on both sides is less than this may be there by chance.
+_CHANCE_EXCESS, _CLEAR_EXCESS = 0.3, 0.6
+_CLEAR_NAME = 0.5
+# To label a side, a descriptor must be on this much more of it than of the other.
+_TELLING_SHARE = 0.2
 
 
-class _Splitter:
-    """Divides one descriptor's works in two, by their words and their other descriptors."""
-
-    def __init__(self, words: Sparse, descriptors: Sparse, label_cosines: Array) -> None:
-        self._by_words = pairwise_cosines(words)
-        self._by_descriptors = pairwise_cosines(m.unit_rows(descriptors))
-        self._by_both = np.sqrt(self._by_words * (self._by_descriptors + 0.02))
-        self._label_cosines = label_cosines
-
-    def best_split(self, works: Array) -> tuple[float, list[Array]]:
-        """The score and the two sides. The side that the label fits better comes first."""
-        least = max(LEAST_WORKS, int(_SMALLEST_SHARE * len(works)))
-        cuts = (_normalised_cut(x, works, least) for x in (self._by_words, self._by_both))
-        ordered = [sorted(sides, key=lambda x: -self._label_cosines[x].mean()) for sides in cuts]
-        return max(((self._score(sides), sides) for sides in ordered), key=lambda found: found[0])
-
-    def splits_again(self, first: Array, second: Array) -> bool:
-        """Whether a new cut of these works divides them in nearly the same way."""
-        side, _ = _normalised_cut(self._by_both, np.concatenate([first, second]), 2)
-        return bool(abs(np.isin(first, side).mean() - np.isin(second, side).mean()) >= 0.7)
-
-    def _score(self, sides: list[Array]) -> float:
-        distance = 1 - set_similarity(self._by_words, *sides)
-        distance *= 1 - set_similarity(self._by_descriptors, *sides)
-        # If both sides use the label's words, the descriptor is more likely broad than ambiguous.
-        more, less = (self._label_cosines[side].mean() + 0.005 for side in sides)
-        return float(distance * (1 - 0.8 / min(map(len, sides)) ** 0.5) * (1 - 0.3 * (less / more)))
+def propose_splits(usage: ThesaurusUsage, language: str) -> Iterator[Proposal]:
+    """The parts get labels in `language`."""
+    concepts = np.flatnonzero(usage.is_judged & (usage.sizes >= 2 * LEAST_WORKS)).tolist()
+    if not concepts:
+        return
+    divider = Divider(usage)
+    for concept in concepts:
+        found = [(*_evidence(usage, concept, x), x) for x in divider.divisions(concept)]
+        margin, why, division = max(found, key=lambda x: x[0])
+        if margin >= 0:
+            yield _proposal(usage, concept, division, score_of(margin), why, language)
 
 
-def _normalised_cut(cosines: Array, works: Array, least: int) -> list[Array]:
-    """Shi and Malik's two-way cut, with at least `least` works on each side."""
-    links = cosines[np.ix_(works, works)].astype(np.float64)
-    degrees = links.sum(axis=1)
-    # Without the added constant, the cut would separate only a few isolated works.
-    scale = 1 / np.sqrt(degrees + 0.05 * degrees.mean() + 1e-9)
-    eigenvectors = np.linalg.eigh(links * np.outer(scale, scale))[1]
-    order = np.argsort(eigenvectors[:, -2] * scale, kind="stable")
-    volume = np.cumsum(degrees[order]) + 1e-9
-    cut = volume - 2 * np.cumsum(np.tril(links[np.ix_(order, order)]).sum(axis=1))
-    cost = cut / volume + cut / (volume[-1] - volume + 1e-9)
-    return np.split(works[order], [least + int(np.argmin(cost[least - 1 : len(works) - least]))])
+def _evidence(usage: ThesaurusUsage, concept: int, division: Division) -> tuple[float, str]:
+    """By how much the evidence exceeds what is needed, and its part about meaning in words."""
+    margin = _second_meaning(division) - _LEAST_EVIDENCE
+    if _is_homonym(usage, concept, division):
+        why = "Both use its label but share no other subject, and no link says which is meant."
+        return max(margin, 0) + 1, why
+    if division.second_name >= _CLEAR_NAME:
+        return margin, "The second set keeps naming a subject from another part of the thesaurus."
+    # If both sides use its words, it is broad rather than ambiguous.
+    if division.label_excess[1] >= _CLEAR_EXCESS:
+        return -1, ""
+    return margin, "The second set seldom uses its labels, or those of the terms around it."
+
+
+def _second_meaning(division: Division) -> float:
+    """High if each side has a subject of its own, and the second's is foreign to the descriptor."""
+    fewer, more = sorted(map(len, division.sides))
+    unrelated = -0.8 * np.log(division.fits[1] + 0.02) - 10 * division.fits[1]
+    unrelated += (
+        3.8 * division.second_name - division.label_excess[1] - 4.4 * division.shared_excess
+    )
+    own_subjects = 1.8 * division.own_excess + 2.5 * np.log(division.cohesion + 0.02)
+    uncertainty = 18 / fewer**0.5 + 13.6 / more**0.5 + 1.7 * division.is_by_own_label
+    return float(unrelated + own_subjects - uncertainty)
+
+
+def _is_homonym(usage: ThesaurusUsage, concept: int, division: Division) -> bool:
+    """Whether a one-word label without links is all that two large sides have in common."""
+    thesaurus, (fewer, more) = usage.thesaurus, sorted(map(len, division.sides))
+    return (
+        division.label_excess.min() >= _CLEAR_EXCESS
+        and division.other_shared_excess <= _CHANCE_EXCESS
+        and 2 * fewer >= more
+        and thesaurus.label(concept).isalpha()
+        and not thesaurus.places[concept]
+        and not any(thesaurus.linked(link, concept) for link in ("broader", "related"))
+        and concept not in thesaurus.links("broader").indices
+    )
 
 
 def _proposal(
-    usage: ThesaurusUsage, concept: int, sides: list[Array], score: float, stability: float
+    usage: ThesaurusUsage, concept: int, division: Division, score: float, why: str, language: str
 ) -> Proposal:
+    sides = _with_the_rest(usage, concept, division.sides)
+    words = [usage.keywords(sides[n], 3, unlike=sides[1 - n]) for n in (0, 1)]
+    subjects = [_telling_descriptor(usage, *x) for x in (division.sides, division.sides[::-1])]
+    if division.second_name >= _CLEAR_NAME:
+        subjects[1] = division.named
+
+    def name(named: int) -> str:
+        return usage.thesaurus.label(named, language).partition(" (")[0]
+
+    unlike_label = ([x for x in own if x not in name(concept).lower()][:2] for own in words)
+    qualifiers = [
+        ", ".join(own) if x is None else name(x)
+        for x, own in zip(subjects, unlike_label, strict=True)
+    ]
+    parts = [
+        NewConcept(f"{name(concept)} ({x})", works)
+        for x, works in zip(qualifiers, sides, strict=True)
+    ]
+    first, second = (
+        f"{works_in_words(usage, x)} ({', '.join(own)})"
+        for x, own in zip(sides, words, strict=True)
+    )
+    reason = f"It is on two sets of works with little in common: {first}, and {second}. {why}"
+    evidence = usage.typical(sides[0], 2) + usage.typical(sides[1], 2)
+    return Proposal("split", concept, None, score, reason, words[0] + words[1], evidence, (), parts)
+
+
+def _with_the_rest(usage: ThesaurusUsage, concept: int, sides: list[Array]) -> list[Array]:
     """Works that were not in the sample go to the side whose centroid is nearer."""
     rest = np.setdiff1d(usage.works_of(concept), np.concatenate(sides))
     totals = (m.sums(usage.vectors[side], axis=0) for side in sides)
-    centroids = [total / np.linalg.norm(total) for total in totals]
-    nearer = usage.vectors[rest] @ (centroids[0] - centroids[1]) >= 0
-    first, second = np.append(sides[0], rest[nearer]), np.append(sides[1], rest[~nearer])
-    words = [usage.keywords(first, 3, unlike=second), usage.keywords(second, 3, unlike=first)]
-    label, named = usage.thesaurus.label(concept), [", ".join(own) for own in words]
-    parts = [NewConcept(f"{label} ({named[n]})", works) for n, works in enumerate((first, second))]
-    reason = (
-        f"{usage.name(concept)} marks two unrelated kinds of work: "
-        f"{len(first):,} works on {named[0]}, and {len(second):,} works on {named[1]}."
-    )
-    evidence, keywords = usage.typical(first, 2) + usage.typical(second, 2), words[0] + words[1]
-    return Proposal("split", concept, None, score, stability, reason, evidence, keywords, parts)
+    first, second = (total / (np.linalg.norm(total) + 1e-9) for total in totals)
+    nearer = usage.vectors[rest] @ (first - second) >= 0
+    return [np.append(sides[0], rest[nearer]), np.append(sides[1], rest[~nearer])]
+
+
+def _telling_descriptor(usage: ThesaurusUsage, own: Array, rest: Array) -> int | None:
+    """The descriptor, other than a place, that best tells the works `own` from the `rest`."""
+    thesaurus, eligible = usage.thesaurus, usage.thesaurus.live & ~usage.thesaurus.places
+    sides = [usage.subjects[works] for works in (own, rest)]
+    # If no single descriptor does, then a parent of several, and last a top term.
+    for above in (None, thesaurus.links("broader"), thesaurus.links("top_terms")):
+        sides = [x if above is None else m.binary(x + x @ above) for x in sides]
+        ours, theirs = (m.column_counts(x) / x.shape[0] for x in sides)
+        if (lead := (ours - theirs) * eligible).max() >= _TELLING_SHARE:
+            return int(lead.argmax())
+    return None

@@ -32,11 +32,13 @@ class ThesaurusUsage:
         counts: Sparse,
         subjects: Sparse,
         titles: Sequence[str],
-        label_terms: Sparse,
+        label_terms: tuple[Sparse, Sparse],
         seed: int,
     ) -> None:
-        """`counts` is works by terms, and `label_terms` is concepts by their labels' terms."""
-        self.thesaurus, self.terms, self.label_terms = thesaurus, terms, label_terms
+        """`counts` is works by terms, and `label_terms` are as in `TermSpace`."""
+        self.thesaurus, self.terms = thesaurus, terms
+        self.preferred_terms, self.label_terms = label_terms[0], 2 * label_terms[0] + label_terms[1]
+        self.has_term = counts.astype(bool)
         self.subjects, self.titles, self.seed = subjects, titles, seed
         self.series = series_of(counts, terms)
         """For each work, the first work of its series."""
@@ -50,24 +52,37 @@ class ThesaurusUsage:
         """A random generator that depends only on the seed and `keys`."""
         return np.random.default_rng([self.seed, *keys])
 
-    def name(self, concept: int) -> str:
-        return f"“{self.thesaurus.label(concept)}”"
-
     def works_of(self, concept: int) -> Array:
         return self._by_concept.indices[slice(*self._by_concept.indptr[concept : concept + 2])]
 
-    def label_cosines(self, concept: int, works: Array) -> Array:
-        """Each work's cosine with the concept's labels: 0 if it has none of their words."""
-        return (self.vectors[works] @ self.label_vectors[concept].T).toarray().ravel()
+    def distinct(self, works: Array) -> Array:
+        """`works` with only the first of each series."""
+        return works[np.sort(np.unique(self.series[works], return_index=True)[1])]
+
+    def sample(self, works: Array, limit: int, *keys: int) -> Array:
+        """At most `limit` of the `distinct` works, in random order."""
+        return self.rng(*keys).permutation(self.distinct(works))[:limit]
+
+    def naming(self, concept: int, works: Array) -> Array:
+        """For each work, the share of the words of the concept's labels that it has, by weight."""
+        return (self.has_term[works] @ self.label_vectors[concept].power(2).T).toarray().ravel()
+
+    def companions(self, works: Array, *without: int) -> Sparse:
+        """The works' other descriptors as unit vectors, in which rare ones weigh more."""
+        weights = self.descriptor_idf.copy()
+        weights[list(without)] = 0
+        return m.unit_rows(m.scale_columns(self.subjects[works], weights))
 
     def typical(self, works: Array, limit: int = 3) -> list[int]:
-        """Those of `works` that are most like the rest."""
+        """Those of `works` that are most like the rest, each of another series."""
+        works = self.distinct(works)
         vectors = self.vectors[works]
         order = np.argsort(-(vectors @ m.sums(vectors, axis=0)), kind="stable")
         return works[order[:limit]].tolist()
 
     def keywords(self, works: Array, limit: int = 5, unlike: Array | None = None) -> list[str]:
         """The words with the highest mean weight in `works`, less that in the works `unlike`."""
+        works = self.distinct(works)
         weights = m.sums(self.vectors[works], axis=0) / max(len(works), 1)
         if unlike is not None:
             weights -= m.sums(self.vectors[unlike], axis=0) / len(unlike)
@@ -88,14 +103,25 @@ class ThesaurusUsage:
         return m.column_counts(self.subjects)
 
     @cached_property
+    def distinct_works(self) -> Sparse:
+        """Concepts by works: each one's works, with only the first of each series."""
+        rows = [self.distinct(self.works_of(concept)) for concept in range(len(self.thesaurus))]
+        return m.from_rows(rows, len(self.series))
+
+    @cached_property
+    def sizes(self) -> Array:
+        """Like `frequencies`, but a series counts once."""
+        return np.diff(self.distinct_works.indptr)
+
+    @cached_property
     def cooccurrences(self) -> Sparse:
-        """Concepts by concepts: how many works have both."""
-        return m.without_diagonal((self._by_concept @ self.subjects).tocsr())
+        """Concepts by concepts: how many of the first one's `distinct_works` have the second."""
+        return m.without_diagonal(self.distinct_works @ self.subjects)
 
     @cached_property
     def totals(self) -> Sparse:
-        """Concepts by terms: the sum of their works' vectors."""
-        return self._by_concept @ self.vectors
+        """Concepts by terms: the sum of the vectors of their `distinct_works`."""
+        return self.distinct_works @ self.vectors
 
     @cached_property
     def centroids(self) -> Sparse:
@@ -103,15 +129,17 @@ class ThesaurusUsage:
 
     @cached_property
     def cooccurrence_vectors(self) -> Sparse:
-        return self.weigh_cooccurrences(self.cooccurrences)
-
-    def weigh_cooccurrences(self, counts: Sparse) -> Sparse:
-        """Rows of co-occurrence counts as unit vectors, in which rare descriptors weigh more."""
-        return m.unit_rows(m.scale_columns(counts.sqrt(), self.descriptor_idf))
+        """The rows of `cooccurrences` as unit vectors, in which rare descriptors weigh more."""
+        return m.unit_rows(m.scale_columns(self.cooccurrences.sqrt(), self.descriptor_idf))
 
     @cached_property
     def descriptor_idf(self) -> Array:
         return m.inverse_frequencies(self.subjects)
+
+    @cached_property
+    def is_judged(self) -> Array:
+        """Which descriptors are `distinctive`, and on enough series to propose a change."""
+        return self.distinctive & (self.sizes >= LEAST_WORKS)
 
     @cached_property
     def well_used(self) -> Array:

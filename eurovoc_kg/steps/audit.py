@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from pyoxigraph import Literal, NamedNode, Triple
@@ -13,9 +14,12 @@ from eurovoc_kg.audit.prepared_corpus import CountedWorks, PreparedCorpus, count
 from eurovoc_kg.audit.proposals import Proposal
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.graph.contents import Contents
+from eurovoc_kg.graph.manifest import Recipe
 from eurovoc_kg.graph.namespaces import DQV, EKG, RDFS
 from eurovoc_kg.graph.pruning import is_pruned
+from eurovoc_kg.graph.state import State
 from eurovoc_kg.graph.terms import below, describe, owned, short_hash
+from eurovoc_kg.steps.model import encoder_parameter, stored_label_vectors
 from eurovoc_kg.steps.step import Output, Step, segments_by_batch
 
 logger = logging.getLogger(__name__)
@@ -41,7 +45,7 @@ def _audit(contents: Contents) -> Output:
     if not corpus.members.nnz:
         logger.warning("No document has a descriptor, so there are topics but no metrics.")
     with threadpool_limits(1):
-        findings = run_audit(corpus, contents.state.settings)
+        findings = run_audit(corpus, contents.state.settings, stored_label_vectors(contents))
     writer = _Writer(contents, corpus, findings)
     parts = (
         writer.topics(),
@@ -144,18 +148,15 @@ class _Writer:
 
     def proposals(self) -> Iterator[Triple]:
         for proposal in self._findings.proposals:
-            concept, other = (
-                None if c is None else self._concepts[c] for c in (proposal.concept, proposal.other)
-            )
+            concept = self._concepts[proposal.concept]
+            other = None if proposal.other is None else self._concepts[proposal.other]
             # A change has the same code in every audit, which is how decisions find it again.
             ends = (
                 sorted(map(str, (concept, other)))
                 if proposal.kind in ("merge", "related")
                 else (concept, other)
             )
-            code = short_hash(
-                proposal.kind, *((proposal.label.lower(),) if concept is None else ends)
-            )[:10]
+            code = short_hash(proposal.kind, *ends)[:10]
             node = self._mint("proposal", code)
             rows = self._corpus.versions[list(proposal.works)]
             leading = m.ranked_row(m.Sparse(self._findings.shares[rows].sum(axis=0)), 0)[:2]
@@ -167,17 +168,15 @@ class _Writer:
                 (EKG.concept, concept),
                 (EKG.other, other),
                 (EKG.score, proposal.score),
-                (EKG.stability, proposal.stability),
                 (EKG.reason, proposal.reason),
                 *((EKG.evidence, self._works[work]) for work in proposal.works),
+                *((EKG.otherEvidence, self._works[work]) for work in proposal.other_works),
                 *((EKG.word, word) for word in dict.fromkeys(proposal.words)),
                 *((EKG.topic, self._topics[topic]) for topic, _ in leading),
             )
-            yield from self._parts(node, concept or other, proposal)
+            yield from self._parts(node, concept, proposal)
 
-    def _parts(
-        self, node: NamedNode, concept: NamedNode | None, proposal: Proposal
-    ) -> Iterator[Triple]:
+    def _parts(self, node: NamedNode, concept: NamedNode, proposal: Proposal) -> Iterator[Triple]:
         for number, part in enumerate(proposal.parts, start=1):
             part_node = below(node, "part", number)
             yield from owned(
@@ -196,12 +195,18 @@ def _learnt_from(contents: Contents, removed: set[tuple[str, str]]) -> bool:
     return is_pruned(layer) or layer.recipe.inputs["documents"] == before.digest
 
 
-AUDIT = Step(
+class _AuditStep(Step):
+    def recipe(self, state: State) -> Recipe:
+        recipe = super().recipe(state)
+        return replace(recipe, parameters=recipe.parameters | encoder_parameter(state))
+
+
+AUDIT = _AuditStep(
     "audit",
     _audit,
     ("structure", "documents", "subjects"),
     settings=("seed", "level", "topic_model", "cleaning", "topics"),
-    revision=2,
+    revision=3,
     learnt_from=_learnt_from,
     words_in_triples=True,
     command="audit",

@@ -1,0 +1,119 @@
+"""Ways to divide one descriptor's works in two, and what sets the two sides apart."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from eurovoc_kg.audit.second_names import SecondNames
+from eurovoc_kg.audit.series import is_wording
+from eurovoc_kg.audit.usage import LEAST_WORKS, ThesaurusUsage
+from eurovoc_kg.audit.work_similarity import pairwise_cosines
+from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array
+from eurovoc_kg.text.label_vectors import unit
+
+_SAMPLE = 240
+_SMALLEST_SHARE = 1 / 25
+_NAMES_TRIED = 2
+_LEAST_TERM_WORKS = 3
+
+
+class Division(NamedTuple):
+    """Two sides, and the signs that they are two meanings.
+
+    A term's excess on a side is how much commoner it is there than in the corpus: Cohen's h, less
+    its standard error.
+    """
+
+    sides: list[Array]
+    """Works, each of another series."""
+    fits: Array
+    """How well each side's words match the labels around the descriptor. The first fits better."""
+    label_excess: Array
+    """For each side, the greatest excess of a word of the descriptor's labels."""
+    shared_excess: float
+    """The greatest excess that a term has on both sides."""
+    other_shared_excess: float
+    """The same among the terms that are not in the descriptor's labels."""
+    own_excess: float
+    """The lead in excess of a side's most telling term, on the side where that is less."""
+    cohesion: float
+    """The mean cosine between the first side's works."""
+    named: int | None
+    """The unrelated descriptor whose label best marks the second side."""
+    second_name: float
+    """How well it does so, from 0 to 1."""
+    is_by_own_label: bool
+    """Whether the works were divided by their use of the descriptor's labels."""
+
+
+class Divider:
+    def __init__(self, usage: ThesaurusUsage) -> None:
+        self._usage = usage
+        broader, related = (usage.thesaurus.links(link) for link in ("broader", "related"))
+        family = broader + sparse.identity(len(usage.thesaurus), format="csr")
+        self._neighbours = m.binary((family @ family.T + related).tocsr())
+        self._second_names = SecondNames(usage, self._neighbours)
+        firsts = np.unique(usage.series)
+        self._usual_shares = m.column_counts(usage.has_term[firsts]) / len(firsts)
+        self._is_wording = is_wording(usage.terms)
+
+    def divisions(self, concept: int) -> Iterator[Division]:
+        """By the works' words, by their descriptors too, by a second name, and by its own."""
+        usage = self._usage
+        works = usage.sample(usage.works_of(concept), _SAMPLE, concept)
+        rows, by_words = usage.has_term[works], pairwise_cosines(usage.vectors[works])
+        terms = np.flatnonzero((m.column_counts(rows) >= _LEAST_TERM_WORKS) & self._is_wording)
+        named, name_terms, name_shares = self._second_names.of(concept)
+        has_term, has_name = rows[:, terms].toarray(), rows[:, name_terms].toarray()
+        is_own = np.isin(terms, usage.label_terms[concept].indices)
+        around = unit((self._neighbours[concept] @ usage.label_vectors)[:, terms].toarray())[0]
+        by_both = np.sqrt(by_words * (pairwise_cosines(usage.companions(works, concept)) + 0.02))
+        least, naming = (
+            max(LEAST_WORKS, int(_SMALLEST_SHARE * len(works))),
+            usage.naming(concept, works),
+        )
+        cuts = [_normalised_cut(cosines, least) for cosines in (by_words, by_both)]
+        cuts += [*has_name.T[:_NAMES_TRIED], naming < naming.mean() / 2]
+        for cut in (x for x in cuts if LEAST_WORKS <= x.sum() <= len(x) - LEAST_WORKS):
+            excess = np.array(
+                [_excess(has_term[x], self._usual_shares[terms]) for x in (~cut, cut)]
+            )
+            fits = unit(excess) @ around
+            order = np.argsort(-fits, kind="stable")
+            (first, second), excess = np.array([~cut, cut])[order], excess[order]
+            gaps = (has_name[second].mean(axis=0) - has_name[first].mean(axis=0)) * name_shares
+            shared = excess.min(axis=0)
+            yield Division(
+                sides=[works[first], works[second]],
+                fits=fits[order],
+                label_excess=excess[:, is_own].max(axis=1, initial=0),
+                shared_excess=shared.max(initial=0),
+                other_shared_excess=shared[~is_own].max(initial=0),
+                own_excess=(excess - excess[::-1]).max(axis=1, initial=0).min(),
+                cohesion=by_words[np.ix_(first, first)].mean(),
+                named=int(named[gaps.argmax()]) if len(gaps) else None,
+                second_name=gaps.max(initial=0),
+                is_by_own_label=cut is cuts[-1],
+            )
+
+
+def _excess(has_term: Array, usual_shares: Array) -> Array:
+    effect = 2 * (np.arcsin(np.sqrt(has_term.mean(axis=0))) - np.arcsin(np.sqrt(usual_shares)))
+    return np.maximum(effect - len(has_term) ** -0.5, 0)
+
+
+def _normalised_cut(cosines: Array, least: int) -> Array:
+    """Shi and Malik's two-way cut, with at least `least` works on each side: true for one side."""
+    links = cosines.astype(np.float64)
+    degrees = links.sum(axis=1)
+    # Without the added constant, the cut would separate only a few isolated works.
+    scale = 1 / np.sqrt(degrees + 0.05 * degrees.mean() + 1e-9)
+    eigenvectors = np.linalg.eigh(links * np.outer(scale, scale))[1]
+    order = np.argsort(eigenvectors[:, -2] * scale, kind="stable")
+    volume = np.cumsum(degrees[order]) + 1e-9
+    cut = volume - 2 * np.cumsum(np.tril(links[np.ix_(order, order)]).sum(axis=1))
+    cost = cut / volume + cut / (volume[-1] - volume + 1e-9)
+    return np.argsort(order) >= least + np.argmin(cost[least - 1 : len(order) - least])
