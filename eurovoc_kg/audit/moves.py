@@ -18,6 +18,8 @@ _LEAST_SERIES = 3
 _AMPLE = 60
 # Of the languages, or of a label's words.
 _MOST = 0.6
+# "Non-ferrous metal" is no kind of ferrous metal, nor "oil and gas" of gas.
+_NOT_OF_A_KIND = frozenset(("non", "anti", "and", "or"))
 # These, and the weights below, were chosen on EuroVoc's own parents and on planted ones.
 _LEAST_GAIN, _LEAST_GAIN_OF_A_KIND = 3.0, 0.5
 _LEAST_EVIDENCE, _LEAST_EVIDENCE_WITH_ENCODER = 7.6, 6.3
@@ -116,7 +118,7 @@ class _ParentFinder:
         """Whether its label has every word of the parent's, even one as short as “EU”."""
         thesaurus = self._usage.thesaurus
         ours, theirs = (set(WORD.findall(thesaurus.label(x).lower())) for x in (concept, parent))
-        return theirs < ours
+        return theirs < ours and _NOT_OF_A_KIND.isdisjoint(ours - theirs)
 
     def _fit(self, concepts: Array) -> Array:
         """How well each concept fits under each parent. Its own subtree does not count."""

@@ -16,32 +16,58 @@ from eurovoc_kg.base.settings import TopicModel
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.steps.audit import counted_works, prepared_corpus
+from tests.encoders import write_encoder
 from tests.support import cli, column, json_lines, rows, write_turtle
 
 
-def best(graph, kind):
-    return rows(graph.query("proposals", only=kind), "concept", "other")[0]
+def test_the_samples_three_flaws_are_its_only_merge_split_and_move(sample):
+    found = rows(sample.query("proposals"), "kind", "concept", "other")
+    assert [row for row in found if row[0] in ("merge", "split", "move")] == [
+        ("merge", "1011", "1010"),
+        ("move", "1037", "1069"),
+        ("split", "1041", None),
+    ]
 
 
-def test_the_samples_flaws_are_the_best_proposals(sample):
-    assert set(best(sample, "merge")) == {"1010", "1011"}
-    assert best(sample, "split") == ("1041", None)
-    misplaced, parent = best(sample, "move")
-    assert misplaced == "1037"
-    assert "fisheries" in " ".join(column(sample.query("concept", concept=parent), "label"))
-    assert sample.query("proposals").columns == ("kind", "concept", "other", "score", "reason")
+def test_each_side_of_a_proposal_has_its_own_documents(sample):
+    for side, evidence in (("concept", "evidence"), ("other", "otherEvidence")):
+        found = sample.query(
+            f"""SELECT ?kind (EXISTS {{ ?d dct:subject ?c }} AS ?has) {{
+                VALUES ?kind {{ "merge" "move" }}
+                ?p ekg:kind ?kind ; ekg:{side} ?c ; ekg:{evidence} ?d }}"""
+        )
+        assert set(rows(found)) == {("merge", True), ("move", True)}
 
 
-def test_a_proposal_has_evidence_and_a_split_its_parts(sample):
-    split = next(iter(sample.query("proposal-queue", only="split")))
-    evidence = rows(sample.query("proposal-evidence", only=split["code"]), "role", "text")
-    assert {role for role, _ in evidence} == {"document", "word", "topic", "new concept"}
-    parts = sorted(text for role, text in evidence if role == "new concept")
-    assert [("grid" in part, "railway" in part) for part in parts] in (
-        [(True, False), (False, True)],
-        [(False, True), (True, False)],
+def test_the_parts_of_a_split_are_named_after_descriptors(sample):
+    parts = sample.query(
+        """SELECT ?label (COUNT(?d) AS ?n) {
+           ?p ekg:kind "split" ; ekg:part ?part . ?part rdfs:label ?label ; ekg:evidence ?d
+           } GROUP BY ?label ORDER BY ?label"""
     )
-    assert split["stability"] > 0.7
+    assert column(parts, "label") == ["network (electricity supply)", "network (rail transport)"]
+    assert sum(column(parts, "n")) == 16 and min(column(parts, "n")) >= 7
+
+
+def test_rarely_used_descriptors_are_a_query(sample):
+    found = rows(sample.query("rarely-used", leastInFamily=5), "label", "works")
+    assert ("organ donation", 0) in found
+    assert all(works <= 1 for _, works in found)
+    assert "mail-order selling" not in dict(found)  # It is obsolete already.
+
+
+@pytest.mark.slow
+def test_an_encoder_makes_the_audit_stale_and_is_then_used(tmp_path):
+    graph = KnowledgeGraph(tmp_path / "kg")
+    graph.load(SAMPLE_THESAURUS)
+    graph.add(
+        *(d for d in Corpus([SAMPLE_DOCUMENTS]) if {"1010", "1011", "1037", "1032"} & {*d.subjects})
+    )
+    graph.audit(topics=2)
+    graph.train(encoder=str(write_encoder(tmp_path / "encoder")))
+    assert {x.layer: x.stale for x in graph.status()}["audit"] == "encoder changed"
+    graph.audit()
+    assert not {x.layer: x.stale for x in graph.status()}["audit"]
 
 
 @pytest.mark.slow
@@ -156,7 +182,7 @@ def made_up(tmp_path_factory):
     def words(count):
         return ["".join(rng.choices("bdfgklmnprtv", k=8)) for _ in range(count)]
 
-    thesaurus = ":top a skos:Concept . :idle a skos:Concept ; skos:broader :top . :far a skos:Concept ; skos:prefLabel 'grain trade'@en ."
+    thesaurus = ":top a skos:Concept ."
     thesaurus += "".join(
         f":c{n} a skos:Concept ; skos:broader :top ; skos:prefLabel 'grain {words(1)[0]}'@en ."
         for n in range(10)
@@ -164,65 +190,13 @@ def made_up(tmp_path_factory):
     vocabularies, formula, documents = [words(15) for _ in range(10)], words(10), []
     for number in range(300):
         subject = number % 10
-        text = (
-            rng.sample(vocabularies[subject], 9)
-            + (formula if rng.random() < 0.4 else [])
-            + ["bluetongue"] * 4 * (subject == 0)
-        )
-        title = f"Bluetongue {words(1)[0]}" if subject == 0 else ""
-        documents.append(
-            Document(
-                str(number),
-                " ".join(text),
-                "en",
-                title,
-                subjects=(f"c{subject}", *["far"] * (subject == 1)),
-            )
-        )
+        text = rng.sample(vocabularies[subject], 9) + (formula if rng.random() < 0.4 else [])
+        documents.append(Document(str(number), " ".join(text), "en", subjects=(f"c{subject}",)))
     graph = KnowledgeGraph(folder / "kg")
     graph.load(write_turtle(folder / "t.ttl", thesaurus))
     graph.add(*documents)
     graph.audit(level="descriptor", topics=11)
     return graph, formula
-
-
-@pytest.mark.slow
-def test_new_related_and_rarely_used(made_up):
-    graph, _ = made_up
-    assert best(graph, "new-concept") == (None, "c0")
-    assert (
-        "“Bluetongue” is in 30 titles"
-        in column(graph.query("proposals", only="new-concept"), "reason")[0]
-    )
-    assert best(graph, "related") == ("c1", "far")
-    assert best(graph, "rarely-used") == ("idle", "top")
-
-
-@pytest.mark.slow
-def test_places_merge_only_if_their_works_name_them_alike(tmp_path):
-    rng = random.Random(0)
-    subjects = [["".join(rng.choices("bdfgklmnprtv", k=8)) for _ in range(40)] for _ in range(9)]
-    # The descriptor, the subject of its works, and the place that they name.
-    uses = [
-        *(("Tuscany", 0, "Tuscany"), ("Latium", 0, "Latium"), ("subsidy", 0, "")),
-        *(("Burma", 1, "Burma"), ("Myanmar", 1, "Burma")),
-        *((f"other{n}", n, "") for n in range(2, 9)),
-    ]
-    thesaurus = ":72 a euvoc:Domain, skos:Concept ; skos:prefLabel '72 GEOGRAPHY'@en ."
-    thesaurus += ":7206 a skos:ConceptScheme ; euvoc:domain :72 ; skos:prefLabel '7206 World'@en ."
-    for name in {name for name, _, _ in uses}:
-        filing = "; skos:inScheme :7206" if name.istitle() else ""
-        thesaurus += f":{name} a skos:Concept ; skos:prefLabel '{name}'@en {filing} ."
-    graph = KnowledgeGraph(tmp_path / "kg")
-    graph.load(write_turtle(tmp_path / "t.ttl", thesaurus))
-    texts = [
-        (name, " ".join([*rng.sample(subjects[subject], 25), place * (rng.random() < 0.6)]))
-        for name, subject, place in uses * 20
-    ]
-    graph.add(*(Document(str(n), x, "en", subjects=(name,)) for n, (name, x) in enumerate(texts)))
-    graph.audit(level="descriptor", topics=9)
-    merges = rows(graph.query("proposals", only="merge"), "concept", "other")
-    assert list(map(set, merges)) == [{"Burma", "Myanmar"}]
 
 
 @pytest.mark.slow
@@ -241,7 +215,7 @@ def test_the_experiment_corrects_for_chance(made_up, tmp_path):
     assert list(outcomes) == ["topics", "categories:descriptor", "descriptors:before"]
     found = outcomes["categories:descriptor"]
     assert (found.works, found.kappa) == (60, pytest.approx(1))
-    assert found.chance == pytest.approx(0.11, abs=0.05)
+    assert found.chance == pytest.approx(0.1, abs=0.05)
 
 
 @pytest.mark.slow
@@ -274,14 +248,12 @@ def test_a_mixed_corpus_has_no_topic_that_is_a_language(eurovoc_folder, data, tm
     assert french.tolist() == pytest.approx([0.5] * 20, abs=0.25)
 
 
-def test_real_acts_give_coherent_topics_and_few_places(eurovoc_folder, data, tmp_path):
+def test_real_acts_give_coherent_topics_and_few_proposals(eurovoc_folder, data, tmp_path):
     graph = KnowledgeGraph(shutil.copytree(eurovoc_folder, tmp_path / "kg"))
     graph.add(*islice(Corpus([data / "eurlex57k" / "dev.jsonl.gz"]), 0, None, 4))
     graph.audit(topics=40)
     coherences = column(graph.query("topics"), "coherence")
     assert len(coherences) == 40 and np.mean(coherences) > 0.24
-    places = graph.query(
-        """SELECT (COUNT(DISTINCT ?p) AS ?n) { ?p a ekg:Proposal ; ekg:kind ?kind ; ekg:concept|ekg:other ?c .
-           FILTER EXISTS { ?c ekg:domain ev:100161 } } GROUP BY ?kind"""
-    )
-    assert max(column(places, "n")) == 10
+    kinds = column(graph.query("proposals"), "kind")
+    assert sum(kind in ("merge", "split", "move") for kind in kinds) <= 6
+    assert kinds.count("related") >= 5
