@@ -170,7 +170,7 @@ def main(folder: Path, seed: int, model: Path | None) -> None:
                 for d, s in zip(documents, subjects, strict=True)
             )
         )
-        graph.audit(topics=50)  # These kinds of proposal do not depend on the topics.
+        graph.audit(topics=5)  # These kinds of proposal do not depend on the topics.
 
     audit(untouched)
     print("untouched:", {kind: len(named(graph, kind)) for kind in planted}, flush=True)

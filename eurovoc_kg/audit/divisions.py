@@ -9,7 +9,7 @@ from scipy import sparse
 from eurovoc_kg.audit.second_names import SecondNames
 from eurovoc_kg.audit.series import is_wording
 from eurovoc_kg.audit.usage import LEAST_WORKS, ThesaurusUsage
-from eurovoc_kg.audit.work_similarity import pairwise_cosines
+from eurovoc_kg.audit.work_similarity import pairwise_cosines, set_similarity
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.text.label_vectors import unit
@@ -39,6 +39,8 @@ class Division(NamedTuple):
     """The same among the terms that are not in the descriptor's labels."""
     own_excess: float
     """The lead in excess of a side's most telling term, on the side where that is less."""
+    likeness: float
+    """The `set_similarity` of the two sides' words."""
     cohesion: float
     """The mean cosine between the first side's works."""
     named: int | None
@@ -93,6 +95,7 @@ class Divider:
                 shared_excess=shared.max(initial=0),
                 other_shared_excess=shared[~is_own].max(initial=0),
                 own_excess=(excess - excess[::-1]).max(axis=1, initial=0).min(),
+                likeness=set_similarity(by_words, np.flatnonzero(first), np.flatnonzero(second)),
                 cohesion=by_words[np.ix_(first, first)].mean(),
                 named=int(named[gaps.argmax()]) if len(gaps) else None,
                 second_name=gaps.max(initial=0),

@@ -63,17 +63,19 @@ class _ParentFinder:
     def moves(self, concepts: Array) -> Iterator[tuple[int, float, int, str]]:
         """The concept, the margin of the evidence, the better parent, and the reason's template."""
         thesaurus, meanings = self._usage.thesaurus, self._meanings
-        heads, fit = meanings.by_heads(concepts), self._fit(concepts)
-        # Not a concept that editors have linked to it, nor "import policy" for "import".
+        heads, containing = meanings.by_heads(concepts), meanings.by_containing(concepts)
+        contained = meanings.by_being_contained(concepts)
+        elsewhere = (meanings.domains[concepts] @ meanings.domains.T).toarray() == 0
+        # "Sale" is in "sale price" only to say which price. That makes them related, and no kin.
+        associated = (np.maximum(containing, contained) >= _MOST) & (heads < _MOST / 2) & elsewhere
+        fit = self._fit(concepts, heads, (self._subtrees[concepts].toarray() == 0) & ~associated)
+        # Not a concept that editors have linked to it, nor a narrower one than itself.
         allowed = (meanings.links + meanings.identity)[concepts].toarray() == 0
-        allowed &= (
-            thesaurus.live & self._has_children & (meanings.by_being_contained(concepts) < _MOST)
-        )
+        allowed &= thesaurus.live & self._has_children & (contained < _MOST) & ~associated
         # A place has a proper name. "Republic" goes with countries, but is none.
         allowed &= ~thesaurus.places | self._is_proper_name(concepts)[:, None]
         # A region may be named after its country.
-        is_kind = (heads * meanings.by_containing(concepts) >= _MOST) & ~thesaurus.places
-        elsewhere = (meanings.domains[concepts] @ meanings.domains.T).toarray() == 0
+        is_kind = (heads * containing >= _MOST) & ~thesaurus.places
         for row, concept in enumerate(concepts.tolist()):
             parents, offered = thesaurus.linked("broader", concept), fit[row] * allowed[row]
             present = max(parents, key=fit[row].__getitem__)
@@ -120,16 +122,15 @@ class _ParentFinder:
         ours, theirs = (set(WORD.findall(thesaurus.label(x).lower())) for x in (concept, parent))
         return theirs < ours and _NOT_OF_A_KIND.isdisjoint(ours - theirs)
 
-    def _fit(self, concepts: Array) -> Array:
-        """How well each concept fits under each parent. Its own subtree does not count."""
+    def _fit(self, concepts: Array, heads: Array, others: Array) -> Array:
+        """How well each concept fits under each parent. Only the concepts in `others` count."""
         usage, meanings = self._usage, self._meanings
-        others = self._subtrees[concepts].toarray() == 0
         labels, encoded = meanings.by_labels(concepts), meanings.by_encoder(concepts)
         fit = (np.sqrt(labels) + np.sqrt(encoded)) * others / 2
         for weight, alike in (
             (2, labels),
             (3, encoded),
-            (1.2, meanings.by_heads(concepts)),
+            (1.2, heads),
             (0.3, meanings.by_related_terms(concepts)),
             (3, (usage.cooccurrence_vectors[concepts] @ usage.cooccurrence_vectors.T).toarray()),
             (1, self._association[concepts].toarray()),

@@ -15,6 +15,10 @@ _LEAST_EVIDENCE = -10.5
 # A term whose excess on both sides is less than this may be there by chance.
 _CHANCE_EXCESS, _CLEAR_EXCESS = 0.3, 0.6
 _CLEAR_NAME = 0.5
+# Any set of works can be cut into sides that are a little more alike than this.
+_MOST_LIKENESS, _MOST_LIKENESS_IF_NAMED = 0.6, 0.8
+# If neither side fits the descriptor's place in the thesaurus, its meaning says nothing.
+_LEAST_FIT = 0.02
 # To label a side, a descriptor must be on this much more of it than of the other.
 _TELLING_SHARE = 0.2
 
@@ -35,13 +39,15 @@ def propose_splits(usage: ThesaurusUsage, language: str) -> Iterator[Proposal]:
 def _evidence(usage: ThesaurusUsage, concept: int, division: Division) -> tuple[float, str]:
     """By how much the evidence exceeds what is needed, and its part about meaning in words."""
     margin = _second_meaning(division) - _LEAST_EVIDENCE
-    if _is_homonym(usage, concept, division):
+    are_apart = division.likeness <= _MOST_LIKENESS
+    if are_apart and _is_homonym(usage, concept, division):
         why = "Both use its label but share no other subject, and no link says which is meant."
         return max(margin, 0) + 1, why
-    if division.second_name >= _CLEAR_NAME:
+    if division.second_name >= _CLEAR_NAME and division.likeness <= _MOST_LIKENESS_IF_NAMED:
         return margin, "The second set keeps naming a subject from another part of the thesaurus."
     # If both sides use its words, it is broad rather than ambiguous.
-    if division.label_excess[1] >= _CLEAR_EXCESS:
+    is_broad = division.label_excess[1] >= _CLEAR_EXCESS
+    if is_broad or not are_apart or division.fits[0] < _LEAST_FIT:
         return -1, ""
     return margin, "The second set seldom uses its labels, or those of the terms around it."
 
