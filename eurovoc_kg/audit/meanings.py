@@ -67,7 +67,7 @@ class Meanings:
         if self.vectors is None:
             return self.by_labels(concepts)
         labels = self.vectors.labels
-        known = labels.any(axis=1)
+        known = np.asarray(labels.any(axis=1))
         cosines = np.maximum(labels[concepts] @ labels.T, 0)
         return np.where(np.outer(known[concepts], known), cosines, self.by_labels(concepts))
 

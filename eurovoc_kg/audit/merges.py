@@ -83,7 +83,8 @@ def _proposal(
         f"{shared or 'none'} {'have' if shared > 1 else 'has'} both. {why}"
     )
     score = score_of(10 * (use + meaning - _LEAST_EVIDENCE))
-    return Proposal("merge", concept, other, score, reason, words, *map(usage.typical, samples))
+    evidence = usage.typical(samples[0]), usage.typical(samples[1])
+    return Proposal("merge", concept, other, score, reason, words, *evidence)
 
 
 def _likeness_of_use(usage: ThesaurusUsage, pair: tuple[int, int], samples: list[Array]) -> float:

@@ -57,7 +57,7 @@ def test_rarely_used_descriptors_are_a_query(sample):
 
 
 @pytest.mark.slow
-def test_an_encoder_makes_the_audit_stale_and_is_then_used(tmp_path):
+def test_a_new_encoder_makes_the_audit_stale(tmp_path):
     graph = KnowledgeGraph(tmp_path / "kg")
     graph.load(SAMPLE_THESAURUS)
     graph.add(

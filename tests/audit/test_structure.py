@@ -77,6 +77,11 @@ def texts(rng):
     yield from works(20, subject(), "credit", "research")
 
 
+def usage_in(folder):
+    contents = Contents(Workspace(folder).read())
+    return prepared_corpus(contents, counted_works(contents)).usage
+
+
 @pytest.fixture(scope="module")
 def usage(tmp_path_factory):
     folder = tmp_path_factory.mktemp("structure")
@@ -91,8 +96,7 @@ def usage(tmp_path_factory):
             for number, (words, descriptors) in enumerate(texts(random.Random(0)))
         )
     )
-    contents = Contents(Workspace(folder / "kg").read())
-    return prepared_corpus(contents, counted_works(contents)).usage
+    return usage_in(folder / "kg")
 
 
 @pytest.fixture(scope="module", params=["without an encoder", "with one"])
@@ -142,3 +146,16 @@ def test_a_series_ignores_figures_and_is_no_chain(monkeypatch):
     assert series_of(counts, terms).tolist() == [0, 1, 0, 0, 4, 5]
     monkeypatch.setattr("eurovoc_kg.audit.series._WORKS_AT_ONCE", 2)
     assert series_of(counts, terms).tolist() == [0, 1, 0, 0, 4, 5]
+
+
+@pytest.mark.parametrize("label", ["", "; skos:prefLabel '{}'"])
+def test_twins_merge_in_a_flat_list_without_tagged_labels(loaded, tmp_path, label):
+    kept = {"wages", "salary", "bank", "sale", "credit", "testing"}
+    graph = loaded("".join(f":{x} a skos:Concept {label.format(x)} ." for x in kept))
+    works = [work for work in texts(random.Random(0)) if work[1][0] in kept]
+    graph.add(
+        *(Document(str(n), " ".join(x), "en", subjects=s[:1]) for n, (x, s) in enumerate(works))
+    )
+    usage = usage_in(tmp_path / "kg")
+    (merge,) = find_pairs(usage, None) + find_splits(usage, "en")
+    assert set(map(usage.thesaurus.label, merge[1:3])) == {"wages", "salary"}
