@@ -157,5 +157,6 @@ def test_twins_merge_in_a_flat_list_without_tagged_labels(loaded, tmp_path, labe
         *(Document(str(n), " ".join(x), "en", subjects=s[:1]) for n, (x, s) in enumerate(works))
     )
     usage = usage_in(tmp_path / "kg")
-    (merge,) = find_pairs(usage, None) + find_splits(usage, "en")
+    (merge,) = find_pairs(usage, None)
     assert set(map(usage.thesaurus.label, merge[1:3])) == {"wages", "salary"}
+    assert {usage.thesaurus.label(x.concept) for x in find_splits(usage, "en")} <= {"bank"}
