@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from eurovoc_kg.audit.series import series_of
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.workers.threads import on_all_cores
@@ -37,6 +38,8 @@ class ThesaurusUsage:
         """`counts` is works by terms, and `label_terms` is concepts by their labels' terms."""
         self.thesaurus, self.terms, self.label_terms = thesaurus, terms, label_terms
         self.subjects, self.titles, self.seed = subjects, titles, seed
+        self.series = series_of(counts, terms)
+        """For each work, the first work of its series."""
         self.term_works, total = m.column_counts(counts), counts.shape[0]
         self.idf = m.rarities(self.term_works, total) * ~corpus_stop_words(self.term_works, total)
         self.vectors = m.by_rows(
