@@ -1,6 +1,7 @@
 """The `terms` layer: proposals of new concepts and synonyms, with their evidence."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from pyoxigraph import Literal, Triple
 
@@ -17,8 +18,9 @@ from eurovoc_kg.graph.namespaces import EKG, RDFS
 from eurovoc_kg.graph.pruning import is_pruned
 from eurovoc_kg.graph.terms import below, describe, owned, short_hash
 from eurovoc_kg.steps import mappings
+from eurovoc_kg.steps.audit import AUDIT
 from eurovoc_kg.steps.model import stored_label_vectors
-from eurovoc_kg.steps.step import Output, Step
+from eurovoc_kg.steps.step import Output
 
 _EVIDENCE = 5
 
@@ -109,12 +111,13 @@ def _learnt_from(contents: Contents, removed: set[tuple[str, str]]) -> bool:
     return is_pruned(layer) or layer.recipe.inputs["documents"] == before.digest
 
 
-TERMS = Step(
-    "terms",
-    _terms,
-    ("structure", "documents", "subjects"),
+# It has the audit's inputs and command, and is withheld like it.
+TERMS = replace(
+    AUDIT,
+    layer="terms",
+    compute=_terms,
     optional=("confirmations", "reviews", mappings.LAYER),
     learnt_from=_learnt_from,
-    words_in_triples=True,
-    command="audit",
+    settings=(),
+    revision=1,
 )

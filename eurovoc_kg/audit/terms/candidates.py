@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 
@@ -44,13 +45,15 @@ class Candidate:
     """From 0 to 1: how sure it is that this is a term, and neither a fragment nor a formula."""
     importance: float
     """From 0 to 1: how many recent texts on one subject are about it."""
+    form: float
+    """From 0 to 1: how usual its function words are in labels. Only a new concept needs that."""
     short: str = ""
     """Its abbreviation."""
     definition: str = ""
 
     @property
     def score(self) -> float:
-        return self.wholeness * self.importance
+        return self.wholeness * self.form * self.importance
 
 
 class Candidates:
@@ -140,12 +143,14 @@ class Candidates:
             own = support[number] + has_precedent * newness[number]
             importance = own / (own + _HALF_SUPPORT) * novelty[number] * on_subject[number] ** doubt
             importance *= self._familiarity(stems)
+            links = (self.known.links[x] / _USUAL_LINK for x in stems if x in self.known.links)
             yield Candidate(
                 stems,
                 number,
                 is_name,
                 self._wholeness(number, is_name, bool(short), texts[number]),
                 float(importance),
+                1.0 if is_name or short or stems in self._definitions else min([1.0, *links]),
                 short,
                 self._definitions.get(stems, ""),
             )
@@ -185,18 +190,17 @@ class Candidates:
             return whole * self._as_single_word(number, is_name)
         # "Implementation protocol" is a chance meeting of two words that are used everywhere.
         whole *= 1 if is_name and len(stems) > 2 else min(1.0, 0.6 + 3 * use.cohesion[number])
-        cuts = (at for at, stem in enumerate(stems) if stem in known.links)
-        sides = (side for at in cuts for side in (stems[:at], stems[at + 1 :]))
-        if any(len(x) > 1 and x in known for x in sides):
+        cuts = [-1, *(at for at, stem in enumerate(stems) if stem in known.links), len(stems)]
+        parts = (stems[a + 1 : b] for a, b in combinations(cuts, 2))
+        if any(1 < len(x) < len(stems) and x in known for x in parts):
             whole /= 4  # Indexers combine two descriptors: "position of the European Parliament".
         if is_name:
             # The names of people, towns and firms have no noun that says what they are.
             is_thing = has_noun or (len(stems) > 2 and stems[0] in known.first_words)
             return whole * is_thing * min(1.0, 1.3 * (1 - use.in_name[number]))
-        links = (known.links[x] / _USUAL_LINK for x in stems if x in known.links)
-        form = min([1.0, *links]) * (len(known.content(stems)) <= _LONGEST_PHRASE)
-        form *= min(1.0, 2 * use.own[number]) * (1 if has_noun else 0.6)
-        return max(whole * form, 0.5 * variety * is_defined)
+        whole *= min(1.0, 2 * use.own[number]) * (1 if has_noun else 0.6)
+        is_short = len(known.content(stems)) <= _LONGEST_PHRASE
+        return max(whole * is_short, 0.5 * variety * is_defined)
 
     def _as_single_word(self, number: int, is_name: bool) -> float:
         [stem] = self.use.terms[number]

@@ -13,7 +13,7 @@ _BRACKETS = re.compile(
 )  # Not the "(EEC)" before the number of an act.
 _WORDS_BACKWARDS = re.compile(r"[^\W\d_]+(?:(?: -?|[-'’])[^\W\d_]+)*")
 _SEPARATOR = re.compile(r"[ '’-]+")
-_LONGEST_NAME = 120
+_LONGEST_NAME, _MOST_LETTERS = 120, 4
 _QUOTED = rf"[{_OPEN}]\s?(?P<term>[^\W\d_][\w -]{{2,70}}?)\s?[{_CLOSE}]"
 _MEANING = r"(?P<meaning>[^\n;]{15,600}?)(?=[;\n]|\.\s|\.?$)"
 _ENGLISH = re.compile(rf"{_QUOTED}(?: \([^()\n]{{2,20}}\))? (?:means|shall mean) {_MEANING}")
@@ -74,16 +74,15 @@ def _abbreviation(short: str, before: str, function_words: Set[str]) -> Abbrevia
 
 def _spells(letters: str, words: Sequence[str], skipped: Set[str]) -> bool:
     """Whether each word gives the letters its initial, and perhaps some more of its own."""
-    if not words:
-        return not letters
-    word, rest = words[0], words[1:]
-    if word in skipped and _spells(letters, rest, skipped):
-        return True
-    reached = 0
-    for taken, letter in enumerate(letters[:4], start=1):
-        reached = word.find(letter, reached, len(word) if reached else 1) + 1
-        if not reached:
-            break
-        if _spells(letters[taken:], rest, skipped):
-            return True
-    return False
+    spelt = {0}
+    for word in words:
+        before, spelt = spelt, {*spelt} if word in skipped else set()
+        for start in before:
+            reached = 0
+            for end, letter in enumerate(letters[start : start + _MOST_LETTERS], start + 1):
+                if not (reached := word.find(letter, reached, len(word) if reached else 1) + 1):
+                    break
+                spelt.add(end)
+        if not spelt:
+            return False
+    return len(letters) in spelt

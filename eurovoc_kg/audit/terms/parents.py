@@ -24,7 +24,7 @@ class Parents:
             for parent in thesaurus.linked("broader", concept)
         )
 
-    def of(self, term: Candidate) -> tuple[int, str] | None:
+    def of(self, term: Candidate, label: str) -> tuple[int, str] | None:
         """The parent, and a sentence that says why."""
         known, indexing = self._known, self._indexing
         for concept, times in m.ranked_row(indexing.too_general, term.number):
@@ -34,6 +34,9 @@ class Parents:
             )
         if known.language not in LANGUAGES:
             return None
+        first, *rest = label.split()
+        if len(rest) == 1 and first.endswith("ing") and known.is_verb(first):
+            return None  # Combating terrorism is no kind of terrorism.
         shares = indexing.shares(term.number)
         usual = [x for x, y in shares.items() if y >= _USUALLY and not known.thesaurus.places[x]]
         if NO_MODIFIERS.isdisjoint(term.stems) and known.nucleus(term.stems) == term.stems:
@@ -43,7 +46,7 @@ class Parents:
                     preferred = known.of_concept[concept][0]
                     is_plain = len(preferred) > 1 and "".join(preferred) == head and not shares
                     if concept in usual or (is_plain and not term.is_name):
-                        return concept, "It ends or begins with a label of the parent."
+                        return concept, "It narrows a label of the parent."
         head = known.head(term.stems)
         above = (x for concept in usual for x in known.thesaurus.linked("broader", concept))
         for concept in (*usual, *above):

@@ -191,9 +191,18 @@ class Phrases:
             share((cases[starts] == Case.UPPER) & (cases[ends] == Case.UPPER)),
             np.minimum(np.diff(uses.indptr) / np.maximum(widest, 1), 1),
             np.diff(uses.indptr) / np.maximum(rarest, 1),
-            share(self._verb[starts] | self._verb[ends]),
+            share(self._acts_as_verb(starts, ends)),
             m.from_cells(found[first], texts[first], uses.shape, tokens.offsets(starts[first]) + 1),
         )
+
+    def _acts_as_verb(self, starts: Array, ends: Array) -> Array:
+        """True in "rules imposing duties", but not in "for floating wind" or "on crowdfunding"."""
+        tokens = self._chunk.tokens
+        after_noun = ~self._function[starts - 1] & (tokens.cases[starts] != Case.OPENING)
+        is_gerund = np.array([word.endswith("ing") for word in tokens.words])[tokens.numbers[ends]]
+        is_article = np.isin(tokens.words, ("a", "an", "the"))[tokens.numbers[ends + 1]]
+        has_object = is_article | self._edge[ends + 1]
+        return (self._verb[starts] & after_noun) | (self._verb[ends] & (has_object | ~is_gerund))
 
 
 def weights_of(chunk: Chunk, terms: Array, positions: Array, size: int) -> Sparse:

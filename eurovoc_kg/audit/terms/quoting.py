@@ -74,7 +74,10 @@ def _use(found: Candidates, number: int, offset: int, length: int) -> _Use | Non
         if not text[start - 1 : start].isalpha():
             before, after = _BEFORE.search(text, max(start - 20, 0), start), _AFTER.match(text, end)
             start, end = before.start() if before else start, after.end() if after else end
-            written, is_opening = " ".join(text[start:end].split()), tokens.cases[first] == Case.OPENING
+            written, is_opening = (
+                " ".join(text[start:end].split()),
+                tokens.cases[first] == Case.OPENING,
+            )
             return _Use(written, _sentence(text, start, end), is_opening)
     return None
 
@@ -101,7 +104,7 @@ def _citation_form(written: Counter[str], language: str, is_name: bool) -> str:
     def order(form: str) -> tuple[object, ...]:
         words = WORD.findall(form.lower())
         capitals = 0 if is_name else sum(map(str.isupper, form[1:]))
-        inflected = not is_name and sum(lemma(word) != word for word in words)
+        inflected = not is_name and lemma(words[-1]) != words[-1]
         return -lengths[len(words)], form.isupper(), capitals, inflected, -written[form]
 
     return min(written, key=order)

@@ -21,7 +21,9 @@ NEW_CONCEPT, SYNONYM = "new-concept", "synonym"
 MOST = {NEW_CONCEPT: 200, SYNONYM: 100}
 """More than an editor will read."""
 LEAST_SCORE = 0.07
-_LEAST_WHOLENESS, _RENAMED = 0.3, 0.8
+_LEAST_WHOLENESS = 0.3
+# The least wholeness of a body's new name, and the least form of a reworded label.
+_RENAMED, _REWORDED = 0.8, 0.4
 # A term is only a piece of a longer one that has this share of its texts.
 _MOSTLY = 0.6
 
@@ -78,7 +80,7 @@ class Ranking:
         new = [self._with_support(x) for x in everything.values() if x.stems not in self._known]
         whole = sorted((x for x in new if x.wholeness >= _LEAST_WHOLENESS), key=lambda x: -x.score)
         labels = [x for x in everything.values() if x.stems in self._known]
-        pieces = self._pieces([*whole, *labels])
+        pieces = self._pieces([*(x for x in whole if x.form >= _LEAST_WHOLENESS), *labels])
         proposed = [*self._abbreviations(everything)]
         concepts = 0
         for term in (x for x in whole if x.stems not in pieces):
@@ -134,6 +136,8 @@ class Ranking:
         known = self._known
         if known.longer(term.stems) and (term.is_name or len(term.stems) == 1):
             return None
+        if self._synonyms.is_trivial(term):
+            return None
         same = self._linked.same(term.stems) or self._synonyms.of(term, " ".join(term.stems))
         if not same and not (may_be_concept and self._is_concept(term)):
             return None
@@ -153,11 +157,12 @@ class Ranking:
             equivalents=self._linked.equivalents(term.stems),
         )
         if same:
-            return as_synonym(proposal, same)
+            score = term.wholeness * term.importance * max(term.form, _REWORDED)
+            return as_synonym(replace(proposal, score=score), same)
         if not term.is_name:
             proposal.label = as_labels_are(proposal.label, known)
             proposal.variants = [as_labels_are(x, known) for x in proposal.variants]
-        if parent := self._linked.parent(term.stems) or self._parents.of(term):
+        if parent := self._linked.parent(term.stems) or self._parents.of(term, proposal.label):
             proposal.parent = parent[0]
             proposal.reasons.append(parent[1])
         for _, times in m.ranked_row(self._indexing.rejected, term.number)[:1]:
@@ -175,7 +180,8 @@ class Ranking:
             return False
         is_ad_hoc = known.has_place(term.stems) and not (term.is_name and term.short)
         is_state = term.is_name and known.has_place(term.stems[-3:]) and len(term.stems) < 7
-        return term.score >= LEAST_SCORE and not is_ad_hoc and not is_state
+        is_term = term.score >= LEAST_SCORE and term.wholeness * term.form >= _LEAST_WHOLENESS
+        return is_term and not is_ad_hoc and not is_state
 
     def _is_label(self, written: str) -> bool:
         """Also where the stemmer misses a plural, or the term is written with a prefix."""

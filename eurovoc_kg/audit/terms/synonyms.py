@@ -18,7 +18,7 @@ _USUALLY = 0.5
 # For a term and a descriptor to be used as one: the share of the term's texts with the descriptor,
 # the share of the descriptor's texts with the term, and the fewest texts.
 _OF_TERM, _OF_DESCRIPTOR, _LEAST_TEXTS = 0.7, 0.4, 4
-_SAME_MEANING = 0.6
+_SAME_MEANING = 0.7
 # Two words may be exchanged if the labels of this many descriptors differ only in them. If the
 # indexers do not confirm it, more are needed.
 _LEAST_EXCHANGES, _SURE_EXCHANGES = 2, 20
@@ -45,6 +45,12 @@ class Synonyms:
         rejected = dict(m.ranked_row(self._indexing.rejected, term.number))
         rejected.update(m.ranked_row(self._indexing.too_general, term.number))
         return next((x for x in self._evidence(term, label) if x.concept not in rejected), None)
+
+    def is_trivial(self, term: Candidate) -> bool:
+        """Whether it has only other articles than a label: "renewal of the agreement"."""
+        content = self._known.content(term.stems)
+        labels = (x for _, x in self._by_words.get(frozenset(content), ()) if x != content)
+        return term.stems != content and content in map(self._known.content, labels)
 
     def is_new_name(self, term: Candidate) -> bool:
         """Whether it is another name of a body. That needs only one text."""
@@ -151,20 +157,26 @@ class Synonyms:
             if share < _OF_TERM or texts < _LEAST_TEXTS:
                 break
             covered = share * texts / indexing.uses[concept]
-            if covered >= _OF_DESCRIPTOR and self._may_be_same(term, concept):
-                if self._vectors:
-                    [vector] = self._vectors.of_texts([label])
-                    is_same = vector @ self._vectors.labels[concept] >= _SAME_MEANING
-                else:
-                    preferred = known.of_concept[concept][0]
-                    is_short_form = len(term.stems) == 1 and term.stems[0] in preferred[0]
-                    # Under a descriptor that has narrower terms, it would be one more of those.
-                    is_leaf = not known.thesaurus.links("broader")[:, concept].nnz
-                    is_alike = is_leaf and known.head(preferred) == known.head(term.stems)
-                    is_same = is_short_form or is_alike
-                if is_same:
-                    reason = f"{self._given(term, share)} Its meaning is close to the label's."
-                    yield Synonymy(concept, 0.5, reason)
+            is_likely = covered >= _OF_DESCRIPTOR and self._may_be_same(term, concept)
+            if is_likely and self._means_same(term, label, concept):
+                reason = f"{self._given(term, share)} Its meaning is close to the label's."
+                yield Synonymy(concept, 0.5, reason)
+
+    def _means_same(self, term: Candidate, label: str, concept: int) -> bool:
+        known, stems = self._known, term.stems
+        preferred = known.of_concept[concept][0]
+        if len(stems) == 1 and stems[0] in preferred[0]:
+            return True  # It is short for a compound.
+        has_same_noun = known.head(preferred) == known.head(stems)
+        if self._vectors is None:
+            # Under a descriptor that has narrower terms, it would be one more of those.
+            is_leaf = not known.thesaurus.links("broader")[:, concept].nnz
+            return is_leaf and has_same_noun
+        # The encoder finds "tobacco product" very like "tobacco industry".
+        if not has_same_noun and min(len(stems), len(preferred)) > 1:
+            return False
+        [vector] = self._vectors.of_texts([label])
+        return bool(vector @ self._vectors.labels[concept] >= _SAME_MEANING)
 
     def _may_be_same(self, term: Candidate, concept: int) -> bool:
         """False if the term adds to a label, or if texts are also about the label by its name."""
