@@ -173,7 +173,8 @@ class Candidates:
             # A term seldom stands before a noun, as "over-the-counter (OTC)" does.
             free = use.free[self._short_of.get(number, number)]
             is_noun = has_noun or (len(stems) > 1 and free > 0.7)
-            return min(1.0, 0.4 + free) * (1 if is_noun else 0.4)
+            is_piece = texts > 2 and use.bound[number] > 0.9 and use.free[number] < 0.2
+            return min(1.0, 0.4 + free) * (1 if is_noun else 0.4) * (not is_piece)
         is_defined = stems in self._definitions
         is_evident = is_defined or (is_name and self._has_precedent(stems))
         if number in self._abbreviated or (texts < 2 and not is_evident):
@@ -200,7 +201,7 @@ class Candidates:
             return whole * is_thing * min(1.0, 1.3 * (1 - use.in_name[number]))
         whole *= min(1.0, 2 * use.own[number]) * (1 if has_noun else 0.6)
         is_short = len(known.content(stems)) <= _LONGEST_PHRASE
-        return max(whole * is_short, 0.5 * variety * is_defined)
+        return max(whole * is_short * (1 - use.upper[number]), 0.5 * variety * is_defined)
 
     def _as_single_word(self, number: int, is_name: bool) -> float:
         [stem] = self.use.terms[number]
@@ -208,7 +209,9 @@ class Candidates:
             return 0.0
         if self.use.upper[number] > 0.7:  # An acronym that nobody spells out must be well known.
             return 0.8 * (stem in general_frequencies(self.known.language))
-        return 0.0 if is_name else 0.8 if self.known.language in COMPOUNDING else 0.55
+        if is_name or self.use.everyday[number] > 0.5:
+            return 0.0
+        return 0.8 if self.known.language in COMPOUNDING else 0.55
 
     def _coherence(self) -> Array:
         """The mean cosine of two texts about each term: by their descriptors, or else by words."""

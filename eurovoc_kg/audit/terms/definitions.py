@@ -13,7 +13,7 @@ _BRACKETS = re.compile(
 )  # Not the "(EEC)" before the number of an act.
 _WORDS_BACKWARDS = re.compile(r"[^\W\d_]+(?:(?: -?|[-'’])[^\W\d_]+)*")
 _SEPARATOR = re.compile(r"[ '’-]+")
-_LONGEST_NAME, _MOST_LETTERS = 120, 4
+_LONGEST_NAME, _MOST_LETTERS, _LONG_COMPOUND = 120, 4, 15
 _QUOTED = rf"[{_OPEN}]\s?(?P<term>[^\W\d_][\w -]{{2,70}}?)\s?[{_CLOSE}]"
 _MEANING = r"(?P<meaning>[^\n;]{15,600}?)(?=[;\n]|\.\s|\.?$)"
 _ENGLISH = re.compile(rf"{_QUOTED}(?: \([^()\n]{{2,20}}\))? (?:means|shall mean) {_MEANING}")
@@ -39,10 +39,10 @@ def definitions(text: str, language: str) -> Iterator[tuple[str, str]]:
 def abbreviations(
     text: str, function_words: Set[str], names: Container[str]
 ) -> Iterator[Abbreviation]:
-    """Those that stand in brackets after their terms. `names` count too, as "Europol" may."""
+    """Those that stand in brackets after their terms. `names`, in capitals, count in any case."""
     for found in _BRACKETS.finditer(text):
         short = found["short"]
-        if 2 * sum(map(str.isupper, short)) >= max(len(short), 4) or short in names:
+        if 2 * sum(map(str.isupper, short)) >= max(len(short), 4) or short.upper() in names:
             before = text[max(found.start() - _LONGEST_NAME, 0) : found.start()].rstrip(
                 " " + _CLOSE
             )
@@ -64,7 +64,7 @@ def _abbreviation(short: str, before: str, function_words: Set[str]) -> Abbrevia
     for at in reversed(range(len(words))):
         is_word = plain[at] not in skipped and phrase[starts[at] - 1 : starts[at]] != "-"
         # Only a long compound has an abbreviation by itself. Other words have codes.
-        is_long = len(words[at:]) > 1 or len(words[at]) > 3 * len(letters)
+        is_long = len(words[at:]) > 1 or len(words[at]) >= _LONG_COMPOUND
         if is_word and is_long and _spells(letters, plain[at:], skipped):
             return Abbreviation(short, phrase[starts[at] :], True)
         is_name &= words[at][0].isupper() or plain[at] in skipped

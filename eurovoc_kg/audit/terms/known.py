@@ -48,7 +48,8 @@ class KnownLabels:
             for word in (x.strip("'’") for x in general_stop_words(language))
             if self.edges[word] < max(3, self.words[word] / 4) or len(word) < 3
         )
-        stems = {self.stem(word) for word in self.function_words}
+        # A stem may also be that of a noun, as the French "parce" has that of "parc".
+        stems = {self.stem(x) for x in self.function_words if x in self.words or self.stem(x) == x}
         long = [x for x in self.concepts if len(x) > 1]
         uses = Counter(stem for x in long for stem in stems.intersection(x))
         self.links = {stem: uses[stem] / max(len(long), 1) for stem in stems}
@@ -147,17 +148,18 @@ class KnownLabels:
 
     @cached_property
     def abbreviated(self) -> dict[str, list[int]]:
-        """The descriptors of each label of one word, as it is written."""
-        return grouped((x.text, x.concept) for x in self.labels if " " not in x.text)
+        """The descriptors of each label that is one word with a capital, by that word in capitals."""
+        words = (x for x in self.labels if " " not in x.text and not x.text.islower())
+        return grouped((x.text.upper(), x.concept) for x in words)
 
     @cached_property
     def short_names(self) -> set[str]:
-        """Labels such as "Europol". Bodies share their initials, but not such a name."""
+        """Labels such as EUROPOL. Bodies share their initials, but not such a name."""
         places, language = self.thesaurus.places, self.language
         return {
             name
             for name, [concept, *_] in self.abbreviated.items()
-            if name[:1].isupper() and len(name) >= _OWN_NAME and not places[concept]
+            if len(name) >= _OWN_NAME and not places[concept]
             if self.words[name.lower()] < _SOME and not is_common_word(name, language)
         }
 

@@ -21,6 +21,8 @@ _MOST_PHRASES = 10_000
 _EXPECTED_IN_LABELS = 0.3
 _GENERAL_SHARE, _GENERAL_TEXTS = 0.03, 30
 _NOUN_LABELS = 3
+# Of running text. Such a word, like "survey" or "rules", is no subject by itself.
+_EVERYDAY = 2e-5
 IN_TITLE, ABOUT, _IN_PASSING = 1.0, 0.3, 0.08
 """How much a text is about a term: in its title, used `_REPEATED` times, or used less."""
 _REPEATED = 3
@@ -50,6 +52,8 @@ class PhraseUse(NamedTuple):
     """Of the texts that have its most general word, the share that have the term."""
     cohesion: Array
     """The same for its rarest word."""
+    everyday: Array
+    """The share of uses that begin with a word of everyday language."""
     verbal: Array
     """The share of uses that begin or end with a verb."""
     firsts: Sparse
@@ -61,6 +65,8 @@ class Phrases:
         self._chunk, self._known, tokens = chunk, known, chunk.tokens
         self.stems = tokens.rewritten(known.stem)
         self.counts, words = self.stems.counts(), tokens.words
+        shares = general_frequencies(known.language)
+        self._frequencies = np.array([shares.get(x, 0) for x in words])
         self._texts_with = m.column_counts(tokens.counts())
         is_function = np.array([x in known.function_words for x in words])
         is_figure = np.array([not x.isalpha() or bool(_NUMBERING.fullmatch(x)) for x in words])
@@ -70,8 +76,9 @@ class Phrases:
         # "Fishing" is a noun. "Amending" is in a label too, but texts use it far more than labels.
         in_labels = np.array([known.edges[x] for x in words])
         is_verb = np.array([known.is_verb(x) for x in words])
-        is_verb &= in_labels < np.where(self._is_frequent, _NOUN_LABELS, 1)
+        is_verb &= in_labels < _NOUN_LABELS
         self._verb = is_verb[tokens.numbers] & (tokens.cases != Case.CAPITAL)
+        is_verb &= self._is_frequent | (in_labels == 0)
         self._general = (self._general_words() | is_verb)[tokens.numbers] & ~self._function
         if known.language != "de":
             self._general &= ~self._capital
@@ -83,9 +90,7 @@ class Phrases:
     def _general_words(self) -> Array:
         """Which words are common, and yet in no label: "concerning", "certain"."""
         known, words = self._known, self._chunk.tokens.words
-        shares, size = general_frequencies(known.language), known.words.total()
-        common = np.array([shares.get(x, 0) * size > _EXPECTED_IN_LABELS for x in words])
-        common |= self._is_frequent
+        common = self._is_frequent | (self._frequencies * known.words.total() > _EXPECTED_IN_LABELS)
         return common & [x not in known.words and known.stem(x) not in known.heads for x in words]
 
     @cached_property
@@ -191,6 +196,7 @@ class Phrases:
             share((cases[starts] == Case.UPPER) & (cases[ends] == Case.UPPER)),
             np.minimum(np.diff(uses.indptr) / np.maximum(widest, 1), 1),
             np.diff(uses.indptr) / np.maximum(rarest, 1),
+            share((self._frequencies > _EVERYDAY)[tokens.numbers[starts]]),
             share(self._acts_as_verb(starts, ends)),
             m.from_cells(found[first], texts[first], uses.shape, tokens.offsets(starts[first]) + 1),
         )
@@ -198,11 +204,17 @@ class Phrases:
     def _acts_as_verb(self, starts: Array, ends: Array) -> Array:
         """True in "rules imposing duties", but not in "for floating wind" or "on crowdfunding"."""
         tokens = self._chunk.tokens
+        if self._known.language != "en":
+            return np.zeros(len(starts), dtype=bool)
         after_noun = ~self._function[starts - 1] & (tokens.cases[starts] != Case.OPENING)
         is_gerund = np.array([word.endswith("ing") for word in tokens.words])[tokens.numbers[ends]]
-        is_article = np.isin(tokens.words, ("a", "an", "the"))[tokens.numbers[ends + 1]]
+        is_article = np.array([x in ("a", "an", "the") for x in tokens.words])[
+            tokens.numbers[ends + 1]
+        ]
         has_object = is_article | self._edge[ends + 1]
-        return (self._verb[starts] & after_noun) | (self._verb[ends] & (has_object | ~is_gerund))
+        is_infinitive = np.array([x == "to" for x in tokens.words])[tokens.numbers[starts - 1]]
+        begins = (self._verb[starts] & after_noun) | (is_infinitive & ~self._capital[starts])
+        return begins | (self._verb[ends] & (has_object | ~is_gerund))
 
 
 def weights_of(chunk: Chunk, terms: Array, positions: Array, size: int) -> Sparse:

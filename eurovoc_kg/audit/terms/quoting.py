@@ -103,8 +103,9 @@ def _citation_form(written: Counter[str], language: str, is_name: bool) -> str:
 
     def order(form: str) -> tuple[object, ...]:
         words = WORD.findall(form.lower())
+        nouns = words[-1:] if language == "en" else words  # Elsewhere, adjectives agree.
         capitals = 0 if is_name else sum(map(str.isupper, form[1:]))
-        inflected = not is_name and lemma(words[-1]) != words[-1]
+        inflected = not is_name and sum(lemma(x) != x for x in nouns)
         return -lengths[len(words)], form.isupper(), capitals, inflected, -written[form]
 
     return min(written, key=order)

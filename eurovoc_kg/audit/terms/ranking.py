@@ -118,7 +118,7 @@ class Ranking:
         for short, stems in zip(shorts, known.stems_of(shorts), strict=True):
             spelt_out = found.meanings[short]
             concept = self._synonyms.named_by(spelt_out)
-            is_free = short not in known.abbreviated and stems not in known
+            is_free = short.upper() not in known.abbreviated and stems not in known
             if concept is None or not is_free or stems not in terms:
                 continue
             term = replace(terms[stems], is_name=True)
@@ -144,7 +144,7 @@ class Ranking:
         quoted = quotes(term, self._found)
         if not quoted or self._is_label(quoted.label):
             return None
-        is_free = term.short and term.short not in known.abbreviated
+        is_free = term.short and term.short.upper() not in known.abbreviated
         proposal = NewTerm(
             quoted.label,
             known.language,

@@ -13,12 +13,15 @@ from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.base.messages import counted
 from eurovoc_kg.text.label_vectors import LabelVectors
+from eurovoc_kg.text.lemmas import general_stop_words
 
 _USUALLY = 0.5
 # For a term and a descriptor to be used as one: the share of the term's texts with the descriptor,
 # the share of the descriptor's texts with the term, and the fewest texts.
 _OF_TERM, _OF_DESCRIPTOR, _LEAST_TEXTS = 0.7, 0.4, 4
 _SAME_MEANING = 0.7
+# So few letters stand for many things.
+_INITIALS = 4
 # Two words may be exchanged if the labels of this many descriptors differ only in them. If the
 # indexers do not confirm it, more are needed.
 _LEAST_EXCHANGES, _SURE_EXCHANGES = 2, 20
@@ -77,11 +80,13 @@ class Synonyms:
     def _evidence(self, term: Candidate, label: str) -> Iterator[Synonymy]:
         known, shares = self._known, self._indexing.shares(term.number)
         usual = [x for x, share in shares.items() if share >= _USUALLY]
-        # Other stems are so short that those of two words may spell a third by chance.
+        # In other languages, different words share a stem. There, the indexers must agree.
+        is_exact = known.language == "en" and term.stems[0] not in general_stop_words("en")
         concept = self.named_by(term.stems)
-        if concept is not None and (known.language == "en" or concept in usual):
+        if concept is not None and (is_exact or concept in usual):
             yield self.through(concept, term.stems, 0.9, "It is another spelling of")
-        if (concept := self.named_by(short := known.contracted(term.stems))) is not None:
+        short = known.contracted(term.stems)
+        if short != term.stems and (concept := self.named_by(short)) is not None:
             yield self.through(concept, short, 0.8, "It writes out the abbreviation in")
         yield from self._by_abbreviation(term, usual)
         if term.is_name:
@@ -91,7 +96,13 @@ class Synonyms:
             # "Research policy" is not "policy research", but it is "policy on research".
             is_reworded = max(len(other), len(term.stems)) > len(content) > 1
             is_list = not known.conjunctions.isdisjoint({*other} ^ {*term.stems})
-            if is_reworded and not is_list and known.head(other) == known.head(term.stems):
+            is_sure = concept in usual or (is_exact and not term.is_name)
+            if (
+                is_reworded
+                and is_sure
+                and not is_list
+                and known.head(other) == known.head(term.stems)
+            ):
                 yield self.through(concept, other, 0.7, "It has the same words as")
         yield from self._by_exchange(term, usual)
         for other in known.longer(term.stems):
@@ -108,14 +119,16 @@ class Synonyms:
         if not (gloss := self._found.abbreviations.get(stems)):
             return
         words, head = set(known.content(stems)), known.head(stems)
-        for concept in known.abbreviated.get(gloss.short, ()):
+        for concept in known.abbreviated.get(gloss.short.upper(), ()):
             labels = known.of_concept[concept]
             shared = words.intersection(x for own in labels for x in own)
             is_alike = len(shared) > len(words) / (4 if concept in usual else 2)
             is_alike &= head in map(known.head, labels)
             # In "the Board of the European Police Office (Europol)", that is not the Board.
             is_own = term.is_name and not any(x in labels for x in parts_of(stems))
-            is_own &= gloss.short in known.short_names and head in known.kinds_of_names
+            is_used = concept in usual and concept in known.names and len(gloss.short) > _INITIALS
+            is_own &= head in known.kinds_of_names
+            is_own &= is_used or gloss.short.upper() in known.short_names
             if is_alike or is_own:
                 reason = f"Texts shorten it to {gloss.short}, which this descriptor has as a label."
                 yield Synonymy(concept, 0.9, reason)
@@ -147,7 +160,7 @@ class Synonyms:
                         yield self.through(concept, label, 0.5 if is_head else 0.75, how)
 
     def _by_use(self, term: Candidate, label: str, shares: dict[int, float]) -> Iterator[Synonymy]:
-        known, indexing = self._known, self._indexing
+        indexing = self._indexing
         for concept, times in m.ranked_row(indexing.added, term.number):
             if self._may_be_same(term, concept):
                 reason = f"Reviewers added this descriptor to {times:.0f} texts about it."
