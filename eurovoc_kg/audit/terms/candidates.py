@@ -28,7 +28,7 @@ _SHORTEST_WORD = 4
 _USUAL_LINK = 0.3
 # A term gets half of the score for its use with this many titles.
 _HALF_SUPPORT = 2.5
-_FAMILIAR = 10
+_FAMILIAR, _BROAD = 10, 12
 _SELDOM, _TIGHT = 0.15, 0.3
 _KEYWORDS = 15
 # Texts that are this alike share a subject. More shows only that they form a series.
@@ -130,6 +130,9 @@ class Candidates:
         newness = m.binary(weights) @ self._recency / weights.getnnz(axis=1).clip(1)
         # Editors have had years to add an old term, and did not.
         novelty, titles = newness**0.75, m.at_least(weights, IN_TITLE).getnnz(axis=1)
+        # A term that only one or two acts use is their own jargon.
+        spread = m.scale_columns(m.binary(use.firsts + weights), self._recency) @ self.series
+        breadth = (np.minimum(m.sums(spread.minimum(1), axis=1), _BROAD) / _BROAD) ** 0.25
         on_subject = np.clip(self._coherence() / _COHERENT, 0.05, 1) * (0.1 + 0.9 * focus)
         for number, stems in enumerate(use.terms):
             if use.firsts.indptr[number] == use.firsts.indptr[number + 1]:
@@ -137,12 +140,12 @@ class Candidates:
             gloss = self.abbreviations.get(stems)
             short = gloss.short if gloss and gloss.is_spelt_out else ""
             is_name = use.named[number] > 0.7 and self.known.language != "de"
-            # A plain phrase may be a formula, unless its texts share a subject. A name is none.
-            doubt = 0.5 - 0.15 * bool(short) - 0.2 * (is_name and len(stems) > 1)
+            # A plain phrase may be a formula, unless its texts share a subject. A long name is none.
+            doubt = 0.2 if is_name and len(stems) > 2 else 0.35 if short else 0.7
             has_precedent = is_name and titles[number] and self._has_precedent(stems)
             own = support[number] + has_precedent * newness[number]
             importance = own / (own + _HALF_SUPPORT) * novelty[number] * on_subject[number] ** doubt
-            importance *= self._familiarity(stems)
+            importance *= self._familiarity(stems) * breadth[number]
             links = (self.known.links[x] / _USUAL_LINK for x in stems if x in self.known.links)
             yield Candidate(
                 stems,
@@ -177,7 +180,7 @@ class Candidates:
             return min(1.0, 0.4 + free) * (1 if is_noun else 0.4) * (not is_piece)
         is_defined = stems in self._definitions
         is_evident = is_defined or (is_name and self._has_precedent(stems))
-        if number in self._abbreviated or (texts < 2 and not is_evident):
+        if stems[0] in known.links or number in self._abbreviated or (texts < 2 and not is_evident):
             return 0.0
         # Of two texts, one is always half.
         fixed = max(use.fixed[number] * texts - 1, 0) / max(texts - 1, 1)
@@ -190,7 +193,7 @@ class Candidates:
         if len(stems) == 1:
             return whole * self._as_single_word(number, is_name)
         # "Implementation protocol" is a chance meeting of two words that are used everywhere.
-        whole *= 1 if is_name and len(stems) > 2 else min(1.0, 0.6 + 3 * use.cohesion[number])
+        whole *= 1 if is_name and len(stems) > 2 else min(1.0, 0.45 + 3 * use.cohesion[number])
         cuts = [-1, *(at for at, stem in enumerate(stems) if stem in known.links), len(stems)]
         parts = (stems[a + 1 : b] for a, b in combinations(cuts, 2))
         if any(1 < len(x) < len(stems) and x in known for x in parts):

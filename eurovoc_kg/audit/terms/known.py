@@ -148,7 +148,7 @@ class KnownLabels:
 
     @cached_property
     def abbreviated(self) -> dict[str, list[int]]:
-        """The descriptors of each label that is one word with a capital, by that word in capitals."""
+        """The descriptors of each label of one word with a capital, by that word in capitals."""
         words = (x for x in self.labels if " " not in x.text and not x.text.islower())
         return grouped((x.text.upper(), x.concept) for x in words)
 

@@ -20,7 +20,7 @@ from eurovoc_kg.text.lemmas import lemmatizer
 NEW_CONCEPT, SYNONYM = "new-concept", "synonym"
 MOST = {NEW_CONCEPT: 200, SYNONYM: 100}
 """More than an editor will read."""
-LEAST_SCORE = 0.07
+LEAST_SCORE = 0.04
 _LEAST_WHOLENESS = 0.3
 # The least wholeness of a body's new name, and the least form of a reworded label.
 _RENAMED, _REWORDED = 0.8, 0.4

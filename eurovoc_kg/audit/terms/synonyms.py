@@ -22,6 +22,8 @@ _OF_TERM, _OF_DESCRIPTOR, _LEAST_TEXTS = 0.7, 0.4, 4
 _SAME_MEANING = 0.7
 # So few letters stand for many things.
 _INITIALS = 4
+# A noun of so many labels, such as "product", says nothing.
+_VAGUE_NOUN = 25
 # Two words may be exchanged if the labels of this many descriptors differ only in them. If the
 # indexers do not confirm it, more are needed.
 _LEAST_EXCHANGES, _SURE_EXCHANGES = 2, 20
@@ -184,7 +186,7 @@ class Synonyms:
         if self._vectors is None:
             # Under a descriptor that has narrower terms, it would be one more of those.
             is_leaf = not known.thesaurus.links("broader")[:, concept].nnz
-            return is_leaf and has_same_noun
+            return is_leaf and has_same_noun and known.heads[known.head(stems)] < _VAGUE_NOUN
         # The encoder finds "tobacco product" very like "tobacco industry".
         if not has_same_noun and min(len(stems), len(preferred)) > 1:
             return False
