@@ -38,7 +38,7 @@ def about(term, subject="", texts=6, language="en"):
             text.format(term),
             language,
             title.format(term),
-            str(2023 + n // 2),
+            str(2024 + n // 2),
             (subject,) if subject else (),
         )
 
@@ -143,7 +143,7 @@ def test_a_term_comes_with_its_evidence(folder):
           ?d ekg:language "en" ; ekg:year ?year
         }} GROUP BY ?year ?count ?share ORDER BY ?year"""
     )
-    assert rows(years, "year", "count") == [(2023, 2), (2024, 2), (2025, 2)]
+    assert rows(years, "year", "count") == [(2024, 2), (2025, 2), (2026, 2)]
     for share, texts in rows(years, "share", "all"):
         assert float(share) == pytest.approx(2 / texts, abs=1e-4)
 

@@ -140,7 +140,7 @@ class Candidates:
             gloss = self.abbreviations.get(stems)
             short = gloss.short if gloss and gloss.is_spelt_out else ""
             is_name = use.named[number] > 0.7 and self.known.language != "de"
-            # A plain phrase may be a formula, unless its texts share a subject. A long name is none.
+            # A plain phrase may be a formula, unless its texts share a subject.
             doubt = 0.2 if is_name and len(stems) > 2 else 0.35 if short else 0.7
             has_precedent = is_name and titles[number] and self._has_precedent(stems)
             own = support[number] + has_precedent * newness[number]

@@ -124,6 +124,12 @@ class KnownLabels:
         return term
 
     @cached_property
+    def last_words(self) -> Counter[str]:
+        """Of the preferred labels, as they are written."""
+        preferred = (x.text.split() for x in self.labels if x.role == Role.PREFERRED)
+        return Counter(words[-1] for words in preferred if words)
+
+    @cached_property
     def first_words(self) -> set[str]:
         """Those that many labels begin with, such as "European"."""
         return {x for x, n in Counter(x[0] for x in self.concepts if x).items() if n >= _MANY}

@@ -117,7 +117,8 @@ def as_labels_are(term: str, known: KnownLabels) -> str:
     noun, is_plain = known.head(stems), known.language == "en" and known.nucleus(stems) == stems
     for word in LETTERS.findall(term) if is_plain and known.conjunctions.isdisjoint(stems) else ():
         is_plural = word.endswith("s") and known.stem(word) == noun
-        if is_plural and known.words[noun] > 8 * known.words[word]:
+        singulars = known.last_words[noun] or noun in known.words
+        if is_plural and singulars > 2 * known.last_words[word]:
             return re.sub(rf"\b{word}\b", noun, term, count=1)
     return term
 
