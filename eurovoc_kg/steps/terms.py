@@ -32,7 +32,7 @@ def _terms(contents: Contents) -> Output:
         Indexing(contents.subjects, *_corrections(contents)),
         stored_label_vectors(contents),
         mappings.linked_vocabularies(contents),
-        mappings.stored_mappings(contents.state),
+        mappings.current_mappings(contents),
     )
     triples = (triple for term in found for triple in _triples(term, contents))
     return Output([contents.objects.put_triples(triples)])

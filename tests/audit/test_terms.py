@@ -216,6 +216,16 @@ def test_reviews_and_a_linked_vocabulary_reach_the_proposals(graph, tmp_path):
     assert values(graph, "COVID-19", "ekg:equivalent") == ["Coronavirus-Krankheit"]
 
 
+@pytest.mark.slow
+def test_a_rejected_term_stays_out_of_the_next_audit(graph):
+    graph.audit(topics=3)
+    graph.reject(*values(graph, "night trains", "ekg:code"))
+    graph.add(Document("later", "", "en", "Sleeping on night trains", "2026"))
+    graph._session.run(TERMS)
+    assert set(column(graph.query("proposals"), "label")) >= {"AMR", "floating wind energy"}
+    assert "night trains" not in column(graph.query("proposals"), "label")
+
+
 def test_a_removed_documents_words_leave_the_graph(graph):
     quoted = '?s ?p ?o FILTER(isLiteral(?o) && CONTAINS(?o, "moored at sea"))'
     assert ask(graph, quoted)
