@@ -81,10 +81,12 @@ def summary(terms: Sequence[NewTerm], given: Thesaurus, whole: Thesaurus, langua
         iris(given, [x.parent]) <= iris(whole, [own, *whole.linked("ancestors", own)])
         for x, own in placed
     )
+    exact = sum(x.label.lower() == y.text.lower() for x, y in (*concepts, *synonyms))
     same = sum(iris(given, [x.concept]) == iris(whole, [label.concept]) for x, label in synonyms)
     return (
         f"{len(concepts)} new concepts ({above} of {len(placed)} parents are right) "
-        f"and {len(synonyms)} synonyms ({same} of the right descriptor)"
+        f"and {len(synonyms)} synonyms ({same} of the right descriptor), "
+        f"{exact} of them spelt as the label is"
     )
 
 
@@ -102,7 +104,8 @@ def main(folder: Path, later: bool) -> None:
         else:
             given, subjects = hide(whole, subjects, language)
         documents.tokenize()  # An audit does that once, for all its parts.
-        for name, own in (("labelled", subjects), ("unlabelled", m.binary(0 * subjects))):
+        runs = {"labelled": subjects} | ({} if later else {"unlabelled": m.binary(0 * subjects)})
+        for name, own in runs.items():
             started = time.process_time()
             terms = propose_terms(documents, given, Indexing.unreviewed(own))
             seconds = time.process_time() - started

@@ -36,10 +36,10 @@ _COHERENT = 0.25
 
 
 @dataclass(frozen=True)
-class Candidate:
+class CandidateTerm:
     stems: Stems
     number: int
-    """Its row in `Candidates.use`."""
+    """Its row in `CandidateTerms.use`."""
     is_name: bool
     wholeness: float
     """From 0 to 1: how sure it is that this is a term, and neither a fragment nor a formula."""
@@ -56,7 +56,7 @@ class Candidate:
         return self.wholeness * self.form * self.importance
 
 
-class Candidates:
+class CandidateTerms:
     def __init__(self, chunk: Chunk, subjects: Sparse, known: KnownLabels) -> None:
         """`subjects` has a row for each text of `chunk`."""
         self.chunk, self.subjects, self.known = chunk, subjects, known
@@ -83,7 +83,9 @@ class Candidates:
         ]
         self._short_of = dict(ends)
         self._abbreviated = set(self._short_of.values())
-        links = m.from_cells(*np.reshape(ends, (-1, 2)).T, (len(use.terms), len(use.terms)))
+        links = m.from_cells(
+            [x for x, _ in ends], [x for _, x in ends], (len(use.terms), len(use.terms))
+        )
         self.weights = use.weights.maximum(links @ use.weights).minimum(IN_TITLE).tocsr()
 
     @cached_property
@@ -118,7 +120,7 @@ class Candidates:
         firsts = series_of(self._counts[:, 1:], self._words[1:])
         return m.from_rows([[first] for first in firsts.tolist()], len(firsts))
 
-    def __iter__(self) -> Iterator[Candidate]:
+    def __iter__(self) -> Iterator[CandidateTerm]:
         """All of them, also existing labels."""
         use, weights = self.use, self.weights
         by_series = m.scale_columns(weights, self._recency) @ self.series
@@ -147,7 +149,7 @@ class Candidates:
             importance = own / (own + _HALF_SUPPORT) * novelty[number] * on_subject[number] ** doubt
             importance *= self._familiarity(stems) * breadth[number]
             links = (self.known.links[x] / _USUAL_LINK for x in stems if x in self.known.links)
-            yield Candidate(
+            yield CandidateTerm(
                 stems,
                 number,
                 is_name,

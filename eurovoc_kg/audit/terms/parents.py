@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from eurovoc_kg.audit.terms.candidates import Candidate
+from eurovoc_kg.audit.terms.candidates import CandidateTerm
 from eurovoc_kg.audit.terms.indexing import TermIndexing
 from eurovoc_kg.audit.terms.known import KnownLabels
 from eurovoc_kg.base import matrices as m
@@ -24,7 +24,7 @@ class Parents:
             for parent in thesaurus.linked("broader", concept)
         )
 
-    def of(self, term: Candidate, label: str) -> tuple[int, str] | None:
+    def of(self, term: CandidateTerm, label: str) -> tuple[int, str] | None:
         """The parent, and a sentence that says why."""
         known, indexing = self._known, self._indexing
         for concept, times in m.ranked_row(indexing.too_general, term.number):
@@ -41,7 +41,8 @@ class Parents:
         usual = [x for x, y in shares.items() if y >= _USUALLY and not known.thesaurus.places[x]]
         if NO_MODIFIERS.isdisjoint(term.stems) and known.nucleus(term.stems) == term.stems:
             for head in heads(term.stems, known.language):
-                if (concept := self._by_label.get(head)) is not None:
+                if head in self._by_label:
+                    concept = self._by_label[head]
                     # One word has many senses, so only the indexers can confirm it.
                     preferred = known.of_concept[concept][0]
                     is_plain = len(preferred) > 1 and "".join(preferred) == head and not shares

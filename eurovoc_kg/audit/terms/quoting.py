@@ -5,7 +5,7 @@ from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
-from eurovoc_kg.audit.terms.candidates import Candidate, Candidates
+from eurovoc_kg.audit.terms.candidates import CandidateTerm, CandidateTerms
 from eurovoc_kg.audit.terms.known import KnownLabels
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.dicts import grouped
@@ -39,7 +39,7 @@ class _Use(NamedTuple):
     """Whether its capital may be only that of a sentence."""
 
 
-def quotes(term: Candidate, found: Candidates) -> Quotes | None:
+def quotes(term: CandidateTerm, found: CandidateTerms) -> Quotes | None:
     """None if the words do not stand together as a term, or stand in text of another language."""
     firsts, language = dict(m.ranked_row(found.use.firsts, term.number)), found.known.language
     about = [text for text, _ in m.ranked_row(found.weights, term.number) if text in firsts]
@@ -65,7 +65,7 @@ def quotes(term: Candidate, found: Candidates) -> Quotes | None:
     return Quotes(label, spellings[:1], list(sentences)[:_EXAMPLES])
 
 
-def _use(found: Candidates, number: int, offset: int, length: int) -> _Use | None:
+def _use(found: CandidateTerms, number: int, offset: int, length: int) -> _Use | None:
     tokens, text = found.chunk.tokens, found.chunk.documents[number].full_text
     first = tokens.starts[number] + offset
     words = (re.escape(tokens.words[n]) for n in tokens.numbers[first : first + length].tolist())

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from eurovoc_kg.audit.terms.candidates import Candidate, Candidates
+from eurovoc_kg.audit.terms.candidates import CandidateTerm, CandidateTerms
 from eurovoc_kg.audit.terms.indexing import Indexing, TermIndexing
 from eurovoc_kg.audit.terms.known import KnownLabels, Stems, parts_of, spelling
 from eurovoc_kg.audit.terms.parents import Parents
@@ -70,7 +70,7 @@ class Ranking:
         vectors: LabelVectors | None,
     ) -> None:
         self._known, self._linked = known, linked
-        self._found = found = Candidates(chunk, indexing.subjects, known)
+        self._found = found = CandidateTerms(chunk, indexing.subjects, known)
         self._indexing = TermIndexing(found.weights, indexing)
         self._synonyms = Synonyms(found, self._indexing, vectors)
         self._parents = Parents(known, self._indexing)
@@ -89,7 +89,7 @@ class Ranking:
                 concepts += proposal.concept is None
         return list(self._without_repeats(x for x in proposed if x.score >= LEAST_SCORE))
 
-    def _with_support(self, term: Candidate) -> Candidate:
+    def _with_support(self, term: CandidateTerm) -> CandidateTerm:
         """Raised by what lies outside the texts: a label, a linked vocabulary, or reviewers."""
         if term.is_name and term.wholeness < _RENAMED and self._synonyms.is_new_name(term):
             term = replace(term, wholeness=_RENAMED)
@@ -101,7 +101,7 @@ class Ranking:
             term = replace(term, importance=term.importance**0.5)
         return term
 
-    def _pieces(self, terms: list[Candidate]) -> set[Stems]:
+    def _pieces(self, terms: list[CandidateTerm]) -> set[Stems]:
         texts = self._found.use.firsts.getnnz(axis=1)
         own = {x.stems: texts[x.number] for x in terms if not x.short}
         return {
@@ -111,7 +111,7 @@ class Ranking:
             if part != term.stems and texts[term.number] >= _MOSTLY * own.get(part, np.inf)
         }
 
-    def _abbreviations(self, terms: dict[Stems, Candidate]) -> Iterator[NewTerm]:
+    def _abbreviations(self, terms: dict[Stems, CandidateTerm]) -> Iterator[NewTerm]:
         """Those of existing labels."""
         found, known = self._found, self._known
         shorts = list(found.meanings)
@@ -132,7 +132,7 @@ class Ranking:
                     short, known.language, stems, score, [reason], concept, examples=quoted.examples
                 )
 
-    def _proposal(self, term: Candidate, may_be_concept: bool) -> NewTerm | None:
+    def _proposal(self, term: CandidateTerm, may_be_concept: bool) -> NewTerm | None:
         known = self._known
         if known.longer(term.stems) and (term.is_name or len(term.stems) == 1):
             return None
@@ -173,7 +173,7 @@ class Ranking:
             proposal.reasons.append("A linked vocabulary has it.")
         return proposal
 
-    def _is_concept(self, term: Candidate) -> bool:
+    def _is_concept(self, term: CandidateTerm) -> bool:
         """False for a place, a subject that is only narrowed to one, and a piece of a label."""
         known = self._known
         if known.longer(term.stems):

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
-from eurovoc_kg.audit.terms.candidates import Candidate, Candidates
+from eurovoc_kg.audit.terms.candidates import CandidateTerm, CandidateTerms
 from eurovoc_kg.audit.terms.indexing import TermIndexing
 from eurovoc_kg.audit.terms.known import Stems, parts_of, spelling
 from eurovoc_kg.audit.terms.phrases import ABOUT
@@ -36,28 +36,28 @@ class Synonymy(NamedTuple):
 
 
 class Synonyms:
-    def __init__(self, found: Candidates, indexing: TermIndexing, vectors: LabelVectors | None):
+    def __init__(self, found: CandidateTerms, indexing: TermIndexing, vectors: LabelVectors | None):
         self._found, self._known = found, found.known
         self._indexing, self._vectors = indexing, vectors
 
     def named_by(self, term: Stems) -> int | None:
         """The one descriptor that has this label, however it is spelt."""
-        concepts = set(self._known.concepts.get(term) or self._by_spelling.get(spelling(term), ()))
+        concepts = set(self._known.concepts.get(term) or self._by_spelling.get(spelling(term), []))
         return concepts.pop() if len(concepts) == 1 else None
 
-    def of(self, term: Candidate, label: str) -> Synonymy | None:
+    def of(self, term: CandidateTerm, label: str) -> Synonymy | None:
         """By the surest evidence, unless reviewers keep rejecting the descriptor for the term."""
         rejected = dict(m.ranked_row(self._indexing.rejected, term.number))
         rejected.update(m.ranked_row(self._indexing.too_general, term.number))
         return next((x for x in self._evidence(term, label) if x.concept not in rejected), None)
 
-    def is_trivial(self, term: Candidate) -> bool:
+    def is_trivial(self, term: CandidateTerm) -> bool:
         """Whether it has only other articles than a label: "renewal of the agreement"."""
         content = self._known.content(term.stems)
         labels = (x for _, x in self._by_words.get(frozenset(content), ()) if x != content)
         return term.stems != content and content in map(self._known.content, labels)
 
-    def is_new_name(self, term: Candidate) -> bool:
+    def is_new_name(self, term: CandidateTerm) -> bool:
         """Whether it is another name of a body. That needs only one text."""
         shares = self._indexing.shares(term.number)
         is_whole = (
@@ -79,7 +79,7 @@ class Synonyms:
         reason = f"{how} “{text}”, an alternative label of this descriptor."
         return Synonymy(concept, 0.8 * confidence, reason)
 
-    def _evidence(self, term: Candidate, label: str) -> Iterator[Synonymy]:
+    def _evidence(self, term: CandidateTerm, label: str) -> Iterator[Synonymy]:
         known, shares = self._known, self._indexing.shares(term.number)
         usual = [x for x, share in shares.items() if share >= _USUALLY]
         # In other languages, different words share a stem. There, the indexers must agree.
@@ -116,7 +116,7 @@ class Synonyms:
         if not term.is_name and not term.short:
             yield from self._by_use(term, label, shares)
 
-    def _by_abbreviation(self, term: Candidate, usual: list[int]) -> Iterator[Synonymy]:
+    def _by_abbreviation(self, term: CandidateTerm, usual: list[int]) -> Iterator[Synonymy]:
         known, stems = self._known, term.stems
         if not (gloss := self._found.abbreviations.get(stems)):
             return
@@ -135,7 +135,7 @@ class Synonyms:
                 reason = f"Texts shorten it to {gloss.short}, which this descriptor has as a label."
                 yield Synonymy(concept, 0.9, reason)
 
-    def _by_former_name(self, term: Candidate, shares: dict[int, float]) -> Iterator[Synonymy]:
+    def _by_former_name(self, term: CandidateTerm, shares: dict[int, float]) -> Iterator[Synonymy]:
         """A body's name that has a new beginning, or has changed a little."""
         known, stems = self._known, term.stems
         words, head = set(known.content(stems)), known.head(stems)
@@ -148,7 +148,7 @@ class Synonyms:
                 given = self._given(term, shares[concept])
                 yield Synonymy(concept, 0.8, f"{given} The names are nearly the same.")
 
-    def _by_exchange(self, term: Candidate, usual: list[int]) -> Iterator[Synonymy]:
+    def _by_exchange(self, term: CandidateTerm, usual: list[int]) -> Iterator[Synonymy]:
         """Labels that differ from the term in a word that other descriptors exchange for it."""
         known, content = self._known, frozenset(self._known.content(term.stems))
         for word in sorted(content) if len(content) > 1 else ():
@@ -161,7 +161,9 @@ class Synonyms:
                         how = f"Like the synonyms of {times} descriptors, it changes one word of"
                         yield self.through(concept, label, 0.5 if is_head else 0.75, how)
 
-    def _by_use(self, term: Candidate, label: str, shares: dict[int, float]) -> Iterator[Synonymy]:
+    def _by_use(
+        self, term: CandidateTerm, label: str, shares: dict[int, float]
+    ) -> Iterator[Synonymy]:
         indexing = self._indexing
         for concept, times in m.ranked_row(indexing.added, term.number):
             if self._may_be_same(term, concept):
@@ -177,7 +179,7 @@ class Synonyms:
                 reason = f"{self._given(term, share)} Its meaning is close to the label's."
                 yield Synonymy(concept, 0.5, reason)
 
-    def _means_same(self, term: Candidate, label: str, concept: int) -> bool:
+    def _means_same(self, term: CandidateTerm, label: str, concept: int) -> bool:
         known, stems = self._known, term.stems
         preferred = known.of_concept[concept][0]
         if len(stems) == 1 and stems[0] in preferred[0]:
@@ -193,7 +195,7 @@ class Synonyms:
         [vector] = self._vectors.of_texts([label])
         return bool(vector @ self._vectors.labels[concept] >= _SAME_MEANING)
 
-    def _may_be_same(self, term: Candidate, concept: int) -> bool:
+    def _may_be_same(self, term: CandidateTerm, concept: int) -> bool:
         """False if the term adds to a label, or if texts are also about the label by its name."""
         found, labels = self._found, self._known.of_concept.get(concept)
         if not labels or self._known.thesaurus.places[concept]:
@@ -204,7 +206,7 @@ class Synonyms:
         own, *rival = m.at_least(found.weights[rows], ABOUT).getnnz(axis=1)
         return sum(rival) <= min(own / 5, _LEAST_TEXTS)
 
-    def _given(self, term: Candidate, share: float) -> str:
+    def _given(self, term: CandidateTerm, share: float) -> str:
         texts = self._indexing.labelled[term.number]
         indexed = counted(int(texts), "indexed text")
         return f"This descriptor is on {share * texts:.0f} of {indexed} about it."

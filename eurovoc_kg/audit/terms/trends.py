@@ -18,8 +18,8 @@ from eurovoc_kg.text.stems import stemmer
 from eurovoc_kg.text.terms import TermFinder
 from eurovoc_kg.text.tokens import Case
 
-# G² at 0.1%, since every year is tried as the turning point.
-_SIGNIFICANT = 10.8
+# G² at 1%, since every year is tried as the turning point.
+_SIGNIFICANT = 6.6
 
 
 def add_uses(terms: Sequence[NewTerm], documents: BatchedDocuments, years: Array) -> None:
