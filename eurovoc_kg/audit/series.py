@@ -16,11 +16,10 @@ _WORKS_AT_ONCE = 2000
 def series_of(counts: Sparse, terms: Sequence[str]) -> Array:
     """For each work, the row of the first work of its series: its own if it is in none.
 
-    `counts` is works by `terms`. Terms with figures are ignored, as they hold dates and amounts.
+    `counts` is works by `terms`.
     A work is compared only with first works, so that a chain of similar works is no series.
     """
-    is_wording = np.array([not any(map(str.isdigit, term)) for term in terms], dtype=bool)
-    idf = m.inverse_frequencies(counts) * is_wording
+    idf = m.inverse_frequencies(counts) * is_wording(terms)
     series, firsts = np.arange(counts.shape[0]), np.empty(0, dtype=np.int64)
     first_vectors = m.stacked([], len(terms))
     for span in m.slices(len(series), _WORKS_AT_ONCE):
@@ -34,6 +33,11 @@ def series_of(counts: Sparse, terms: Sequence[str]) -> Array:
         firsts = np.append(firsts, span.start + new)
         first_vectors = m.stacked([first_vectors, vectors[new]], len(terms))
     return series
+
+
+def is_wording(terms: Sequence[str]) -> Array:
+    """Which terms have no figure. The others are dates and the numbers of acts."""
+    return np.array([not any(map(str.isdigit, term)) for term in terms], dtype=bool)
 
 
 def _first_alike(vectors: Sparse) -> Array:
