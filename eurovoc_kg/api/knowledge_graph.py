@@ -70,6 +70,7 @@ from eurovoc_kg.steps.positions import MAP, stored_map
 from eurovoc_kg.steps.reviews import review_triples
 from eurovoc_kg.steps.similarity import SIMILARITY, place_new_documents
 from eurovoc_kg.steps.suggestions import SUGGESTIONS
+from eurovoc_kg.steps.terms import TERMS
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 
@@ -620,7 +621,12 @@ class KnowledgeGraph:
     ) -> Outcome:
         """Find topics, link them to the thesaurus, and write metrics and proposals."""
         return self._session.run(
-            AUDIT, seed=seed, level=level, topic_model=topic_model, cleaning=cleaning, topics=topics
+            *(AUDIT, TERMS),
+            seed=seed,
+            level=level,
+            topic_model=topic_model,
+            cleaning=cleaning,
+            topics=topics,
         )
 
     def propose(
@@ -697,7 +703,7 @@ class KnowledgeGraph:
         self, file: str | Path = "report.html", *, label_language: str | None = None
     ) -> None:
         """Write the audit as one HTML file that opens offline."""
-        write_page(file, lambda: auditing.report(self._session.read(AUDIT), label_language))
+        write_page(file, lambda: auditing.report(self._session.read(AUDIT, TERMS), label_language))
 
     # Linking
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.linking.labels import NormalizedLabel, Pair
 
-_HEAD_FIRST = frozenset(("ca", "es", "fr", "ga", "it", "mt", "pt", "ro"))
-_COMPOUNDING = frozenset(("da", "de", "et", "fi", "hu", "nb", "nl", "nn", "no", "sv"))
-LANGUAGES = _HEAD_FIRST | _COMPOUNDING | {"en"}
+HEAD_FIRST = frozenset(("ca", "es", "fr", "ga", "it", "mt", "pt", "ro"))
+COMPOUNDING = frozenset(("da", "de", "et", "fi", "hu", "nb", "nl", "nn", "no", "sv"))
+LANGUAGES = HEAD_FIRST | COMPOUNDING | {"en"}
 """The languages in which the word order shows the head noun."""
 
 _PREPOSITIONS = frozenset(
@@ -17,7 +17,7 @@ _PREPOSITIONS = frozenset(
     )
 )
 # "Oil and gas" is not a kind of gas, and "non-metal" is not a kind of metal.
-_NO_MODIFIERS = frozenset(("and", "or", "non", "anti", "et", "y", "e", "und", "nicht", "no"))
+NO_MODIFIERS = frozenset(("and", "or", "non", "anti", "et", "y", "e", "und", "nicht", "no"))
 _SHORTEST_PART = 4
 
 
@@ -30,18 +30,17 @@ def narrower_pairs(
     table = grouped(("".join(x.stems), x.concept) for x in plain if not x.is_alternative)
     pairs = set[Pair]()
     for name in specific:
-        if not name.is_alternative and _NO_MODIFIERS.isdisjoint(name.stems):
-            heads = _heads(name.stems, language)
-            found = next((table[head] for head in heads if head in table), [])
+        if not name.is_alternative and NO_MODIFIERS.isdisjoint(name.stems):
+            found = next((table[x] for x in heads(name.stems, language) if x in table), [])
             pairs.update((name.concept, concept) for concept in found)
     return pairs
 
 
-def _heads(stems: tuple[str, ...], language: str) -> Iterator[str]:
+def heads(stems: tuple[str, ...], language: str) -> Iterator[str]:
     """The parts of a label that may be its head noun, the longest first."""
-    if language in _HEAD_FIRST:
+    if language in HEAD_FIRST:
         yield from ("".join(stems[:end]) for end in range(len(stems) - 1, 0, -1))
-    elif language in _COMPOUNDING:
+    elif language in COMPOUNDING:
         whole = "".join(stems)
         yield from (whole[i:] for i in range(_SHORTEST_PART - 1, len(whole) - _SHORTEST_PART + 1))
     else:

@@ -35,6 +35,7 @@ from eurovoc_kg.steps import (
     structure,
     subjects,
     suggestions,
+    terms,
 )
 from eurovoc_kg.steps.step import Step
 
@@ -48,7 +49,7 @@ _ORDER = (
     *(checks.CHECKS, search.SEARCH),
     *(confirmations.SHEETS, house_rules.HOUSE_RULES),
     *(links.LINKS, mappings.MAPPINGS, model.MODEL, suggestions.SUGGESTIONS),
-    *(similarity.SIMILARITY, duplicates.DUPLICATES, audit.AUDIT, positions.MAP),
+    *(similarity.SIMILARITY, duplicates.DUPLICATES, audit.AUDIT, terms.TERMS, positions.MAP),
     *(evaluations.EVALUATIONS, news.NEWS, profiles.PROFILES),
 )
 STEPS = {step.layer: step for step in _ORDER}

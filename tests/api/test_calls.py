@@ -40,7 +40,7 @@ def computed(monkeypatch):
 def test_a_write_computes_each_stale_layer_once(tmp_path, sources, computed):
     graph = KnowledgeGraph(tmp_path / "kg")
     of_documents = {"subjects", "groups"}
-    built = {"model", "suggestions", "similarity", "duplicates", "audit"}
+    built = {"model", "suggestions", "similarity", "duplicates", "audit", "terms"}
     relabelled = write_turtle(tmp_path / "new.ttl", SMALL_THESAURUS + ':cod skos:altLabel "x"@en .')
     writes = [
         (lambda: graph.build(*sources), {"ontology", "structure", *of_documents, *built}),

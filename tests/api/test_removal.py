@@ -72,6 +72,7 @@ def test_no_file_and_no_output_speaks_of_removed_documents(folder, tmp_path):
         "audit",
         "model",
         "similarity",
+        "terms",
     }
     assert graph.query("similar-documents", id="demo-001")
     out.mkdir()

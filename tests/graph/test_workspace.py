@@ -58,9 +58,9 @@ def test_a_killed_build_resumes_and_gives_the_same_quads(sample_folder, tmp_path
 def test_build_alone_redoes_only_what_is_stale(copy):
     graph = KnowledgeGraph(copy)
     graph.add(NEW)
-    assert stale(graph) == {"model", "suggestions", "similarity", "duplicates", "audit"}
+    assert stale(graph) == {"model", "suggestions", "similarity", "duplicates", "audit", "terms"}
     graph.relate()
-    assert set(graph.build().layers) == {"model", "suggestions", "audit"}
+    assert set(graph.build().layers) == {"model", "suggestions", "audit", "terms"}
     assert stale(graph) == set()
 
 
