@@ -41,6 +41,17 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).first.click()
 
 
+def set_labels(page, language):
+    """Choose the label language. Only a browser without JavaScript shows a button for it."""
+    page.wait_for_load_state()
+    button = page.get_by_role("button", name="Set labels")
+    has_button = button.is_visible()
+    with page.expect_navigation():
+        page.get_by_label("Language of labels").select_option(language)
+        if has_button:
+            button.click()
+
+
 def drop(page, files):
     """Drop files on the page, given as their texts by name."""
     page.wait_for_load_state()

@@ -16,6 +16,7 @@ from eurovoc_kg.base.errors import EurovocKgError
 from eurovoc_kg.web import annif, linked_data, reconcile
 from eurovoc_kg.web.batching import Batcher
 from eurovoc_kg.web.guards import Guard
+from eurovoc_kg.web.jobs import JobRunner
 from eurovoc_kg.web.options import LARGEST_BODY, ServerOptions
 from eurovoc_kg.web.page_queue import PageQueue
 from eurovoc_kg.web.pages import (
@@ -26,6 +27,7 @@ from eurovoc_kg.web.pages import (
     desk,
     documents,
     editor,
+    jobs,
     maps,
     reviews,
     sign_in,
@@ -42,13 +44,15 @@ from eurovoc_kg.web.warm_up import warm_up
 
 def create_app(options: ServerOptions) -> FastAPI:
     reloader = Reloader(options.workspace, not options.read_only and options.is_writable, warm_up)
-    site = Site(options, reloader, QueryPool(options), Batcher())
+    runner = JobRunner(options.workspace, reloader.reload)
+    site = Site(options, reloader, QueryPool(options), Batcher(), runner)
 
     @asynccontextmanager
     async def running(_: FastAPI) -> AsyncIterator[None]:
         reloader.start()
         async with site.queries:
             yield
+        runner.stop(*runner.unfinished)
         reloader.stop()
 
     app = FastAPIOffline(  # Plain FastAPI would load the scripts of /docs from another host.
@@ -73,7 +77,7 @@ def create_app(options: ServerOptions) -> FastAPI:
     for part in (documents, concepts, audit, reviews, trends):
         app.include_router(part.router, include_in_schema=False, dependencies=queued)
     # linked_data comes last, since it matches every path.
-    for part in (desk, confirming, descriptors, maps, editor, sign_in, linked_data):
+    for part in (desk, confirming, descriptors, maps, editor, jobs, sign_in, linked_data):
         app.include_router(part.router, include_in_schema=False, dependencies=current)
     return app
 

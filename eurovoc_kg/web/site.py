@@ -8,6 +8,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from eurovoc_kg.evaluation.reviews import ReviewEdit
 from eurovoc_kg.web.batching import Batcher
+from eurovoc_kg.web.jobs import JobRunner
 from eurovoc_kg.web.options import ServerOptions
 from eurovoc_kg.web.reloader import Reloader
 from eurovoc_kg.web.snapshot import Snapshot
@@ -20,6 +21,7 @@ class Site:
     reloader: Reloader
     queries: QueryPool
     batcher: Batcher
+    jobs: JobRunner
     ranks_seen: set[tuple[str, str]] = field(default_factory=set)
     """Pairs of a reviewer and a work whose ranks the reviewer has seen."""
     changes_sent: dict[tuple[str, str], ReviewEdit] = field(default_factory=dict)

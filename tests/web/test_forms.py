@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from eurovoc_kg import Document, KnowledgeGraph
-from tests.browser import drop, follow, launched, press
+from tests.browser import drop, follow, launched, press, set_labels
 from tests.server import eventually, hosted
 from tests.support import EX
 
@@ -74,12 +74,6 @@ def stored(folder, id):
     reviews = [x for x in KnowledgeGraph(folder).reviews() if x.id == id]
     found = ((iri, x) for review in reviews for iri, x in review.judgements.items())
     return {iri.removeprefix(EX): (x.verdict, x.comment) for iri, x in found}
-
-
-def set_labels(page, language):
-    page.get_by_label("Language of labels").select_option(language)
-    with page.expect_navigation():
-        press(page, "Set labels")
 
 
 def go_on(page):

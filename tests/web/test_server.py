@@ -200,7 +200,7 @@ def test_writes_and_rebuilds(copy, tmp_path):
     graph = KnowledgeGraph(copy)
     with served(copy, fresh=True) as server:
         own, first = server.address, copy / "generations" / Workspace(copy).manifest().generation
-        for path in ("/review?id=demo-001", "/audit", "/maps", "/sign-in"):
+        for path in ("/review?id=demo-001", "/audit", "/jobs/map", "/sign-in"):
             for origin in (None, "null", "https://example.org", "http://127.0.0.1:1"):
                 headers = {"Origin": origin} if origin else {}
                 assert server.http.post(path, data=VERDICT, headers=headers).status_code == 403

@@ -6,7 +6,7 @@ import pytest
 import rdflib
 from playwright.sync_api import expect
 
-from tests.browser import drop, follow, press
+from tests.browser import drop, follow, press, set_labels
 from tests.server import FISHING, HTML, eventually, served
 
 expect.set_options(timeout=30_000)
@@ -44,8 +44,7 @@ def test_a_pasted_or_dropped_text(page):
     expect(page.locator("#subject-summaries")).to_contain_text("is exhausted")
     expect(page.locator(".halves")).to_contain_text("2021-05-03")
     expect(page.locator(".halves")).to_contain_text("· fr")
-    page.get_by_label("Language of labels").select_option("fr")
-    press(page, "Set labels")
+    set_labels(page, "fr")
     expect(page.locator(".descriptor summary", has_text="Espagne")).to_be_visible()
 
     follow(page, "Another text")
@@ -80,8 +79,7 @@ def test_browsing_and_searching(page):
     page.get_by_label("Words").fill("chomage")
     page.keyboard.press("Enter")
     expect(page.locator("#concepts a").first).to_have_text("unemployment")
-    page.get_by_label("Language of labels").select_option("de")
-    press(page, "Set labels")
+    set_labels(page, "de")
     page.locator("#concepts").get_by_role("link", name="Arbeitslosigkeit", exact=True).click()
     expect(page.get_by_role("heading", level=1)).to_have_text("Arbeitslosigkeit")
 

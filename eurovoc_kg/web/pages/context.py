@@ -18,6 +18,7 @@ from eurovoc_kg.graph.namespaces import abbreviated
 from eurovoc_kg.report.page import templates_of
 from eurovoc_kg.text.languages import UNDETERMINED
 from eurovoc_kg.web.guards import SIGN_IN, is_admitted, write_refusal
+from eurovoc_kg.web.job_worker import JOBS
 from eurovoc_kg.web.problems import without_options
 from eurovoc_kg.web.site import site_of
 from eurovoc_kg.web.sparql.formats import GRAPHS, best_type
@@ -65,7 +66,7 @@ def language_name(tag: str) -> str:
 _TEMPLATES = templates_of("eurovoc_kg.web")
 for helper in (link, concept_link, document_link, language_name, abbreviated, counted):
     _TEMPLATES.globals[helper.__name__] = helper
-_TEMPLATES.globals["without_options"] = without_options
+_TEMPLATES.globals |= {"without_options": without_options, "JOBS": JOBS}
 _TEMPLATES.filters["language_name"] = language_name
 _TEMPLATES.filters |= {"number": "{:,}".format, "score": "{:.2f}".format, "share": "{:.0%}".format}
 
@@ -125,12 +126,12 @@ class PageContext:
 
     def render(self, template: str, status: int = 200, /, **content: Any) -> Response:
         html = _TEMPLATES.get_template(f"{template}.html").render(context=self, **content)
-        return self._with_language_cookie(HTMLResponse(html, status, {"Cache-Control": "no-cache"}))
+        return self.with_language_cookie(HTMLResponse(html, status, {"Cache-Control": "no-cache"}))
 
     def redirect(self, path: str) -> Response:
-        return self._with_language_cookie(back_to(path))
+        return self.with_language_cookie(back_to(path))
 
-    def _with_language_cookie(self, response: Response) -> Response:
+    def with_language_cookie(self, response: Response) -> Response:
         """The response, with a cookie if the visitor has chosen another label language."""
         if self.language != self._remembered:
             remember(response, LANGUAGE_COOKIE, self.language)

@@ -5,13 +5,11 @@ from typing import Literal
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
-from eurovoc_kg.api import KnowledgeGraph
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.maps.page import page
 from eurovoc_kg.steps.positions import MAP
 from eurovoc_kg.web.guards import WITH_INLINE_CODE
-from eurovoc_kg.web.pages.context import Context, back_to
-from eurovoc_kg.web.pages.sign_in import Writer
+from eurovoc_kg.web.pages.context import Context
 from eurovoc_kg.web.snapshot import Snapshot
 
 router = APIRouter()
@@ -38,13 +36,6 @@ def frame(context: Context, of: Kind) -> Response:
         html = page(make(label_language=context.language))
         graph.contents.cache[frame] = dict([*kept.items(), (key, html)][-_MAPS_KEPT:])
     return HTMLResponse(html, headers={"Content-Security-Policy": WITH_INLINE_CODE})
-
-
-@router.post("/maps")
-def draw(context: Writer) -> Response:
-    KnowledgeGraph(context.options.workspace).document_map()
-    context.site.reloader.reload()
-    return back_to("/maps")
 
 
 def _has_document_map(graph: Snapshot) -> bool:

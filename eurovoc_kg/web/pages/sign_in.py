@@ -1,4 +1,4 @@
-"""Signing in with a name, and with the token if the server has one."""
+"""Signing in with a name and the server's token, if it has one, and choosing a label language."""
 
 from typing import Annotated
 
@@ -25,6 +25,12 @@ async def _writer(context: Context) -> PageContext:
 
 Writer = Annotated[PageContext, Depends(_writer)]
 """The context of a visitor who may write. Routes that write take it, or call `require_writer`."""
+
+
+@router.get("/labels")
+async def choose_labels(context: Context) -> Response:
+    """Remember the label language that the address names."""
+    return context.with_language_cookie(Response(status_code=204))
 
 
 @router.get("/sign-in")

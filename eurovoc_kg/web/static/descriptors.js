@@ -1,14 +1,6 @@
 // A text beside its descriptors: the current one's evidence, the type-ahead, and the keys for ticking.
 const isPlainKey = (event) => !(event.ctrlKey || event.metaKey || event.altKey || event.isComposing);
 
-// Rejects with the server's own words, or with a message of ours if it does not answer.
-async function ask(address, options = {}) {
-  const reply = await fetch(address, { signal: AbortSignal.timeout(60_000), ...options }).catch(() => null);
-  if (reply?.ok) return reply;
-  const problem = await reply?.json().catch(() => null);
-  throw Object.assign(new Error(problem?.detail ?? "The server does not answer."), { status: problem?.status });
-}
-
 function signInLink() {
   return Object.assign(document.createElement("a"), { href: "/sign-in", target: "_blank", text: "Sign in in a new tab" });
 }
@@ -116,11 +108,7 @@ class DescriptorList {
 
   // Ticks outlast a reload, a visit to another document, and a change of the labels' language.
   draft(action) {
-    try {
-      return action(sessionStorage, `eurovoc-kg draft ${this.form.dataset.draft}`);
-    } catch {
-      return undefined;
-    }
+    return inTab((store) => action(store, `eurovoc-kg draft ${this.form.dataset.draft}`));
   }
 
   keepDraft() {

@@ -6,11 +6,6 @@ const BYTES_AT_ONCE = 20_000_000;
 
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-async function fetchPage(address) {
-  const reply = await ask(address);
-  return { address: reply.url, page: new DOMParser().parseFromString(await reply.text(), "text/html") };
-}
-
 function showLocalTimes() {
   for (const time of all("time")) time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 }

@@ -2,6 +2,28 @@
 const one = (selector, root = document) => root.querySelector(selector);
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 
+// Rejects with the server's own words, or with a message of ours if it does not answer.
+async function ask(address, options = {}) {
+  const reply = await fetch(address, { signal: AbortSignal.timeout(60_000), ...options }).catch(() => null);
+  if (reply?.ok) return reply;
+  const problem = await reply?.json().catch(() => null);
+  throw Object.assign(new Error(problem?.detail ?? "The server does not answer."), { status: problem?.status });
+}
+
+async function fetchPage(address, options) {
+  const reply = await ask(address, options);
+  return { address: reply.url, page: new DOMParser().parseFromString(await reply.text(), "text/html") };
+}
+
+// Uses this tab's own store, where the browser allows one.
+function inTab(action) {
+  try {
+    return action(sessionStorage);
+  } catch {
+    return undefined;
+  }
+}
+
 function submitOnControlEnter(area) {
   area.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) area.form.requestSubmit(one(".primary", area.form));
