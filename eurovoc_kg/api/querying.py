@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from difflib import get_close_matches
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,13 +12,15 @@ from typing import NamedTuple
 from pyoxigraph import NamedNode, Quad, Store, Triple
 
 from eurovoc_kg.base.errors import InputError
-from eurovoc_kg.base.language_tags import closest
+from eurovoc_kg.base.language_tags import closest, matching
+from eurovoc_kg.base.messages import first_few
 from eurovoc_kg.graph import selection
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.dataset import Description
 from eurovoc_kg.graph.export import keeps_graphs, write_rdf
 from eurovoc_kg.graph.federation import within
 from eurovoc_kg.graph.manifest import DEFAULT_BASE_IRI
+from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.queries import Argument, Query, find_query
 from eurovoc_kg.graph.results import Result, constructed, run_query
 from eurovoc_kg.graph.state import State
@@ -37,10 +40,13 @@ def answer(
     parameters: Mapping[str, Argument],
     seconds: float | None = None,
 ) -> Result:
-    bound = _bound(contents, query, parameters)
+    found = find_query(query)
+    bound = _bound(contents, found, parameters)
     result = contents.state.with_store((), lambda store: _answer(store, bound, None, seconds))
     if not result.terms:
         _note_withheld(contents.state)
+        for reason in reasons_for_nothing(contents, found, parameters):
+            logger.info("%s", reason)
     return result
 
 
@@ -64,7 +70,7 @@ class Export(NamedTuple):
             raise InputError("--param sets a parameter of --query.")
         names, named = selection.chosen_layers(state, layers), keeps_graphs(target)
         licensed = checked_iri(licence) if licence else None
-        bound = None if query is None else _bound(contents, query, parameters or {})
+        bound = None if query is None else _bound(contents, find_query(query), parameters or {})
 
         _note_withheld(state)
 
@@ -111,18 +117,64 @@ def _note_withheld(state: State) -> None:
         logger.info("Topics, metrics and proposals are withheld until `eurovoc-kg audit` runs.")
 
 
-def _bound(contents: Contents, query: str | Path, parameters: Mapping[str, Argument]) -> Query:
-    found, arguments, language = find_query(query), dict(parameters), ""
-    if isinstance(asked := arguments.get("labelLanguage"), str) and found.name:
+class BoundQuery(NamedTuple):
+    query: Query
+    concepts: list[int]
+    """What the parameter `concept` was taken to mean, then what else its name fits."""
+
+
+def bound_query(
+    contents: Contents, query: Query, parameters: Mapping[str, Argument], language: str = "en"
+) -> BoundQuery:
+    """The query with its parameters set. A concept's label is looked up first in `language`."""
+    arguments = dict(parameters)
+    concepts: list[int] = []
+    if isinstance(asked := arguments.get("labelLanguage"), str) and query.name:
         language = arguments["labelLanguage"] = contents.label_language(asked)
-    if isinstance(asked := arguments.get("language"), str) and found.name:
-        held = contents.versions.get(str(arguments.get("id")), ())
-        arguments["language"] = closest(language_code(asked), held) or asked
+    if query.name and "language" in query.parameters and "id" in arguments:
+        held = contents.versions.get(str(arguments["id"]), ())
+        if isinstance(asked := arguments.get("language"), str):
+            arguments["language"] = closest(language_code(asked), held) or asked
+        elif held and query.parameters["language"].strip('"') not in held:
+            arguments.setdefault("language", min(held))
 
     def find_concept(written: str) -> NamedNode:
-        return contents.concept_nodes[contents.lookup.one(written, language or "en")]
+        lookup, tag = contents.lookup, language or "en"
+        meant = lookup.one(written, tag)
+        own = matching(tag, lookup.thesaurus.languages)
+        fitting = (match.concept for match in lookup.matches(written, tag, own))
+        concepts.extend(dict.fromkeys([meant, *fitting]))
+        return contents.concept_nodes[meant]
 
-    return found.bound(arguments, find_concept)
+    return BoundQuery(query.bound(arguments, find_concept), concepts)
+
+
+def reasons_for_nothing(
+    contents: Contents, query: Query, parameters: Mapping[str, Argument]
+) -> list[str]:
+    """What may have caused an empty result: a misspelt term, or a value that nothing has."""
+    known = [f"ekg:{name}" for name in vars(EKG)]
+    reasons = []
+    for name in dict.fromkeys(query.prefixed_names):
+        if name.startswith("ekg:") and name not in known:
+            guess = "".join(f" Did you mean {x}?" for x in get_close_matches(name, known, 1))
+            reasons.append(f"The ontology has no term {name}.{guess}")
+    for name, value in parameters.items():
+        if name == "id":
+            if str(value) not in contents.versions:
+                reasons.append(f"There is no document with the id {str(value)!r}.")
+        elif name not in ("concept", "labelLanguage"):
+            reasons.append(f"Nothing was found with {value!r} as {name}. Is that the right value?")
+    return reasons
+
+
+def _bound(contents: Contents, query: Query, parameters: Mapping[str, Argument]) -> Query:
+    bound, concepts = bound_query(contents, query, parameters)
+    if concepts[1:]:
+        thesaurus = contents.thesaurus
+        meant, *others = (f"{thesaurus.label(x)} <{thesaurus.iris[x]}>" for x in concepts)
+        logger.info("The concept is %s. Its name also fits %s.", meant, first_few(others))
+    return bound
 
 
 def _answer(

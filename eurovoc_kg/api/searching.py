@@ -1,29 +1,35 @@
 """Finding documents and concepts."""
 
+import re
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 
 from eurovoc_kg.api.session import Session
 from eurovoc_kg.base.errors import InputError, check_limit
 from eurovoc_kg.base.language_tags import matching, same_language
-from eurovoc_kg.base.matrices import Array
-from eurovoc_kg.graph.contents import Contents, cached_by
+from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.graph.contents import Contents, cached, cached_by
 from eurovoc_kg.maps.data import PlaceMap
+from eurovoc_kg.maps.mentions import PlaceMentions
 from eurovoc_kg.maps.places import mapped_places
-from eurovoc_kg.profile.place_names import locations, place_named
+from eurovoc_kg.profile.place_names import Location, country_label, locations, place_named
 from eurovoc_kg.search.concepts import ConceptFinder, ConceptHit
 from eurovoc_kg.search.engine import Hits, Search
+from eurovoc_kg.search.facets import FacetValue, commonest, concept_facets, year_facet
 from eurovoc_kg.search.index import SearchIndex
 from eurovoc_kg.search.ranking import parse
 from eurovoc_kg.sources.dates import iso_date
 from eurovoc_kg.sources.lists import several
 from eurovoc_kg.sources.tidy import document_id
 from eurovoc_kg.steps.house_rules import HOUSE_RULES, house_lookup
+from eurovoc_kg.steps.positions import in_cluster
 from eurovoc_kg.steps.search import document_subjects, search_index
 from eurovoc_kg.text.languages import language_code
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED
+
+_GEONAMES = re.compile(r"https?://\w+\.geonames\.org/(\d+)/?")
 
 
 def search(
@@ -32,15 +38,21 @@ def search(
     concepts: Sequence[str],
     language: str | None,
     period: tuple[str | int | None, str | int | None],
-    place: str | None,
+    place: str | Sequence[str] | None,
     limit: int,
     offset: int,
     label_language: str | None,
+    *,
+    cluster: int | None = None,
+    assigned_only: bool = False,
+    newest_first: bool = False,
+    facets: bool = False,
 ) -> Hits:
     if limit < 1 or offset < 0:
         raise InputError("The limit must be at least 1, and the offset at least 0.")
     clauses = parse(text)
-    if not (clauses or concepts or language or any(period) or place):
+    is_filtered = concepts or language or any(period) or place or cluster is not None
+    if not (clauses or is_filtered or (facets and not text.strip())):
         raise InputError("Give words to search for, a concept, or a filter.")
     shown = session.read().label_language(label_language)
     since, until = _bound(period[0], "since"), _bound(period[1], "until")
@@ -50,20 +62,41 @@ def search(
     index = search_index(contents)
     allowed = _in_period(index.dates, since, until)
     if language:
-        in_language = np.zeros_like(allowed)
-        for code in matching(language_code(language), index.languages):
-            for shelf in index.in_language(code):
-                in_language[shelf.rows] = True
-        allowed &= in_language
-    if place:
-        allowed &= _mentioning(index, place)
+        allowed &= _in_language(index, language_code(language))
+    for written in several(place or ()):
+        allowed &= np.isin(np.arange(len(index)), _mentions(contents).rows(_place(written).uri))
+    if cluster is not None:
+        allowed &= in_cluster(contents, cluster)
     # Quotation marks ask for the very words.
     plain = " ".join(word for word in text.split() if not word.startswith("-"))
     named = [] if set(text) & set('"“„«') else _finder(contents).named(plain)
     pinned = list(contents.versions.get(document_id(text), {}).values())
-    subjects = partial(document_subjects, contents)
+
+    def subjects() -> Sparse:
+        return contents.subjects if assigned_only else document_subjects(contents)
+
     found = Search(index, contents.thesaurus, subjects, clauses, named, required, allowed, pinned)
-    return found.page(offset, limit, shown or None)
+    hits = found.page(offset, limit, newest_first, shown or None)
+    return replace(hits, facets=_facets(contents, found, shown or "en")) if facets else hits
+
+
+def _facets(contents: Contents, found: Search, shown: str) -> dict[str, list[FacetValue]]:
+    index, is_hit, mentions = found.index, found.is_hit, _mentions(contents)
+    subjects = found.subjects()[np.flatnonzero(is_hit)]
+    states = [
+        FacetValue(place.country, country_label(place.country, shown), count)
+        for place, count in zip(mentions.places, mentions.counts(is_hit), strict=True)
+        if place.is_country
+    ]
+    languages = [
+        FacetValue(x, x, int(is_hit[_in_language(index, x)].sum())) for x in index.languages
+    ]
+    return {
+        **concept_facets(subjects, found.thesaurus, found.required, shown),
+        "year": year_facet(index.dates[is_hit]),
+        "language": commonest(languages, len(languages)),
+        "place": commonest(states),
+    }
 
 
 def concepts(
@@ -85,7 +118,9 @@ def place_map(session: Session, label_language: str | None) -> PlaceMap:
     contents = session.read_indexed()
     keys, titles = list(contents.fingerprints), contents.titles
     places = mapped_places(search_index(contents).places, lambda x: (*keys[x], titles[x]), shown)
-    return PlaceMap(places, len(keys))
+    rows = {place.uri: _mentions(contents).rows(place.uri) for place in places}
+    listed = {row: (*keys[row], titles[row]) for row in sorted(set().union(*rows.values()))}
+    return PlaceMap(places, len(keys), {x: [listed[n] for n in own] for x, own in rows.items()})
 
 
 @cached_by("structure", HOUSE_RULES.layer)
@@ -112,13 +147,32 @@ def _in_period(dates: Array, since: str, until: str) -> Array:
     return (dates != "") & (np.char.add(dates, "~") >= since) & (dates <= until + "~")
 
 
-def _mentioning(index: SearchIndex, written: str) -> Array:
-    """A country is mentioned wherever one of its cities is."""
-    place = place_named(written)
-    if not place:
-        raise InputError(f"{written!r} is not a country, a country code or a city that is known.")
-    rows, mentioned, _ = index.places.T
-    distinct = np.unique(mentioned).tolist()
-    within = [x for x in distinct if x in locations() and locations()[x].country == place.country]
-    meant = within if place.is_country else [place.geoname]
-    return np.bincount(rows[np.isin(mentioned, meant)], minlength=len(index)) > 0
+def _in_language(index: SearchIndex, language: str) -> Array:
+    found = np.zeros(len(index), dtype=bool)
+    for code in matching(language, index.languages):
+        for shard in index.in_language(code):
+            found[shard.rows] = True
+    return found
+
+
+@cached
+def _mentions(contents: Contents) -> PlaceMentions:
+    index = search_index(contents)
+    return PlaceMentions(index.places, len(index))
+
+
+def _place(written: str) -> Location:
+    """A place by its name, its code or its GeoNames IRI."""
+    geoname = _GEONAMES.fullmatch(written.strip())
+    if place := locations().get(int(geoname[1])) if geoname else place_named(written):
+        return place
+    raise InputError(f"{written!r} is not a country, a country code or a city that is known.")
+
+
+def place_label(written: str, language: str) -> str:
+    """The name of the place that is meant, or else what was written."""
+    try:
+        place = _place(written)
+    except InputError:
+        return written
+    return country_label(place.country, language) if place.is_country else place.name

@@ -22,7 +22,8 @@ Argument = str | int | float | NamedNode | Literal
 
 _STRING = "|".join(rf"{q * 3}[\s\S]*?{q * 3}|{q}(?:[^{q}\\\n]|\\.)*{q}" for q in "\"'")
 _IRI = r"<[^<>\s\"{}]*>"
-_OPAQUE = re.compile(rf"{_STRING}|{_IRI}|#.*")
+OPAQUE = re.compile(rf"{_STRING}|{_IRI}|#.*")
+"""Strings, IRIs and comments, in which nothing is a keyword."""
 _DECLARATION = re.compile(r"VALUES\s+[?$](\w+)\s*\{\s*([^{}]*?)\s*\}", re.IGNORECASE)
 _PATTERN_START = re.compile(r"(?:\bCONSTRUCT\s*\{[^{}]*\})?[^{]*?\{", re.IGNORECASE)
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?|-?\.\d+")
@@ -44,6 +45,10 @@ class Query:
         return {match[1]: self.text[match.start(2) : match.end(2)] for match in found}
 
     @property
+    def prefixed_names(self) -> list[str]:
+        return re.findall(r"(?<![\w?$:-])\w+:\w[\w-]*", self._code)
+
+    @property
     def names_its_dataset(self) -> bool:
         return re.search(r"(?<![\w?$:-])FROM[\s_]", self._code, re.IGNORECASE) is not None
 
@@ -61,8 +66,9 @@ class Query:
         """This query with its parameters set. A value can only ever become one RDF term."""
         defaults = self.parameters
         for name, default in defaults.items():
-            if self.name and not default and name not in arguments:
-                raise InputError(f"The query {self.name} needs --param {name}=VALUE.")
+            if not default and name not in arguments:
+                subject = f"The query {self.name}".strip()
+                raise InputError(f"{subject} needs --param {name}=VALUE.")
         query = self
         for name, argument in arguments.items():
             variables = defaults if self.name else re.findall(r"[?$](\w+)", self._code)
@@ -79,7 +85,7 @@ class Query:
     @property
     def _code(self) -> str:
         """The text with strings, IRIs and comments masked, at the same length."""
-        return _OPAQUE.sub(lambda m: (" " if m[0][0] == "#" else "_") * len(m[0]), self.text)
+        return OPAQUE.sub(lambda m: (" " if m[0][0] == "#" else "_") * len(m[0]), self.text)
 
     def _with(self, name: str, term: NamedNode | Literal) -> Self:
         spans = [match.span() for match in _DECLARATION.finditer(self._code) if match[1] == name]
@@ -91,7 +97,9 @@ class Query:
             spans = [(opening.end(), opening.end())]
         text = self.text
         for start, end in reversed(spans):
-            text = f"{text[:start]} VALUES ?{name} {{ {term} }} {text[end:]}"
+            # Lines keep their numbers, for the message about a syntax error.
+            breaks = "\n" * text.count("\n", start, end)
+            text = f"{text[:start]}VALUES ?{name} {{ {term} {breaks}}}{text[end:]}"
         return replace(self, text=text)
 
 

@@ -57,3 +57,5 @@ class PlaceMap:
     places: list[MappedPlace]
     """Those in the most documents first."""
     documents: int
+    mentioned_in: dict[str, list[tuple[str, str, str]]]
+    """By a place's `uri`: id, language and title of all its documents, as ordered in `examples`."""

@@ -1,11 +1,13 @@
 """Documents by their words, their descriptors, or both."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.search.facets import FacetValue
 from eurovoc_kg.search.index import SearchIndex
 from eurovoc_kg.search.ranking import Clause, clause_scores, occurrences, snippet, stems_of
 from eurovoc_kg.text.passages import Passage
@@ -42,6 +44,8 @@ class Hits:
     """IRI to label: those that were searched, with their narrower terms."""
     all_words: bool
     """False if no document has every word, so that those with some are listed."""
+    facets: dict[str, list[FacetValue]] = field(default_factory=dict)
+    """If they were asked for: descriptor, field, year, language and place, over all hits."""
 
     def __iter__(self) -> Iterator[Hit]:
         return iter(self.hits)
@@ -65,12 +69,16 @@ class Search:
     pinned: list[int]
     """Rows whose id is the query."""
 
-    def page(self, offset: int, limit: int, label_language: str | None) -> Hits:
-        scores, all_words = self._scores()
+    @property
+    def is_hit(self) -> Array:
+        return self._scores[0] > 0
+
+    def page(self, offset: int, limit: int, newest_first: bool, label_language: str | None) -> Hits:
+        scores, all_words = self._scores
         found = np.flatnonzero(scores)
         # Among equal scores, the newest document comes first, and then the one added last.
         dates = np.unique(self.index.dates[found], return_inverse=True)[1]
-        order = np.lexsort((dates, scores[found]))[::-1]
+        order = np.lexsort((scores[found], dates) if newest_first else (dates, scores[found]))[::-1]
         concepts = [*self.required, *self.named]
         under = self.thesaurus.subtrees(self._with_successors(concepts))
         hits = [
@@ -79,6 +87,7 @@ class Search:
         ]
         return Hits(hits, len(found), self._labels(concepts, label_language or "en"), all_words)
 
+    @cached_property
     def _scores(self) -> tuple[Array, bool]:
         index, allowed = self.index, self.allowed.copy()
         wanted = []

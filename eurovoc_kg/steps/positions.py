@@ -5,8 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from pyoxigraph import Triple
 
+from eurovoc_kg import progress
 from eurovoc_kg.base import matrices as m
-from eurovoc_kg.base.matrices import Sparse
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.namespaces import EKG, RDFS
 from eurovoc_kg.graph.terms import describe
@@ -22,9 +24,12 @@ _MENTIONED = 6
 
 def _map(contents: Contents) -> Output:
     settings, thesaurus = contents.state.settings, contents.thesaurus
-    weights = _weights(contents)
-    layout = lay_out(weights, [entry.language for entry in contents.texts.entries()], settings.seed)
-    clusters = clusters_of(layout, settings.clusters, settings.seed)
+    languages = [entry.language for entry in contents.texts.entries()]
+    with progress.task("Comparing the documents"):
+        weights = _weights(contents)
+        layout = lay_out(weights, languages, settings.seed)
+    with progress.task("Finding clusters"):
+        clusters = clusters_of(layout, settings.clusters, settings.seed)
     subjects = document_subjects(contents)
     # Without descriptors or a model, a document is about what it names most.
     mentioned = m.top_cells(concept_weights(weights, thesaurus), _MENTIONED)
@@ -70,6 +75,16 @@ def _weights(contents: Contents) -> Sparse:
     """The documents' vectors: from the similarity layer if it is current, or else made anew."""
     is_stored = SIMILARITY.is_current(contents.state)
     return (stored_collection(contents) if is_stored else fitted(contents)[1]).vectors.weights
+
+
+def in_cluster(contents: Contents, number: int) -> Array:
+    """Which documents are in this cluster of the map."""
+    if not MAP.is_current(contents.state):
+        raise InputError("The map has not been drawn for these documents. Run `eurovoc-kg map`.")
+    numbers = contents.objects.archive(MAP.stored(contents.state).files["map"])["clusters"] + 1
+    if number not in numbers:
+        raise InputError(f"The map's clusters are 1 to {numbers.max()}.")
+    return numbers == number
 
 
 def stored_map(contents: Contents, language: str) -> DocumentMap:

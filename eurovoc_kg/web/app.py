@@ -30,11 +30,12 @@ from eurovoc_kg.web.pages import (
     jobs,
     maps,
     reviews,
+    search,
     sign_in,
     trends,
 )
 from eurovoc_kg.web.pages.context import PageContext, wants_html
-from eurovoc_kg.web.problems import status_and_message
+from eurovoc_kg.web.problems import status_and_message, without_options
 from eurovoc_kg.web.reloader import Reloader
 from eurovoc_kg.web.site import Site, wait_after_removal
 from eurovoc_kg.web.sparql import endpoint
@@ -69,12 +70,13 @@ def create_app(options: ServerOptions) -> FastAPI:
     for kind in (EurovocKgError, OSError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, _error_reply)
     app.mount("/static", StaticFiles(packages=[("eurovoc_kg.web", "static")]))
+    app.mount("/maps/assets", StaticFiles(packages=[("eurovoc_kg.maps", "assets")]))
     app.include_router(endpoint.router)  # Its workers look for a new state before each query.
     current = [Depends(wait_after_removal)]
     for api in (annif, reconcile):
         app.include_router(api.router, dependencies=current)
     queued = [*current, Depends(PageQueue())]
-    for part in (documents, concepts, audit, reviews, trends):
+    for part in (documents, search, concepts, audit, reviews, trends):
         app.include_router(part.router, include_in_schema=False, dependencies=queued)
     # linked_data comes last, since it matches every path.
     for part in (desk, confirming, descriptors, maps, editor, jobs, sign_in, linked_data):
@@ -89,6 +91,8 @@ async def _error_reply(request: Request, error: Exception) -> Response:
         return PageContext(request, strict=False).render(
             "error", status, title=title, detail=detail
         )
+    if request.headers.get("x-requested-with") == "workbench":  # A page's script shows it.
+        detail = without_options(detail)
     problem = {"type": "about:blank", "title": title, "status": status, "detail": detail}
     headers = error.headers if isinstance(error, HTTPException) else None
     return JSONResponse(problem, status, headers, "application/problem+json")

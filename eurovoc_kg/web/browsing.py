@@ -131,11 +131,14 @@ class ThesaurusBrowser:
         years, counts = np.unique(self._years[rows], return_counts=True)
         beside = m.column_counts(self._subjects[rows]) * ~self.thesaurus.subtrees([concept])
         commonest = np.argsort(-beside, kind="stable")[:_COMPANIONS].tolist()
+        # As in a search for both, a companion's count includes its narrower terms.
+        shared = m.column_counts(self._about[commonest][:, rows].T.tocsr()).tolist()
+        together = [(x, n) for x, n in zip(commonest, shared, strict=True) if beside[x]]
         newest = rows[np.argsort(-self._date_ranks[rows])[:_DOCUMENTS]]
         return ConceptUsage(
             int(self._uses[concept]),
             {year: n for year, n in zip(years.tolist(), counts.tolist(), strict=True) if year},
-            [(self.entry(x, language), int(beside[x])) for x in commonest if beside[x]],
+            [(self.entry(x, language), n) for x, n in sorted(together, key=lambda x: -x[1])],
             list(map(self.document_entry, newest.tolist())),
         )
 

@@ -18,6 +18,8 @@ from eurovoc_kg.api import KnowledgeGraph
 from eurovoc_kg.base.errors import BusyError, EurovocKgError, ReadOnlyError
 
 _SECONDS_BETWEEN_REPORTS = 0.2
+# The tasks in hand, the innermost last.
+_TASKS = [""]
 
 
 class Job(NamedTuple):
@@ -53,8 +55,12 @@ def _reported(description: str, total: int | None) -> Iterator[progress.Advance]
             _report(task=description, share=done / total if total and done else None)
 
     advance(0)
-    yield advance
-    _report(task="", share=None)
+    _TASKS.append(description)
+    try:
+        yield advance
+    finally:
+        _TASKS.remove(description)
+        _report(task=_TASKS[-1], share=None)
 
 
 def _run(job: Job, graph: KnowledgeGraph) -> None:

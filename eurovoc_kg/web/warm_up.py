@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from eurovoc_kg.base.document import Document
-from eurovoc_kg.web.pages import audit, documents, reviews
+from eurovoc_kg.web.pages import audit, documents, reviews, search
 from eurovoc_kg.web.reconciler import scored_matches
 from eurovoc_kg.web.snapshot import Snapshot
 
@@ -21,7 +21,8 @@ def warm_up(graph: Snapshot) -> None:
         first = browser.document_entry(0)
         stored = graph.document(first.id, language=first.language)
         sample = replace(stored, text=stored.text[:_OPENING])
-        graph.search(sample.full_text[:40].replace('"', ""), concepts=graph.thesaurus.iris[:1])
+        words = sample.full_text[:40].replace('"', "")
+        search.SearchForm(q=words, concept=list(graph.thesaurus.iris[:1])).hits(graph, language)
         reviews.next_to_review(graph, "", language)
     for root in browser.roots()[:1]:
         browser.usage(root, language)

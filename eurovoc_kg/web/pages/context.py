@@ -45,6 +45,11 @@ def document_link(id: str, language: str, view: str = "") -> str:
     return link("/document", id=id, language=language, view=view)
 
 
+def documents_link(*iris: str, year: str = "") -> str:
+    """The search for the documents that people indexed with all of these concepts."""
+    return link("/search", concept=iris, since=year, until=year, assigned=True)
+
+
 def back_to(path: str) -> RedirectResponse:
     """A redirect to a page of this server. Any other address leads to the home page."""
     return RedirectResponse(path if re.fullmatch(r"/(\w[!-~]*)?", path) else "/", 303)
@@ -64,7 +69,8 @@ def language_name(tag: str) -> str:
 
 
 _TEMPLATES = templates_of("eurovoc_kg.web")
-for helper in (link, concept_link, document_link, language_name, abbreviated, counted):
+_LINKS = (link, concept_link, document_link, documents_link)
+for helper in (*_LINKS, language_name, abbreviated, counted):
     _TEMPLATES.globals[helper.__name__] = helper
 _TEMPLATES.globals |= {"without_options": without_options, "JOBS": JOBS}
 _TEMPLATES.filters["language_name"] = language_name

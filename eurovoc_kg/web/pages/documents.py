@@ -1,13 +1,12 @@
-"""The pages for a pasted or stored document, and the search page."""
+"""The pages for a pasted or stored document."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Depends, Form, HTTPException, Query, Response, UploadFile
+from fastapi import APIRouter, Depends, Form, HTTPException, Response, UploadFile
 from pydantic import BaseModel, Field
 
 from eurovoc_kg.api import reviewing
@@ -31,8 +30,6 @@ router = APIRouter()
 
 _SENTENCES = 2
 _OTHER_LANGUAGES = 4
-_HITS = 10
-_CONCEPTS = 6
 _MOST_TEXTS = 10
 _PASTED = "Your text"
 # A suggestion that scores below this share of the best one is not shown.
@@ -171,42 +168,6 @@ def stored(
             content = descriptors
     analysis = {"name": document.id, "document": document, **content}
     return context.render("document", view=view, analyses=[analysis])
-
-
-@router.get("/search")
-def search(
-    context: Context,
-    q: Annotated[str, Query(max_length=1000)] = "",
-    concept: Annotated[list[str] | None, Query()] = None,
-    language: str = "",
-    since: str = "",
-    until: str = "",
-    place: str = "",
-    page: Annotated[int, Query(ge=1, le=100_000)] = 1,
-) -> Response:
-    graph, shown, required = context.graph, context.language, concept or []
-    filters = {"language": language, "since": since, "until": until, "place": place}
-    hits, problem = None, ""
-    try:
-        if len(graph.browser) and (q.strip() or required or any(filters.values())):
-            offset = _HITS * (page - 1)
-            hits = graph.search(
-                q, concepts=required, limit=_HITS, offset=offset, label_language=shown, **filters
-            )
-    except InputError as error:
-        problem = str(error)
-    return context.render(
-        "search",
-        400 if problem else 200,
-        q=q,
-        filters=filters,
-        required=[graph.browser.by_iri(iri, shown) for iri in required],
-        concepts=graph.concepts_like(q, shown, _CONCEPTS) if page == 1 else [],
-        hits=hits,
-        problem=problem,
-        page=page,
-        pages=math.ceil(hits.total / _HITS) if hits else 0,
-    )
 
 
 def stored_document(context: PageContext, id: str, language: str | None) -> Document:

@@ -4,13 +4,13 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
+from markupsafe import Markup
 
 from eurovoc_kg.base.errors import InputError
-from eurovoc_kg.maps.page import page
+from eurovoc_kg.maps.data import DocumentMap, PlaceMap
+from eurovoc_kg.maps.page import markup, page
 from eurovoc_kg.steps.positions import MAP
-from eurovoc_kg.web.guards import WITH_INLINE_CODE
-from eurovoc_kg.web.pages.context import Context
-from eurovoc_kg.web.snapshot import Snapshot
+from eurovoc_kg.web.pages.context import Context, PageContext
 
 router = APIRouter()
 
@@ -20,23 +20,27 @@ _MAPS_KEPT = 4
 
 @router.get("/maps")
 def maps(context: Context, of: Kind = "documents") -> Response:
-    return context.render(
-        "maps", kind=of, is_drawn=of == "places" or _has_document_map(context.graph)
-    )
+    cache, key = context.graph.contents.cache, (of, context.language)
+    kept = cache.get(maps, {})
+    if (html := kept.get(key)) is None and _is_ready(context, of):
+        html = Markup(markup(_map(context, of), is_served=True))
+        cache[maps] = dict([*kept.items(), (key, html)][-_MAPS_KEPT:])
+    return context.render("maps", kind=of, map=html)
 
 
-@router.get("/maps/frame")
-def frame(context: Context, of: Kind) -> Response:
-    graph, key = context.graph, (of, context.language)
-    kept = graph.contents.cache.get(frame, {})
-    if (html := kept.get(key)) is None:
-        if of == "documents" and not _has_document_map(graph):
-            raise InputError("The document map has not been drawn for these documents.")
-        make = graph.document_map if of == "documents" else graph.place_map
-        html = page(make(label_language=context.language))
-        graph.contents.cache[frame] = dict([*kept.items(), (key, html)][-_MAPS_KEPT:])
-    return HTMLResponse(html, headers={"Content-Security-Policy": WITH_INLINE_CODE})
+@router.get("/maps/file")
+def file(context: Context, of: Kind) -> Response:
+    if not _is_ready(context, of):
+        raise InputError("The map has not been drawn for these documents.")
+    headers = {"Content-Disposition": f'attachment; filename="{of}.html"'}
+    return HTMLResponse(page(_map(context, of)), headers=headers)
 
 
-def _has_document_map(graph: Snapshot) -> bool:
-    return bool(len(graph.browser)) and MAP.is_current(graph.contents.state)
+def _is_ready(context: PageContext, of: Kind) -> bool:
+    graph = context.graph
+    return bool(len(graph.browser)) and (of == "places" or MAP.is_current(graph.contents.state))
+
+
+def _map(context: PageContext, of: Kind) -> DocumentMap | PlaceMap:
+    make = context.graph.document_map if of == "documents" else context.graph.place_map
+    return make(label_language=context.language)

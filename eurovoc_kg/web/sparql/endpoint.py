@@ -61,6 +61,11 @@ async def post_query(request: Request) -> Response:
     return await _answer(request, fields)
 
 
+async def download(request: Request, query: str, suffix: str) -> Response:
+    """The whole result as a file to save."""
+    return await _answer(request, [("query", query), ("download", suffix)])
+
+
 async def _answer(request: Request, fields: list[tuple[str, str]]) -> Response:
     def values(name: str) -> list[str]:
         return [value for key, value in fields if key == name]

@@ -17,8 +17,8 @@ from pyoxigraph import NamedNode
 from eurovoc_kg.base.errors import EurovocKgError
 from eurovoc_kg.graph.namespaces import PREFIXES
 from eurovoc_kg.graph.queries import Query
-from eurovoc_kg.graph.results import syntax_message
 from eurovoc_kg.graph.state import PublishedState
+from eurovoc_kg.graph.syntax import syntax_message
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.web.sparql.formats import RefusedError, written
 from eurovoc_kg.web.sparql.service import calls_other_hosts
@@ -39,8 +39,8 @@ class Worker:
             return 200, *self._answer(query, job)
         except RefusedError as refusal:
             status, message = refusal.args
-        except SyntaxError as error:
-            status, message = 400, syntax_message(query, error)
+        except SyntaxError:
+            status, message = 400, syntax_message(query)
         except ValueError as error:
             status, message = 400, f"The request is not valid: {error}."
         except (EurovocKgError, OSError, RuntimeError) as error:

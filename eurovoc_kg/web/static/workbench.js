@@ -4,7 +4,8 @@ const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 
 // Rejects with the server's own words, or with a message of ours if it does not answer.
 async function ask(address, options = {}) {
-  const reply = await fetch(address, { signal: AbortSignal.timeout(60_000), ...options }).catch(() => null);
+  const headers = { "X-Requested-With": "workbench" };
+  const reply = await fetch(address, { signal: AbortSignal.timeout(60_000), headers, ...options }).catch(() => null);
   if (reply?.ok) return reply;
   const problem = await reply?.json().catch(() => null);
   throw Object.assign(new Error(problem?.detail ?? "The server does not answer."), { status: problem?.status });
@@ -80,43 +81,19 @@ function refuseLargeUploads(form) {
   });
 }
 
-function completeConceptNames(input) {
-  input.addEventListener("input", async () => {
-    const prefix = input.value;
-    const language = one("#label-language select").value;
-    const reply = await fetch(`/reconcile/${language}/suggest/entity?${new URLSearchParams({ prefix })}`);
-    const { result = [] } = await reply.json();
-    // The browser hides an option that does not contain what was typed, as a synonym would not.
-    const option = ({ name }) => new Option(name.includes(prefix) ? "" : prefix, name);
-    if (input.value === prefix) input.list.replaceChildren(...result.map(option));
-  });
-}
-
-// A map is the same page that the command line writes, so its links are added here.
-function linkDocumentsOnMap(frame) {
-  function linkEntries() {
-    for (const entry of all("#details p > small", frame.contentDocument)) {
-      const [, id, language] = entry.textContent.match(/^(.*) \((.*)\)$/s) ?? [];
-      if (!id) continue;
-      const href = `/document?${new URLSearchParams({ id, language })}`;
-      const link = Object.assign(document.createElement("a"), { href, target: "_top" });
-      const paragraph = entry.parentElement;
-      link.append(...paragraph.childNodes);
-      paragraph.append(link);
-    }
-  }
-  function watch() {
-    const details = one("#details", frame.contentDocument);
-    if (details) new MutationObserver(linkEntries).observe(details, { childList: true });
-    linkEntries();
-  }
-  frame.addEventListener("load", watch);
-  watch();
+async function completeConceptName({ target: input }) {
+  if (!input.matches("[list=concept-names]") || !input.value.trim()) return;
+  const q = input.value;
+  const found = await ask(`/query/concepts?${new URLSearchParams({ q })}`).then((reply) => reply.json(), () => []);
+  // The browser hides an option that does not contain what was typed, as a synonym would not.
+  const option = ({ label }) => new Option(label.toLowerCase().includes(q.toLowerCase()) ? "" : q, label);
+  if (input.value === q) input.list.replaceChildren(...found.map(option));
 }
 
 all("[data-submits]").forEach(submitOnControlEnter);
 all("#paste").forEach(takeDroppedFiles);
 all("#paste").forEach(sendWhatWasGivenLast);
 all("#paste").forEach(refuseLargeUploads);
-all("[list=concept-names]").forEach(completeConceptNames);
-all("#map").forEach(linkDocumentsOnMap);
+document.addEventListener("input", completeConceptName);
+// On a narrow screen, a side panel would push the results out of sight.
+if (matchMedia("(max-width: 56rem)").matches) all("details.side").forEach((panel) => (panel.open = false));
