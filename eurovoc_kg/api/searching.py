@@ -1,6 +1,5 @@
 """Finding documents and concepts."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,7 +13,7 @@ from eurovoc_kg.graph.contents import Contents, cached, cached_by
 from eurovoc_kg.maps.data import PlaceMap
 from eurovoc_kg.maps.mentions import PlaceMentions
 from eurovoc_kg.maps.places import mapped_places
-from eurovoc_kg.profile.place_names import Location, country_label, locations, place_named
+from eurovoc_kg.profile.place_names import Location, country_label, place_named
 from eurovoc_kg.search.concepts import ConceptFinder, ConceptHit
 from eurovoc_kg.search.engine import Hits, Search
 from eurovoc_kg.search.facets import FacetValue, commonest, concept_facets, year_facet
@@ -28,8 +27,6 @@ from eurovoc_kg.steps.positions import in_cluster
 from eurovoc_kg.steps.search import document_subjects, search_index
 from eurovoc_kg.text.languages import language_code
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED
-
-_GEONAMES = re.compile(r"https?://\w+\.geonames\.org/(\d+)/?")
 
 
 def search(
@@ -64,7 +61,7 @@ def search(
     if language:
         allowed &= _in_language(index, language_code(language))
     for written in several(place or ()):
-        allowed &= np.isin(np.arange(len(index)), _mentions(contents).rows(_place(written).uri))
+        allowed &= _mentions(contents).having(_place(contents, written).uri)
     if cluster is not None:
         allowed &= in_cluster(contents, cluster)
     # Quotation marks ask for the very words.
@@ -161,18 +158,17 @@ def _mentions(contents: Contents) -> PlaceMentions:
     return PlaceMentions(index.places, len(index))
 
 
-def _place(written: str) -> Location:
-    """A place by its name, its code or its GeoNames IRI."""
-    geoname = _GEONAMES.fullmatch(written.strip())
-    if place := locations().get(int(geoname[1])) if geoname else place_named(written):
+def _place(contents: Contents, written: str) -> Location:
+    """A place by its name or code or, if a document mentions it, by its IRI."""
+    if place := _mentions(contents).at(written) or place_named(written):
         return place
     raise InputError(f"{written!r} is not a country, a country code or a city that is known.")
 
 
-def place_label(written: str, language: str) -> str:
+def place_name(contents: Contents, written: str, language: str) -> str:
     """The name of the place that is meant, or else what was written."""
     try:
-        place = _place(written)
+        place = _place(contents, written)
     except InputError:
         return written
     return country_label(place.country, language) if place.is_country else place.name

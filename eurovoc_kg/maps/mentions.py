@@ -24,6 +24,14 @@ class PlaceMentions:
         table = m.from_cells(rows, columns, (documents, len(named)), counts) @ within
         self._documents = table.T.tocsr()
 
+    def at(self, uri: str) -> Location | None:
+        return self.places[self._numbers[uri]] if uri in self._numbers else None
+
+    def having(self, uri: str) -> Array:
+        """Which documents mention a place."""
+        own = [self._numbers[uri]] if uri in self._numbers else []
+        return m.column_counts(self._documents[own]) > 0
+
     def rows(self, uri: str) -> list[int]:
         """The documents that mention a place, those that do so most first."""
         ranked = m.ranked_row(self._documents, self._numbers[uri]) if uri in self._numbers else []

@@ -24,10 +24,11 @@ def concept_facets(
 ) -> dict[str, list[FacetValue]]:
     """The hits' fields and descriptors. `subjects` has a row for each hit."""
     counts = m.column_counts(m.binary(subjects + subjects @ thesaurus.above))
+    domains = _domains_of_parts(thesaurus)
     # A concept above a required one cannot narrow the search.
-    implied = np.union1d(thesaurus.above[required].indices, required).astype(int)
+    implied = np.union1d((thesaurus.above + domains)[required].indices, required).astype(int)
     counts[implied] = 0
-    is_inside = m.sums(thesaurus.links("domains")[:, implied], axis=1) > 0
+    is_inside = m.sums(domains[:, implied], axis=1) > 0
     is_domain, is_part = thesaurus.kinds == Kind.DOMAIN, thesaurus.kinds == Kind.MICROTHESAURUS
     is_field = is_domain | (is_part & (is_inside | ~is_domain.any()))
 
@@ -39,6 +40,13 @@ def concept_facets(
     # Chosen by their own use, or else the list would have only top terms.
     used = m.column_counts(subjects) * thesaurus.live * (counts > 0)
     return {"descriptor": values(used), "field": values(counts * is_field)}
+
+
+def _domains_of_parts(thesaurus: Thesaurus) -> Sparse:
+    """A microthesaurus's row holds the domain that all of its descriptors are in."""
+    parts = thesaurus.links("microthesauri")
+    shared = (parts.T @ thesaurus.links("domains")).tocsr()
+    return m.with_values(shared, shared.data == m.column_counts(parts)[m.cell_rows(shared)])
 
 
 def year_facet(dates: Array) -> list[FacetValue]:

@@ -25,7 +25,7 @@ class ConceptEntry(NamedTuple):
     kind: str
     """descriptor, obsolete, microthesaurus or domain."""
     documents: int
-    """How many documents were assigned this concept or one under it."""
+    """How many documents were assigned this concept, one under it, or one that replaces it."""
 
 
 class DocumentEntry(NamedTuple):
@@ -55,7 +55,8 @@ class ThesaurusBrowser:
         """The documents' languages."""
         self._rows = {node.value: row for row, node in enumerate(contents.document_nodes)}
         self._subjects = contents.subjects
-        self._about: Sparse = m.binary(self._subjects + self._subjects @ thesaurus.above).T.tocsr()
+        about = (self._subjects + self._subjects @ thesaurus.above).T
+        self._about: Sparse = m.binary((about + thesaurus.links("successors") @ about).tocsr())
         self._sizes: list[int] = np.diff(self._about.indptr).tolist()
         self._uses = m.column_counts(self._subjects)
         self._predecessors = thesaurus.links("successors").T.tocsr()

@@ -8,7 +8,6 @@ from scipy.spatial import KDTree
 from eurovoc_kg import Document, KnowledgeGraph
 from eurovoc_kg.base.bundled_files import SAMPLE_THESAURUS
 from eurovoc_kg.maps import layout
-from tests.browser import browser  # noqa: F401
 from tests.support import ask, cli, column, rows
 
 MARKUP = "</script><img src=x onerror=alert(1)> $title Zebra"
@@ -118,7 +117,7 @@ def point_at(page, item):
     return page.inner_text("#tip")
 
 
-def test_the_document_map_works_offline_and_titles_stay_text(browser, mapped, tmp_path):  # noqa: F811
+def test_the_document_map_works_offline_and_titles_stay_text(browser, mapped, tmp_path):
     drawn = mapped.document_map()
     opened(browser, mapped, drawn, tmp_path / "map.html")
     browser.fill("#filter", "zebra")
@@ -126,10 +125,11 @@ def test_the_document_map_works_offline_and_titles_stay_text(browser, mapped, tm
     assert MARKUP in point_at(browser, "shown[0]")
     browser.fill("#filter", "")
     browser.click("#legend button")
-    assert browser.inner_text("#details h2") == f"{drawn.clusters[0].size} documents"
+    browser.reload()
+    assert browser.locator("#details li").count() == drawn.clusters[0].size
 
 
-def test_the_map_of_places_works_offline(browser, mapped, tmp_path):  # noqa: F811
+def test_the_map_of_places_works_offline(browser, mapped, tmp_path):
     opened(browser, mapped, mapped.place_map(label_language="de"), tmp_path / "places.html")
     assert point_at(browser, "projected(19.5, 52)").startswith("Polen\n8 documents")
     browser.fill("#filter", "hamb")

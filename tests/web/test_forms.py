@@ -241,11 +241,10 @@ def test_no_control_discards_what_was_typed(tabs, site):
     page.locator("[name=concept]").fill("fish")
     set_labels(page, "en")
     expect(query).to_have_value(edited)
-    press(page, "Set and run")
+    press(page, "Run")
     expect(page.get_by_label("Result")).to_contain_text("salmon")
     assert query.input_value().endswith("# my own line")
-    page.get_by_label("Named query").select_option("languages")
-    press(page, "Open")
+    page.locator("#named [value=languages]").click()
     assert page.get_by_label("Earlier query").input_value().endswith("# my own line")
 
 
@@ -276,3 +275,15 @@ def test_what_was_given_last_is_indexed_all_of_it_and_by_name(tabs, site, tmp_pa
     press(page, "Suggest descriptors")
     expect(page.get_by_role("alert")).to_contain_text("cod.txt: The server takes 10 MB")
     expect(text).to_have_value(WHEAT)
+
+
+def test_an_ambiguous_parameter_and_a_failed_download_without_scripts(tabs, site):
+    page = tabs(f"{site}/query?name=documents-about&concept=5641", scripts=False)
+    expect(page.locator("#reading")).to_contain_text("is the descriptor wheat")
+    follow(page, "5641 produce")
+    expect(page.get_by_label("Result")).to_contain_text("Cod quota")
+    query = page.get_by_label("Query", exact=True)
+    query.fill(broken := "SELECT * { VALUES ?concept { } ?s ?p }")
+    press(page, "CSV")
+    expect(page.get_by_role("alert")).to_contain_text(f"line 1, column {len(broken)}.")
+    expect(query).to_have_value(broken)

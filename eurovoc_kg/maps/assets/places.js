@@ -16,7 +16,7 @@ const dots = places.filter((place) => !place.is_country || !outlined.has(place.c
 const most = places[0]?.documents ?? 1;
 const shade = (place) => (place ? `hsl(212 62% ${88 - 56 * (Math.log1p(place.documents) / Math.log1p(most)) ** 2}%)` : "#e7e9ec");
 const colour = (place) => (place.is_country ? shade(place) : "#d9620f");
-const idOf = (place) => (place.is_country ? place.country : place.uri.match(/\d+/)[0]);
+const idOf = (place) => (place.is_country ? place.country : place.uri.match(/Q?\d+/)[0]);
 const figures = (place) => `${counted(place.documents, "document")}, ${counted(place.mentions, "mention")}`;
 let chosen = null;
 

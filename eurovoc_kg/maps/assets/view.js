@@ -150,7 +150,8 @@ function start(map) {
   function select(changes, stays = false) {
     history.pushState(null, "", address.with({ ...changes, view: stays && viewInWords() }));
     follow();
-    if (!byId("details").hidden && !stays) canvas.scrollIntoView({ block: "nearest" });
+    // On a narrow screen, the documents are listed below the map.
+    if (byId("details").offsetTop > byId("map").offsetTop + canvas.clientHeight) canvas.scrollIntoView();
   }
 
   function zoom(factor, x = canvas.clientWidth / 2, y = canvas.clientHeight / 2) {

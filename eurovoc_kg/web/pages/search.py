@@ -111,7 +111,7 @@ def _chips(context: PageContext, form: SearchForm) -> list[_Chip]:
         chips.append(_Chip("About", graph.browser.by_iri(iri, shown).label, without))
     for place in form.place:
         without = form.address(place=[x for x in form.place if x != place])
-        chips.append(_Chip("Mentions", searching.place_label(place, shown), without))
+        chips.append(_Chip("Mentions", searching.place_name(graph.contents, place, shown), without))
     if form.language:
         chips.append(_Chip("In", language_name(form.language), form.address(language="")))
     if form.since or form.until:

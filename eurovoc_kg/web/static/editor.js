@@ -16,7 +16,7 @@ const THEME = cm.EditorView.theme({
   ".cm-tooltip": { borderRadius: "4px", background: "#fff" },
   ".cm-tooltip-autocomplete ul li[aria-selected]": { background: "var(--blue)" },
   ".tok-keyword": { color: "var(--blue)", fontWeight: "600" },
-  ".tok-variableName.tok-local": { color: "#7a2e9c" },
+  ".tok-variableName.tok-local": { color: "#7a2e9c", whiteSpace: "pre" },
   ".tok-atom": { color: "var(--green)" },
   ".tok-string, .tok-meta": { color: "var(--amber)" },
   ".tok-comment": { color: "var(--soft)", fontStyle: "italic" },
@@ -60,7 +60,7 @@ async function completeConcepts(context) {
 
 function showWhetherEdited() {
   const isEdited = area.value.trim() !== one("#opened").dataset.unedited.trim();
-  all("#opened .edited").forEach((x) => (x.hidden = !isEdited));
+  one("#opened h2").textContent = (!isEdited && form.elements.name.value) || "Your query";
   for (const button of all("#named button")) button.ariaCurrent = !isEdited && button.value === form.elements.name.value ? "true" : null;
 }
 
@@ -81,13 +81,14 @@ const view = new cm.EditorView({
   extensions: [
     cm.keymap.of([
       { key: "Mod-Enter", run: () => (form.requestSubmit(), true) },
-      { key: "Tab", run: cm.acceptCompletion },
+      // Enter begins a new line unless a completion was chosen. Tab takes the first one.
+      { key: "Tab", run: (x) => cm.acceptCompletion(x) || (cm.moveCompletionSelection(true)(x) && cm.acceptCompletion(x)) },
       ...cm.closeBracketsKeymap, ...cm.defaultKeymap, ...cm.historyKeymap,
     ]),
     cm.lineNumbers(), cm.lintGutter(), cm.highlightActiveLineGutter(), cm.history(), cm.EditorView.lineWrapping,
     cm.StreamLanguage.define(cm.sparql), cm.syntaxHighlighting(cm.classHighlighter),
     cm.bracketMatching(), cm.closeBrackets(), cm.indentOnInput(),
-    cm.autocompletion({ override: [completeTerms, completeConcepts], icons: false, activateOnCompletion: ({ type }) => type === "namespace" }),
+    cm.autocompletion({ override: [completeTerms, completeConcepts], icons: false, selectOnOpen: false, activateOnCompletion: ({ type }) => type === "namespace" }),
     cm.EditorView.contentAttributes.of({ "aria-label": "Query", tabindex: "0" }),
     cm.EditorView.updateListener.of(changed),
     THEME,
@@ -116,6 +117,7 @@ function show(page, isDownload) {
   if (!fresh || (isDownload && !fresh.dataset.line)) return warn(one(".problem", page)?.textContent ?? "The server failed.");
   const focused = document.activeElement.closest("#opened input")?.name;
   for (const id of ["#opened", "#outcome"]) one(id).replaceWith(one(id, page));
+  all("#opened [list=concept-names]").forEach(completeConceptNames);
   (one("#opened [autofocus]") ?? all("#opened input").find((x) => x.name === focused))?.focus();
   const { address } = one("#opened").dataset;
   if (address !== location.pathname + location.search) history.replaceState(null, "", address);

@@ -3,10 +3,10 @@ const LEFT = "eurovoc-kg page";
 const labelMenu = one("#label-language select");
 const relabelButton = one("#label-language button");
 // The server itself gives back what such a form sends.
-const postedForm = labelMenu?.form.method === "post" ? labelMenu.form : null;
+const postedForm = () => (labelMenu?.form.method === "post" ? labelMenu.form : null);
 
 function fieldsByKey() {
-  const isOurs = (x) => x !== labelMenu && !(x.form && x.form === postedForm) && !x.matches("[type=hidden], [type=file], [type=password], [name=subject]");
+  const isOurs = (x) => x !== labelMenu && !(x.form && x.form === postedForm()) && !x.matches("[type=hidden], [type=file], [type=password], [name=subject]");
   const key = (x) => JSON.stringify([[...document.forms].indexOf(x.form), x.name || x.id, x.matches("[type=checkbox], [type=radio]") && x.value]);
   return new Map(all("input, select, textarea").filter(isOurs).map((field) => [key(field), field]));
 }
@@ -36,7 +36,7 @@ function restorePage() {
 
 function showAgain() {
   notePage();
-  if (postedForm) return postedForm.requestSubmit(relabelButton);
+  if (postedForm()) return postedForm().requestSubmit(relabelButton);
   // Reloading the answer to a form would send that form again.
   if ("posted" in document.body.dataset) return location.assign(labelMenu.form.action + location.search);
   const address = new URL(location);
@@ -46,11 +46,11 @@ function showAgain() {
 }
 
 labelMenu?.addEventListener("change", async () => {
-  if (postedForm && !one("[type=file]", postedForm)?.files.length) return showAgain();
+  if (postedForm() && !one("[type=file]", postedForm())?.files.length) return showAgain();
   await ask(`/labels?${new URLSearchParams({ labels: labelMenu.value })}`);
   // No page can be given a chosen file back.
   if (!all("[type=file]").some((x) => x.files.length)) showAgain();
 });
 // The cookie has the language. In an address, Back would bring an earlier choice back.
-if (!postedForm) labelMenu?.form.addEventListener("formdata", ({ formData }) => formData.delete("labels"));
+if (!postedForm()) labelMenu?.form.addEventListener("formdata", ({ formData }) => formData.delete("labels"));
 addEventListener("pageshow", restorePage);

@@ -81,19 +81,20 @@ function refuseLargeUploads(form) {
   });
 }
 
-async function completeConceptName({ target: input }) {
-  if (!input.matches("[list=concept-names]") || !input.value.trim()) return;
-  const q = input.value;
-  const found = await ask(`/query/concepts?${new URLSearchParams({ q })}`).then((reply) => reply.json(), () => []);
-  // The browser hides an option that does not contain what was typed, as a synonym would not.
-  const option = ({ label }) => new Option(label.toLowerCase().includes(q.toLowerCase()) ? "" : q, label);
-  if (input.value === q) input.list.replaceChildren(...found.map(option));
+function completeConceptNames(input) {
+  input.addEventListener("input", async () => {
+    const q = input.value;
+    const found = await ask(`/query/concepts?${new URLSearchParams({ q })}`).then((reply) => reply.json(), () => []);
+    // The browser hides an option that does not contain what was typed, as a synonym would not.
+    const option = ({ label }) => new Option(label.toLowerCase().includes(q.toLowerCase()) ? "" : q, label);
+    if (input.value === q) input.list.replaceChildren(...found.map(option));
+  });
 }
 
 all("[data-submits]").forEach(submitOnControlEnter);
 all("#paste").forEach(takeDroppedFiles);
 all("#paste").forEach(sendWhatWasGivenLast);
 all("#paste").forEach(refuseLargeUploads);
-document.addEventListener("input", completeConceptName);
+all("[list=concept-names]").forEach(completeConceptNames);
 // On a narrow screen, a side panel would push the results out of sight.
 if (matchMedia("(max-width: 56rem)").matches) all("details.side").forEach((panel) => (panel.open = false));
