@@ -11,6 +11,7 @@ from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.namespaces import EKG, RDFS
+from eurovoc_kg.graph.state import State
 from eurovoc_kg.graph.terms import describe
 from eurovoc_kg.maps.data import Cluster, DocumentMap, Point
 from eurovoc_kg.maps.layout import cluster_names, clusters_of, lay_out
@@ -77,9 +78,17 @@ def _weights(contents: Contents) -> Sparse:
     return (stored_collection(contents) if is_stored else fitted(contents)[1]).vectors.weights
 
 
+def is_drawn(state: State) -> bool:
+    """Whether the map has the present documents. Its clusters' names may be out of date."""
+    layer = state.layers.get(MAP.layer)
+    if not layer or not layer.files or "documents" not in state.layers:
+        return False
+    return state.digests("structure", "documents").items() <= layer.recipe.inputs.items()
+
+
 def in_cluster(contents: Contents, number: int) -> Array:
     """Which documents are in this cluster of the map."""
-    if not MAP.is_current(contents.state):
+    if not is_drawn(contents.state):
         raise InputError("The map has not been drawn for these documents. Run `eurovoc-kg map`.")
     numbers = contents.objects.archive(MAP.stored(contents.state).files["map"])["clusters"] + 1
     if number not in numbers:
@@ -88,7 +97,7 @@ def in_cluster(contents: Contents, number: int) -> Array:
 
 
 def stored_map(contents: Contents, language: str) -> DocumentMap:
-    """The map, with labels in `language`. The layer must be current."""
+    """The map, with labels in `language`. It must be drawn for the present documents."""
     archive = contents.objects.archive(MAP.stored(contents.state).files["map"])
     thesaurus = contents.thesaurus
     points, numbers = archive["points"], archive["clusters"] + 1

@@ -32,7 +32,10 @@ JOBS = {
     "build": Job("Bring everything up to date", "Updating the workspace", KnowledgeGraph.build),
     "train": Job("Train the indexer", "Training the indexer", KnowledgeGraph.train),
     "index": Job("Suggest for all documents", "Indexing the documents", KnowledgeGraph.index),
-    "relate": Job("Find similar documents", "Finding similar documents", KnowledgeGraph.relate),
+    # In full, since placing only the new documents leaves the layer out of date.
+    "relate": Job(
+        "Find similar documents", "Comparing the documents", lambda x: x.relate(full=True)
+    ),
     "audit": Job("Run the audit", "Running the audit", KnowledgeGraph.audit),
     "map": Job("Draw the map", "Drawing the map", KnowledgeGraph.document_map),
 }

@@ -275,6 +275,13 @@ def test_the_document_map(page, drawn):
         expect(page.get_by_role("heading", level=1)).to_have_text(title)
 
 
+def test_a_confirmation_leaves_the_map_in_view(page, drawn, folder, workbench):
+    KnowledgeGraph(folder).confirm("demo-163", ["drought"])
+    eventually(lambda: "may be out of date" in workbench.http.get("/maps").text)
+    page.goto("/maps#cluster=1")
+    expect(page.locator("#details li")).to_have_count(drawn.clusters[0].size)
+
+
 def test_the_place_map(page):
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto("/maps?of=places")

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.maps.data import DocumentMap, PlaceMap
 from eurovoc_kg.maps.page import markup, page
-from eurovoc_kg.steps.positions import MAP
+from eurovoc_kg.steps.positions import is_drawn, stored_map
 from eurovoc_kg.web.pages.context import Context, PageContext
 
 router = APIRouter()
@@ -38,9 +38,10 @@ def file(context: Context, of: Kind) -> Response:
 
 def _is_ready(context: PageContext, of: Kind) -> bool:
     graph = context.graph
-    return bool(len(graph.browser)) and (of == "places" or MAP.is_current(graph.contents.state))
+    return bool(len(graph.browser)) and (of == "places" or is_drawn(graph.contents.state))
 
 
 def _map(context: PageContext, of: Kind) -> DocumentMap | PlaceMap:
-    make = context.graph.document_map if of == "documents" else context.graph.place_map
-    return make(label_language=context.language)
+    if of == "documents":
+        return stored_map(context.graph.contents, context.language)
+    return context.graph.place_map(label_language=context.language)

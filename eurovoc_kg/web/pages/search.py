@@ -10,7 +10,7 @@ from eurovoc_kg.api import searching
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.search.engine import Hits
 from eurovoc_kg.search.facets import FacetValue
-from eurovoc_kg.steps.positions import MAP, stored_map
+from eurovoc_kg.steps.positions import is_drawn, stored_map
 from eurovoc_kg.web.pages.context import Context, PageContext, language_name, link
 from eurovoc_kg.web.snapshot import Snapshot
 
@@ -118,8 +118,9 @@ def _chips(context: PageContext, form: SearchForm) -> list[_Chip]:
         period = form.since if form.since == form.until else f"{form.since}–{form.until}"
         chips.append(_Chip("Dated", period, form.address(since="", until="")))
     if form.cluster is not None:
-        is_drawn = MAP.is_current(graph.contents.state)
-        clusters = stored_map(graph.contents, shown).clusters if is_drawn else []
+        clusters = (
+            stored_map(graph.contents, shown).clusters if is_drawn(graph.contents.state) else []
+        )
         name = next((x.name for x in clusters if x.number == form.cluster), "")
         chips.append(_Chip("Cluster", name or str(form.cluster), form.address(cluster=None)))
     if form.assigned:
