@@ -90,7 +90,7 @@ async def submit(
     form = Editor(text, queries.questions().get(fields.get("name", "")), fields, earlier or [])
     if "open" in fields:
         named, kept = _question(fields["open"]), [text] if form.is_edited and text.strip() else []
-        same = {x: fields[x] for x in ("concept", "id") if x in fields}
+        same = {x: value for x, value in fields.items() if x in ("concept", "id")}
         return await _opened(context, Editor(named.text, named, same, [*kept, *form.earlier]))
     if "relabel" in fields:
         return await _opened(context, form)

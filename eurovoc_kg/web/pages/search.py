@@ -23,16 +23,16 @@ _CONCEPTS = 6
 class SearchForm(BaseModel):
     """A search as its address gives it."""
 
-    q: str = Field("", max_length=1000)
-    concept: list[str] = Field([], max_length=50)
-    place: list[str] = Field([], max_length=50)
+    q: str = Field(default="", max_length=1000)
+    concept: list[str] = Field(default=[], max_length=50)
+    place: list[str] = Field(default=[], max_length=50)
     language: str = ""
     since: str = ""
     until: str = ""
     cluster: int | None = None
     assigned: bool = False
     newest: bool = False
-    page: int = Field(1, ge=1, le=100_000)
+    page: int = Field(default=1, ge=1, le=100_000)
 
     def hits(self, graph: Snapshot, label_language: str) -> Hits:
         return searching.search(
