@@ -32,6 +32,7 @@ PAGES = [
     "/document?id=ports&view=profile",
     "/maps#cluster=1",
     "/maps?of=places#place=PL",
+    "/trends?concept=1002",
     "/audit",
     "/reviews",
     "/review?id=demo-001",
