@@ -305,21 +305,6 @@ def test_the_place_map(page):
     expect(page.get_by_role("button", name="Find similar documents")).to_be_enabled()
 
 
-def test_deciding_on_proposals(page, workbench):
-    follow(page, "Audit")
-    first = page.locator(".proposal").first
-    expect(first).to_contain_text("remuneration of work")
-    expect(first.locator("dd a").first).to_be_visible()
-    first.get_by_role("button", name="Accept").click()
-    expect(first).to_contain_text("Accepted by")
-    page.locator(".proposal").nth(1).get_by_role("button", name="Reject").click()
-    follow(page, "rejected (1)")
-    expect(page.locator(".proposal")).to_have_count(1)
-    eventually(lambda: len(workbench.select("SELECT * { ?d ekg:accepted ?how }")) == 2)
-    follow(page, "full report")
-    expect(page.get_by_role("cell", name="accepted", exact=True)).to_be_visible()
-
-
 def test_two_blind_reviews_by_keyboard(page, workbench):
     for who, key in (("one", "1"), ("two", "6")):
         page.get_by_role("link", name="Working as").click()

@@ -88,7 +88,7 @@ const controls = start({
   choose: (place) => (place || chosen) && controls.select({ place: place && idOf(place) }, true),
 });
 
-byId("about").textContent = `The places mentioned in ${counted(data.documents, "document")}. Darker countries and larger orange cities are in more documents. Cities and demonyms count toward their country.`;
+byId("about").textContent = `The places mentioned in ${counted(data.documents, "document")}. Darker countries and larger orange dots are in more documents. Places and demonyms count toward their country.`;
 byId("credit").textContent = "Places: GeoNames (CC BY 4.0). Outlines: Natural Earth; they imply no position on any border.";
-byId("filter").placeholder = "Find a country or a city";
+byId("filter").placeholder = "Find a place";
 controls.follow();
