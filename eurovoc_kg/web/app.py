@@ -28,6 +28,7 @@ from eurovoc_kg.web.pages import (
     documents,
     editor,
     jobs,
+    links,
     maps,
     reviews,
     search,
@@ -76,7 +77,7 @@ def create_app(options: ServerOptions) -> FastAPI:
     for api in (annif, reconcile):
         app.include_router(api.router, dependencies=current)
     queued = [*current, Depends(PageQueue())]
-    for part in (documents, search, concepts, audit, reviews, trends):
+    for part in (documents, search, concepts, audit, reviews, trends, links):
         app.include_router(part.router, include_in_schema=False, dependencies=queued)
     # linked_data comes last, since it matches every path.
     for part in (desk, confirming, descriptors, maps, editor, jobs, sign_in, linked_data):

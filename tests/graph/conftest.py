@@ -14,10 +14,13 @@ def full(sample_folder, made_once, tmp_path_factory):
 
     def make(graph):
         other = ':x skos:prefLabel "pay"@en ; skos:broader :y . :y skos:prefLabel "money"@en .'
+        other += ':z skos:prefLabel "offshore aquaculture"@en .'  # It is queued for review.
         graph.link(write_turtle(tmp_path_factory.mktemp("other") / "other.ttl", other))
         graph.reject_link("pay", "urn:other")
         graph.check()
         graph.accept(column(graph.query("proposal-queue"), "code")[0])
+        graph.propose("new-concept", "sea cage", "aquaculture", variants=["pen"], note="Common.")
+        graph.propose("synonym", "take-home pay", "pay")
         graph.add(replace(graph.document("demo-001"), id="twin"), NOTE)
         graph.relate()
         graph.evaluate(Document("unseen", "Wages rise.", "en", subjects=("pay",)))

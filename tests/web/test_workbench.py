@@ -34,6 +34,7 @@ PAGES = [
     "/maps?of=places#place=PL",
     "/trends?concept=1002",
     "/audit",
+    "/links",
     "/reviews",
     "/review?id=demo-001",
     "/query?name=subtree&concept=employment",
