@@ -39,7 +39,9 @@ function update() {
   chosen = data.clusters[address.get("cluster") - 1];
   const [id, language] = ["document", "language"].map(address.get);
   picked = points.find((point) => point.id === id && point.language === language);
-  shown = chosen ? found.filter((point) => point.cluster === chosen.number) : found;
+  // The most typical documents lie in a cluster's middle, and are listed first.
+  const distance = (point) => Math.hypot(point.x - chosen.x, point.y - chosen.y);
+  shown = chosen ? found.filter((point) => point.cluster === chosen.number).sort((a, b) => distance(a) - distance(b)) : found;
   const sizes = data.clusters.map(() => 0);
   for (const point of found) sizes[point.cluster - 1]++;
   showLegend(data.clusters.flatMap((cluster, at) => sizes[at] || cluster === chosen
