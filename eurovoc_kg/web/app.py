@@ -21,6 +21,7 @@ from eurovoc_kg.web.options import LARGEST_BODY, ServerOptions
 from eurovoc_kg.web.page_queue import PageQueue
 from eurovoc_kg.web.pages import (
     audit,
+    comparison,
     concepts,
     confirming,
     descriptors,
@@ -77,7 +78,7 @@ def create_app(options: ServerOptions) -> FastAPI:
     for api in (annif, reconcile):
         app.include_router(api.router, dependencies=current)
     queued = [*current, Depends(PageQueue())]
-    for part in (documents, search, concepts, audit, reviews, trends, links):
+    for part in (documents, search, comparison, concepts, audit, reviews, trends, links):
         app.include_router(part.router, include_in_schema=False, dependencies=queued)
     # linked_data comes last, since it matches every path.
     for part in (desk, confirming, descriptors, maps, editor, jobs, sign_in, linked_data):
