@@ -13,7 +13,7 @@ from eurovoc_kg.graph.contents import Contents, cached, cached_by
 from eurovoc_kg.maps.data import PlaceMap
 from eurovoc_kg.maps.mentions import PlaceMentions
 from eurovoc_kg.maps.places import mapped_places
-from eurovoc_kg.profile.place_names import Location, country_label, place_named
+from eurovoc_kg.profile.place_names import Location, place_label, place_named
 from eurovoc_kg.search.concepts import ConceptFinder, ConceptHit
 from eurovoc_kg.search.engine import Hits, Search
 from eurovoc_kg.search.facets import FacetValue, commonest, concept_facets, year_facet
@@ -81,7 +81,7 @@ def _facets(contents: Contents, found: Search, shown: str) -> dict[str, list[Fac
     index, is_hit, mentions = found.index, found.is_hit, _mentions(contents)
     subjects = found.subjects()[np.flatnonzero(is_hit)]
     states = [
-        FacetValue(place.country, country_label(place.country, shown), count)
+        FacetValue(place.country, place_label(place, shown), count)
         for place, count in zip(mentions.places, mentions.counts(is_hit), strict=True)
         if place.is_country
     ]
@@ -171,4 +171,4 @@ def place_name(contents: Contents, written: str, language: str) -> str:
         place = _place(contents, written)
     except InputError:
         return written
-    return country_label(place.country, language) if place.is_country else place.name
+    return place_label(place, language)

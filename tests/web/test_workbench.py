@@ -30,6 +30,7 @@ PAGES = [
     "/document?id=ports",
     "/document?id=ports&view=summaries",
     "/document?id=ports&view=profile",
+    "/compare?id=demo-089&language=en&other=demo-130",
     "/maps#cluster=1",
     "/maps?of=places#place=PL",
     "/trends?concept=1002",
