@@ -152,19 +152,15 @@ def bound_query(
 def reasons_for_nothing(
     contents: Contents, query: Query, parameters: Mapping[str, Argument]
 ) -> list[str]:
-    """What may have caused an empty result: a misspelt term, or a value that nothing has."""
+    """What may have caused an empty result: a misspelt term, or an unknown id."""
     known = [f"ekg:{name}" for name in vars(EKG)]
     reasons = []
     for name in dict.fromkeys(query.prefixed_names):
         if name.startswith("ekg:") and name not in known:
             guess = "".join(f" Did you mean {x}?" for x in get_close_matches(name, known, 1))
             reasons.append(f"The ontology has no term {name}.{guess}")
-    for name, value in parameters.items():
-        if name == "id":
-            if str(value) not in contents.versions:
-                reasons.append(f"There is no document with the id {str(value)!r}.")
-        elif name not in ("concept", "labelLanguage"):
-            reasons.append(f"Nothing was found with {value!r} as {name}. Is that the right value?")
+    if "id" in parameters and (id := str(parameters["id"])) not in contents.versions:
+        reasons.append(f"There is no document with the id {id!r}.")
     return reasons
 
 

@@ -25,7 +25,7 @@ from eurovoc_kg.search.index import Members, SearchIndex, index_members
 from eurovoc_kg.steps.step import Output, Step
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
-_REVISION = 2
+_REVISION = 3
 
 
 class Gazetteers:

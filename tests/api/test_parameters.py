@@ -17,7 +17,6 @@ def test_a_parameter_without_a_default_is_needed_in_any_query(small):
     [
         ("subtree", {"concept": "5641"}, "also fits 5641 produce"),
         ("document", {"id": "z"}, "no document with the id 'z'"),
-        ("SELECT * { ?d ekg:language ?code }", {"code": "english"}, "'english' as code"),
         ("SELECT * { ?d a ekg:Documnet }", {}, "Did you mean ekg:Document?"),
         ("subtree", {"concept": "cod"}, ""),
     ],

@@ -382,6 +382,8 @@ def test_named_queries_and_their_parameters(page):
     expect(page.get_by_label("Result")).to_contain_text("chômage des jeunes")
     assert typed_query(page).endswith("# mine")
 
+    page.goto("/query?name=proposals&only=mrege")
+    expect(page.locator("#outcome")).to_contain_text("Nothing was found with 'mrege' as only")
     page.goto("/query?name=document&id=demo-999")
     expect(page.locator("#outcome")).to_contain_text("There is no document with the id 'demo-999'")
 

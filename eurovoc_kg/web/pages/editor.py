@@ -144,9 +144,18 @@ async def _answered(context: PageContext, form: Editor, suffix: str = "") -> Res
         return _page(context, form, 400, problem=str(error))
     except HTTPException as error:
         return _page(context, form, error.status_code, problem=_placed(error.detail, text, form))
-    hints = [] if table["rows"] else querying.reasons_for_nothing(contents, query, arguments)
+    hints = [] if table["rows"] else _hints(context, query, form.arguments)
     seconds = time.perf_counter() - started
     return _page(context, form, table=table, seconds=seconds, bound=bound, hints=hints)
+
+
+def _hints(context: PageContext, query: queries.Query, arguments: dict[str, str]) -> list[str]:
+    """Why there may be no rows."""
+    return querying.reasons_for_nothing(context.graph.contents, query, arguments) or [
+        f"Nothing was found with {value!r} as {name}. Is that the right value?"
+        for name, value in arguments.items()
+        if name not in ("concept", "id")
+    ]
 
 
 def _placed(problem: str, sent: str, form: Editor) -> str:
