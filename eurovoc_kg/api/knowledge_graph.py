@@ -470,7 +470,11 @@ class KnowledgeGraph:
         language: str | None = None,
         since: str | int | None = None,
         until: str | int | None = None,
-        place: str | None = None,
+        place: str | Sequence[str] | None = None,
+        cluster: int | None = None,
+        assigned_only: bool = False,
+        newest_first: bool = False,
+        facets: bool = False,
         limit: int = 10,
         offset: int = 0,
         label_language: str | None = None,
@@ -478,7 +482,8 @@ class KnowledgeGraph:
         """Documents with these words, about all these concepts or their narrower terms.
 
         A `text` that is a descriptor's label, in any language, also finds the documents about it.
-        `language` is that of the documents, and `place` a country or a city that they mention.
+        `language` is that of the documents, `place` one or more countries or cities that they
+        mention, and `cluster` a number on the map. With `assigned_only`, suggestions do not count.
         """
         return searching.search(
             self._session,
@@ -490,6 +495,10 @@ class KnowledgeGraph:
             limit,
             offset,
             label_language,
+            cluster=cluster,
+            assigned_only=assigned_only,
+            newest_first=newest_first,
+            facets=facets,
         )
 
     def concepts(

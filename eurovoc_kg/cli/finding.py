@@ -30,7 +30,12 @@ def search(
     graph: o.Graph,
     text: Annotated[o.Many, Argument(metavar="TEXT", help='Words, "a phrase", -without.')] = None,
     concept: Annotated[
-        o.Many, Option("--concept", metavar="CONCEPT", help="About this, or a narrower term.")
+        o.Many,
+        Option(
+            "--concept",
+            metavar="CONCEPT",
+            help="About this, or a narrower term.",
+        ),
     ] = None,
     language: Annotated[
         str | None,
@@ -40,7 +45,17 @@ def search(
     ] = None,
     since: Annotated[str | None, Option(metavar="DATE", help="From this year or date.")] = None,
     until: Annotated[str | None, Option(metavar="DATE", help="Up to this year or date.")] = None,
-    place: Annotated[str | None, Option(metavar="NAME", help="A place they mention.")] = None,
+    place: Annotated[
+        o.Many, Option("--place", metavar="NAME", help="A place they mention.")
+    ] = None,
+    cluster: Annotated[int | None, Option(metavar="N", help="In this cluster of the map.")] = None,
+    assigned_only: Annotated[
+        bool, Option("--assigned-only", help="Count only the subjects that people gave.")
+    ] = False,
+    newest_first: Annotated[bool, Option("--newest-first", help="Order by date.")] = False,
+    facets: Annotated[
+        bool, Option("--facets", help="List how the hits divide, in place of the hits.")
+    ] = False,
     limit: Limit = 10,
     label_language: o.LabelLanguage = None,
     layout: o.Output = o.Format.TABLE,
@@ -56,10 +71,17 @@ def search(
         since=since,
         until=until,
         place=place,
+        cluster=cluster,
+        assigned_only=assigned_only,
+        newest_first=newest_first,
+        facets=facets,
         limit=limit,
         label_language=label_language,
     )
-    if layout == o.Format.TABLE:
+    if facets:
+        counts = ({"facet": name, **x._asdict()} for name, xs in found.facets.items() for x in xs)
+        print_rows(("facet", "label", "documents", "value"), counts, layout)
+    elif layout == o.Format.TABLE:
         for hit in found:
             _print_hit(hit)
     else:

@@ -1,6 +1,5 @@
 """Running a query, and its answer as Python rows, an rdflib Graph or a DataFrame."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -20,6 +19,7 @@ from pyoxigraph import (
 from eurovoc_kg.base.errors import EurovocKgError, InputError
 from eurovoc_kg.graph.namespaces import PREFIXES, WRITTEN_PREFIXES, abbreviated
 from eurovoc_kg.graph.queries import Query
+from eurovoc_kg.graph.syntax import syntax_message
 
 if TYPE_CHECKING:
     import pandas
@@ -131,11 +131,4 @@ def _answer(store: Store, query: Query, graphs: Sequence[NamedNode] | None) -> A
             use_default_graph_as_union=graphs is None and not query.names_its_dataset,
         )
     except SyntaxError as error:
-        raise InputError(syntax_message(query, error)) from error
-
-
-def syntax_message(query: Query, error: SyntaxError) -> str:
-    if re.search(r"^\s*(INSERT|DELETE|DROP|CLEAR|LOAD)\b", query.text, re.I | re.M):
-        return "Queries only read. Change the graph with load, add and remove."
-    reason = " ".join(str(error).split())
-    return f"The query is not valid SPARQL: {reason[:200]}"
+        raise InputError(syntax_message(query)) from error

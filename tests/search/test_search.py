@@ -257,3 +257,53 @@ def test_the_index_keeps_no_file_open_for_each_batch(loaded, monkeypatch):
     assert graph.search("quota").total == 30
     own = str(graph._session.workspace.root / "objects")
     assert sum(file.path.startswith(own) for file in psutil.Process().open_files()) < 5
+
+
+def test_facets_count_narrower_terms_and_leave_out_what_is_implied(graph):
+    def counts(**options):
+        facets = graph.search(facets=True, limit=1, **options).facets
+        return {name: {x.label: x.documents for x in found} for name, found in facets.items()}
+
+    assert counts() == {
+        "descriptor": {"cod": 1, "salmon": 1, "wheat": 1},
+        "field": {"56 FOOD": 3},
+        "year": {"2019": 1, "2020": 1, "2021": 2},
+        "language": {"de": 1, "en": 3, "fr": 1},
+        "place": {"Germany": 1, "Norway": 1, "Spain": 1},
+    }
+    assert counts(concepts=["56 FOOD"])["field"] == {"5641 produce": 3}
+    assert counts(concepts=["cod"])["descriptor"] == {}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("text", ["", "fish", "wind energy", "quota zebra"])
+def test_each_count_of_a_facet_is_what_choosing_it_finds(sample, text):
+    found = sample.search(text, facets=True)
+    assert found.facets["descriptor"] and found.facets["year"]
+    for name, values in found.facets.items():
+        for value, _, documents in values[:4]:
+            asked = {"year": ("since", "until"), "place": ["place"], "language": ["language"]}
+            options = dict.fromkeys(asked.get(name, ["concepts"]), value)
+            assert sample.search(text, **options).total == documents, (name, value)
+
+
+def test_several_places_the_newest_first_and_only_assigned_subjects(graph, small):
+    assert ids(graph, place=["Munich", "DE"]) == ["aid"] and not ids(graph, place=["DE", "ES"])
+    assert ids(graph, "quota") == ["cod", "aid"] == ids(graph, "quota", newest_first=True)[::-1]
+    assert set(ids(small, concepts=["wheat"])) == {"c", "d"}
+    assert ids(small, concepts=["wheat"], assigned_only=True) == ["c"]
+    with pytest.raises(InputError, match="has not been drawn"):
+        graph.search(cluster=1)
+
+
+@pytest.mark.slow
+def test_facets_by_command(graph):
+    folder = graph._session.workspace.root
+    asked = ("--facets", "--concept", "fish", "--concept", "farming", "--format", "jsonl")
+    first, *_ = json_lines(cli("search", *asked, "-w", folder))
+    assert first == {
+        "facet": "descriptor",
+        "label": "salmon",
+        "documents": 1,
+        "value": EX + "salmon",
+    }
