@@ -5,10 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 from pyoxigraph import Triple
 
+from eurovoc_kg import progress
 from eurovoc_kg.base import matrices as m
-from eurovoc_kg.base.matrices import Sparse
+from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.namespaces import EKG, RDFS
+from eurovoc_kg.graph.state import State
 from eurovoc_kg.graph.terms import describe
 from eurovoc_kg.maps.data import Cluster, DocumentMap, Point
 from eurovoc_kg.maps.layout import cluster_names, clusters_of, lay_out
@@ -22,9 +25,12 @@ _MENTIONED = 6
 
 def _map(contents: Contents) -> Output:
     settings, thesaurus = contents.state.settings, contents.thesaurus
-    weights = _weights(contents)
-    layout = lay_out(weights, [entry.language for entry in contents.texts.entries()], settings.seed)
-    clusters = clusters_of(layout, settings.clusters, settings.seed)
+    languages = [entry.language for entry in contents.texts.entries()]
+    with progress.task("Comparing the documents"):
+        weights = _weights(contents)
+        layout = lay_out(weights, languages, settings.seed)
+    with progress.task("Finding clusters"):
+        clusters = clusters_of(layout, settings.clusters, settings.seed)
     subjects = document_subjects(contents)
     # Without descriptors or a model, a document is about what it names most.
     mentioned = m.top_cells(concept_weights(weights, thesaurus), _MENTIONED)
@@ -72,8 +78,26 @@ def _weights(contents: Contents) -> Sparse:
     return (stored_collection(contents) if is_stored else fitted(contents)[1]).vectors.weights
 
 
+def is_drawn(state: State) -> bool:
+    """Whether the map has the present documents. Its clusters' names may be out of date."""
+    layer = state.layers.get(MAP.layer)
+    if not layer or not layer.files or "documents" not in state.layers:
+        return False
+    return state.digests("structure", "documents").items() <= layer.recipe.inputs.items()
+
+
+def in_cluster(contents: Contents, number: int) -> Array:
+    """Which documents are in this cluster of the map."""
+    if not is_drawn(contents.state):
+        raise InputError("The map has not been drawn for these documents. Run `eurovoc-kg map`.")
+    numbers = contents.objects.archive(MAP.stored(contents.state).files["map"])["clusters"] + 1
+    if number not in numbers:
+        raise InputError(f"The map's clusters are 1 to {numbers.max()}.")
+    return numbers == number
+
+
 def stored_map(contents: Contents, language: str) -> DocumentMap:
-    """The map, with labels in `language`. The layer must be current."""
+    """The map, with labels in `language`. It must be drawn for the present documents."""
     archive = contents.objects.archive(MAP.stored(contents.state).files["map"])
     thesaurus = contents.thesaurus
     points, numbers = archive["points"], archive["clusters"] + 1

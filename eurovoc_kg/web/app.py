@@ -16,6 +16,7 @@ from eurovoc_kg.base.errors import EurovocKgError
 from eurovoc_kg.web import annif, linked_data, reconcile
 from eurovoc_kg.web.batching import Batcher
 from eurovoc_kg.web.guards import Guard
+from eurovoc_kg.web.jobs import JobRunner
 from eurovoc_kg.web.options import LARGEST_BODY, ServerOptions
 from eurovoc_kg.web.page_queue import PageQueue
 from eurovoc_kg.web.pages import (
@@ -27,14 +28,16 @@ from eurovoc_kg.web.pages import (
     desk,
     documents,
     editor,
+    jobs,
     links,
     maps,
     reviews,
+    search,
     sign_in,
     trends,
 )
 from eurovoc_kg.web.pages.context import PageContext, wants_html
-from eurovoc_kg.web.problems import status_and_message
+from eurovoc_kg.web.problems import status_and_message, without_options
 from eurovoc_kg.web.reloader import Reloader
 from eurovoc_kg.web.site import Site, wait_after_removal
 from eurovoc_kg.web.sparql import endpoint
@@ -44,13 +47,15 @@ from eurovoc_kg.web.warm_up import warm_up
 
 def create_app(options: ServerOptions) -> FastAPI:
     reloader = Reloader(options.workspace, not options.read_only and options.is_writable, warm_up)
-    site = Site(options, reloader, QueryPool(options), Batcher())
+    runner = JobRunner(options.workspace, reloader.reload)
+    site = Site(options, reloader, QueryPool(options), Batcher(), runner)
 
     @asynccontextmanager
     async def running(_: FastAPI) -> AsyncIterator[None]:
         reloader.start()
         async with site.queries:
             yield
+        runner.stop(*runner.unfinished)
         reloader.stop()
 
     app = FastAPIOffline(  # Plain FastAPI would load the scripts of /docs from another host.
@@ -67,15 +72,16 @@ def create_app(options: ServerOptions) -> FastAPI:
     for kind in (EurovocKgError, OSError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, _error_reply)
     app.mount("/static", StaticFiles(packages=[("eurovoc_kg.web", "static")]))
+    app.mount("/maps/assets", StaticFiles(packages=[("eurovoc_kg.maps", "assets")]))
     app.include_router(endpoint.router)  # Its workers look for a new state before each query.
     current = [Depends(wait_after_removal)]
     for api in (annif, reconcile):
         app.include_router(api.router, dependencies=current)
     queued = [*current, Depends(PageQueue())]
-    for part in (documents, comparison, concepts, audit, reviews, trends, links):
+    for part in (documents, search, comparison, concepts, audit, reviews, trends, links):
         app.include_router(part.router, include_in_schema=False, dependencies=queued)
     # linked_data comes last, since it matches every path.
-    for part in (desk, confirming, descriptors, maps, editor, sign_in, linked_data):
+    for part in (desk, confirming, descriptors, maps, editor, jobs, sign_in, linked_data):
         app.include_router(part.router, include_in_schema=False, dependencies=current)
     return app
 
@@ -87,6 +93,8 @@ async def _error_reply(request: Request, error: Exception) -> Response:
         return PageContext(request, strict=False).render(
             "error", status, title=title, detail=detail
         )
+    if request.headers.get("x-requested-with") == "workbench":  # A page's script shows it.
+        detail = without_options(detail)
     problem = {"type": "about:blank", "title": title, "status": status, "detail": detail}
     headers = error.headers if isinstance(error, HTTPException) else None
     return JSONResponse(problem, status, headers, "application/problem+json")

@@ -25,7 +25,7 @@ class ConceptEntry(NamedTuple):
     kind: str
     """descriptor, obsolete, microthesaurus or domain."""
     documents: int
-    """How many documents were assigned this concept or one under it."""
+    """How many documents were assigned this concept, one under it, or one that replaces it."""
 
 
 class DocumentEntry(NamedTuple):
@@ -55,7 +55,8 @@ class ThesaurusBrowser:
         """The documents' languages."""
         self._rows = {node.value: row for row, node in enumerate(contents.document_nodes)}
         self._subjects = contents.subjects
-        self._about: Sparse = m.binary(self._subjects + self._subjects @ thesaurus.above).T.tocsr()
+        about = (self._subjects + self._subjects @ thesaurus.above).T
+        self._about: Sparse = m.binary((about + thesaurus.links("successors") @ about).tocsr())
         self._sizes: list[int] = np.diff(self._about.indptr).tolist()
         self._uses = m.column_counts(self._subjects)
         self._predecessors = thesaurus.links("successors").T.tocsr()
@@ -131,11 +132,14 @@ class ThesaurusBrowser:
         years, counts = np.unique(self._years[rows], return_counts=True)
         beside = m.column_counts(self._subjects[rows]) * ~self.thesaurus.subtrees([concept])
         commonest = np.argsort(-beside, kind="stable")[:_COMPANIONS].tolist()
+        # As in a search for both, a companion's count includes its narrower terms.
+        shared = m.column_counts(self._about[commonest][:, rows].T.tocsr()).tolist()
+        together = [(x, n) for x, n in zip(commonest, shared, strict=True) if beside[x]]
         newest = rows[np.argsort(-self._date_ranks[rows])[:_DOCUMENTS]]
         return ConceptUsage(
             int(self._uses[concept]),
             {year: n for year, n in zip(years.tolist(), counts.tolist(), strict=True) if year},
-            [(self.entry(x, language), int(beside[x])) for x in commonest if beside[x]],
+            [(self.entry(x, language), n) for x, n in sorted(together, key=lambda x: -x[1])],
             list(map(self.document_entry, newest.tolist())),
         )
 
