@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -20,7 +21,7 @@ from eurovoc_kg.profile.goods import Goods, GoodsFinder, ProductGroup, headings
 from eurovoc_kg.profile.keywords import Reference, keywords
 from eurovoc_kg.profile.names import NameReader
 from eurovoc_kg.profile.place_names import locale
-from eurovoc_kg.profile.profile import Descriptor, Profile, by_country, counted_mentions
+from eurovoc_kg.profile.profile import Descriptor, Profile, by_area, by_country, counted_mentions
 from eurovoc_kg.profile.summary import general_summary
 from eurovoc_kg.search.index import WordCounts
 from eurovoc_kg.steps.search import Gazetteers
@@ -100,8 +101,9 @@ class Profiler:
         reference = self._reference(request, words)
         text, language = document.full_text, document.language
         found = keywords(text, language, reference)
-        places = self._gazetteer(language).find(text)
-        names = self._name_reader(language).names(text, {x.written for x in places}, shown)
+        places = self._gazetteer(language).read(text)
+        written = {x.written for x in chain(*places)}
+        names = self._name_reader(language).names(text, written, shown)
         first_line, _, rest = text.partition("\n")
         objection = self.indexer.objection(document)
         notes = [
@@ -125,7 +127,9 @@ class Profiler:
             descriptors=descriptors,
             people=names.people,
             organisations=names.organisations,
-            places=by_country(places, shown),
+            places=by_country(places.named, shown),
+            listed_countries=by_country(places.listed, shown),
+            areas=by_area(places.areas, shown),
             dates=counted_mentions(dates_in(text, language)),
             citations=counted_mentions(cited, PREFIXES["celex"]),
             goods=self._product_groups(document, shown),

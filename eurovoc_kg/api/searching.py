@@ -162,7 +162,7 @@ def _place(contents: Contents, written: str) -> Location:
     """A place by its name or code or, if a document mentions it, by its IRI."""
     if place := _mentions(contents).at(written) or place_named(written):
         return place
-    raise InputError(f"{written!r} is not a country, a country code or a city that is known.")
+    raise InputError(f"{written!r} is not a country, a country code or a place that is known.")
 
 
 def place_name(contents: Contents, written: str, language: str) -> str:

@@ -214,6 +214,8 @@ def _rows(one: "Profile") -> Iterator[dict[str, Any]]:
             (x.label, x.count, uses((y.written, y.count) for y in x.mentions), x.uri)
             for x in one.places
         ],
+        "only listed": [(x.label, x.count, "", x.uri) for x in one.listed_countries],
+        "areas": [(x.label, x.count, "", x.uri) for x in one.areas],
         "dates": [(x.value, x.count, x.written, "") for x in one.dates],
         "cited acts": [(x.value, x.count, x.written, x.uri) for x in one.citations],
         "goods": [

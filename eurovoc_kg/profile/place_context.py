@@ -197,7 +197,7 @@ class PlaceContext:
 
         def kept(word: str, gap: str) -> str:
             key, words = folded(word), self._words
-            is_part = words.parts.fullmatch(key) or words.regions.fullmatch(key)
+            is_part = bool(words.parts.fullmatch(key) or words.regions.fullmatch(key))
             is_part = is_part or key in words.locatives or key in words.articles
             return word if word[:1].isupper() and gap.isspace() and not is_part else ""
 

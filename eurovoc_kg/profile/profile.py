@@ -9,7 +9,7 @@ from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.profile.goods import ProductGroup
 from eurovoc_kg.profile.keywords import Keyword
 from eurovoc_kg.profile.names import Name
-from eurovoc_kg.profile.place_names import countries, country_label
+from eurovoc_kg.profile.place_names import countries, country_label, place_label
 from eurovoc_kg.profile.places import PlaceMention
 from eurovoc_kg.text.passages import Passage
 
@@ -26,7 +26,7 @@ class Descriptor:
 class PlaceName:
     written: str
     uri: str
-    """The IRI of the city, or of the country for a country's name or demonym."""
+    """The IRI of the city or region, or of the country for a country's name or demonym."""
     count: int
 
 
@@ -37,6 +37,15 @@ class Country:
     uri: str
     count: int
     mentions: list[PlaceName]
+
+
+@dataclass(frozen=True)
+class Area:
+    """A sea, or land in several countries."""
+
+    label: str
+    uri: str
+    count: int
 
 
 @dataclass(frozen=True)
@@ -66,6 +75,9 @@ class Profile:
     people: list[Name]
     organisations: list[Name]
     places: list[Country]
+    listed_countries: list[Country]
+    """Those that occur only in a long list or a table."""
+    areas: list[Area]
     dates: list[Mention]
     citations: list[Mention]
     goods: list[ProductGroup]
@@ -96,6 +108,11 @@ def by_country(mentions: Iterable[PlaceMention], language: str) -> list[Country]
         label, total = country_label(code, language), sum(x.count for x in own)
         found.append(Country(code, label, countries()[code].uri, total, own))
     return sorted(found, key=lambda country: -country.count)
+
+
+def by_area(mentions: Iterable[PlaceMention], language: str) -> list[Area]:
+    commonest = Counter(x.place for x in mentions).most_common()
+    return [Area(place_label(x, language), x.uri, n) for x, n in commonest]
 
 
 def counted_mentions(found: Iterable[tuple[str, str]], namespace: str = "") -> list[Mention]:

@@ -89,9 +89,11 @@ def _findings(profile: Profile) -> Iterator[Node]:
         yield mention("keyword", keyword.word, keyword.count, "", (EKG.score, keyword.keyness))
     for kind, names in (("person", profile.people), ("organisation", profile.organisations)):
         yield from (mention(kind, name.name, name.count, name.uri) for name in names)
-    for country in profile.places:
-        within = ((EKG.country, NamedNode(country.uri)), (EKG.standardCode, country.code))
-        yield from (mention("place", x.written, x.count, x.uri, *within) for x in country.mentions)
+    for kind, countries in (("place", profile.places), ("listed", profile.listed_countries)):
+        for country in countries:
+            within = ((EKG.country, NamedNode(country.uri)), (EKG.standardCode, country.code))
+            yield from (mention(kind, x.written, x.count, x.uri, *within) for x in country.mentions)
+    yield from (mention("area", x.label, x.count, x.uri) for x in profile.areas)
     for date in profile.dates:
         value = Literal(date.value, datatype=XSD.date if len(date.value) == 10 else XSD.gYearMonth)
         yield mention("date", date.written, date.count, "", (EKG.mentionedDate, value))

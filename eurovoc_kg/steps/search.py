@@ -6,6 +6,7 @@ for other texts, and adding a batch leaves the other files as they are.
 
 from collections.abc import Iterable
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,7 @@ def _stored(contents: Contents, batch: Batch) -> str:
 def _members(gazetteer: Gazetteers, documents: Iterable[Document]) -> dict[str, Any]:
     return index_members(
         list(documents),
-        lambda d: (mention.place.geoname for mention in gazetteer(d.language).find(d.full_text)),
+        lambda d: (x.place.geoname for x in chain(*gazetteer(d.language).read(d.full_text))),
     )
 
 

@@ -50,7 +50,7 @@ def everything(sample_folder, tmp_path_factory):
     graph.summary(IDS[0], "pay", store=True)
     graph.judge(IDS[0], {"pay": "good"}, comments={"pay": "Ms Quackenbush says so."}, who="eva")
     proposals = graph.query("proposal-queue")
-    graph.reject(*(x["code"] for x in proposals if "quackenbush" in x["reason"].lower()))
+    graph.reject(*(x["code"] for x in proposals if "quackenbush" in str(x).lower()))
     assert graph.query("decisions")
     graph.document_map()
     with Workspace(folder).write() as draft:

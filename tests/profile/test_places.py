@@ -6,6 +6,7 @@ import pytest
 from eurovoc_kg import Corpus, Document, KnowledgeGraph
 from eurovoc_kg.profile.place_names import place_label, place_named
 from eurovoc_kg.profile.places import Gazetteer
+from tests.support import rows
 
 pytestmark = pytest.mark.slow
 
@@ -151,3 +152,18 @@ def test_real_acts_are_not_about_belgium(data, eurovoc):
     written = {y.written for x in signed for y in own.find(x)}
     assert len(signed) > 100 and "France" in written
     assert not written & {"Brussels", "Annex", "Union", "March", "Council"}
+
+
+def test_a_profile_stores_its_seas_and_its_listed_countries(copy):
+    graph, members = (
+        KnowledgeGraph(copy),
+        "Austria, Belgium, Croatia, Denmark, Estonia, Finland, Greece",
+    )
+    graph.add(Document("act", f"Herring in the North Sea\nQuotas go to {members}.", "en"))
+    profile = graph.profile("act", label_language="de")
+    assert (profile.places, len(profile.listed_countries)) == ([], 7)
+    assert [x.label for x in profile.areas] == ["Nordsee"]
+    graph.store_profiles("act")
+    found = rows(graph.query("mentions", id="act"), "kind", "written")
+    assert {("area", "North Sea"), ("listed", "Greece")} <= set(found)
+    assert [graph.search(place=x).hits[0].id for x in ("North Sea", "Croatia")] == ["act", "act"]
