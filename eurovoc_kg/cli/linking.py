@@ -105,7 +105,7 @@ def mappings(
 
 @commands.command()
 def queued_links(graph: o.Graph, name: Only = None, layout: o.Output = o.Format.TABLE) -> None:
-    """List the doubtful links that wait for review, the likeliest first.
+    """List the doubtful links that wait for review.
 
     Example: eurovoc-kg queued-links -w demo-kg
     """
