@@ -17,6 +17,8 @@ from eurovoc_kg.text.label_vectors import unit
 _SAMPLE = 240
 _SMALLEST_SHARE = 1 / 25
 _NAMES_TRIED = 2
+# A full text has at least this share of the terms of the corpus's longer works.
+_FULL_SHARE = 1 / 3
 _LEAST_TERM_WORKS = 3
 
 
@@ -49,6 +51,8 @@ class Division(NamedTuple):
     """How well it does so, from 0 to 1."""
     is_by_own_label: bool
     """Whether the works were divided by their use of the descriptor's labels."""
+    length: float
+    """How many different terms a typical one of the works has."""
 
 
 class Divider:
@@ -59,13 +63,21 @@ class Divider:
         self._neighbours = m.binary((family @ family.T + related).tocsr())
         self._second_names = SecondNames(usage, self._neighbours)
         firsts = np.unique(usage.series)
-        self._usual_shares = m.column_counts(usage.has_term[firsts]) / len(firsts)
+        self._lengths = np.diff(usage.has_term.indptr)
+        self._is_full = self._lengths >= _FULL_SHARE * np.quantile(self._lengths, 0.75)
+        kinds = (firsts[self._is_full[firsts] == is_full] for is_full in (False, True))
+        self._usual_shares = [m.column_counts(usage.has_term[x]) / max(len(x), 1) for x in kinds]
         self._is_wording = is_wording(usage.terms)
 
     def divisions(self, concept: int) -> Iterator[Division]:
         """By the works' words, by their descriptors too, by a second name, and by its own."""
-        usage = self._usage
-        works = usage.sample(usage.works_of(concept), _SAMPLE, concept)
+        usage, works = self._usage, self._usage.works_of(concept)
+        # Bare titles differ from full texts whatever they are about, so only one kind is read.
+        is_full = len(usage.distinct(works[self._is_full[works]])) >= 2 * LEAST_WORKS
+        works = usage.sample(works[self._is_full[works] == is_full], _SAMPLE, concept)
+        if len(works) < 2 * LEAST_WORKS:
+            return
+        usual_shares = self._usual_shares[is_full]
         rows, by_words = usage.has_term[works], pairwise_cosines(usage.vectors[works])
         terms = np.flatnonzero((m.column_counts(rows) >= _LEAST_TERM_WORKS) & self._is_wording)
         named, name_terms, name_shares = self._second_names.of(concept)
@@ -80,9 +92,7 @@ class Divider:
         cuts = [_normalised_cut(cosines, least) for cosines in (by_words, by_both)]
         cuts += [*has_name.T[:_NAMES_TRIED], naming < naming.mean() / 2]
         for cut in (x for x in cuts if LEAST_WORKS <= x.sum() <= len(x) - LEAST_WORKS):
-            excess = np.array(
-                [_excess(has_term[x], self._usual_shares[terms]) for x in (~cut, cut)]
-            )
+            excess = np.array([_excess(has_term[x], usual_shares[terms]) for x in (~cut, cut)])
             fits = unit(excess) @ around
             order = np.argsort(-fits, kind="stable")
             (first, second), excess = np.array([~cut, cut])[order], excess[order]
@@ -100,6 +110,7 @@ class Divider:
                 named=int(named[gaps.argmax()]) if len(gaps) else None,
                 second_name=gaps.max(initial=0),
                 is_by_own_label=cut is cuts[-1],
+                length=float(np.median(self._lengths[works])),
             )
 
 

@@ -71,6 +71,10 @@ class Meanings:
         cosines = np.maximum(labels[concepts] @ labels.T, 0)
         return np.where(np.outer(known[concepts], known), cosines, self.by_labels(concepts))
 
+    def shared_languages(self, concept: int, other: int) -> int:
+        """In how many languages both have a label."""
+        return int(self._labels.present[:, concept] @ self._labels.present[:, other])
+
     def is_noted(self, concept: int, other: int) -> bool:
         """Whether a note on one of the two names the other."""
         return any(
@@ -124,12 +128,12 @@ class _ByLanguage:
 
     def __init__(self, blocks: list[Sparse]) -> None:
         self._vectors = sparse.hstack(blocks, format="csr")
-        self._present = np.array([x.getnnz(axis=1) > 0 for x in blocks], dtype=np.float32)
+        self.present = np.array([x.getnnz(axis=1) > 0 for x in blocks], dtype=np.float32)
 
     def products(self, concepts: Array, others: "_ByLanguage") -> Array:
         """The mean over the languages in which both concepts have a label."""
         total = (others._vectors @ self._vectors[concepts].T).T.toarray()
-        return total / np.maximum(self._present[:, concepts].T @ self._present, 1)
+        return total / np.maximum(self.present[:, concepts].T @ self.present, 1)
 
 
 def _bare_names(thesaurus: Thesaurus, language: str) -> list[Label]:

@@ -24,6 +24,7 @@ _ALIKE_LABELS = 0.3
 _USUAL_COSINE = 0.45
 # Chosen on planted twins, like the weights below.
 _LEAST_USE, _LEAST_EVIDENCE = 0.6, 0.8
+_SEVERAL_LANGUAGES, _NAMED_APART = 3, 0.04
 
 
 def propose_merges(usage: ThesaurusUsage, meanings: Meanings) -> Iterator[Proposal]:
@@ -74,6 +75,11 @@ def _proposal(
     if use < _LEAST_USE or meanings.differ_by_qualifier(concept, other):
         return None
     meaning, why = _likeness_of_meaning(meanings, concept, other)
+    if _are_named_apart(meanings, concept, other):
+        # The acts on one region's cheese read like those on another's.
+        if usage.thesaurus.places[concept]:
+            return None
+        meaning -= _NAMED_APART
     if use + meaning < _LEAST_EVIDENCE or meanings.is_noted(concept, other):
         return None
     words = usage.keywords(np.concatenate(samples))
@@ -85,6 +91,12 @@ def _proposal(
     score = score_of(10 * (use + meaning - _LEAST_EVIDENCE))
     evidence = usage.typical(samples[0]), usage.typical(samples[1])
     return Proposal("merge", concept, other, score, reason, words, *evidence)
+
+
+def _are_named_apart(meanings: Meanings, concept: int, other: int) -> bool:
+    """Whether their labels differ throughout, in several languages."""
+    alike = meanings.by_labels(np.array([concept]))[0, other] >= _ALIKE_LABELS
+    return meanings.shared_languages(concept, other) >= _SEVERAL_LANGUAGES and not alike
 
 
 def _likeness_of_use(usage: ThesaurusUsage, pair: tuple[int, int], samples: list[Array]) -> float:

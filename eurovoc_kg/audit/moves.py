@@ -22,7 +22,7 @@ _MOST = 0.6
 _NOT_OF_A_KIND = frozenset(("non", "anti", "and", "or"))
 # These, and the weights below, were chosen on EuroVoc's own parents and on planted ones.
 _LEAST_GAIN, _LEAST_GAIN_OF_A_KIND = 3.0, 0.5
-_LEAST_EVIDENCE, _LEAST_EVIDENCE_WITH_ENCODER = 7.6, 6.3
+_LEAST_EVIDENCE, _LEAST_EVIDENCE_WITH_ENCODER = 8.2, 6.9
 _MISPLACED = (
     "Its labels and its {works} have little in common with its present parent and the terms "
     "around it. They are like those of the new parent and its narrower terms, in another field."

@@ -12,6 +12,9 @@ from eurovoc_kg.base.matrices import Array
 
 # Chosen on planted fusions, like the weights in `_second_meaning`.
 _LEAST_EVIDENCE = -10.5
+# More is needed from titles, which lack a label's words by chance, and for a place, which goes
+# with every subject.
+_TITLE_TERMS, _IN_TITLES, _OF_A_PLACE = 40, 3.5, 1.5
 # A term whose excess on both sides is less than this may be there by chance.
 _CHANCE_EXCESS, _CLEAR_EXCESS = 0.3, 0.6
 _CLEAR_NAME = 0.5
@@ -31,14 +34,16 @@ def propose_splits(usage: ThesaurusUsage, language: str) -> Iterator[Proposal]:
     divider = Divider(usage)
     for concept in concepts:
         found = [(*_evidence(usage, concept, x), x) for x in divider.divisions(concept)]
-        margin, why, division = max(found, key=lambda x: x[0])
-        if margin >= 0:
+        if passing := [x for x in found if x[0] >= 0]:
+            margin, why, division = max(passing, key=lambda x: x[0])
             yield _proposal(usage, concept, division, score_of(margin), why, language)
 
 
 def _evidence(usage: ThesaurusUsage, concept: int, division: Division) -> tuple[float, str]:
     """By how much the evidence exceeds what is needed, and its part about meaning in words."""
     margin = _second_meaning(division) - _LEAST_EVIDENCE
+    margin -= _IN_TITLES * (division.length < _TITLE_TERMS)
+    margin -= _OF_A_PLACE * usage.thesaurus.places[concept]
     are_apart = division.likeness <= _MOST_LIKENESS
     if are_apart and _is_homonym(usage, concept, division):
         why = "Both use its label but share no other subject, and no link says which is meant."

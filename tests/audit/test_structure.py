@@ -82,21 +82,24 @@ def usage_in(folder):
     return prepared_corpus(contents, counted_works(contents)).usage
 
 
-@pytest.fixture(scope="module")
-def usage(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("structure")
+def made_up_usage(folder, works, stated=STATED):
     labels = sorted({*TREES, *(x for children in TREES.values() for x in children)})
     turtle = [f':{name(x)} a skos:Concept ; skos:prefLabel "{x}"@en .' for x in labels]
     turtle += [f":{name(x)} skos:broader :{name(top)} ." for top in TREES for x in TREES[top]]
     graph = KnowledgeGraph(folder / "kg")
-    graph.load(write_turtle(folder / "t.ttl", "\n".join(turtle) + STATED))
+    graph.load(write_turtle(folder / "t.ttl", "\n".join(turtle) + stated))
     graph.add(
         *(
             Document(str(number), " ".join(words), "en", subjects=tuple(map(name, descriptors)))
-            for number, (words, descriptors) in enumerate(texts(random.Random(0)))
+            for number, (words, descriptors) in enumerate(works)
         )
     )
     return usage_in(folder / "kg")
+
+
+@pytest.fixture(scope="module")
+def usage(tmp_path_factory):
+    return made_up_usage(tmp_path_factory.mktemp("structure"), texts(random.Random(0)))
 
 
 @pytest.fixture(scope="module", params=["without an encoder", "with one"])
@@ -130,6 +133,25 @@ def test_two_meanings_are_split_and_two_series_are_not(usage):
         ("bank (credit, deposit)", 30),
         ("bank (river)", 30),
     ]
+
+
+def test_bare_titles_beside_full_texts_are_no_second_meaning(tmp_path):
+    works = [(x[-2:] if "river" in x else x, own) for x, own in texts(random.Random(0))]
+    assert find_splits(made_up_usage(tmp_path, works), "en") == []
+
+
+@pytest.mark.parametrize(("first", "merged"), [("Apulia", False), ("Sardinia region", True)])
+def test_places_merge_only_if_their_names_are_alike(tmp_path, first, merged):
+    stated = "".join(
+        f':{concept} skos:prefLabel "{label}"@{language} .'
+        for concept, label in (("wages", first), ("salary", "Sardinia"))
+        for language in ("de", "fr", "it")
+    )
+    usage = made_up_usage(tmp_path, texts(random.Random(0)), STATED + stated)
+    usage.thesaurus.places[:] = [
+        usage.thesaurus.label(x) in PAIRS["twins"] for x in usage.thesaurus.numbers.values()
+    ]
+    assert ("merge" in [x.kind for x in find_pairs(usage, None)]) == merged
 
 
 def test_a_series_ignores_figures_and_is_no_chain(monkeypatch):
