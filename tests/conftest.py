@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -44,6 +45,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    gc.set_threshold(100_000)  # As the command does. EuroVoc is millions of small objects.
     config.option.loadscopereorder = False  # xdist would start with the files of the most tests.
     if config.getoption("numprocesses", None):
         # xdist keeps all cores busy. More processes, or threads that spin as they wait, only cost.

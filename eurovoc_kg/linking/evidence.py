@@ -7,7 +7,7 @@ from typing import NamedTuple
 from eurovoc_kg.linking.candidates import Candidate, CandidateFinder
 from eurovoc_kg.linking.context import ContextVectors, MappedNeighbours
 from eurovoc_kg.linking.labels import Pair
-from eurovoc_kg.linking.meaning import Meanings
+from eurovoc_kg.linking.meaning import EncodedLabels
 from eurovoc_kg.text.label_vectors import LabelVectors
 
 # From this label score on, a pair is nearly always right, and so tells where its neighbours lie.
@@ -51,7 +51,7 @@ class EvidenceFinder:
         self._neighbours = MappedNeighbours(ours, theirs, [each.pair for each in clear])
         certain = {each.theirs for each in clear if len(each.preferred) > 1}
         doubtful = [x for x in range(len(theirs)) if theirs.live[x] and x not in certain]
-        self.meanings = Meanings(ours, theirs, doubtful, vectors) if vectors else None
+        self.meanings = EncodedLabels(ours, theirs, doubtful, vectors) if vectors else None
 
     def of(self, pairs: Sequence[Pair]) -> list[PairEvidence]:
         cosines = (each.cosines(pairs) ** 0.5 for each in (self._context, self._neighbours))

@@ -16,7 +16,7 @@ _LABELS_AT_ONCE = 500
 _LEAST_COSINE = 0.8
 
 
-class Meanings:
+class EncodedLabels:
     """Encoding is slow, so only the `chosen` concepts of the other vocabulary get a vector."""
 
     def __init__(

@@ -12,7 +12,7 @@ from pathlib import Path
 from pyoxigraph import NamedNode, Triple
 
 from eurovoc_kg.base.archive import Archive
-from eurovoc_kg.base.errors import InputError
+from eurovoc_kg.base.errors import EurovocKgError, InputError
 from eurovoc_kg.edits.review_entries import AREA
 from eurovoc_kg.graph.contents import Contents, cached
 from eurovoc_kg.graph.manifest import Digests, Recipe
@@ -89,8 +89,11 @@ def stored_label_vectors(contents: Contents) -> LabelVectors | None:
 
 def encoder_parameter(state: State) -> dict[str, str]:
     """For the recipe of a layer that uses the encoder; empty without one."""
-    archive = _stored_meaning(state)
-    return {"encoder": archive["encoder"][1]} if archive else {}
+    try:
+        archive = _stored_meaning(state)
+        return {"encoder": archive["encoder"][1]} if archive else {}
+    except EurovocKgError:  # `status` must still be able to name a damaged model.
+        return {}
 
 
 def _stored_meaning(state: State) -> Archive | None:

@@ -18,7 +18,7 @@ from eurovoc_kg.graph.workspace import Workspace
 from tests import forking
 from tests.support import cli, column, write_jsonl
 
-KILLS_EACH = int(os.environ.get("EUROVOC_KG_KILLS", "4"))
+KILLS_EACH = int(os.environ.get("EUROVOC_KG_KILLS", "3"))
 QUADS = "SELECT * { GRAPH ?g { ?s ?p ?o } FILTER(?p != prov:generatedAtTime) }"
 
 

@@ -17,13 +17,18 @@ SECRETS = (b"zbigniewa", b"quackenbush", b"complaint-")
 COMPLAINTS = [
     Document(
         f"complaint-{number}",
-        f"Zbigniewa Quackenbush was dismissed by the salmon farm. {more} Zbigniewa Quackenbush asks for her pay.",
+        f"Zbigniewa Quackenbush was dismissed by the salmon farm. {more} Zbigniewa Quackenbush asks for her pay. The Quackenbush Pay Fund (QPF) will decide.",
         "en",
-        "Zbigniewa Quackenbush",
+        f"{opening} the Quackenbush Pay Fund",
         subjects=("aquaculture", "pay"),
     )
-    for number, more in enumerate(
-        ["The cages leaked.", "No notice came.", "Nights were unpaid.", "A union helps."]
+    for number, (opening, more) in enumerate(
+        [
+            ("On", "The cages leaked."),
+            ("For", "No notice came."),
+            ("About", "Nights were unpaid."),
+            ("With", "A union helps."),
+        ]
     )
 ]
 IDS = [document.id for document in COMPLAINTS]

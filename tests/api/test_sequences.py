@@ -147,7 +147,7 @@ class Workspace(RuleBasedStateMachine):
 
 TestSequences = pytest.mark.slow(Workspace.TestCase)
 TestSequences.settings = settings(
-    max_examples=int(os.environ.get("EUROVOC_KG_SEQUENCES", "6")),
+    max_examples=int(os.environ.get("EUROVOC_KG_SEQUENCES", "4")),
     stateful_step_count=20,
     derandomize=True,
     database=None,

@@ -61,7 +61,7 @@ ANSWERS = [
 ]
 # The full sample has nothing for these. The tests of the steps that write their triples ask them.
 NO_ROWS = {"waiting-rows", "likely-translations", "news"}
-NO_ROWS |= {"release-changes", "affected-documents", "trends"}
+NO_ROWS |= {"release-changes", "affected-documents", "trends", "rarely-used"}
 EMPTY_COLUMNS = {
     "evaluations": {"stale"},
     "findings": {"detail"},
