@@ -13,10 +13,12 @@ _CONTINENT_PARTS = re.compile(r"latino?|north|nord|south|sud|centr(al|o)|pan|int
 _IN_A_LANGUAGE = {"in", "into", "en", "em", "auf", "pa", "po", "het"}
 # 6 December 1985; den 6. Dezember 1985; 1985. gada 6. decembrī; 6.12.1985. Then a sentence's end.
 _DATE = re.compile(
-    r"[,.]? ?(?:[^\W\d]{1,4}[ ,-]){0,2}"
+    r"[,.]? ?(?:[^\W\d]{1,4}'?[ ,-]){0,2}"
     r"(?:\d\d?[^\n\d]{2,24}\d{4}|\d{4}[^\n\d]{2,18}\d\d?(?!\d)|\d\d?\. ?\d\d?\. ?\d{4})"
     r"(?P<end>(?:[ .-]{1,2}[^\W\d]{1,10})? ?(?:[.\n]|$| [A-ZÀ-ÞΑ-ΩА-Я]))?"
 )
+# After the place: ", March 4 (Reuters) -", or only "(AP) -".
+_DATELINE = re.compile(r"(?P<date>,[^\n(]{0,16}\d[^\n(]{0,20})? ?\([A-Z][^\n()]{1,24}\) ?[-–—]")
 _END_OF_A_RUN = re.compile(rf"\d|{SENTENCE_BREAK.pattern}")
 _SPACES = re.compile(r"[^\S\n]+([,.]?)")
 _NEARBY = 12  # Words: enough for a date, or for the title of an act of accession.
@@ -78,7 +80,8 @@ class PlaceContext:
         if all(any(x.is_adjective for x in match.readings) for match in run):
             return self._are_languages(first, last)
         are_cities = not any(all(x.place.is_country for x in y.readings) for y in run)
-        return are_cities and self._is_signing_formula(first, last)
+        # The last may be the month: March is a town too.
+        return are_cities and any(self._is_signing_formula(first, x) for x in run[-2:])
 
     def _are_languages(self, first: PlaceMatch, last: PlaceMatch) -> bool:
         # English is the adjective of no country, so one more word may belong to the run.
@@ -95,15 +98,20 @@ class PlaceContext:
         return is_bare and self._before(start) in _IN_A_LANGUAGE
 
     def _is_signing_formula(self, first: PlaceMatch, last: PlaceMatch) -> bool:
-        """Whether it is "Done at Brussels", or a place and a date that stand by themselves."""
+        """Whether it is "Done at Brussels", a dateline, or a place and a date by themselves."""
         text, following = self._text, slice(last.end, last.end + _NEARBY)
         pieces = zip(text.gaps[following], [*text.words[following], ""], strict=False)
-        date = _DATE.match(_SPACES.sub(lambda x: x[1] or " ", "".join(map("".join, pieces))))
+        rest = _SPACES.sub(lambda x: x[1] or " ", "".join(map("".join, pieces)))
+        date, dateline = _DATE.match(rest), _DATELINE.match(rest)
+        is_dated = bool(date and date["end"] is not None)
         for word in text.words[max(0, first.start - 3) : first.start]:
             if self._words.signed.fullmatch(folded(word)):
                 return bool(date) or word[0].isupper()
-        opening = first.start - self.follows_locative(first)
-        return bool(date and date["end"] is not None and text.opens_sentence(opening))
+            if is_dated and word[0].isupper() and self._words.given.fullmatch(folded(word)):
+                return True
+        if dateline and (dateline["date"] or text.words[first.start].isupper()):
+            return text.opens_sentence(first.start)
+        return is_dated and text.opens_sentence(first.start - self.follows_locative(first))
 
     def is_person(self, match: PlaceMatch, reading: PlaceReading) -> bool:
         """Mr Santos, Jack London, Milan Kováč."""
@@ -172,6 +180,10 @@ class PlaceContext:
         before, after = self._capitalised_neighbours(match)
         is_name = bool(before) and (before.isupper() or not self.is_common(before))
         if reading.place.kind in (PlaceKind.COUNTRY, PlaceKind.AREA):
+            is_bare = not (self.follows_locative(match) or self.follows_article(match))
+            is_surname = after.istitle() and folded(after) not in self._words.titles
+            if is_bare and is_surname and folded(text.written(match)) in given_names():
+                return True  # Chad Smith
             # A country is often followed by its leader's name, and stands after any word.
             return is_name and not self._words.has_cases
         if is_name or (before and not text.opens_sentence(match.start - 1)):

@@ -174,7 +174,10 @@ def _row(place: Location) -> int:
 
 
 def country_label(code: str, language: str) -> str:
-    return str(locale(language).territories.get(code) or countries()[code].name)
+    own = locale(language)
+    if own.language == "en" and code in ("CD", "CG"):  # CLDR has "Congo - Kinshasa".
+        return countries()[code].name
+    return str(own.territories.get(code) or countries()[code].name)
 
 
 def country_names(language: str) -> Iterator[tuple[str, str]]:

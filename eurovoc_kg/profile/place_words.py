@@ -37,6 +37,7 @@ class PlaceWords:
             self._pattern, ("signed", "languages", "kinds", "namesakes")
         )
         self.bodies, self.regions, self.parts = map(self._pattern, ("bodies", "regions", "parts"))
+        self.given, self.nouns = map(self._pattern, ("given", "nouns"))
         self.legal_forms = set(_lists()["all"]["legal_forms"].split())
         accession = _with_wildcards(folded(self._own.get("accession", ""))) or "(?!)"
         self.states, self.homographs = map(self._pattern, ("states", "homographs"))

@@ -32,6 +32,7 @@ _EUROPE, _LANGUAGE, _INFLECTED, _CALLED_REGION = 0.6, 0.3, -1.0, 2.5
 _SMALL = -1.2  # Lille beside Brussels is still not the Belgian village.
 _STATED, _COORDINATED, _IN_SENTENCE, _IN_TEXT = 9.0, 2.0, 1.2, 0.7
 _MARGIN = 0.2  # If another country scores nearly as much, the name is left out.
+_CLOSE = 1.0  # A reading so near the best is taken if a whole list then lies in one country.
 _ENOUGH = 2  # Points of evidence, as many as a large place has by itself.
 # So many countries in a row, with so few words between them, are a list and not the subject.
 _LIST, _LIST_GAP = 7, 4
@@ -105,9 +106,11 @@ class _Resolver:
         found = self._candidates([x for run in runs if not context.are_no_places(run) for x in run])
         for x in found:
             x.is_sure = self._choose(x)
+        coordinated = _groups(found, lambda a, b: context.are_coordinated(a.match, b.match))
+        for group in coordinated:
+            self._prefer_shared_country(group)
         _add_support([found], _IN_TEXT)
         _add_support(_groups(found, self._share_a_sentence), _IN_SENTENCE)
-        coordinated = _groups(found, lambda a, b: context.are_coordinated(a.match, b.match))
         _add_support(coordinated, _COORDINATED)
         unknown = {a.match.start for a, b in pairwise(found) if not self._fits_stated(a, b)}
         known = (x for x in found if x.match.start not in unknown)
@@ -155,6 +158,21 @@ class _Resolver:
         size = log10(max(place.population, 10_000)) + _SMALL * is_town
         return size + _KIND[place.kind] + bonus + _INFLECTED * reading.is_inflected
 
+    def _prefer_shared_country(self, group: list[_Candidate]) -> None:
+        """Only Spain has all of "Córdoba, León y Burgos", so León must not speak for Mexico."""
+        if len(group) < 2 or any(x.place.is_country for x in group):
+            return
+        options = []
+        for x in group:
+            ranked = sorted(x.match.readings, key=self._prior)
+            least = self._prior(ranked[-1]) - _CLOSE
+            options.append({y.place.country: y for y in ranked if self._prior(y) >= least})
+        shared = [code for code in options[0] if all(code in own for own in options)]
+        if len(shared) == 1:
+            for x, own in zip(group, options, strict=True):
+                if x.place.country != shared[0]:
+                    x.best = own[shared[0]]
+
     def _share_a_sentence(self, first: _Candidate, second: _Candidate) -> bool:
         gaps = self._text.gaps[first.match.end : second.match.start + 1]
         return not SENTENCE_BREAK.search("".join(gaps))
@@ -165,7 +183,7 @@ class _Resolver:
         between = [folded(x) for x in text.words[end : min(outer.match.start, end + 3)]]
         if between:
             is_in = between[0] in words.locatives and set(between[1:]) <= words.articles
-            if not is_in or len(between) > 2:
+            if not is_in or len(between) > 2 or not self._share_a_sentence(inner, outer):
                 return True
         elif not _STATING.fullmatch(text.gaps[end]):
             return True
@@ -221,7 +239,10 @@ class _Resolver:
     def _is_homograph(self, x: _Candidate) -> bool:
         """Whether the capital comes from a sentence's start or a title: Υπουργείο Γεωργίας."""
         text, start = self._text, x.match.start
-        if not self._words.homographs.fullmatch(folded(x.written)):
+        if self._words.nouns.fullmatch(key := folded(x.written)):
+            is_a_thing = not text.distinct.isdisjoint((key, f"{key}s"))  # Turkey prices, turkeys
+            return is_a_thing and text.opens_sentence(start) and not x.support[x.place]
+        if not self._words.homographs.fullmatch(key):
             return False
         before = text.before(start - (folded(text.before(start)) in self._words.conjunctions))
         opens = text.opens_sentence(start) and not x.support[x.place]
@@ -247,17 +268,18 @@ class _Resolver:
         # A language without prepositions says "in" with an ending.
         has_ending = is_inflected and words.has_cases and words.head_last
         is_placed = is_placed or (has_ending and (at_home or place.is_capital))
+        is_region = place.kind == PlaceKind.REGION and self._context.names_a_region(x.match)
         evidence = (
             (3.5 if is_famous else 2 if is_large else 0.5 * (place.population >= _TOWN))
             + (is_near or place.is_capital or (is_large and " " in x.written))
             + 1.5 * is_placed
             + {0: 0, _IN_TEXT: 1}.get(x.support[place], 2)
-            - 2 * (folded(x.written) in given_names())
+            - 2 * (folded(x.written) in given_names() and not is_region)
             - 2.5 * (len(x.written) < 4)
             - 2.5 * x.written.isupper()
             - (is_inflected and not is_near)
         )
-        if place.kind == PlaceKind.REGION and self._context.names_a_region(x.match):
+        if is_region:
             return evidence >= _ENOUGH
         is_own_name = is_famous and place.name == x.written
         opens = self._text.opens_sentence(x.match.start) and not is_own_name
@@ -273,6 +295,8 @@ class _Resolver:
 
     def _is_word(self, x: _Candidate) -> bool:
         context, words = self._context, self._text.words[x.match.start : x.match.end]
+        if len(words) > 2:  # Bergen op Zoom is three words, but not by chance.
+            return False
         if self._words.language != "de" or not _is_large(x.place):
             return all(map(context.is_common, words))
         # The German dictionary has names too. A city takes no article: das Essen.

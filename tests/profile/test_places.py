@@ -77,6 +77,24 @@ def cases(table):
     de Im Namen der Firma eingetragene Marken für Gold =>
     el Το Υπουργείο Γεωργίας και η συμφωνία με τη Γεωργία => Γεωργία GE
     pl Ten dzień to część traktatu z Lizbony. =>
+    es Dado en Madrid, el 10 de enero de 2026. =>
+    es Dado que Madrid crece, faltan pisos. => Madrid ES
+    it Dato a Roma, addì 8 aprile 2026 =>
+    it Dato a Roma, addi' 8 aprile 2026 =>
+    nl Gegeven te Brussel, 3 maart 2026 =>
+    fr Donné à Bruxelles, le 3 mars 2026. =>
+    en BRUSSELS, 4 March 2026 (Reuters) - Prices rose. =>
+    en BRUSSELS, March 4 (Reuters) - Prices rose in Paris. => Paris FR
+    en LONDON/PARIS (AP) — Prices rose. =>
+    en Valencia (Spain) - a port => Valencia ES, Spain ES
+    es Visitó Córdoba, León y Santiago de Compostela. => Córdoba ES, León ES, Santiago de Compostela ES
+    fr En Savoie et dans la Vienne. À Vienne, en Isère. => Savoie FR, Vienne FR, Isère FR
+    en Chad Smith flew from Jordan to Chad. => Jordan JO, Chad TD
+    en Farms culled turkeys. Turkey prices rose. =>
+    en Turkey raised prices. => Turkey TR
+    en Farms import turkeys from Turkey. => Turkey TR
+    en Farmers in Northern Ireland and County Clare => Northern Ireland GB, Clare IE
+    nl Vogelgriep in Bergen op Zoom => Bergen op Zoom NL
     fi Aina kun tulee. Jos ei tule. =>
     """
 )
@@ -126,6 +144,7 @@ def test_places_by_name():
     assert place_named("Cologne") == place_named("köln") != place_named("Köln, Bonn")
     assert place_named("Turkey").is_country and place_named("Luxembourg").is_country
     assert place_label(place_named("Bayern"), "fr") == "Bavière"
+    assert place_label(place_named("CD"), "en") == "Democratic Republic of the Congo"
     assert place_named("Norfolk County of Nowhere") is place_named("42") is None
     assert place_named("North Sea").uri == "https://sws.geonames.org/2960848/"
 
