@@ -15,6 +15,7 @@ _ORGANISATIONS = {"ORG", "ORGANIZATION", "orgName"}
 # Capitals with an unknown word among them, and ordinary words on one side at least.
 _UNPLACED = re.compile(r"(?<![NGgCAUK0/])(?:[Gg]C|[GgC]{0,2}N[NGgC]{0,2})(?![NGgCAUK0/])")
 _PROSE = re.compile("[wxV]")
+_AFTER_A_BODY = re.compile(r"[HBL](?:[of][CKNPad]+)?(?:\(A\))?a$")
 # spaCy reads 10,000 words a second, so it sees only the words around the first few candidates.
 _MOST_CANDIDATES, _AROUND = 30, 12
 
@@ -35,6 +36,9 @@ def recognised(text: LetteredText, doubtful: Iterable[Span]) -> Iterator[tuple[S
         for entity in _pipeline(name)(context).ents:
             if re.fullmatch(rf"(?:[Tt]he )?{re.escape(written)}(?:['’]s)?", entity.text):
                 is_person = entity.label_ in _PEOPLE and end - first > 1
+                # What is listed with an organisation is seldom a person, whatever it looks like.
+                if _AFTER_A_BODY.search(text.plain_letters, max(first - _AROUND, 0), first):
+                    is_person = is_person and text.plain_letters[first] in "Gg"
                 if is_person or entity.label_ in _ORGANISATIONS:
                     yield (first, end), is_person
                 break

@@ -105,7 +105,9 @@ class WordClasses:
             return "w"
         if len(word) == 1 and word.lower() in self._function_words:
             return self._function_words[word.lower()]
-        if any(map(str.isdigit, word)) or _ROMAN.fullmatch(word):
+        # Le, La and Im look like the number in Annex Ia.
+        is_roman = _ROMAN.fullmatch(word) and word.lower() not in self._function_words
+        if is_roman or any(map(str.isdigit, word)):
             return "0"
         if word in word_list("legal_forms"):
             return "L"
@@ -212,6 +214,11 @@ class LetteredText:
                 letters[at] = "c"
             elif letters[at] in "NG" and word.lower() in used:
                 letters[at] = "C" if found[0] == "N" else "g"
+        # The apostrophe in Farmers' Association is a part of the name.
+        for found in re.finditer('(?<=C)(?<!KC)"(?=H)', "".join(letters)):
+            start, end = self.spans[found.start()]
+            if text[start - 1 : end] in ("s'", "s’"):
+                letters[found.start()] = "C"
         self.letters = self.plain_letters = "".join(letters)
 
     def written(self, span: Span) -> str:

@@ -22,7 +22,7 @@ _OF_THE = {"des", "du", "dei", "degli", "delle", "della", "dos", "das"}
 _TITLE = re.compile(r"K(?:[of]d?[CH]++){1,2}(?![BNA])")
 _IN_BRACKETS = re.compile(r'\("?([AN])"?[),]')
 _SPELT_OUT = re.compile(
-    r"(?:(?<=d)(?:C,)?[CN]a)?(?:[CPN]j*){0,5}[HBh](?:[jCN]*[of]d?[wjhkCcNP,a]{1,7})?[jCNw]?$"
+    r"(?:(?<=d)(?:C,)?[CN]a)?(?:[CPN]j*){0,5}[HBh](?:[jCN]*[of]d?(?:[wjhkCcNP,a]|KC){1,7})?[jCNw]?$"
 )
 _AFTER_ITS_KIND = re.compile(r'[khH]j?P?"?(?P<name>[NA][NACP]{0,2}+)(?![-/0KHB])')
 _AFTER_AN_AGENT = re.compile(r"Eod?(?P<name>[NA][NA]?+)(?![CKHB])")
@@ -56,7 +56,9 @@ def _head_pattern(language: str) -> re.Pattern[str]:
     before = rf"(?:(?<=d)(?:C,)?[CN]a)?(?:[CNGgPA]{adjective and 'j{0,2}'}){{0,4}}"
     before = "[NGA]{0,3}" if language in _HEAD_FIRST else before
     after = "" if language in _HEAD_LAST else rf"(?:{word}{further}(?:aj++|{listing}))?"
-    complement = rf"(?:[of]d?(?:[CNGgP{noun}]|(?<!f)(?<!fd)H){further}H?+{listing}(?![K0])){{0,2}}"
+    # A thing may be a body's subject: the Centre for Disease Prevention.
+    opening = rf"(?:[CNGgP{noun}]|(?<!f)(?<!fd)H|(?<=f)KC)"
+    complement = rf"(?:[of]d?{opening}{further}H?+{listing}(?![K0])){{0,2}}"
     return re.compile(rf"({before})([HB]+|h)({after})({complement})")
 
 
@@ -78,7 +80,9 @@ def _name_around(found: re.Match[str], text: LetteredText) -> Span | None:
     plain = None if has_all_capitals or more else re.match("[of]d?wj?", following)
     if plain and (after.endswith("j") or text.words[end] in _OF_THE):  # Cour des comptes
         return first, end + plain.end()
-    return (first, end) if before or after or more or len(head) > 1 else None
+    parts = text.words[first].split("-")
+    is_compound = len(parts) > 2 and all(map(str.istitle, parts))  # Max-Planck-Institut
+    return (first, end) if before or after or more or len(head) > 1 or is_compound else None
 
 
 def titles_of_texts(text: LetteredText) -> Iterator[Span]:

@@ -26,12 +26,7 @@ _ARTICLE_BEFORE_PEOPLE = {"el", "pt"}
 
 def people_in(text: LetteredText) -> Iterator[Span]:
     """The names that a title, an office, a given name or a verb of speech shows to be people's."""
-    particles = word_list("particles")
-    letters = list(text.letters)
-    for found in re.finditer("(?<=[TRGgNI])[^\n]{1,2}?(?=[NGAU])", text.letters):
-        if all(word.lower() in particles for word in text.words[slice(*found.span())]):
-            is_of = text.letters[found.start() - 1] == "R" and text.words[found.start()].islower()
-            letters[slice(*found.span())] = found[0] if is_of else "p" * len(found[0])
+    letters = _with_particles(text)
     # Two unknown words are a person's name if the second comes back alone and speaks.
     speakers = {
         text.words[x.start()] for x in re.finditer("(?<=V)N(?!N)|(?<!N)N(?=V)", text.letters)
@@ -43,6 +38,27 @@ def people_in(text: LetteredText) -> Iterator[Span]:
         for found in pattern.finditer("".join(letters)):
             first, end = found.span("name")
             before = text.letters[first - 1 : first]
+            if before not in ("T", "R") and text.words[end - 1].lower() in word_list("directions"):
+                continue
             if before != "d" or text.language in _ARTICLE_BEFORE_PEOPLE:
                 letters[first:end] = "O" * (end - first)
                 yield first, end
+
+
+def _with_particles(text: LetteredText) -> list[str]:
+    """The letters, with `p` for particles, and `N` for a word that one shows to be a surname."""
+    particles, letters = word_list("particles"), list(text.letters)
+    for found in re.finditer("(?<=[TRGgNI])(?=([^\nO]{1,2}?)([NGAUCcg]))", text.letters):
+        first, end = found.span(1)
+        if not all(word.lower() in particles for word in text.words[first:end]):
+            continue
+        before, word = text.letters[first - 1], text.words[first]
+        if found[2] in "Ccg":
+            # Bart De Wever, but not Monsieur Le Préfet.
+            if not word.istitle() or (before == "T" and word in ("Le", "La")):
+                continue
+            letters[end] = "N"
+        # In its own language, a particle after an office means "of": minister van Financiën.
+        if not (before == "R" and word.islower() and found[1][0] in "odx"):
+            letters[first:end] = "p" * (end - first)
+    return letters

@@ -88,6 +88,25 @@ def names(small):
             {"Andrej Babiš": 2},
             {"Česká národní banka": 1},
         ),
+        ("fr", "Mme Marine Le Pen interroge Monsieur Le Préfet.", {"Marine Le Pen": 1}, {}),
+        ("fr", "Hier, la Confédération paysanne a manifesté.", {}, {"Confédération paysanne": 1}),
+        (
+            "nl",
+            "Premier Bart De Wever sprak met het lid Van der Plas (BBB) en de minister van Financiën.",
+            {"Bart De Wever": 1, "Van der Plas": 1},
+            {"BBB": 1},
+        ),
+        ("en", "Yesterday President von der Leyen spoke.", {"von der Leyen": 1}, {}),
+        (
+            "en",
+            "The European Centre for Disease Prevention and Control (ECDC) said so.",
+            {},
+            {"European Centre for Disease Prevention and Control (ECDC)": 1},
+        ),
+        ("en", "Ask the Centre for Disease Control.", {}, {"Centre for Disease Control": 1}),
+        ("en", "The Irish Farmers' Association warned.", {}, {"Irish Farmers' Association": 1}),
+        ("de", "Das weiß das Friedrich-Loeffler-Institut.", {}, {"Friedrich-Loeffler-Institut": 1}),
+        ("es", "La fiebre del Nilo Occidental llegó a Sevilla.", {}, {}),
         # A language without a list of words or a dictionary.
         ("so", "Shalay Maria Lopez waxay booqatay Acme Ltd.", {"Maria Lopez": 1}, {"Acme Ltd": 1}),
     ],
@@ -146,6 +165,8 @@ def test_a_pipeline_adds_the_names_that_nothing_announces(names, monkeypatch):
         {"Morgan Stanley": 2},
     ]
     assert names("en", text) == [{"Satya Nadella": 2}, {"Microsoft": 1}]
+    listed = "The Centre for Disease Control (CDC) and Novo Nordisk declined to comment."
+    assert names("en", listed)[0] == {}
     monkeypatch.setattr(name_pipeline, "_installed", lambda language: "")
     assert names("en", text) == [{}, {}]
 
