@@ -109,8 +109,8 @@ def readable(
 def unindexed(session: Session, outcome: Outcome) -> list[LeftOut]:
     """The documents for which a run could write no suggestions, because of their language."""
     entries = unreadable(session.read()) if SUGGESTIONS.layer in outcome.layers else []
-    reason = "it has no suggestions, as the thesaurus has no labels in"
-    return [LeftOut(entry.id, f"{reason} {entry.language}") for entry in entries]
+    reason = "has no suggestions, as the thesaurus has no labels in that language"
+    return [LeftOut(entry.id, f"its text in {entry.language!r} {reason}") for entry in entries]
 
 
 def evaluate(

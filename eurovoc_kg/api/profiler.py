@@ -108,7 +108,7 @@ class Profiler:
         objection = self.indexer.objection(document)
         notes = [
             self._goods_note(language),
-            objection and f"No descriptors: {objection}.",
+            objection and f"No descriptors for {document.id}: {objection}.",
         ]
         cited = (x for x in citations_in(text, language) if x[0] != document.id)
         return Profile(

@@ -102,8 +102,13 @@ def export(
     if subjects:
         if any((layer, min_score, query, param, revised)):
             raise InputError("--subjects takes no other choice of triples.")
-        if with_suggestions and all(x.layer != "suggestions" for x in graph.status()):
-            raise InputError("The workspace has no suggestions. Run `eurovoc-kg index` first.")
+        if with_suggestions:
+            stale = {x.layer: x.stale for x in graph.status()}
+            if "suggestions" not in stale:
+                raise InputError("The workspace has no suggestions. Run `eurovoc-kg index` first.")
+            if stale["suggestions"]:  # A new or changed work has none yet.
+                for record in graph.index().left_out:
+                    note(f"Left out {record}.")
         query, param = "export/work-subjects", ["subjects=suggested"] if with_suggestions else []
     choice: dict[str, Any] = {
         "layers": layer or (),

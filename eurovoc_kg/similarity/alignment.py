@@ -1,5 +1,6 @@
 """Two texts side by side, with the passages that they share marked."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
@@ -19,6 +20,14 @@ MOST_WORDS = 100_000
 """Aligning takes time in proportion to the product of the two lengths."""
 # Unrelated sentences share "of the" by chance. So short a match counts only between small changes.
 _SHORTEST_MATCH, _SMALL_CHANGE = 4, 2
+_CURRENCIES = r"$¢-¥\u20a0-\u20c0"
+_DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-"))
+# What is compared: a word or a whole number, a symbol that belongs to figures, or a minus sign.
+_TOKEN = re.compile(
+    rf"{WORD.pattern}(?:(?<=\d)[-.,:/](?=\d){WORD.pattern})*"
+    rf"|[+±\u00d7÷<=>≠≤≥⩽⩾≈%‰°{_CURRENCIES}]"
+    rf"|(?<!\w)-(?=[\d{_CURRENCIES}])"
+)
 
 
 @dataclass(frozen=True)
@@ -37,7 +46,7 @@ class PassagePair:
     first: Passage
     second: Passage
     same: bool
-    """Whether they have the same words, whatever their case and punctuation."""
+    """Whether they have the same words, figures and signs, whatever their case and punctuation."""
 
 
 @dataclass(frozen=True)
@@ -56,12 +65,12 @@ class _Side:
     def __init__(self, document: Document, numbers: dict[str, int]) -> None:
         self.document, self.text = document, compared_text(document)
         self._offset = document.full_text.rfind(self.text)
-        self.spans = [found.span() for found in WORD.finditer(self.text)]
+        plain = self.text.translate(_DASHES)
+        self.spans = [found.span() for found in _TOKEN.finditer(plain)]
         if len(self.spans) > MOST_WORDS:
             raise InputError(f"{document.id} is too long to compare: over {MOST_WORDS:,} words.")
-        self.words = [
-            numbers.setdefault(self.text[a:b].lower(), len(numbers)) for a, b in self.spans
-        ]
+        self.tokens = [plain[a:b].lower() for a, b in self.spans]
+        self.words = [numbers.setdefault(token, len(numbers)) for token in self.tokens]
         self.shared = np.zeros(len(self.words), dtype=bool)
         starts = np.array([start for start, _ in sentence_spans(self.text)], dtype=np.int64)
         firsts = np.searchsorted([start for start, _ in self.spans], starts).tolist()
@@ -83,7 +92,8 @@ class _Side:
         return Passage(text, start + self._offset, marks)
 
     def described(self) -> ComparedText:
-        counts = len(self.words), int(self.shared.sum())
+        is_word = np.array([token[0].isalnum() for token in self.tokens], dtype=bool)
+        counts = int(is_word.sum()), int(self.shared[is_word].sum())
         return ComparedText(*self.document.key, self.document.title, *counts)
 
 
@@ -106,7 +116,8 @@ def side_by_side(first: Document, second: Document) -> Comparison:
     )
     overlap, by_template = (pair.overlap, pair.template_overlap) if pair else (0.0, 0.0)
     is_close = max(overlap, by_template) >= THRESHOLD
-    kind = "same text" if pair and pair.same_text else "same template" if is_close else ""
+    is_same = pair and pair.same_text and not _signs_differ(one.tokens, other.tokens, blocks)
+    kind = "same text" if is_same else "same template" if is_close else ""
     return Comparison(one.described(), other.described(), kind, overlap, by_template, passages)
 
 
@@ -118,6 +129,16 @@ def _matching_blocks(one: list[int], other: list[int]) -> Array:
     ends = np.vstack([[0, 0], blocks[:, :2] + blocks[:, 2:]])
     is_small = (starts - ends).max(axis=1) <= _SMALL_CHANGE
     return blocks[(blocks[:, 2] >= _SHORTEST_MATCH) | (is_small[:-1] & is_small[1:])]
+
+
+def _signs_differ(one: list[str], other: list[str], blocks: Array) -> bool:
+    """Whether some change is only one of signs or separators, which the overlap does not see."""
+    bounds = [(0, 0, 0), *blocks.tolist(), (len(one), len(other), 0)]
+    changes = ((one[a + n : x], other[b + n : y]) for (a, b, n), (x, y, _) in pairwise(bounds))
+    return any(
+        old != new and WORD.findall(" ".join(old)) == WORD.findall(" ".join(new))
+        for old, new in changes
+    )
 
 
 def _mark_moved(one: _Side, other: _Side) -> None:

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from html import unescape
+from html.entities import html5
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -26,6 +28,8 @@ from eurovoc_kg.text.languages import UNDETERMINED, detect_language, language_co
 RELATIVE = "http://relative.invalid/"
 """Stands for a file's own address, so that ids do not depend on where the file lies."""
 _MARKUP = re.compile(r"</(?:p|div|a|b|i|em|strong|span|li|h\d)>|<br\s*/?>", re.I)
+# Only with its semicolon: in an address, "&copy=1" is no entity.
+_ENTITY = re.compile(r"&(?:#\d{1,7};|#x[\da-f]{1,6};|(\w+;))", re.I)
 _ZONE = re.compile(r"(?<=\d)(?:Z|[+-]\d\d:\d\d)$")
 
 
@@ -110,7 +114,8 @@ def _versions(work: DescribedWork, options: Options) -> list[Document]:
 
 
 def _subjects(written: str) -> tuple[str, ...]:
-    return (written,) if "://" in written and own_iri(written) else split_subjects(written)
+    is_iri = "://" in written and own_iri(written)
+    return (written,) if is_iri else split_subjects(_decoded(written))
 
 
 def _joined(parts: list[Statement]) -> str:
@@ -120,7 +125,12 @@ def _joined(parts: list[Statement]) -> str:
 
 
 def _plain(text: str) -> str:
-    return body_text(parse_html(text)) if _MARKUP.search(text) else text
+    return body_text(parse_html(text)) if _MARKUP.search(text) else _decoded(text)
+
+
+def _decoded(text: str) -> str:
+    """With characters for HTML entities, which websites leave in their literals."""
+    return _ENTITY.sub(lambda x: html5.get(x[1], x[0]) if x[1] else unescape(x[0]), text)
 
 
 def _date(dates: list[str], options: Options) -> str:

@@ -298,5 +298,5 @@ def test_index_names_the_documents_whose_language_it_cannot_read(copy):
     graph = KnowledgeGraph(copy)
     graph.add(Document("japanese", "漁業の割当量が引き下げられた。", "ja"))
     done = cli("index", "-w", copy)
-    assert (done.returncode, "Left out japanese" in done.stderr) == (3, True)
+    assert (done.returncode, "Left out japanese: its text in 'ja'" in done.stderr) == (3, True)
     assert [x.location for x in graph.build(seed=1).left_out] == ["japanese"]

@@ -28,6 +28,12 @@ def test_a_changed_figure_is_the_only_word_without_a_mark():
         ("**The quota is** 12 **tonnes now**.", "**The quota is** 21 **tonnes now**.")
     ]
     assert pairs(one, one.upper().replace(" quota", ",  quota")) == []
+    signed = [("-18", "+18"), ("-18", "18"), ("< 5", "> 5"), ("5 %", "5 €"), ("1,5", "1.5")]
+    for figures in [*signed, ("\u22125%", "-5 %")]:
+        texts = [one.replace("12", x) for x in figures]
+        found = side_by_side(Document("a", texts[0]), Document("b", texts[1]))
+        expected = ("same template", 1) if figures in signed else ("same text", 0)
+        assert (found.kind, len(pairs(*texts))) == expected
 
 
 def test_an_added_sentence_stands_alone_and_a_moved_one_is_marked():

@@ -34,7 +34,7 @@ CORPUS = f"""
     cdm:work_date_document "2016-04-27"^^xsd:date .
 :cellar-en cdm:expression_belongs_to_work :cellar ; cdm:expression_title "Data protection" ;
     cdm:expression_uses_language <{LANGUAGE}ENG> .
-:news a schema:NewsArticle ; schema:headline "Salmon" ; schema:description "In short." ;
+:news a schema:NewsArticle ; schema:headline "Salmon &amp; caf&#233;s&copy=1" ; schema:description "In short." ;
     schema:articleBody "Salmon farms grow." ; schema:inLanguage "en" ; schema:author :writer ;
     schema:datePublished "2023" ; schema:about :salmon .
 :writer schema:name "A writer" . :shop a schema:Store ; schema:name "A shop" .
@@ -48,7 +48,7 @@ EXPECTED = [
     ("landings", "fr", "Débarquements", "", "2024-04-15", ("cod",)),
     ("law", "de", "Weizengesetz", "", "2021-03-04", ("wheat",)),
     ("law", "hr", "Zakon o pšenici", "", "2021-03-04", ("wheat",)),
-    ("news", "en", "Salmon", "Salmon farms grow.", "2023", ("salmon",)),
+    ("news", "en", "Salmon & cafés&copy=1", "Salmon farms grow.", "2023", ("salmon",)),
     ("thesis", "de", "Über den Dorsch", "", "", ("cod", "salmon")),
     ("thesis", "en", "", ABSTRACT, "", ("cod", "salmon")),
 ]
@@ -262,7 +262,7 @@ def test_a_corpus_goes_in_is_indexed_and_comes_out_joined_to_its_own_iris(loaded
     graph.index()
     assert [x.suggestions[0].label for x in graph.suggest(new)] == ["salmon"]
     assert max(x.value for x in graph.evaluate(labelled).measurements if x.metric == "recall") == 1
-    graph.add(labelled)
+    graph.add(labelled, write_turtle(new, body.replace("Farms", "Pens")))
 
     def joined():
         both = rdflib.Graph().parse(new).parse(labelled).parse(out)
@@ -274,7 +274,7 @@ def test_a_corpus_goes_in_is_indexed_and_comes_out_joined_to_its_own_iris(loaded
 
     done = cli("export", out, "--subjects", "--with-suggestions", "-w", tmp_path / "kg")
     assert done.returncode == 0, done.stderr
-    assert joined() == {("Cod", "cod"), ("Farms", "salmon")}
+    assert joined() == {("Cod", "cod"), ("Pens", "salmon")}
     graph.export(out, query="export/work-subjects")
     assert joined() == {("Cod", "cod")}
     graph.catalogue(out := tmp_path / "eli.ttl")

@@ -238,4 +238,4 @@ def test_a_new_audit_or_none(site, folder):
     eventually(lambda: "has no audit" in site.http.get("/audit").text)
     text = words(html(site, "/audit").find(".//main"))
     assert "No present audit proposes this." in text and "Withdraw" in text
-    assert "eurovoc-kg" not in text and "Run the audit" in text
+    assert "eurovoc-kg" not in text and text.count("Run the audit") == 1
