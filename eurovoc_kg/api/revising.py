@@ -131,7 +131,9 @@ class AcceptedChanges:
         for code, listed in listed_proposals(contents).items():
             if change := applied.get(code):
                 decision, created = self._decisions[code], revision.created_by(change)
-                further = revision.further_labels(change)
+                further = [
+                    (tag, f"{text} ({tag})") for tag, text in revision.further_labels(change)
+                ]
                 affected = [change.concept] if change.deprecates else created
                 rows.append(
                     {
@@ -140,7 +142,8 @@ class AcceptedChanges:
                         "change": capitalised(change.in_words(contents.thesaurus, language)),
                         "effect": change.effect(contents.lookup, language),
                         "definition": change.definition,
-                        "labels": "; ".join(f"{text} ({tag})" for tag, text in further),
+                        "variants": "; ".join(x for tag, x in further if tag == change.language),
+                        "equivalents": "; ".join(x for tag, x in further if tag != change.language),
                         "works": sum(works[iri] for iri in affected),
                         "reason": listed.reason(contents.thesaurus, language),
                         "notes": "\n".join(f"{x.who}: {x.text}" for x in listed.notes),

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from eurovoc_kg.base.language_tags import same_language
+from eurovoc_kg.base.messages import counted
 from eurovoc_kg.thesaurus.lookup import Lookup, name_keys
-from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Label, Role, Thesaurus, local_name
+from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Label, Role, Thesaurus, local_name
 
 KINDS = ("new-concept", "synonym", "merge", "split", "move", "related", "deprecate")
 """In the order that pages show them. Stored decisions may also be of the kind rarely-used."""
@@ -72,18 +74,14 @@ class Change:
         if self.kind == "new-concept":
             return self._new_concept_effect(lookup, language)
         if self.kind == "move":
-            number = thesaurus.numbers.get(self.concept)
-            parents = [] if number is None else thesaurus.linked("broader", number)
-            left = [x for x in parents if thesaurus.iris[x] != self.other]
-            names = " and ".join(f"“{thesaurus.label(x, language)}”" for x in left)
-            return f"It leaves {names or 'the top level'}, together with all that is under it."
+            return self._move_effect(thesaurus, language)
         heir = f"{other} takes its links and documents" if self.other else "nothing replaces it"
         return {
             "merge": f"{concept} is deprecated, and {other} takes its labels, links and documents.",
             "split": f"{concept} is deprecated. The parts take its place and documents, and the "
-            "first takes its narrower and related descriptors.",
+            "first takes its narrower and related descriptors." + self._untranslated(thesaurus),
             "related": "Each gets an RT link to the other.",
-            "synonym": "It becomes a non-preferred label.",
+            "synonym": f"It becomes a non-preferred label in one language ({self.language}).",
         }.get(self.kind, f"{concept} is no longer used, and {heir}.")
 
     def promoted_from(self, lookup: Lookup) -> list[Label]:
@@ -93,14 +91,37 @@ class Change:
         iris = lookup.thesaurus.iris
         return [x for x in found if x.role != Role.PREFERRED and iris[x.concept] != self.concept]
 
+    def _move_effect(self, thesaurus: Thesaurus, language: str) -> str:
+        def names(link: str, iri: str) -> str:
+            number = thesaurus.numbers.get(iri)
+            ends = [] if number is None else thesaurus.linked(link, number)
+            iris = (thesaurus.iris[x] for x in ends)
+            return " and ".join(name_of(x, thesaurus, language) for x in iris if x != self.other)
+
+        left = names("broader", self.concept) or "the top level"
+        effect = f"It leaves {left}, together with all that is under it."
+        old, new = (names("microthesauri", iri) or "none" for iri in (self.concept, self.other))
+        return effect + (f" Its microthesaurus changes from {old} to {new}." if old != new else "")
+
+    def _untranslated(self, thesaurus: Thesaurus) -> str:
+        others = [x for x in thesaurus.languages if x and not same_language(x, self.language)]
+        if not others:
+            return ""
+        return (
+            f" The parts are labelled in one language only ({self.language}), which leaves "
+            f"{counted(len(others), 'other language')} without a live term."
+        )
+
     def _new_concept_effect(self, lookup: Lookup, language: str) -> str:
         given = (("definition", self.definition), ("variants", self.variants))
         carried = [name for name, value in (*given, ("equivalents", self.equivalents)) if value]
         listed = " and ".join(filter(None, (", ".join(carried[:-1]), *carried[-1:])))
         holders = {lookup.thesaurus.label(x.concept, language) for x in self.promoted_from(lookup)}
+        is_unfiled = not self.other and Kind.MICROTHESAURUS in lookup.thesaurus.kinds
         return (
             f"It becomes a {'descriptor' if self.other else 'top term'}"
             + (f", with its {listed}." if carried else ".")
+            + (" Without a parent, it is in no microthesaurus." if is_unfiled else "")
             + "".join(f" It is then no longer a synonym of “{name}”." for name in sorted(holders))
         )
 

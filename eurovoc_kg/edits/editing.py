@@ -1,11 +1,11 @@
 """What an editor does to proposals in one call. All of it is checked before any is recorded."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from eurovoc_kg.audit.changes import Change
 from eurovoc_kg.base.errors import InputError
-from eurovoc_kg.edits.amending import Amendment, amended, own_change, typed_text
+from eurovoc_kg.edits.amending import NAMES, Amendment, amended, own_change, typed_text
 from eurovoc_kg.edits.deciding import Action, checked_plan
 from eurovoc_kg.edits.decisions import FROM_DOCUMENTS, Decision, bare, journal_entry, standing
 from eurovoc_kg.edits.proposal_edits import (
@@ -66,6 +66,8 @@ class Editing:
     def propose(self, kind: str, names: Sequence[str], amendment: Amendment) -> str:
         """Make an own proposal, and return its code. It edits an open one for the same change."""
         lookup = self._contents.lookup
+        named = zip(NAMES.get(kind, ()), names, strict=False)
+        self._refuse_proposed(name for role, name in named if role != "label")
         change = amended(own_change(lookup, kind, names, self._language), amendment, lookup, "")
         earlier = self._listed.setdefault(change.code, ListedProposal(None, None, None, []))
         if earlier.decision:
@@ -89,6 +91,7 @@ class Editing:
         """An accepted proposal stays accepted, in its new form and under this editor's name."""
         listed = self.proposal(code)
         before = listed.change
+        self._refuse_proposed(filter(None, (amendment.parent, amendment.synonym_of)))
         change = amended(before, amendment, self._contents.lookup, self._language)
         if change == before:
             return
@@ -130,7 +133,8 @@ class Editing:
         if action == "withdraw":
             if code not in self._listed or not self._listed[code].decision:
                 raise InputError(
-                    f"There is no decision on {code!r}. `eurovoc-kg query decisions` lists them."
+                    f"There is no decision on {code!r}. Nothing was recorded. "
+                    "`eurovoc-kg query decisions` lists the decisions."
                 )
             self._decided.pop(code, None)  # An edit in the same call has renewed it.
             self._entries.append((code, journal_entry(None)))
@@ -171,6 +175,24 @@ class Editing:
         kept = ("labels",) if change.kind == "synonym" else FROM_DOCUMENTS
         self._decided[code] = Decision(bare(change, kept if accepted else ()), accepted)
         self._listed[code] = self._listed[code]._replace(decision=self._decided[code])
+
+    def _refuse_proposed(self, names: Iterable[str]) -> None:
+        """Raise an error for a name that only a proposal would make a descriptor."""
+        new = {
+            label.casefold(): (code, listed.status)
+            for code, listed in self._listed.items()
+            if listed.change.creates and listed.status != "rejected"
+            for label in listed.change.labels
+        }
+        for name in map(str.strip, names):
+            found = new.get(name.casefold())
+            if found and not self._contents.lookup.candidates(name, self._language):
+                code, status = found
+                raise InputError(
+                    f"“{name}” is only proposed ({code}, {status}), and not yet in the thesaurus. "
+                    "Once it is accepted, run `eurovoc-kg export FILE --revised` and "
+                    "`eurovoc-kg load FILE`. Then you can name it."
+                )
 
     def _require_newest(self) -> None:
         # A server may still hold an audit whose documents have been removed.

@@ -52,6 +52,8 @@ def invented():
     first, *others = about("AMR", "antimicrobial resistance")
     yield replace(first, text="Vets fear antimicrobial resistance (AMR) in calves.")
     yield from others
+    first, *others = about("RTR", "pay")
+    yield from (replace(first, text="They like rail transport (RTR)."), *others)
     yield from about("COVID-19", "infectious disease")
     yield from about("night trains", "rail transport")
     yield from about("safety of food", "food safety")
@@ -135,7 +137,7 @@ def test_a_term_comes_with_its_evidence(folder):
     assert set(examples) < {title.format(term) for title, *_ in FRAMES}
     works = values(graph, term, "ekg:part/ekg:evidence/dct:identifier")
     assert works == [f"{term} {n}" for n in range(6)]
-    assert "It rose from 0 of" in values(graph, term, "ekg:reason")[0]
+    assert "It rose from 0% of texts (0 of" in values(graph, term, "ekg:reason")[0]
     years = graph.query(
         f"""SELECT ?year ?count ?share (COUNT(?d) AS ?all) {{
           ?p ekg:part/rdfs:label "{term}"@en ; ekg:yearCount ?y .

@@ -74,11 +74,15 @@ def test_the_update_of_every_kind_gives_the_revised_thesaurus(graph, fisheries, 
     sheet = list(csv.DictReader((changes / "changes.csv").read_text("utf-8-sig").splitlines()))
     assert len(sheet) == 8
     [term] = [row for row in sheet if row["code"] == TERM]
-    assert (term["labels"], term["works"]) == ("BH (en); hareng (fr)", "1")
+    assert (term["variants"], term["equivalents"], term["works"]) == ("BH (en)", "hareng (fr)", "1")
     assert term["notes"].endswith(": Needed.")
     page = (changes / "changes.html").read_text("utf-8")
     assert "does not get the label “Schiff”" in page
     assert "no longer a synonym of “ship”" in page
+    assert "one language only (en), which leaves 1 other language without a live term" in page
+    assert "a non-preferred label in one language (en)" in page
+    assert "other languages</dt><dd>hareng (fr)" in page
+    assert "microthesaurus" not in page
     assert "<b>é" not in page
     assert f"work-two,{EX}quota,\n" in (changes / "relabelling.csv").read_text()
 

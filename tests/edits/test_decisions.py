@@ -217,7 +217,7 @@ def test_decisions_need_no_audit_and_keep_no_words_of_documents(folder):
     assert [word for word in ("Ottokar", "Brunhilde", *WORKS) if word.encode() in kept] == []
     with pytest.raises(InputError, match="no audit"):
         graph.accept("split_seafood")
-    with pytest.raises(InputError, match="no decision on 'nope'"):
+    with pytest.raises(InputError, match=r"no decision on 'nope'\. Nothing was recorded"):
         graph.withdraw("split_seafood", "nope")
     assert graph.withdraw("move_ship_trade") == ["move “ship” under “trade”"]
     assert sorted(column(graph.query("decisions"), "code")) == [

@@ -7,6 +7,7 @@ import rdflib
 
 from eurovoc_kg import InputError, KnowledgeGraph
 from eurovoc_kg.edits import decisions
+from eurovoc_kg.edits.amending import own_change
 from eurovoc_kg.graph.journal import Journal
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.steps import pipeline
@@ -167,6 +168,12 @@ def test_an_own_proposal_has_the_code_that_the_audit_gives(sample, copy):
         names = filter(None, (row["label"], row["conceptLabel"], row["otherLabel"], *parts))
         if kind != "rarely-used":
             assert graph.propose(kind, *names) == row["code"], kind
+    for names, effect in (
+        (("move", "pay", "wind energy"), "Its microthesaurus changes from “"),
+        (("new-concept", "sea cage"), "it is in no microthesaurus"),
+    ):
+        change = own_change(graph.contents.lookup, names[0], names[1:], "en")
+        assert effect in change.effect(graph.contents.lookup)
 
 
 @pytest.mark.parametrize(
@@ -176,6 +183,7 @@ def test_an_own_proposal_has_the_code_that_the_audit_gives(sample, copy):
         (("merge", "cod"), "give: descriptor, descriptor to keep"),
         (("merge", "cod", "Kabeljau"), "two different"),
         (("move", "cod", "whale"), "no concept"),
+        (("new-concept", "kipper", "brunhilde 0 fish"), "only proposed"),
         (("move", "food", "cod"), "a cycle"),
         (("move", "cod", "fish"), "already has"),
         (("related", "quota", "fish"), "already has"),
@@ -203,6 +211,7 @@ def test_an_impossible_edit_is_refused(graph, folder):
         (MERGE, {}, "Say what to change"),
         (MERGE, {"discard": True}, "Reject it instead"),
         (MOVE, {"parent": "food"}, f"already a proposal.*{own}"),
+        (MOVE, {"parent": "Brunhilde 0 fish"}, f"only proposed .{TERM}, open"),
         (TERM, {"reverse": True}, "no direction"),
         (TERM, {"parent": "cod", "synonym_of": "cod"}, "not both"),
         (TERM, {"equivalents": {"en-GB": "kipper"}}, "as a variant"),

@@ -106,6 +106,11 @@ class CandidateTerms:
         }
 
     @cached_property
+    def explained(self) -> Counter[tuple[str, Stems]]:
+        """How many texts give each abbreviation for each term."""
+        return Counter((x.short, term) for term, x in self._glosses)
+
+    @cached_property
     def _recency(self) -> Array:
         years = np.array([x.year or np.nan for x in self.chunk.documents])
         if np.isnan(years).all():

@@ -123,8 +123,11 @@ class Ranking:
                 continue
             term = replace(terms[stems], is_name=True)
             # Without the initials to show it, only the indexers can tell what the brackets mean.
-            is_sure = found.abbreviations[spelt_out].is_spelt_out
-            is_sure |= self._indexing.shares(term.number).get(concept, 0) >= _MOSTLY
+            share = self._indexing.shares(term.number).get(concept, 0)
+            is_sure = found.abbreviations[spelt_out].is_spelt_out or share >= _MOSTLY
+            # One text does not show what the others mean by it, unless their indexers agree.
+            is_confirmed = share >= _MOSTLY and self._indexing.labelled[term.number] > 1
+            is_sure &= bool(found.explained[short, spelt_out] > 1 or is_confirmed)
             if is_sure and (quoted := quotes(term, found)) and quoted.label.startswith(short):
                 same = self._synonyms.through(concept, spelt_out, 1, "Texts spell it out as")
                 score, reason = _synonym_score(term.importance, same.confidence), same.reason
@@ -139,6 +142,8 @@ class Ranking:
         if self._synonyms.is_trivial(term):
             return None
         same = self._linked.same(term.stems) or self._synonyms.of(term, " ".join(term.stems))
+        if same and self._synonyms.is_slip(term, same.concept):
+            return None
         if not same and not (may_be_concept and self._is_concept(term)):
             return None
         quoted = quotes(term, self._found)

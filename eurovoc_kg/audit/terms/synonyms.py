@@ -9,6 +9,7 @@ from eurovoc_kg.audit.terms.candidates import CandidateTerm, CandidateTerms
 from eurovoc_kg.audit.terms.indexing import TermIndexing
 from eurovoc_kg.audit.terms.known import Stems, parts_of, spelling
 from eurovoc_kg.audit.terms.phrases import ABOUT
+from eurovoc_kg.audit.terms.quoting import quotes
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.base.messages import counted
@@ -56,6 +57,13 @@ class Synonyms:
         content = self._known.content(term.stems)
         labels = (x for _, x in self._by_words.get(frozenset(content), ()) if x != content)
         return term.stems != content and content in map(self._known.content, labels)
+
+    def is_slip(self, term: CandidateTerm, concept: int) -> bool:
+        """Whether only one text has it, and it only drops words from a label of the concept."""
+        known = self._known
+        words, labels = set(known.content(term.stems)), known.of_concept.get(concept, ())
+        is_shortened = any(words < set(known.content(x)) for x in labels)
+        return bool(is_shortened and self._found.use.firsts[term.number].nnz < 2)
 
     def is_new_name(self, term: CandidateTerm) -> bool:
         """Whether it is another name of a body. That needs only one text."""
@@ -144,9 +152,24 @@ class Synonyms:
             own = set(known.content(label))
             is_alike = len(own & words) >= max(3, 0.65 * len(own | words))
             # A name that goes on after the label is of a part of that body, or of its act.
-            if is_alike and known.head(label) == head and stems[: len(label)] != label:
+            is_alike &= known.head(label) == head and stems[: len(label)] != label
+            if is_alike and not self._is_other_body(term, concept):
                 given = self._given(term, shares[concept])
                 yield Synonymy(concept, 0.8, f"{given} The names are nearly the same.")
+
+    def _is_other_body(self, term: CandidateTerm, concept: int) -> bool:
+        """Whether the name adds words with an "and", or has its noun in another number."""
+        known, stems = self._known, term.stems
+        label = known.of_concept[concept][0]
+        if set(known.content(stems)) <= set(known.content(label)):
+            return False
+        if not known.conjunctions.isdisjoint({*stems} - {*label}):
+            return True
+        # In other languages, another ending may be another case.
+        if known.language != "en" or not (quoted := quotes(term, self._found)):
+            return False
+        words = f"{quoted.label} {known.thesaurus.label(concept)}".lower().split()
+        return len({x.endswith("s") for x in words if known.stem(x) == known.head(stems)}) > 1
 
     def _by_exchange(self, term: CandidateTerm, usual: list[int]) -> Iterator[Synonymy]:
         """Labels that differ from the term in a word that other descriptors exchange for it."""

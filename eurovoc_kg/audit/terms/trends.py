@@ -20,6 +20,7 @@ from eurovoc_kg.text.tokens import Case
 
 # G² at 1%, since every year is tried as the turning point.
 _SIGNIFICANT = 6.6
+_LEAST_TEXTS = 2
 
 
 def add_uses(terms: Sequence[NewTerm], documents: BatchedDocuments, years: Array) -> None:
@@ -61,11 +62,16 @@ def _rise(uses: Counter[int], totals: Counter[int]) -> str:
     if len(years) < 2:
         return ""
     since, later = before[-1] - before[:-1], earlier[-1] - earlier[:-1]
-    surprise = log_likelihood(since, later, before[:-1], earlier[:-1])
+    surprise = log_likelihood(since, later, before[:-1], earlier[:-1]) * (since >= _LEAST_TEXTS)
     turn = int(np.argmax(surprise))
     if surprise[turn] < _SIGNIFICANT:
         return ""
     return (
-        f"It rose from {before[turn]:,} of {earlier[turn]:,} texts before {years[turn + 1]} "
-        f"to {since[turn]:,} of {later[turn]:,} since."
+        f"It rose from {_share(before[turn], earlier[turn])} before {years[turn + 1]} "
+        f"to {_share(since[turn], later[turn])} since."
     )
+
+
+def _share(part: int, whole: int) -> str:
+    percent = np.format_float_positional(100 * part / whole, 2, fractional=False, trim="-")
+    return f"{percent}% of texts ({part:,} of {whole:,})"
