@@ -202,7 +202,7 @@ class Model:
         if not self.second_pass:
             return scores, np.zeros(len(features), dtype=bool)
         found.signals.update(first_signals(found, scores))
-        return scores, self.second_pass.wanted(found, len(features)) & features.has_words
+        return scores, self.second_pass.wanted(found, features) & features.has_words
 
     def _both_passes(self, features: Features, allowed: Array, depth: int) -> Sparse:
         first, again = self._first_pass(features, allowed, depth)

@@ -38,6 +38,7 @@ _PLACE_IN_PASSING, _EU_AFFAIR_IN_NATIONAL_TEXT = -1.0, -2.0
 _FOREIGN_SLOPE, _FOREIGN_OFFSET = 0.7, -1.8
 _EUROPE = re.compile(r"\b(?:(?i:e[uvw]r[oó]{1,2}p|eirop|eorp|ευρ[ωώ]π|европ)|E[EU]C?\b|UE\b)")
 _OPENING_CHARACTERS = 5000
+_MOSTLY_EUROPEAN = 0.5
 _LONGEST_TITLE = 40
 # A shorter text in the pivot language may well be the EU's without saying so.
 _TOKENS_TO_NAME_EUROPE = 50
@@ -83,11 +84,15 @@ class SecondPass:
             members |= prefixed(name, reranker.members() | {"signals": reranker.signals})
         return members
 
-    def wanted(self, found: Candidates, documents: int) -> Array:
+    def wanted(self, found: Candidates, features: Features) -> Array:
         """Which documents need this pass. `found` must have the `first_signals` too."""
-        wanted = np.ones(documents, dtype=bool)
+        wanted = np.ones(len(features), dtype=bool)
         if self.general.networks:
             wanted[found.rows] = self._familiarity(found.signals) < _FAMILIAR
+        # A short text may look familiar only because few of its words could be translated.
+        doubtful = np.flatnonzero(~wanted & ~features.in_pivot)
+        if len(doubtful) and self.european > _MOSTLY_EUROPEAN:
+            wanted[doubtful] = mentions_of_europe(features[doubtful]) == 0
         return wanted
 
     def probabilities(self, found: Candidates, features: Features) -> Array:

@@ -1,5 +1,6 @@
 """Floors on real data, for a model trained on a fifth of EURLEX57K train."""
 
+from dataclasses import replace
 from itertools import islice
 from statistics import mean
 
@@ -177,3 +178,11 @@ def test_a_passing_mention_scores_far_below_the_subject(
     (indexed,) = trained.suggest(Document("x", text, language), limit=30, label_languages=["en"])
     scores = {suggestion.label: suggestion.score for suggestion in indexed.suggestions}
     assert max(scores.get(label, 0) for label in in_passing) < scores[subject] / 2
+
+
+def test_a_translated_text_that_never_names_europe_is_never_taken_for_familiar(trained):
+    model = trained.indexer.model
+    trusting = replace(model.second_pass, usual=model.second_pass.usual / 100)
+    texts = [Document("x", text, "de") for text in (BILL, f"{BILL} So will es die EU.")]
+    asked = replace(model, second_pass=trusting).asks_slow_parts(model.featurizer.features(texts))
+    assert asked.tolist() == [True, False]
