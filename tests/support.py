@@ -1,11 +1,13 @@
-import gzip
 import io
 import json
+import os
 import subprocess
 import threading
 import zipfile
-from contextlib import contextmanager
+import zlib
+from contextlib import contextmanager, suppress
 from http.server import ThreadingHTTPServer
+from pathlib import Path
 
 from eurovoc_kg.graph.namespaces import PREFIXES
 from eurovoc_kg.graph.workspace import Workspace
@@ -97,7 +99,12 @@ def digests(folder):
 
 
 def files_of(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    """A server may delete files and folders while they are listed."""
+    files = {}
+    for path in (Path(parent, name) for parent, _, names in os.walk(folder) for name in names):
+        with suppress(FileNotFoundError):
+            files[path] = path.read_bytes()
+    return files
 
 
 def cli(*arguments, fresh=False, **options):
@@ -128,8 +135,9 @@ def stored_bytes(folder):
 
     def unpacked(content):
         if content.startswith(b"\x1f\x8b"):
-            return gzip.decompress(content)
-        if content.startswith(b"PK"):
+            # Unlike gzip, this also reads a file that a server is still writing.
+            return zlib.decompressobj(wbits=31).decompress(content)
+        if zipfile.is_zipfile(io.BytesIO(content)) and content.startswith(b"PK"):
             archive = zipfile.ZipFile(io.BytesIO(content))
             return b"".join(map(archive.read, archive.namelist()))
         return content
