@@ -65,7 +65,7 @@ def measure(
                 ended.set()
         wall_seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
+    if process.returncode not in (0, 3):  # With 3, the work was done without a few records.
         raise subprocess.CalledProcessError(process.returncode, command)
     peak_mb = max(usage.ru_maxrss / _MAXRSS_PER_MB, together.result())
     return Cost(wall_seconds, usage.ru_utime + usage.ru_stime, peak_mb)

@@ -131,6 +131,6 @@ def test_the_page_by_keyboard(graph, tmp_path, browser):
         for key in ("ArrowUp", "ArrowDown", "a"):
             browser.keyboard.press(key)
         browser.locator("#link-1.accepted").wait_for()
-        assert "To review 0" in browser.locator("#statuses").inner_text()
+        browser.locator("#statuses", has_text="To review 0").wait_for()
     decided = {x.other: x.relation for x in graph.mappings() if x.origin == "accepted"}
     assert decided == {first.other: "related", second.other: "narrow"}

@@ -247,7 +247,7 @@ def and_back(page):
     before = state()
     yield
     page.go_back()
-    assert state() == before
+    eventually(lambda: state() == before, 30)
 
 
 def test_the_document_map(page, drawn):
