@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from pyoxigraph import Literal, NamedNode, Triple
@@ -13,6 +14,7 @@ from eurovoc_kg.audit.findings import Findings, run_audit
 from eurovoc_kg.audit.prepared_corpus import CountedWorks, PreparedCorpus, count_works, prepare
 from eurovoc_kg.audit.proposals import Proposal
 from eurovoc_kg.base import matrices as m
+from eurovoc_kg.edits.proposal_edits import proposal_code
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.manifest import Recipe
 from eurovoc_kg.graph.namespaces import DQV, EKG, RDFS
@@ -150,13 +152,7 @@ class _Writer:
         for proposal in self._findings.proposals:
             concept = self._concepts[proposal.concept]
             other = None if proposal.other is None else self._concepts[proposal.other]
-            # A change has the same code in every audit, which is how decisions find it again.
-            ends = (
-                sorted(map(str, (concept, other)))
-                if proposal.kind in ("merge", "related")
-                else (concept, other)
-            )
-            code = short_hash(proposal.kind, *ends)[:10]
+            code = proposal_code(proposal.kind, concept.value, other.value if other else "")
             node = self._mint("proposal", code)
             rows = self._corpus.versions[list(proposal.works)]
             leading = m.ranked_row(m.Sparse(self._findings.shares[rows].sum(axis=0)), 0)[:2]
@@ -189,9 +185,9 @@ class _Writer:
             )
 
 
-def _learnt_from(contents: Contents, removed: set[tuple[str, str]]) -> bool:
-    """True unless the removed documents were added after the audit."""
-    layer, before = contents.state.layers["audit"], contents.state.manifest.layers["documents"]
+def has_read_removed(name: str, contents: Contents, removed: set[tuple[str, str]]) -> bool:
+    """True unless the removed documents were added after this layer was made."""
+    layer, before = contents.state.layers[name], contents.state.manifest.layers["documents"]
     return is_pruned(layer) or layer.recipe.inputs["documents"] == before.digest
 
 
@@ -207,7 +203,7 @@ AUDIT = _AuditStep(
     ("structure", "documents", "subjects"),
     settings=("seed", "level", "topic_model", "cleaning", "topics"),
     revision=3,
-    learnt_from=_learnt_from,
+    learnt_from=partial(has_read_removed, "audit"),
     words_in_triples=True,
     command="audit",
 )

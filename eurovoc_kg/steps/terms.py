@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from pyoxigraph import Literal, Triple
 
@@ -11,14 +12,14 @@ from eurovoc_kg.audit.terms.ranking import NewTerm
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Sparse
 from eurovoc_kg.edits.confirmations import confirmations
+from eurovoc_kg.edits.proposal_edits import proposal_code
 from eurovoc_kg.edits.review_entries import reviews
 from eurovoc_kg.evaluation.reviews import Verdict
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.namespaces import EKG, RDFS
-from eurovoc_kg.graph.pruning import is_pruned
-from eurovoc_kg.graph.terms import below, describe, owned, short_hash
+from eurovoc_kg.graph.terms import below, describe, owned
 from eurovoc_kg.steps import mappings
-from eurovoc_kg.steps.audit import AUDIT
+from eurovoc_kg.steps.audit import AUDIT, has_read_removed
 from eurovoc_kg.steps.model import stored_label_vectors
 from eurovoc_kg.steps.step import Output
 
@@ -74,8 +75,7 @@ def _triples(term: NewTerm, contents: Contents) -> Iterator[Triple]:
         None if x is None else contents.concept_nodes[x] for x in (term.concept, term.parent)
     )
     documents = [contents.document_nodes[row] for row in term.rows]
-    # A change has the same code in every audit, which is how decisions find it again.
-    code = short_hash(term.kind, *filter(None, [concept]), term.label.lower())[:10]
+    code = proposal_code(term.kind, concept.value if concept else "", "", term.label)
     node = contents.mint("proposal", code)
     yield from describe(
         node,
@@ -105,19 +105,13 @@ def _triples(term: NewTerm, contents: Contents) -> Iterator[Triple]:
         yield from owned(node, EKG.yearCount, below(node, "year", year), *facts)
 
 
-def _learnt_from(contents: Contents, removed: set[tuple[str, str]]) -> bool:
-    """True unless the removed documents were added after the terms were found."""
-    layer, before = contents.state.layers["terms"], contents.state.manifest.layers["documents"]
-    return is_pruned(layer) or layer.recipe.inputs["documents"] == before.digest
-
-
 # It has the audit's inputs and command, and is withheld like it.
 TERMS = replace(
     AUDIT,
     layer="terms",
     compute=_terms,
     optional=("confirmations", "reviews", mappings.LAYER),
-    learnt_from=_learnt_from,
+    learnt_from=partial(has_read_removed, "terms"),
     settings=(),
     revision=1,
 )
