@@ -43,8 +43,12 @@ class Division(NamedTuple):
     """The lead in excess of a side's most telling term, on the side where that is less."""
     likeness: float
     """The `set_similarity` of the two sides' words."""
-    cohesion: float
-    """The mean cosine between the first side's works."""
+    cohesions: Array
+    """For each side, the mean cosine between its works."""
+    field_excess: float
+    """How much commoner the other descriptors of its microthesaurus are on the second side."""
+    companion_share: float
+    """The share of the second side that has its commonest other descriptor."""
     named: int | None
     """The unrelated descriptor whose label best marks the second side."""
     second_name: float
@@ -62,7 +66,7 @@ class Divider:
         family = broader + sparse.identity(len(usage.thesaurus), format="csr")
         self._neighbours = m.binary((family @ family.T + related).tocsr())
         self._second_names = SecondNames(usage, self._neighbours)
-        firsts = np.unique(usage.series)
+        self._firsts = firsts = np.unique(usage.series)
         self._lengths = np.diff(usage.has_term.indptr)
         self._is_full = self._lengths >= _FULL_SHARE * np.quantile(self._lengths, 0.75)
         kinds = (firsts[self._is_full[firsts] == is_full] for is_full in (False, True))
@@ -84,6 +88,9 @@ class Divider:
         has_term, has_name = rows[:, terms].toarray(), rows[:, name_terms].toarray()
         is_own = np.isin(terms, usage.label_terms[concept].indices)
         around = unit((self._neighbours[concept] @ usage.label_vectors)[:, terms].toarray())[0]
+        others = np.setdiff1d(usage.subjects[works].indices, concept)
+        companions, in_field = usage.subjects[works][:, others].toarray(), self._in_field(concept)
+        usual_in_field = in_field[self._firsts].mean()
         by_both = np.sqrt(by_words * (pairwise_cosines(usage.companions(works, concept)) + 0.02))
         least, naming = (
             max(LEAST_WORKS, int(_SMALLEST_SHARE * len(works))),
@@ -106,17 +113,30 @@ class Divider:
                 other_shared_excess=shared[~is_own].max(initial=0),
                 own_excess=(excess - excess[::-1]).max(axis=1, initial=0).min(),
                 likeness=set_similarity(by_words, np.flatnonzero(first), np.flatnonzero(second)),
-                cohesion=by_words[np.ix_(first, first)].mean(),
+                cohesions=np.array([by_words[np.ix_(x, x)].mean() for x in (first, second)]),
+                field_excess=_effect(in_field[works[second]].mean(), usual_in_field),
+                companion_share=companions[second].mean(axis=0).max(initial=0),
                 named=int(named[gaps.argmax()]) if len(gaps) else None,
                 second_name=gaps.max(initial=0),
                 is_by_own_label=cut is cuts[-1],
                 length=float(np.median(self._lengths[works])),
             )
 
+    def _in_field(self, concept: int) -> Array:
+        """Which works have another descriptor of its microthesaurus."""
+        fields = self._usage.thesaurus.links("microthesauri")
+        is_kin = fields @ fields[concept].toarray().ravel()
+        is_kin[concept] = 0
+        return self._usage.subjects @ is_kin > 0
+
 
 def _excess(has_term: Array, usual_shares: Array) -> Array:
-    effect = 2 * (np.arcsin(np.sqrt(has_term.mean(axis=0))) - np.arcsin(np.sqrt(usual_shares)))
-    return np.maximum(effect - len(has_term) ** -0.5, 0)
+    return np.maximum(_effect(has_term.mean(axis=0), usual_shares) - len(has_term) ** -0.5, 0)
+
+
+def _effect(shares: Array, usual_shares: Array) -> Array:
+    """Cohen's h."""
+    return 2 * (np.arcsin(np.sqrt(shares)) - np.arcsin(np.sqrt(usual_shares)))
 
 
 def _normalised_cut(cosines: Array, least: int) -> Array:

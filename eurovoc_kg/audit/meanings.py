@@ -17,6 +17,7 @@ from eurovoc_kg.thesaurus.thesaurus import Label, Role, Thesaurus
 
 # The first letters of a word. Shorter words are mostly articles and prepositions.
 _STEM = re.compile(r"(\w{4,6})\w*")
+_STEM_OR_END = re.compile(rf"{_STEM.pattern}|\0")
 _HEAD_LETTERS = 5
 _HEAD_COMES_FIRST = ("ca", "es", "fr", "it", "pt", "ro")
 # Elsewhere the head is the last word before one of these: "aid" in "state aid to industry".
@@ -88,6 +89,11 @@ class Meanings:
         first, second = (self.thesaurus.label(x) for x in (concept, other))
         return first != second and first.partition(" (")[0] == second.partition(" (")[0]
 
+    def abbreviates(self, short: int, long: int) -> bool:
+        """Whether their labels are like “OCT” and “overseas countries and territories”."""
+        initials = "".join(stem[0] for stem in _STEM.findall(self.thesaurus.label(long)))
+        return len(initials) > 1 and initials.upper() == self.thesaurus.label(short)
+
     @cached_property
     def links(self) -> Sparse:
         """Concepts by concepts: those that are related, or lie one above the other."""
@@ -108,14 +114,23 @@ class Meanings:
 
     @cached_property
     def _notes(self) -> dict[int, list[tuple[str, str]]]:
-        texts = ((x, text) for x in self.thesaurus.languages for text in self.thesaurus.texts(x))
-        return grouped((x.concept, (tag, x.text)) for tag, x in texts if x.role == Role.NOTE)
+        thesaurus, note = self.thesaurus, Role.NOTE
+        return grouped(
+            (x.concept, (language, x.text))
+            for language in thesaurus.languages
+            for x in thesaurus.texts(language)
+            if x.role == note
+        )
 
     def _stems(self, labels: Sequence[Label]) -> Sparse:
-        texts = [""] * len(self.thesaurus)
-        for concept, _, text in labels:
-            texts[concept] += f" {text}"
-        return m.binary(numbered(_STEM.findall(text.lower()) for text in texts).counts())
+        # One pass over all labels is far quicker than one for each.
+        words = numbered([_STEM_OR_END.findall("\0".join(x.text for x in labels).lower())])
+        stems = np.flatnonzero(words.numbers)
+        concepts = np.array([x.concept for x in labels], dtype=np.int64)[
+            stems - np.arange(len(stems))
+        ]
+        shape = len(self.thesaurus), len(words.words)
+        return m.binary(m.from_cells(concepts, words.numbers[stems], shape))
 
     def _head_nouns(self, language: str, names: Sequence[Label]) -> Sparse:
         heads = {name.concept: _head(name.text, language) for name in names}
@@ -138,7 +153,7 @@ class _ByLanguage:
 
 def _bare_names(thesaurus: Thesaurus, language: str) -> list[Label]:
     preferred = (x for x in usable_labels(thesaurus, language) if x.role == Role.PREFERRED)
-    return [x._replace(text=x.text.lower()) for x in preferred]
+    return [Label(concept, role, text.lower()) for concept, role, text in preferred]
 
 
 def _head(label: str, language: str) -> str:

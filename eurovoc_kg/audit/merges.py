@@ -13,18 +13,20 @@ from eurovoc_kg.base.matrices import Array
 
 _AT_ONCE = 400
 _CANDIDATES = 3
-_LEAST_COSINE = 0.6
+_LEAST_COSINE = 0.85
 # Indexers who give a work both descriptors take them for two things.
 _MOST_OVERLAP = 0.25
 _SAMPLE = 80
 _NEAREST = 3
 # Labels that are less alike than this have only a common word, such as "policy".
-_ALIKE_LABELS = 0.3
+_ALIKE_LABELS, _MOSTLY_THE_SAME = 0.3, 0.45
 # The encoder gives any two labels of one field about this cosine.
 _USUAL_COSINE = 0.45
 # Chosen on planted twins, like the weights below.
 _LEAST_USE, _LEAST_EVIDENCE = 0.6, 0.8
-_SEVERAL_LANGUAGES, _NAMED_APART = 3, 0.04
+_SEVERAL_LANGUAGES, _NAMED_APART = 3, 0.06
+# Fewer than other kinds need, for one of the two: the other's works show what they share.
+_LEAST_SERIES = 3
 
 
 def propose_merges(usage: ThesaurusUsage, meanings: Meanings) -> Iterator[Proposal]:
@@ -37,7 +39,7 @@ def _candidates(usage: ThesaurusUsage, meanings: Meanings) -> Iterator[tuple[int
 
     The less used one comes first.
     """
-    used = np.flatnonzero(usage.well_used & (usage.sizes >= LEAST_WORKS))
+    used = np.flatnonzero(usage.well_used & (usage.sizes >= _LEAST_SERIES))
     sizes, places = usage.sizes[used], usage.thesaurus.places[used]
     # The centroid of a few works is mostly noise, which lowers its cosines. Correct for that.
     squares = m.sums(usage.totals[used].power(2), axis=1)
@@ -68,14 +70,15 @@ def _proposal(
     ours, theirs = usage.works_of(concept), usage.works_of(other)
     only = np.setdiff1d(ours, theirs), np.setdiff1d(theirs, ours)
     samples = [usage.sample(works, _SAMPLE, concept, other) for works in only]
-    if min(map(len, samples)) < LEAST_WORKS:
+    if min(map(len, samples)) < _LEAST_SERIES or max(map(len, samples)) < LEAST_WORKS:
         return None
     shared = len(ours) - len(only[0])
     use = _likeness_of_use(usage, (concept, other), samples) - shared / len(ours) / 2
     if use < _LEAST_USE or meanings.differ_by_qualifier(concept, other):
         return None
-    meaning, why = _likeness_of_meaning(meanings, concept, other)
-    if _are_named_apart(meanings, concept, other):
+    labels = float(meanings.by_labels(np.array([concept]))[0, other])
+    meaning, why = _likeness_of_meaning(meanings, concept, other, labels)
+    if labels < _ALIKE_LABELS and meanings.shared_languages(concept, other) >= _SEVERAL_LANGUAGES:
         # The acts on one region's cheese read like those on another's.
         if usage.thesaurus.places[concept]:
             return None
@@ -91,12 +94,6 @@ def _proposal(
     score = score_of(10 * (use + meaning - _LEAST_EVIDENCE))
     evidence = usage.typical(samples[0]), usage.typical(samples[1])
     return Proposal("merge", concept, other, score, reason, words, *evidence)
-
-
-def _are_named_apart(meanings: Meanings, concept: int, other: int) -> bool:
-    """Whether their labels differ throughout, in several languages."""
-    alike = meanings.by_labels(np.array([concept]))[0, other] >= _ALIKE_LABELS
-    return meanings.shared_languages(concept, other) >= _SEVERAL_LANGUAGES and not alike
 
 
 def _likeness_of_use(usage: ThesaurusUsage, pair: tuple[int, int], samples: list[Array]) -> float:
@@ -127,12 +124,18 @@ def _mixing(cosines: Array, size: int) -> float:
     return float(min(crossing * (total - 1) / 2, 1))
 
 
-def _likeness_of_meaning(meanings: Meanings, concept: int, other: int) -> tuple[float, str]:
-    """What their labels and places in the thesaurus add to the evidence, and that in words."""
+def _likeness_of_meaning(
+    meanings: Meanings, concept: int, other: int, labels: float
+) -> tuple[float, str]:
+    """What their labels and places in the thesaurus add to the evidence, and that in words.
+
+    `labels` is the cosine of their labels' words.
+    """
     thesaurus, pair = meanings.thesaurus, (concept, other)
-    labels = float(meanings.by_labels(np.array([concept]))[0, other])
     signs = ["their labels share words"] if labels >= _ALIKE_LABELS else []
-    if meanings.vectors:
+    if meanings.abbreviates(*pair) or meanings.abbreviates(other, concept):
+        signs, labels = ["one label has the initials of the other"], 1
+    elif meanings.vectors:
         first, second = meanings.vectors.of_texts([thesaurus.label(x) for x in pair])
         encoded = (float(first @ second) - _USUAL_COSINE) / (1 - _USUAL_COSINE)
         signs += ["their labels are close in meaning"] * (encoded >= _ALIKE_LABELS)
@@ -146,6 +149,7 @@ def _likeness_of_meaning(meanings: Meanings, concept: int, other: int) -> tuple[
     # "Fishing permit" and "fishing rights" share a word, but not the one that says what they are.
     weight = 0.1 + 0.1 * meanings.by_heads(np.array([concept]))[0, other]
     evidence = weight * labels + 0.03 * are_siblings - 0.025 * min(_own_links(meanings, *pair), 4)
+    evidence += 0.2 * are_siblings * max(labels - _MOSTLY_THE_SAME, 0)
     return float(evidence), f"No link joins them, although {why}."
 
 

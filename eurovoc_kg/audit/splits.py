@@ -11,7 +11,7 @@ from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Array
 
 # Chosen on planted fusions, like the weights in `_second_meaning`.
-_LEAST_EVIDENCE = -10.5
+_LEAST_EVIDENCE = -11.15
 # More is needed from titles, which lack a label's words by chance, and for a place, which goes
 # with every subject.
 _TITLE_TERMS, _IN_TITLES, _OF_A_PLACE = 40, 3.5, 1.5
@@ -64,8 +64,10 @@ def _second_meaning(division: Division) -> float:
     unrelated += (
         3.8 * division.second_name - division.label_excess[1] - 4.4 * division.shared_excess
     )
-    own_subjects = 1.8 * division.own_excess + 2.5 * np.log(division.cohesion + 0.02)
-    uncertainty = 18 / fewer**0.5 + 13.6 / more**0.5 + 1.7 * division.is_by_own_label
+    # Indexers who also give it kindred descriptors, or always one other, mean the same subject.
+    unrelated -= 1.9 * division.field_excess + 3.5 * division.companion_share
+    own_subjects = 1.8 * division.own_excess + np.log(division.cohesions + 0.02) @ (2.5, 0.5)
+    uncertainty = 12.6 / fewer**0.5 + 13.6 / more**0.5 + 1.7 * division.is_by_own_label
     return float(unrelated + own_subjects - uncertainty)
 
 

@@ -65,7 +65,7 @@ class ThesaurusUsage:
 
     def naming(self, concept: int, works: Array) -> Array:
         """For each work, the share of the words of the concept's labels that it has, by weight."""
-        return (self.has_term[works] @ self.label_vectors[concept].power(2).T).toarray().ravel()
+        return self.has_term[works] @ self.label_vectors[concept].power(2).toarray().ravel()
 
     def companions(self, works: Array, *without: int) -> Sparse:
         """The works' other descriptors as unit vectors, in which rare ones weigh more."""

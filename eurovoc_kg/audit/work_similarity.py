@@ -7,7 +7,10 @@ from eurovoc_kg.base.matrices import Array, Sparse
 
 def pairwise_cosines(vectors: Sparse) -> Array:
     """The cosine of each unit vector with each other one; the diagonal is 0."""
-    cosines = (vectors @ vectors.T).toarray()
+    # Transposing takes time for each column, and few works use few of them.
+    used, columns = np.unique(vectors.indices, return_inverse=True)
+    narrow = Sparse((vectors.data, columns, vectors.indptr), (vectors.shape[0], len(used)))
+    cosines = (narrow @ narrow.T).toarray()
     np.fill_diagonal(cosines, 0)
     return cosines
 
@@ -17,7 +20,7 @@ def set_similarity(cosines: Array, first: Array, second: Array) -> float:
 
     def mean(rows: Array, columns: Array) -> float:
         pairs = len(rows) * (len(columns) - (rows is columns))
-        return float(cosines[np.ix_(rows, columns)].sum() / max(pairs, 1))
+        return float(cosines[rows].sum(axis=0)[columns].sum() / max(pairs, 1))
 
     within = mean(first, first) * mean(second, second)
     return min(mean(first, second) / max(within**0.5, 1e-6), 1.0)

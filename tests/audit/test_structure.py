@@ -19,6 +19,7 @@ from tests.support import write_turtle
 # Each pair is on works of one kind, and never on the same work.
 PAIRS = {
     "twins": ("wages", "salary"),
+    "initials": ("overseas countries and territories", "OCT"),
     "related": ("treaty", "pact"),
     "parent": ("poultry", "fowl"),
     "noted": ("harbour", "haven"),
@@ -29,6 +30,7 @@ PAIRS = {
 }
 TREES = {
     "work": ["wages", "salary"],
+    "world": ["overseas countries and territories", "OCT"],
     "law": ["treaty", "pact"],
     "farming": ["poultry", "pesticide", "wheat", "barley"],
     "poultry": ["fowl"],
@@ -115,7 +117,7 @@ def pairs(request, usage, tmp_path_factory):
 
 
 def test_of_descriptors_that_are_used_alike_only_two_names_for_one_thing_merge(pairs):
-    assert list(map(set, pairs["merge"])) == [set(PAIRS["twins"])]
+    assert list(map(set, pairs["merge"])) == [set(PAIRS["initials"]), set(PAIRS["twins"])]
 
 
 def test_a_move_is_to_what_the_descriptor_is_a_kind_of(pairs):
@@ -135,6 +137,14 @@ def test_two_meanings_are_split_and_two_series_are_not(usage):
     ]
 
 
+def test_a_set_that_always_has_a_kindred_descriptor_is_less_likely_a_second_meaning(
+    usage, tmp_path
+):
+    works = [(x, (*own, "deposit") if "river" in x else own) for x, own in texts(random.Random(0))]
+    scores = [x.score for x in find_splits(made_up_usage(tmp_path, works), "en")]
+    assert max(scores, default=0) < find_splits(usage, "en")[0].score
+
+
 def test_bare_titles_beside_full_texts_are_no_second_meaning(tmp_path):
     works = [(x[-2:] if "river" in x else x, own) for x, own in texts(random.Random(0))]
     assert find_splits(made_up_usage(tmp_path, works), "en") == []
@@ -151,7 +161,8 @@ def test_places_merge_only_if_their_names_are_alike(tmp_path, first, merged):
     usage.thesaurus.places[:] = [
         usage.thesaurus.label(x) in PAIRS["twins"] for x in usage.thesaurus.numbers.values()
     ]
-    assert ("merge" in [x.kind for x in find_pairs(usage, None)]) == merged
+    merges = [x for x in find_pairs(usage, None) if x.kind == "merge"]
+    assert any(usage.thesaurus.places[x.concept] for x in merges) == merged
 
 
 def test_a_series_ignores_figures_and_is_no_chain(monkeypatch):

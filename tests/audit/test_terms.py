@@ -1,6 +1,7 @@
 """New concepts and synonyms, on the sample with some invented texts added."""
 
 import shutil
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -9,6 +10,7 @@ from eurovoc_kg import Corpus, Document, KnowledgeGraph
 from eurovoc_kg.audit.terms.definitions import abbreviations, definitions
 from eurovoc_kg.audit.terms.indexing import Indexing
 from eurovoc_kg.audit.terms.proposing import propose_terms
+from eurovoc_kg.audit.terms.trends import _rise
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.bundled_files import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
 from eurovoc_kg.base.errors import EurovocKgError
@@ -164,6 +166,12 @@ def test_texts_need_no_descriptors_no_dates_and_no_english(folder):
     }
     assert found["floating wind energy"].parent == numbers["wind energy"]
     assert found["floating wind energy"].years == {}
+
+
+def test_one_text_is_no_rise():
+    totals = Counter({2024: 5000, 2025: 3})
+    assert _rise(Counter({2025: 1}), totals) == ""
+    assert _rise(Counter({2025: 2}), totals).startswith("It rose from 0% of texts (0 of 5,000)")
 
 
 def test_a_parent_that_indexers_do_not_use_is_not_offered(folder):
