@@ -168,6 +168,17 @@ def test_texts_need_no_descriptors_no_dates_and_no_english(folder):
     assert found["floating wind energy"].years == {}
 
 
+@pytest.mark.slow
+def test_a_bodys_new_name_is_a_synonym_and_a_like_named_body_is_not(tmp_path):
+    body = "European Railway Safety Agency"
+    stated = f':agency a skos:Concept ; skos:prefLabel "{body}"@en .'
+    KnowledgeGraph(tmp_path / "kg").load(SAMPLE_THESAURUS, write_turtle(tmp_path / "t.ttl", stated))
+    renamed, other = "European Union Railway Safety Agency", "European Railway and Safety Agencies"
+    documents = [x for name in (renamed, other) for x in about(f"the {name}", body)]
+    found, numbers = propose(tmp_path / "kg", documents)
+    assert [x for x, term in found.items() if term.concept == numbers[body]] == [renamed]
+
+
 def test_one_text_is_no_rise():
     totals = Counter({2024: 5000, 2025: 3})
     assert _rise(Counter({2025: 1}), totals) == ""
