@@ -59,6 +59,8 @@ class _ParentFinder:
         damping = 1 / np.sqrt(usage.sizes + 3)
         self._association = m.scale_columns(m.scale_rows(usage.cooccurrences, damping), damping)
         self._has_children = m.column_counts(self._broader) > 0
+        has_domain = usage.thesaurus.links("domains").getnnz(axis=1) > 0
+        self._is_top_of_domain = has_domain & (self._broader.getnnz(axis=1) == 0)
 
     def moves(self, concepts: Array) -> Iterator[tuple[int, float, int, str]]:
         """The concept, the margin of the evidence, the better parent, and the reason's template."""
@@ -76,6 +78,8 @@ class _ParentFinder:
         allowed &= ~thesaurus.places | self._is_proper_name(concepts)[:, None]
         # A region may be named after its country.
         is_kind = (heads * containing >= _MOST) & ~thesaurus.places
+        # The top term of another domain is only the everyday noun: "market" in "single market".
+        is_kind &= ~(elsewhere & self._is_top_of_domain)
         for row, concept in enumerate(concepts.tolist()):
             parents, offered = thesaurus.linked("broader", concept), fit[row] * allowed[row]
             present = max(parents, key=fit[row].__getitem__)
@@ -99,7 +103,7 @@ class _ParentFinder:
         # If the present family is little used, no work could show that the concept belongs to it.
         ours, theirs = np.minimum([own, self._family_sizes[present] - own + 1], _AMPLE)
         evidence = 1.05 * best_fit - 1.85 * fit + 1.9 * np.log(ours) + 1.15 * np.log(theirs)
-        evidence += 3 * self._is_misfiled(concept, present)
+        evidence += 3 * (self._is_misfiled(concept, present) - self._is_linked_in(concept, present))
         # The more parents there are, the better one of them fits by chance.
         evidence -= 0.5 * np.log(len(self._has_children))
         needed = _LEAST_EVIDENCE_WITH_ENCODER if self._meanings.vectors else _LEAST_EVIDENCE
@@ -112,6 +116,11 @@ class _ParentFinder:
             for rows in ([concept], [parent], self._broader[:, concept].nonzero()[0])
         )
         return any(found and own.isdisjoint(found) for found in around)
+
+    def _is_linked_in(self, concept: int, parent: int) -> bool:
+        """Whether editors have related it to a descriptor in its parent's domain."""
+        domains, related = self._meanings.domains, self._usage.thesaurus.linked("related", concept)
+        return bool((domains[related] @ domains[parent].T).nnz)
 
     def _is_proper_name(self, concepts: Array) -> Array:
         return np.array([not self._usage.thesaurus.label(x).islower() for x in concepts.tolist()])

@@ -124,6 +124,19 @@ def test_a_move_is_to_what_the_descriptor_is_a_kind_of(pairs):
     assert pairs["move"] == [("electric vehicle", "vehicle")]
 
 
+def test_the_top_term_of_another_domain_is_no_parent_for_its_name_alone(tmp_path):
+    stated = "".join(
+        f""":domain{n} a eurovoc:Domain ; skos:prefLabel "{n}0 {top.upper()}"@en .
+        :field{n} a eurovoc:MicroThesaurus ; skos:prefLabel "{n}006 {top}"@en ;
+            eurovoc:domain :domain{n} ; skos:hasTopConcept :{top} ."""
+        for n, top in enumerate(("traffic", "vehicle"), start=1)
+    )
+    prefix = "@prefix eurovoc: <http://eurovoc.europa.eu/schema#> ."
+    usage = made_up_usage(tmp_path, texts(random.Random(0)), STATED + prefix + stated)
+    assert usage.thesaurus.links("domains").nnz
+    assert "move" not in [x.kind for x in find_pairs(usage, None)]
+
+
 def test_association_gives_an_rt_link_if_the_labels_support_it(pairs):
     assert list(map(set, pairs["related"])) == [{"sale", "sale price"}]
 
