@@ -5,6 +5,8 @@ Nothing in it is executable, and the same content always gives the same bytes.
 
 import io
 import json
+import math
+import struct
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -15,16 +17,32 @@ from typing import IO, Any, Self
 import numpy as np
 from scipy import sparse
 
-from eurovoc_kg.base.matrices import Sparse
+from eurovoc_kg.base.mapped import MappedFile
+from eurovoc_kg.base.matrices import Array, Sparse
+
+_ALIGNMENT = 64
+# A zip entry's header ends with the lengths of its name and of its extra field.
+_HEADER = struct.Struct("<26xHH")
+_PADDING_FIELD = 0xD935  # As Android's zipalign writes it.
+_LONGEST_ARRAY_HEADER = 4096
 
 
 def write_archive(file: IO[bytes], members: Mapping[str, Any]) -> None:
     with zipfile.ZipFile(file, "w") as archive:
         for name, value in members.items():
             for entry, content in _entries(name, value):
-                # Arrays stay uncompressed: they shrink little and must load fast.
-                method = zipfile.ZIP_DEFLATED if entry.endswith(".json") else zipfile.ZIP_STORED
-                archive.writestr(zipfile.ZipInfo(entry), content, method)
+                header = zipfile.ZipInfo(entry)
+                if entry.endswith(".json"):
+                    header.compress_type = zipfile.ZIP_DEFLATED
+                else:  # Arrays stay uncompressed and aligned, so that they can be mapped.
+                    header.extra = _padding(archive.start_dir + _HEADER.size + len(entry.encode()))
+                archive.writestr(header, content)
+
+
+def _padding(offset: int) -> bytes:
+    """An extra field that reaches from this offset to an aligned one."""
+    size = -(offset + 6) % _ALIGNMENT
+    return struct.pack(f"<HHH{size}x", _PADDING_FIELD, size + 2, _ALIGNMENT)
 
 
 def archived(members: Mapping[str, Any]) -> bytes:
@@ -55,6 +73,8 @@ class Archive:
     def __init__(self, file: Path | IO[bytes], on_damage: Exception) -> None:
         self._on_damage = on_damage
         self._prefix = ""
+        self._path = file if isinstance(file, Path) else None
+        self._map: MappedFile | None = None
         with self._intact():
             self._zip = zipfile.ZipFile(file)
 
@@ -68,9 +88,24 @@ class Archive:
         return type(self), (buffer, self._on_damage)
 
     def under(self, prefix: str) -> Self:
-        part = object.__new__(type(self))
-        vars(part).update(vars(self), _prefix=f"{self._prefix}{prefix}/")
-        return part
+        return self._with(_prefix=f"{self._prefix}{prefix}/")
+
+    def mapped(self) -> Self:
+        """The same archive, whose arrays are read-only views of its file instead of copies."""
+        if self._map or not self._path or not self._zip.fp:
+            return self
+        with self._intact():
+            return self._with(_map=MappedFile.of(self._zip.fp, self._path))
+
+    def check_not_rewritten(self) -> None:
+        """Refuse to go on if another program has changed mapped arrays."""
+        if self._map:
+            self._map.check_not_rewritten()
+
+    def _with(self, **changes: object) -> Self:
+        changed = object.__new__(type(self))
+        vars(changed).update(vars(self), **changes)
+        return changed
 
     def __getitem__(self, name: str) -> Any:
         path = self._prefix + name
@@ -80,12 +115,39 @@ class Archive:
         with self._intact():
             if f"{path}.json" in self._zip.NameToInfo:
                 return json.loads(self._zip.read(f"{path}.json"))
-            with self._zip.open(f"{path}.npy") as member:
+            entry = self._zip.NameToInfo[f"{path}.npy"]
+            if self._map and entry.compress_type == zipfile.ZIP_STORED:
+                return _array_in(self._map, entry)
+            with self._zip.open(entry) as member:
                 return np.lib.format.read_array(member, allow_pickle=False)
 
     @contextmanager
     def _intact(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, KeyError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+        except (
+            OSError,
+            KeyError,
+            ValueError,
+            zipfile.BadZipFile,
+            zlib.error,
+            struct.error,
+        ) as error:
             raise self._on_damage from error
+
+
+def _array_in(file: MappedFile, entry: zipfile.ZipInfo) -> Array:
+    start = entry.header_offset + _HEADER.size + sum(_HEADER.unpack_from(file, entry.header_offset))
+    content = memoryview(file)[start : start + entry.file_size]
+    if zlib.crc32(content) != entry.CRC:
+        raise zipfile.BadZipFile(entry.filename)
+    header = io.BytesIO(content[:_LONGEST_ARRAY_HEADER])
+    np.lib.format.read_magic(header)
+    shape, by_column, dtype = np.lib.format.read_array_header_1_0(header)
+    if dtype.hasobject or header.tell() + math.prod(shape) * dtype.itemsize > len(content):
+        raise ValueError(entry.filename)
+    offset = start + header.tell()
+    array = (
+        file.array(offset, shape[::-1], dtype).T if by_column else file.array(offset, shape, dtype)
+    )
+    return array if array.flags.aligned else array.copy("K")  # Older archives are not aligned.

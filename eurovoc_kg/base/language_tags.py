@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 _FARTHEST = 1000
+# Any other two-letter code is a language of its own, which is known without importing langcodes.
+_WITH_VARIANTS = frozenset("ak bs he hr id in iw ji jv jw mo ms nb nn no ro sh sr tw yi".split())  # noqa: SIM905
 
 
 @lru_cache(maxsize=1024)
@@ -31,6 +33,8 @@ def same_language(first: str, second: str) -> bool:
     """
     if first == second or not (first and second):
         return first == second
+    if len(first) == len(second) == 2 and not {first.lower(), second.lower()} <= _WITH_VARIANTS:
+        return first.lower() == second.lower()
     from langcodes.data_dicts import MACROLANGUAGES
 
     ours, theirs = ({code_of(x).lower(), code_of(standard_tag(x))} for x in (first, second))
@@ -42,7 +46,7 @@ def same_language(first: str, second: str) -> bool:
 def matching(wanted: str, tags: Iterable[str]) -> list[str]:
     """Those of `tags` that are in the wanted language, the closest first."""
     found = [tag for tag in tags if same_language(wanted, tag)]
-    return sorted(found, key=lambda tag: _distance(wanted, tag)) if len(found) > 1 else found
+    return sorted(found, key=lambda tag: _distance(wanted, tag)) if len({*found}) > 1 else found
 
 
 def closest(wanted: str, tags: Iterable[str]) -> str | None:

@@ -1,6 +1,7 @@
 """Operations on sparse matrices that several algorithms use."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from copy import copy
 from itertools import chain, pairwise
 from typing import Any, TypeAlias
 
@@ -203,4 +204,15 @@ def top_products(left: Sparse, right: Sparse, limit: int) -> Sparse:
     if not left.nnz or not right.nnz:
         return Sparse((left.shape[0], right.shape[1]), dtype=np.float32)
     # Its threaded form keeps idle cores spinning, and it holds the GIL: use `spread`.
-    return sp_matmul_topn(left, right, limit)
+    return sp_matmul_topn(_writable(left), _writable(right), limit)
+
+
+def _writable(matrix: Sparse) -> Sparse:
+    """`sp_matmul_topn` only reads, but refuses the read-only arrays of a mapped file."""
+    if matrix.format != "csr":
+        return matrix
+    view = copy(matrix)
+    for name in ("data", "indices", "indptr"):
+        setattr(view, name, array := getattr(matrix, name).view())
+        array.setflags(write=True)
+    return view

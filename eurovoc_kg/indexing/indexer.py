@@ -111,6 +111,7 @@ class Indexer:
         Labels are in the text's language unless `label_languages` says otherwise.
         """
         check_limit(limit)
+        self.model.featurizer.space.check_not_rewritten()
         languages = list(map(language_tag, label_languages))
         for language in languages:
             self.model.thesaurus.label_language(language)

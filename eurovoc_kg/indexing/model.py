@@ -26,6 +26,7 @@ from eurovoc_kg.indexing.second_pass import SecondPass, first_signals
 from eurovoc_kg.indexing.usage import Usage
 from eurovoc_kg.text.analysis import Analysis
 from eurovoc_kg.text.space import TermSpace
+from eurovoc_kg.text.word_libraries import WORD_LIBRARIES as WORD_LIBRARIES
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 DOCUMENTS_AT_ONCE = 3000
@@ -35,9 +36,6 @@ MODEL_FORMAT = 2
 _OFF_TOPIC_TRUST = 0.1
 # The parts' usual nominations are enough for this many suggestions.
 _USUAL_DEPTH = 20
-
-# Another release of one of these may turn a word into another term.
-WORD_LIBRARIES = ("anyascii", "pystemmer", "simplemma")
 
 AnyPart = TypeVar("AnyPart", bound=IndexerPart)
 
@@ -102,6 +100,20 @@ class TrainingSet:
             for row, (work, language, text) in enumerate(self.keys)
             for key in ((work, language, text), text, (work, language), (work,))
         }
+
+
+class _StoredTrainingSet(TrainingSet):
+    """Each field is read when it is first used, since suggesting needs none of them."""
+
+    def __init__(self, archive: Archive, projection: Sparse, newest: str) -> None:
+        vars(self).update(_archive=archive, _projection=projection, newest=newest)
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("keys", "held_out", "translated"):
+            raise AttributeError(name)
+        value = self._archive[name]
+        vars(self)[name] = project(value, self._projection) if name == "held_out" else value
+        return vars(self)[name]
 
 
 @dataclass(frozen=True)
@@ -265,6 +277,7 @@ class Model:
     @classmethod
     def load(cls, archive: Archive, thesaurus: Thesaurus) -> Self:
         """The stored model, mapped to `thesaurus`, which may be newer than the model."""
+        archive = archive.mapped()
         about, kinds = _about(archive), {kind.name: kind for kind in PARTS}
         if missing := [name for name in about["parts"] if name not in kinds]:
             raise not_in_this_release("part", missing[0])
@@ -279,12 +292,7 @@ class Model:
             Usage(m.binary(subjects @ projection), counts @ projection),
             m.binary(stored["projection"] @ projection),
             Reranker.load(archive.under("reranker"), about["signals"]),
-            TrainingSet(
-                archive["training/keys"],
-                project(archive["training/held_out"], projection),
-                archive["training/translated"],
-                about.get("newest", ""),
-            ),
+            _StoredTrainingSet(archive.under("training"), projection, about.get("newest", "")),
             SecondPass.load(archive.under("second_pass")) if about.get("second_pass") else None,
         )
 

@@ -108,10 +108,10 @@ def _form_stems(space: TermSpace, language: str) -> frozenset[str]:
     """The stems in the labels of the kinds of text."""
     matcher = space.matcher(language)
     chosen = np.flatnonzero(forms(space.thesaurus)[[label.concept for label in matcher.labels]])
-    return frozenset(matcher.label_tokens.take(chosen).compact().rewritten(stemmer(language)).words)
+    return frozenset(matcher.label_stems.take(chosen).compact().words)
 
 
 @lru_cache(maxsize=2)
 def _form_terms(space: TermSpace) -> Array:
     words = _form_stems(space, space.pivot) | _DRAFTING_WORDS
-    return np.array([term in words for term in space.terms], dtype=bool)
+    return np.fromiter(map(words.__contains__, space.terms), bool, len(space))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Set
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.text.inflection import is_inflection
+from eurovoc_kg.text.label_tables import label_tables
 from eurovoc_kg.text.proper_names import NameFinder
 from eurovoc_kg.text.stems import stemmer
 from eurovoc_kg.text.terms import TermFinder
@@ -20,6 +21,7 @@ from eurovoc_kg.thesaurus.thesaurus import Label, Role, Thesaurus
 _QUALIFIER = re.compile(r"\s*\(.*?\)")
 _SHORTEST_LABEL = 3
 _SHORT_WORD = 4
+_TOKEN_FIELDS = ("words", "numbers", "starts", "cases")
 
 
 class Matches(NamedTuple):
@@ -48,10 +50,11 @@ class _Entry(NamedTuple):
 def usable_labels(thesaurus: Thesaurus, language: str) -> list[Label]:
     """Labels without qualifiers like "(EU)". An obsolete descriptor's go to its successors."""
     labels, live = [], thesaurus.live.tolist()
-    for concept, role, text in thesaurus.labels(language):
+    for label in thesaurus.labels(language):
+        concept, role, text = label
         bare = _QUALIFIER.sub("", text) if "(" in text else text
         if live[concept]:
-            labels.append(Label(concept, role, bare))
+            labels.append(label if bare is text else Label(concept, role, bare))
         else:
             successors = thesaurus.linked("successors", concept)
             labels += [Label(x, Role.ALTERNATIVE, bare) for x in successors]
@@ -69,7 +72,20 @@ class LabelMatcher:
         self._thesaurus, self._language, self._stop_words = thesaurus, language, stop_words
         self._stem = stemmer(language)
         self.labels = usable_labels(thesaurus, language)
-        self.label_tokens = tokens = tokenize(label.text for label in self.labels)
+        sources = [f"{concept} {role:d} {text}" for concept, role, text in self.labels]
+        tables = label_tables(f"matcher {language}", sources, self._tables)
+        self.label_tokens = Tokens(*(tables[name] for name in _TOKEN_FIELDS))
+        stems = dict(zip(tables["words"], tables["stems"], strict=True))
+        self.label_stems = self.label_tokens.rewritten(stems.__getitem__)
+        self._finder, self._by_key = TermFinder(tables["keys"]), tables["by_key"]
+        self._spellings: list[str] = tables["spellings"]
+        """Each entry's `word`. The arrays below have its other fields."""
+        self._concepts, self._cases = tables["concepts"], tables["entry_cases"]
+        self._preferred = tables["preferred"]
+        self._words, self._label_words = set(self._spellings), set(stems)
+
+    def _tables(self) -> dict[str, Any]:
+        tokens = tokenize(label.text for label in self.labels)
         roles: dict[tuple[str, _Entry], int] = {}
         written = zip(tokens.phrases(), tokens.cases[tokens.starts[:-1]].tolist(), strict=True)
         keys = tokens.rewritten(self._stem).phrases()
@@ -81,14 +97,16 @@ class LabelMatcher:
                 cell = key, _Entry(concept, *(("", Case.LOWER) if " " in key else (word, case)))
                 roles[cell] = min(role, roles.get(cell, role))
         by_key = grouped((key, number) for number, (key, _) in enumerate(roles))
-        self._finder = TermFinder(list(by_key))
-        self._by_key = m.from_rows(list(by_key.values()), len(roles))
-        self._entries = [entry for _, entry in roles]
-        self._words = {entry.word for entry in self._entries}
-        self._label_words = set(tokens.words)
-        self._preferred = np.array(list(roles.values())) == Role.PREFERRED
-        self._concepts = np.array([x.concept for x in self._entries], dtype=np.int32)
-        self._cases = np.array([x.case for x in self._entries], dtype=np.uint8)
+        return {
+            **{name: getattr(tokens, name) for name in _TOKEN_FIELDS},
+            "stems": [word and self._stem(word) for word in tokens.words],
+            "keys": list(by_key),
+            "by_key": m.from_rows(list(by_key.values()), len(roles)),
+            "spellings": [entry.word for _, entry in roles],
+            "concepts": np.array([entry.concept for _, entry in roles], dtype=np.int32),
+            "entry_cases": np.array([entry.case for _, entry in roles], dtype=np.uint8),
+            "preferred": np.array(list(roles.values())) == Role.PREFERRED,
+        }
 
     def find(self, tokens: Tokens) -> Matches:
         (positions, lengths, keys), whole = self._finder.find_in_order(tokens.rewritten(self._stem))
@@ -101,7 +119,7 @@ class LabelMatcher:
         no_place = self._only_spelt_as_place(tokens, alone, own)
         kept[single] = self._agree(tokens, alone, own, names) & ~no_place
         # An adjective, such as "belgische", has the stem of its place and does speak of it.
-        spelt = [self._entries[entry].word for entry in own[no_place].tolist()]
+        spelt = [self._spellings[entry] for entry in own[no_place].tolist()]
         written = [tokens.words[number] for number in tokens.numbers[alone[no_place]].tolist()]
         misleading[alone[no_place][np.array(spelt, str) == np.array(written, str)]] = True
         misleading |= self._clipped(tokens, positions[place[~kept]], entries[~kept])
@@ -117,7 +135,7 @@ class LabelMatcher:
 
     def _agree(self, tokens: Tokens, positions: Array, entries: Array, names: Array) -> Array:
         """Whether the word at each position is the one-word label that shares its stem."""
-        width = max(len(self._entries), 1)
+        width = max(len(self._spellings), 1)
         pairs = tokens.numbers[positions].astype(np.int64) * width + entries
         distinct, pair = np.unique(pairs, return_inverse=True)
         forms = [self._is_form(tokens.words[x // width], x % width) for x in distinct.tolist()]
@@ -146,12 +164,12 @@ class LabelMatcher:
         for number, entry in set(pairs):
             word = tokens.words[number]
             if len(word) <= _SHORT_WORD and word not in self._label_words:
-                clipped[number] |= self._entries[entry].word.startswith(word)
+                clipped[number] |= self._spellings[entry].startswith(word)
         return clipped[tokens.numbers]
 
     def _is_form(self, word: str, entry: int) -> bool:
         """Whether a word is the label or an inflection of it, rather than a relative."""
-        label = self._entries[entry].word
+        label = self._spellings[entry]
         if self._is_acronym[entry]:
             return word in (label, f"{label}s")
         if word in self._stop_words:
@@ -159,7 +177,7 @@ class LabelMatcher:
             return word == label and len(word) > _SHORT_WORD and self._preferred[entry]
         if word in self._words:  # "Kohle" is coal, and so no form of "Kohl".
             return word == label
-        if self._language == "en" and self._thesaurus.places[self._entries[entry].concept]:
+        if self._language == "en" and self._thesaurus.places[self._concepts[entry]]:
             return False  # "March" is not "Marches".
         return is_inflection(word, label, self._language)
 
@@ -167,12 +185,12 @@ class LabelMatcher:
     def _is_acronym(self) -> Array:
         """Labels in capitals, unless that is how the thesaurus writes most of them."""
         upper = self._cases == Case.UPPER
-        return upper & (2 * upper.sum() < sum(bool(x.word) for x in self._entries))
+        return upper & (2 * upper.sum() < sum(map(bool, self._spellings)))
 
     @cached_property
     def _names(self) -> NameFinder:
         places = self._thesaurus.places[[label.concept for label in self.labels]]
-        return NameFinder(self._language, self._stop_words, self.label_tokens, places)
+        return NameFinder(self._language, self._stop_words, self.label_stems, places)
 
 
 def _lack_capitals(tokens: Tokens, positions: Array) -> Array:

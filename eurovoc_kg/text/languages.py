@@ -23,6 +23,7 @@ _WORD_WEIGHT = 3.0
 _ASSUMED_ZIPF = 2.5
 # wordfreq can read these only with tokenizers that it does not install.
 _UNSPACED = ("ja", "ko", "zh")
+_IDENTIFIER_TABLES = ("nb_ptc", "nb_pc", "nb_classes", "tk_nextmove", "tk_output", "tk_row")
 
 
 def language_code(written: str) -> str:
@@ -100,6 +101,19 @@ def _listed_languages() -> set[str]:
 
 @cache
 def identifier() -> Any:
+    """py3langid's classifier. Its tables are kept unpacked, as unpacking takes half a second."""
+    import numpy as np
+    import py3langid
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    return LanguageIdentifier.from_model_file(MODEL_FILE)
+    from eurovoc_kg.base.tables import kept_tables
+
+    def unpacked() -> dict[str, Any]:
+        packed = LanguageIdentifier.from_model_file(MODEL_FILE)
+        return {name: np.asarray(getattr(packed, name)) for name in _IDENTIFIER_TABLES}
+
+    tables = kept_tables("languages", [py3langid.__version__, *_IDENTIFIER_TABLES], unpacked)
+    weights, priors, codes, moves, features, rows = (tables[x] for x in _IDENTIFIER_TABLES)
+    return LanguageIdentifier(
+        weights, priors, codes.tolist(), moves.data, features.tolist(), tk_row=rows.tolist()
+    )

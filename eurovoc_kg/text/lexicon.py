@@ -1,16 +1,17 @@
 """A word lexicon from one language into the terms of the pivot language."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Self
+from string import ascii_lowercase
+from typing import Any, Self
 
 import numpy as np
 from anyascii import anyascii
 
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.text.label_tables import label_tables
 from eurovoc_kg.text.lemmas import lemmatizer
 from eurovoc_kg.text.parallel_text import TextPair
 from eurovoc_kg.text.stems import stemmer
@@ -37,19 +38,24 @@ class Lexicon:
     def learn(
         cls, pairs: Iterable[TextPair], language: str, pivot: str, terms: dict[str, int], width: int
     ) -> Self:
-        kept, links = [], 0
-        for pair in pairs:
-            links += (pair.source.count(" ") + 1) * (pair.target.count(" ") + 1)
-            if links > _MOST_LINKS:
-                break
-            kept.append(pair)
-        source = tokenize(pair.source for pair in kept).rewritten(stemmer(language))
-        target = tokenize(pair.target for pair in kept).rewritten(lemmatizer(pivot))
-        weights = np.array([pair.weight for pair in kept], dtype=np.float32)
-        table = _align(m.binary(source.counts()), m.binary(target.counts()), weights)
-        columns = [[terms[word]] if word in terms else [] for word in target.words]
-        likely = m.at_least(table, _LEAST_PROBABILITY).power(_SHARPNESS)
-        return cls(language, source.words, likely @ m.from_rows(columns, width))
+        return cls._of(_word_table(pairs, language, pivot), language, terms, width)
+
+    @classmethod
+    def of_labels(
+        cls, pairs: list[TextPair], language: str, pivot: str, terms: dict[str, int], width: int
+    ) -> Self:
+        """As `learn`, for pairs that are all from the thesaurus, so that the result may be kept."""
+        sources = [f"{source}\t{target}\t{weight}" for source, target, weight in pairs]
+        name = f"lexicon {language} {pivot}"
+        table = label_tables(name, sources, lambda: _word_table(pairs, language, pivot))
+        return cls._of(table, language, terms, width)
+
+    @classmethod
+    def _of(
+        cls, table: Mapping[str, Any], language: str, terms: dict[str, int], width: int
+    ) -> Self:
+        columns = [[terms[word]] if word in terms else [] for word in table["lemmas"]]
+        return cls(language, table["stems"], table["likely"] @ m.from_rows(columns, width))
 
     def translate(self, words: Sequence[str], cognate: Callable[[str], int | None]) -> Sparse:
         """Words by pivot terms. An unknown word may be a cognate, or be made of known ones."""
@@ -83,9 +89,35 @@ class Lexicon:
 @lru_cache(maxsize=1 << 18)
 def cognate_key(word: str) -> str:
     """One key for glyphosate, Glyphosat and глифозат. Numbers and short words do not change."""
-    plain = anyascii(word).lower().replace("ph", "f").replace("th", "t").replace("x", "ks")
-    key = re.sub(r"([a-z])\1", r"\1", plain.translate(_SOUNDS))
-    return key[:_COGNATE_LETTERS] if word.isalpha() and len(key) > _SHORTEST_PART + 1 else word
+    return cognate_keys([word])[0]
+
+
+def cognate_keys(words: Sequence[str]) -> list[str]:
+    """The `cognate_key` of each word. As one text, they take a tenth of the time."""
+    plain = "\0".join(word if word.isascii() else anyascii(word) for word in words).lower()
+    plain = plain.replace("ph", "f").replace("th", "t").replace("x", "ks").translate(_SOUNDS)
+    for letter in ascii_lowercase:
+        plain = plain.replace(2 * letter, letter)
+    return [
+        key[:_COGNATE_LETTERS] if word.isalpha() and len(key) > _SHORTEST_PART + 1 else word
+        for word, key in zip(words, plain.split("\0"), strict=False)
+    ]
+
+
+def _word_table(pairs: Iterable[TextPair], language: str, pivot: str) -> dict[str, Any]:
+    """The language's stems, the pivot's lemmas, and how likely each is the other's translation."""
+    kept, links = [], 0
+    for pair in pairs:
+        links += (pair.source.count(" ") + 1) * (pair.target.count(" ") + 1)
+        if links > _MOST_LINKS:
+            break
+        kept.append(pair)
+    source = tokenize(pair.source for pair in kept).rewritten(stemmer(language))
+    target = tokenize(pair.target for pair in kept).rewritten(lemmatizer(pivot))
+    weights = np.array([pair.weight for pair in kept], dtype=np.float32)
+    table = _align(m.binary(source.counts()), m.binary(target.counts()), weights)
+    likely = m.at_least(table, _LEAST_PROBABILITY).power(_SHARPNESS)
+    return {"stems": source.words, "lemmas": target.words, "likely": likely}
 
 
 def _align(source: Sparse, target: Sparse, weights: Array) -> Sparse:

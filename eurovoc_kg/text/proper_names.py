@@ -29,14 +29,13 @@ _TOWNS_SPELT_AS_WORDS = frozenset(
 
 
 class NameFinder:
-    def __init__(self, language: str, stop_words: Set[str], labels: Tokens, places: Array) -> None:
-        """`places` says which of a thesaurus's `labels` name a place."""
+    def __init__(self, language: str, stop_words: Set[str], stems: Tokens, places: Array) -> None:
+        """`stems` are those of a thesaurus's labels, and `places` says which name a place."""
         self.of_nouns = language == "de"
         """Whether the language capitalises nouns too."""
         self._stop_words, self._stem = stop_words, stemmer(language)
-        stems = labels.rewritten(self._stem)
-        of_place = places[labels.owners(np.arange(len(labels.numbers)))]
-        is_proper = (labels.cases > Case.LOWER) & (of_place | (not self.of_nouns))
+        of_place = places[stems.owners(np.arange(len(stems.numbers)))]
+        is_proper = (stems.cases > Case.LOWER) & (of_place | (not self.of_nouns))
         self._in_labels = set(stems.words)
         self._places = {stems.words[n] for n in set(stems.numbers[of_place & is_proper])}
         self._ordinary = self._in_labels - {stems.words[n] for n in set(stems.numbers[is_proper])}

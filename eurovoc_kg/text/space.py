@@ -5,7 +5,7 @@ that has a fair share of the documents. Every text is also translated into the p
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple, Self
@@ -21,10 +21,11 @@ from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.text.analysis import Analysis, Chunk
 from eurovoc_kg.text.batched_documents import BatchedDocuments
 from eurovoc_kg.text.label_matches import LabelMatcher, Matches, usable_labels
+from eurovoc_kg.text.label_tables import label_tables
 from eurovoc_kg.text.languages import UNDETERMINED
 from eurovoc_kg.text.lemmas import general_stop_words, lemmatizer
-from eurovoc_kg.text.lexicon import Lexicon, cognate_key
-from eurovoc_kg.text.parallel_text import TextPair, label_pairs, paragraph_pairs
+from eurovoc_kg.text.lexicon import Lexicon, cognate_key, cognate_keys
+from eurovoc_kg.text.parallel_text import label_pairs, paragraph_pairs
 from eurovoc_kg.text.terms import TermFinder
 from eurovoc_kg.text.tokens import Tokens, tokenize
 from eurovoc_kg.text.vocabulary import choose_terms, content_lemmas, content_positions, word_pairs
@@ -92,7 +93,8 @@ class TermSpace:
         for language in progress.track(languages, "Learning translations"):
             paragraphs = paragraph_pairs(parallel, language, space.pivot)
             if first := next(paragraphs, None):
-                lexicon = space._learn_lexicon(language, chain([first], paragraphs))
+                pairs = chain(label_pairs(thesaurus, language, space.pivot), [first], paragraphs)
+                lexicon = Lexicon.learn(pairs, language, space.pivot, space._numbers, len(space))
                 members["learnt"].append(language)
                 members |= {f"{language}/{x}": getattr(lexicon, x) for x in _LEXICON_MEMBERS}
         documents.fitted[key] = members
@@ -106,6 +108,11 @@ class TermSpace:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._members, self.thesaurus)
+
+    def check_not_rewritten(self) -> None:
+        """Refuse to go on if the file that this was loaded from has been written over."""
+        if isinstance(self._members, Archive):
+            self._members.check_not_rewritten()
 
     def __len__(self) -> int:
         return len(self.terms)
@@ -158,16 +165,29 @@ class TermSpace:
     def label_terms(self) -> tuple[Sparse, Sparse]:
         """Concepts by terms: those in their preferred pivot labels, and those in their others."""
         matcher = self.matcher(self.pivot)
-        found = self._own_terms(matcher.label_tokens, self.pivot, self._finder)
-        labels = np.array([label[:2] for label in matcher.labels], dtype=np.int32).reshape(-1, 2)
-        concepts, roles = labels[matcher.label_tokens.owners(found.firsts)].T
+        tokens, lemma = matcher.label_tokens, lemmatizer(self.pivot)
+        lemmas = label_tables(
+            f"lemmas {self.pivot}",
+            tokens.words,
+            lambda: {"of": {x: lemma(x) for x in tokens.words}},
+        )
+        found = self._own_terms(tokens, self.pivot, self._finder, lemmas["of"].get)
+        labels = np.fromiter(chain.from_iterable(x[:2] for x in matcher.labels), np.int32)
+        concepts, roles = labels.reshape(-1, 2)[tokens.owners(found.firsts)].T
         shape, preferred = (len(self.thesaurus), len(self)), roles == Role.PREFERRED
         own = m.from_cells(concepts[preferred], found.terms[preferred], shape)
         return own, m.from_cells(concepts[~preferred], found.terms[~preferred], shape)
 
-    def _own_terms(self, tokens: Tokens, language: str, finder: TermFinder) -> Mentions:
+    def _own_terms(
+        self,
+        tokens: Tokens,
+        language: str,
+        finder: TermFinder,
+        lemma: Callable[[str], str] | None = None,
+    ) -> Mentions:
         kept = content_positions(tokens, self.stop_words(language))
-        positions, lengths, terms = finder.find(tokens.at(kept).rewritten(lemmatizer(language)))
+        lemmas = tokens.at(kept).rewritten(lemma or lemmatizer(language))
+        positions, lengths, terms = finder.find(lemmas)
         ones = np.ones(len(terms), dtype=np.float32)
         return Mentions(kept[positions], kept[positions + lengths - 1], terms, ones)
 
@@ -191,11 +211,8 @@ class TermSpace:
     def _lexicon(self, language: str) -> Lexicon:
         if learnt := closest(language, self._learnt):
             return Lexicon(learnt, *(self._members[f"{learnt}/{x}"] for x in _LEXICON_MEMBERS))
-        return self._learn_lexicon(language, ())
-
-    def _learn_lexicon(self, language: str, paragraphs: Iterable[TextPair]) -> Lexicon:
-        pairs = chain(label_pairs(self.thesaurus, language, self.pivot), paragraphs)
-        return Lexicon.learn(pairs, language, self.pivot, self._numbers, len(self))
+        pairs = list(label_pairs(self.thesaurus, language, self.pivot))
+        return Lexicon.of_labels(pairs, language, self.pivot, self._numbers, len(self))
 
     def _cognate(self, word: str) -> int | None:
         same = self._numbers.get(word) if len(word) > 3 else None
@@ -203,12 +220,12 @@ class TermSpace:
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
-        return {term: number for number, term in enumerate(self.terms[: self.pivot_terms])}
+        return dict(zip(self.terms, range(self.pivot_terms), strict=False))
 
     @cached_property
     def _cognates(self) -> dict[str, int]:
-        words = (term for term in reversed(self._numbers) if len(term) > 5 and " " not in term)
-        return {cognate_key(word): self._numbers[word] for word in words}
+        words = [term for term in reversed(self._numbers) if len(term) > 5 and " " not in term]
+        return dict(zip(cognate_keys(words), map(self._numbers.__getitem__, words), strict=True))
 
     @cached_property
     def _finder(self) -> TermFinder:

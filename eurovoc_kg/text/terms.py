@@ -1,12 +1,16 @@
 """The one matcher: it finds terms, labels and phrases in tokenised texts."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from eurovoc_kg.base.matrices import Array
-from eurovoc_kg.text.tokens import Tokens
+from eurovoc_kg.text.tokens import Tokens, numbering
+
+_FILTER_BITS = 20
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Occurrences(NamedTuple):
@@ -21,48 +25,52 @@ class TermFinder:
     def __init__(self, terms: Sequence[str]) -> None:
         """`terms` are distinct, and have their words joined by single spaces."""
         self.terms = terms
-        split = [term.split(" ") for term in terms]
-        distinct = dict.fromkeys(word for words in split for word in words if word)
-        self._words = {word: number for number, word in enumerate(distinct, start=1)}
+        self._words, written = numbering(), " ".join(terms).split(" ")
+        words = np.fromiter(map(self._words.__getitem__, written), np.int64, len(written))
+        lengths = np.fromiter(map(str.count, terms, repeat(" ")), np.int64, len(terms)) + 1
         # Node 0 leads nowhere, and a word's number is also the node that it starts from.
-        self._width = len(self._words) + 1
-        edges: dict[int, int] = {}
-        ends = []
-        for first, *rest in split:
-            node = self._words.get(first, 0)
-            for word in rest:
-                edge = node * self._width + self._words[word]
-                node = edges.setdefault(edge, self._width + len(edges))
-            ends.append(node)
-        self._term_at = np.full(self._width + len(edges), -1, dtype=np.int32)
+        self._width = count = len(self._words)
+        firsts = np.cumsum(lengths) - lengths
+        ends, edges = words[firsts], []
+        for depth in range(1, lengths.max(initial=0)):
+            longer = np.flatnonzero(lengths > depth)
+            steps = ends[longer] * self._width + words[firsts[longer] + depth]
+            distinct, step = np.unique(steps, return_inverse=True)
+            ends[longer] = count + step
+            count += len(distinct)
+            edges.append(distinct)
+        self._term_at = np.full(count, -1, dtype=np.int32)
         self._term_at[ends] = np.arange(len(terms))
         self._term_at[0] = -1
-        keys = np.array([*edges, np.iinfo(np.int64).max], dtype=np.int64)
-        self._order = np.argsort(keys)
-        self._keys = keys[self._order]
-        self._continues = np.zeros(len(self._term_at), dtype=bool)
-        self._continues[keys[:-1] // self._width] = True
+        # They are in order, and the one in each slot leads to the node `_width + slot`.
+        self._edges = np.concatenate([*edges, [np.iinfo(np.int64).max]])
+        self._continues = np.zeros(count, dtype=bool)
+        self._continues[self._edges[:-1] // self._width] = True
+        # Most steps lead nowhere, which this shows far sooner than a search does.
+        self._may_be_edge = np.zeros(1 << _FILTER_BITS, dtype=bool)
+        self._may_be_edge[_hashed(self._edges)] = True
 
     def find(self, tokens: Tokens) -> Occurrences:
         """Every occurrence, also of a term inside a longer one."""
-        known = np.array([self._words.get(word, 0) for word in tokens.words], dtype=np.int32)
-        words = known[tokens.numbers]
-        positions = np.flatnonzero(words)
-        nodes = words[positions].astype(np.int64)
+        known = np.fromiter(map(self._words.get, tokens.words, repeat(0)), np.int64)
+        words = known.take(tokens.numbers)
+        positions = np.flatnonzero(words > 0)
+        nodes = words[positions]
         found: list[tuple[Array, Array, Array]] = []
         while True:
             length = len(found) + 1
             terms = self._term_at[nodes]
-            whole = terms >= 0
-            found.append((positions[whole], np.full(whole.sum(), length, np.int16), terms[whole]))
-            open_ended = self._continues[nodes]
-            if not open_ended.any():
+            whole = np.flatnonzero(terms >= 0)
+            found.append((positions[whole], np.full(len(whole), length, np.int16), terms[whole]))
+            open_ended = np.flatnonzero(self._continues[nodes])
+            if not len(open_ended):
                 return Occurrences(*map(np.concatenate, zip(*found, strict=True)))
             positions = positions[open_ended]
             wanted = nodes[open_ended] * self._width + words[positions + length]
-            slots = np.searchsorted(self._keys, wanted)
-            matched = self._keys[slots] == wanted
-            positions, nodes = positions[matched], self._width + self._order[slots[matched]]
+            likely = np.flatnonzero(self._may_be_edge[_hashed(wanted)])
+            slots = np.searchsorted(self._edges, wanted[likely])
+            matched = self._edges[slots] == wanted[likely]
+            positions, nodes = positions[likely[matched]], self._width + slots[matched]
 
     def find_in_order(self, tokens: Tokens) -> tuple[Occurrences, Array]:
         """The occurrences in text order, and which of them are not inside a longer one."""
@@ -71,3 +79,7 @@ class TermFinder:
         ends = (found.positions + found.lengths)[order]
         whole = ends > np.append(0, np.maximum.accumulate(ends)[:-1])
         return Occurrences(*(column[order] for column in found)), whole
+
+
+def _hashed(edges: Array) -> Array:
+    return (edges.view(np.uint64) * _GOLDEN_RATIO >> np.uint64(64 - _FILTER_BITS)).view(np.int64)

@@ -10,7 +10,7 @@ from itertools import chain, compress, count, pairwise
 
 import numpy as np
 
-from eurovoc_kg.base.matrices import Array, Sparse, from_cells
+from eurovoc_kg.base.matrices import Array, Sparse, from_cells, slices
 from eurovoc_kg.text.invisible import INSIDE_WORDS, without_invisible
 from eurovoc_kg.text.words import LETTERS
 
@@ -21,10 +21,13 @@ BREAK = 0
 _TOKEN = re.compile(
     rf"{LETTERS.pattern}(?:[{INSIDE_WORDS}]+{LETTERS.pattern})*|\d+/\d+|\d+|[.,;:()\n]"
 )
-_BEFORE_OPENING = re.compile(r"(?:^['’-]|[.:?!\"“„‘«»¿¡•*])$")
+_AROUND_TOKENS = re.compile(f"({_TOKEN.pattern})")
+# A capital says nothing after one of the first, nor after one of the second that follows a space.
+_BEFORE_OPENING, _OPENING_QUOTES = (list(map(ord, x)) for x in ('.:?!"“„‘«»¿¡•*', "'’-"))
 _SENTENCE_ENDS = tuple(".:?!…|")
 # While tokenising, the low bits of a word's number hold its case and whether a sentence ends.
 _CASE_BITS, _ENDS, _LOW_BITS = 3, 4, 3
+_PIECES_AT_ONCE = 1 << 16
 
 
 class Case(IntEnum):
@@ -43,7 +46,14 @@ def _word(token: str) -> str:
     return without_invisible(token).lower() if is_word else ""
 
 
-def _numbering() -> defaultdict[str, int]:
+def _case(token: str) -> int:
+    if token.isupper() and len(token) > 1:
+        return Case.UPPER
+    return Case.CAPITAL if token[0].isupper() else Case.LOWER
+
+
+def numbering() -> defaultdict[str, int]:
+    """Gives each word that is looked up the next number."""
     return defaultdict(count(1).__next__, {"": BREAK})
 
 
@@ -70,9 +80,9 @@ class Tokens:
 
     def rewritten(self, rewrite: Callable[[str], str]) -> "Tokens":
         """Every word replaced, with positions unchanged. An empty word becomes a break."""
-        numbering = _numbering()
-        renumbered = np.array([numbering[word and rewrite(word)] for word in self.words], np.int32)
-        return replace(self, words=list(numbering), numbers=renumbered[self.numbers])
+        words = numbering()
+        renumbered = np.array([words[word and rewrite(word)] for word in self.words], np.int32)
+        return replace(self, words=list(words), numbers=renumbered[self.numbers])
 
     def at(self, positions: Array) -> "Tokens":
         """The tokens at these positions, which must be in order and include each text's last."""
@@ -127,49 +137,59 @@ class Tokens:
 
 def numbered(texts: Iterable[list[str]]) -> Tokens:
     """Tokens for texts that are cut into words already. Each text ends with a break."""
-    words = _numbering()
-    parts = [np.fromiter(map(words.__getitem__, [*x, ""]), np.int32, len(x) + 1) for x in texts]
-    return _joined(list(words), parts)
+    words, lengths = numbering(), [0]
+
+    def with_break(text: list[str]) -> list[str]:
+        lengths.append(len(text) + 1)
+        return [*text, ""]
+
+    written = chain.from_iterable(map(with_break, texts))
+    numbers = np.fromiter(map(words.__getitem__, written), np.int32)
+    return Tokens(list(words), numbers, np.cumsum(lengths), np.zeros(len(numbers), dtype=np.uint8))
 
 
 def tokenize(texts: Iterable[str]) -> Tokens:
     """Lower-case words. Hyphens and apostrophes separate words, but do not end a phrase."""
     # Splitting at spaces is far quicker than the pattern, which then sees each piece only once.
-    pieces, words = numbered(text.replace("\n", " . ").split() for text in texts), _numbering()
-    inside = [_packed(piece, words) for piece in pieces.words]
-    inside[BREAK] = [BREAK | _ENDS]
-    sizes = np.array([len(numbers) for numbers in inside], dtype=np.int32)
-    ends = np.cumsum(sizes, dtype=np.int32)
-    flat = np.fromiter(chain.from_iterable(inside), np.int32)
-    parts = []
-    for part in np.split(pieces.numbers, pieces.starts[1:])[:-1]:
-        reach = np.cumsum(sizes[part], dtype=np.int32)
-        parts.append(flat[np.repeat(ends[part] - reach, sizes[part]) + np.arange(reach[-1])])
-    packed = _joined(list(words), parts)
-    flags = packed.numbers.astype(np.uint8)
+    pieces = numbered(text.replace("\n", " . ").split() for text in texts)
+    words, inside, sizes = _packed(pieces.words)
+    ends, parts = np.cumsum(sizes, dtype=np.int32), [inside[:0]]
+    for span in slices(len(pieces.numbers), _PIECES_AT_ONCE):
+        part = pieces.numbers[span].astype(np.intp)
+        reach = np.cumsum(own := sizes[part], dtype=np.int32)
+        parts.append(inside[np.repeat(ends[part] - reach, own) + np.arange(reach[-1])])
+    packed = np.concatenate(parts)
+    lengths = np.add.reduceat(sizes[pieces.numbers], pieces.starts[:-1], dtype=np.int32)
+    flags = packed.astype(np.uint8)
     cases = flags & _CASE_BITS
     cases += (cases == Case.CAPITAL) & (np.roll(flags, 1) & _ENDS > 0)
-    return replace(packed, numbers=packed.numbers >> _LOW_BITS, cases=cases)
+    return Tokens(words, packed >> _LOW_BITS, np.append(0, np.cumsum(lengths)), cases)
 
 
-def _packed(piece: str, words: defaultdict[str, int]) -> list[int]:
-    tokens = _TOKEN.findall(piece)
-    packed = [words[_word(token)] << _LOW_BITS for token in tokens]
-    if not piece.islower():
-        for at, token in enumerate(_TOKEN.finditer(piece)):
-            if token[0].isupper() and len(token[0]) > 1:
-                packed[at] |= Case.UPPER
-            elif token[0][0].isupper():
-                opens = _BEFORE_OPENING.search(piece, max(token.start() - 1, 0), token.start())
-                packed[at] |= Case.OPENING if opens else Case.CAPITAL
-    if packed and piece.rstrip("\"'”’»)").endswith(_SENTENCE_ENDS):
-        packed[-1] |= _ENDS
-    return packed
+def _packed(pieces: list[str]) -> tuple[list[str], Array, Array]:
+    """The words, the tokens of all pieces with their low bits, and how many each piece has."""
+    text = " ".join([".", *pieces[1:]])  # A text's end is a break that ends a sentence.
+    parts = _AROUND_TOKENS.split(text)
+    firsts = np.cumsum(np.fromiter(map(len, parts), np.int64, len(parts)))[:-1:2]
+    written, words = numbered([parts[1::2]]), numbering()
+    kinds = [words[_word(x)] << _LOW_BITS | _case(x) for x in written.words[1:]]
+    packed = np.array([BREAK, *kinds], dtype=np.int32)[written.numbers[:-1]]
+    letters = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    is_space = letters == ord(" ")
+    capitals = np.flatnonzero(packed & _CASE_BITS == Case.CAPITAL)
+    before = firsts[capitals] - 1
+    is_quoted = np.isin(letters[before], _OPENING_QUOTES) & is_space[before - 1]
+    packed[capitals] += is_quoted | np.isin(letters[before], _BEFORE_OPENING)
+    reach = np.searchsorted(firsts, np.append(np.flatnonzero(is_space), len(text)))
+    sizes = np.diff(reach, prepend=0).astype(np.int32)
+    is_last = [True, *(x.rstrip("\"'”’»)").endswith(_SENTENCE_ENDS) for x in pieces[1:])]
+    packed[reach[np.array(is_last) & (sizes > 0)] - 1] |= _ENDS
+    return list(words), packed, sizes
 
 
 def concatenated(parts: Iterable[Tokens]) -> Tokens:
     """The texts of all parts, as if they had been tokenised together."""
-    words, numbers, lengths = _numbering(), [np.empty(0, np.int32)], [np.zeros(1, np.int64)]
+    words, numbers, lengths = numbering(), [np.empty(0, np.int32)], [np.zeros(1, np.int64)]
     cases = [np.empty(0, np.uint8)]
     for part in parts:
         cases.append(part.cases)

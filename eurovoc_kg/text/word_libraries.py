@@ -1,0 +1,3 @@
+"""The libraries that shape words. Another release of one may turn a word into another term."""
+
+WORD_LIBRARIES = ("anyascii", "pystemmer", "simplemma")
