@@ -17,7 +17,7 @@ from typing import IO, Any, Self
 import numpy as np
 from scipy import sparse
 
-from eurovoc_kg.base.mapped import MappedFile
+from eurovoc_kg.base.mapped import FileVersion, MappedFile
 from eurovoc_kg.base.matrices import Array, Sparse
 
 _ALIGNMENT = 64
@@ -73,10 +73,10 @@ class Archive:
     def __init__(self, file: Path | IO[bytes], on_damage: Exception) -> None:
         self._on_damage = on_damage
         self._prefix = ""
-        self._path = file if isinstance(file, Path) else None
         self._map: MappedFile | None = None
         with self._intact():
             self._zip = zipfile.ZipFile(file)
+            self._version = FileVersion.of(file, self._zip.fp) if isinstance(file, Path) else None
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickles the members themselves, since a worker may have no access to the file."""
@@ -87,20 +87,32 @@ class Archive:
                     own.writestr(name.removeprefix(self._prefix), self._zip.read(name))
         return type(self), (buffer, self._on_damage)
 
+    def by_reference(self) -> tuple[Any, ...] | None:
+        """For pickle: how a process on this machine can open the archive itself, if it can."""
+        if not self._version or not self._version.is_current:
+            return None
+        return self._reopened, (self._version, self._on_damage, self._prefix)
+
+    @classmethod
+    def _reopened(cls, version: FileVersion, on_damage: Exception, prefix: str) -> Self:
+        archive = cls(version.path, on_damage)
+        version.check_same(archive._version)
+        return archive._with(_prefix=prefix)
+
     def under(self, prefix: str) -> Self:
         return self._with(_prefix=f"{self._prefix}{prefix}/")
 
     def mapped(self) -> Self:
         """The same archive, whose arrays are read-only views of its file instead of copies."""
-        if self._map or not self._path or not self._zip.fp:
+        if self._map or not self._version or not self._zip.fp:
             return self
         with self._intact():
-            return self._with(_map=MappedFile.of(self._zip.fp, self._path))
+            return self._with(_map=MappedFile.of(self._zip.fp, self._version))
 
     def check_not_rewritten(self) -> None:
         """Refuse to go on if another program has changed mapped arrays."""
         if self._map:
-            self._map.check_not_rewritten()
+            self._map.version.check_not_rewritten()
 
     def _with(self, **changes: object) -> Self:
         changed = object.__new__(type(self))

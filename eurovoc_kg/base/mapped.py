@@ -4,14 +4,38 @@ import mmap
 import os
 from functools import lru_cache
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import IO, Any, NamedTuple, Self
 
 import numpy as np
 import numpy.typing as npt
 
 from eurovoc_kg.base.errors import EurovocKgError
 
-_Identity = tuple[int, int, int]
+
+class FileVersion(NamedTuple):
+    """Tells whether a path still has the bytes that were opened."""
+
+    path: Path
+    inode: int
+    size: int
+    time: int
+
+    @classmethod
+    def of(cls, path: Path, file: IO[bytes] | None = None) -> Self:
+        status = os.fstat(file.fileno()) if file else path.stat()
+        return cls(path.absolute(), status.st_ino, status.st_size, status.st_mtime_ns)
+
+    @property
+    def is_current(self) -> bool:
+        return self.path.exists() and self.of(self.path) == self
+
+    def check_same(self, other: "FileVersion | None") -> None:
+        if other != self:
+            raise EurovocKgError(f"{self.path} was overwritten while it was in use. Open it again.")
+
+    def check_not_rewritten(self) -> None:
+        if self.path.exists() and (now := self.of(self.path)).inode == self.inode:
+            self.check_same(now)
 
 
 class MappedFile(mmap.mmap):
@@ -20,19 +44,13 @@ class MappedFile(mmap.mmap):
     It is mapped as a private copy, for libraries that insist on arrays they could write to.
     """
 
-    path: Path
-    identity: _Identity
+    version: FileVersion
 
     @classmethod
-    def of(cls, file: IO[bytes], path: Path) -> Self:
+    def of(cls, file: IO[bytes], version: FileVersion) -> Self:
         mapped = cls(file.fileno(), 0, access=mmap.ACCESS_COPY)
-        mapped.path, mapped.identity = path.absolute(), _identity(os.fstat(file.fileno()))
+        mapped.version = version
         return mapped
-
-    @property
-    def is_at_path(self) -> bool:
-        """Whether another process that opens the path finds the same bytes."""
-        return self.path.exists() and _identity(self.path.stat()) == self.identity
 
     def array(self, offset: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> npt.NDArray[Any]:
         """A read-only view."""
@@ -40,42 +58,26 @@ class MappedFile(mmap.mmap):
         view.setflags(write=False)
         return view
 
-    def check_not_rewritten(self) -> None:
-        is_same_file = self.path.exists() and self.path.stat().st_ino == self.identity[0]
-        if is_same_file and not self.is_at_path:
-            raise _changed(self.path)
 
-
-def by_reference(value: object) -> tuple[Any, ...] | None:
+def array_by_reference(value: object) -> tuple[Any, ...] | None:
     """For pickle: how a process on this machine can map an array itself, if it can."""
     if not isinstance(value, np.ndarray) or not value.size or not value.flags.c_contiguous:
         return None
     file: object = value
     while isinstance(file, np.ndarray):
         file = file.base
-    if not isinstance(file, MappedFile) or not file.is_at_path:
+    if not isinstance(file, MappedFile) or not file.version.is_current:
         return None
     offset = value.ctypes.data - np.frombuffer(file, np.uint8).ctypes.data
-    return _array_in, (file.path, file.identity, offset, value.shape, value.dtype)
+    return _array_in, (file.version, offset, value.shape, value.dtype)
 
 
-def _array_in(
-    path: Path, identity: _Identity, offset: int, shape: tuple[int, ...], dtype: np.dtype[Any]
-) -> npt.NDArray[Any]:
-    return _opened(path, identity).array(offset, shape, dtype)
+def _array_in(version: FileVersion, *place: Any) -> npt.NDArray[Any]:
+    return _mapped(version).array(*place)
 
 
 @lru_cache(maxsize=4)
-def _opened(path: Path, identity: _Identity) -> MappedFile:
-    with path.open("rb") as file:
-        if _identity(os.fstat(file.fileno())) != identity:
-            raise _changed(path)
-        return MappedFile.of(file, path)
-
-
-def _identity(status: os.stat_result) -> _Identity:
-    return status.st_ino, status.st_size, status.st_mtime_ns
-
-
-def _changed(path: Path) -> EurovocKgError:
-    return EurovocKgError(f"{path} was overwritten while it was in use. Open it again.")
+def _mapped(version: FileVersion) -> MappedFile:
+    with version.path.open("rb") as file:
+        version.check_same(FileVersion.of(version.path, file))
+        return MappedFile.of(file, version)

@@ -108,9 +108,11 @@ def ranks(matrix: Sparse) -> Array:
 def top_cells(matrix: Sparse, limit: int) -> Sparse:
     """The `limit` largest cells of each row, and any that tie with the last of them."""
     floors = np.full(matrix.shape[0], -np.inf, dtype=np.float32)
-    starts, values = matrix.indptr, matrix.data
-    for row in np.flatnonzero(np.diff(starts) > limit).tolist():
-        floors[row] = np.partition(values[starts[row] : starts[row + 1]], -limit)[-limit]
+    starts, values, scratch = matrix.indptr, matrix.data, matrix.data.copy()
+    long = np.flatnonzero(np.diff(starts) > limit)
+    for start, end in zip(starts[long].tolist(), starts[long + 1].tolist(), strict=True):
+        scratch[start:end].partition(-limit)
+    floors[long] = scratch[starts[long + 1] - limit]
     return with_values(matrix, values * (values >= np.repeat(floors, np.diff(starts))))
 
 
@@ -197,6 +199,35 @@ def by_rows(function: Callable[[Sparse], Sparse], matrix: Sparse) -> Sparse:
 def rows_of(matrix: Sparse, rows: Array) -> Sparse:
     """`matrix[rows]`, without a copy if `rows` are all the rows in order."""
     return matrix if np.array_equal(rows, np.arange(matrix.shape[0])) else matrix[rows]
+
+
+def dense_product(left: Sparse, right: Sparse, rows: slice, slots: Array) -> Array:
+    """`left @ right[rows].T` as an array, for a few `rows` of a wide matrix.
+
+    Only the columns that `left` uses are laid out. `slots` has a zero for each, and is left so.
+    """
+    columns, cells = left.indices.astype(np.intp), np.arange(left.nnz, dtype=slots.dtype)
+    slots[columns] = cells
+    used = columns[slots[columns] == cells]
+    slots[used] = np.arange(1, len(used) + 1)
+    starts = right.indptr[rows.start : rows.stop + 1]
+    own, width = slice(starts[0], starts[-1]), len(used) + 1
+    narrow = (right.data[own], slots.take(right.indices[own]), starts - starts[0])
+    laid_out = Sparse(narrow, (len(starts) - 1, width)).toarray().T
+    product = Sparse((left.data, slots[columns], left.indptr), (left.shape[0], width)) @ laid_out
+    slots[used] = 0
+    return product
+
+
+def logistic(log_odds: Array) -> Array:
+    """SciPy's `expit`, whose module takes longer to import than a text takes to index."""
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(-log_odds))
+
+
+def logit(probabilities: Array) -> Array:
+    with np.errstate(divide="ignore"):
+        return np.log(probabilities / (1 - probabilities))
 
 
 def top_products(left: Sparse, right: Sparse, limit: int) -> Sparse:

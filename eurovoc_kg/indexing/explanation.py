@@ -1,6 +1,7 @@
 """Why a descriptor is suggested: words, label matches, similar documents and meaning."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.indexing.features import Features
 from eurovoc_kg.indexing.model import Model
 from eurovoc_kg.indexing.neighbours import Neighbours
+from eurovoc_kg.indexing.part import PartInput
 from eurovoc_kg.indexing.reading import SURE, read
 from eurovoc_kg.text.analysis import Chunk
 from eurovoc_kg.text.tokens import token_spans
@@ -70,13 +72,16 @@ class Explainer:
         self._model = model
         self._document = document
         self._batch = model.part_input(features)
-        self._laid_out = model.part_input(model.featurizer.as_laid_out(features))
         self._offsets = token_spans(document.full_text)
         self._matches, self._mentions, _ = read(model.featurizer.space, Chunk.of([document]))
         self._meaning = (
             model.meaning if model.meaning and model.asks_slow_parts(features)[0] else None
         )
         self._similar = m.ranked_row(model.part(Neighbours).similarities(features.vectors), 0)
+
+    @cached_property
+    def _laid_out(self) -> PartInput:
+        return self._model.part_input(self._model.featurizer.as_laid_out(self._batch.features))
 
     def explain(self, concept: int) -> Explanation:
         matches, usage = self._matches, self._model.usage

@@ -54,6 +54,14 @@ class Features(Counts):
         return np.diff(self.vectors.indptr) + np.diff(self.early_matches.indptr) > 0
 
     @property
+    def laid_out_documents(self) -> list[Document]:
+        are_acts = np.diff(self.act_numbers.indptr) > 0
+        return [
+            x if is_act else as_laid_out(x)
+            for x, is_act in zip(self.documents, are_acts, strict=True)
+        ]
+
+    @property
     def term_vectors(self) -> Sparse:
         """`vectors` with one column for each term."""
         width = self.counts.shape[1]
@@ -80,11 +88,8 @@ class Featurizer:
 
     def as_laid_out(self, features: Features) -> Features:
         """The same documents, with headlines and letterheads read as such in all but acts."""
-        documents, numbered = list(features.documents), np.diff(features.act_numbers.indptr) > 0
-        changed = [
-            x if is_act else as_laid_out(x) for x, is_act in zip(documents, numbered, strict=True)
-        ]
-        return features if changed == documents else self.features(changed)
+        changed = features.laid_out_documents
+        return features if changed == list(features.documents) else self.features(changed)
 
     def weighted(self, counts: Counts, documents: list[Document] | LazyDocuments) -> Features:
         vectors = self.vectors(counts.early_counts, counts.heading_counts)

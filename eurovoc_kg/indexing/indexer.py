@@ -1,10 +1,11 @@
 """The public indexer, which takes documents and returns suggestions with their labels."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -15,15 +16,20 @@ from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError, check_limit
 from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.base.settings import Method, Settings
-from eurovoc_kg.base.workers import spread
+from eurovoc_kg.base.workers import share
 from eurovoc_kg.indexing.explanation import Explanation
 from eurovoc_kg.indexing.local.explanation import explainer_of
 from eurovoc_kg.indexing.local.model import HouseModel, can_read
-from eurovoc_kg.indexing.model import DOCUMENTS_AT_ONCE, Model
+from eurovoc_kg.indexing.model import Model
 from eurovoc_kg.indexing.model_file import ModelFile, is_model_file, write_model
 from eurovoc_kg.indexing.selection import padded, select
 from eurovoc_kg.text.languages import UNDETERMINED, language_tag
 from eurovoc_kg.thesaurus.lookup import Lookup
+
+Outcome = TypeVar("Outcome")
+
+# Smaller batches repeat work on the model's side, and larger ones leave a core idle at the end.
+_SHARE_DOCUMENTS, _SHARE_CHARACTERS = 750, 2_500_000
 
 
 class _Request(NamedTuple):
@@ -117,9 +123,8 @@ class Indexer:
             self.model.thesaurus.label_language(language)
         request = _Request(self._allowed(exclude, exclude_subtrees), limit or 0, languages, explain)
         model = self.model if explain else self.model.for_scoring()
-        batches = in_batches(documents, characters, DOCUMENTS_AT_ONCE)
-        for found in spread(partial(_indexed, model, request), batches):
-            yield from found
+        for batch, found in in_shares(partial(_suggestions, model, request), documents):
+            yield from map(Indexed, batch, found)
 
     def _allowed(self, concepts: Sequence[str], subtrees: Sequence[str]) -> Array:
         thesaurus = self.model.thesaurus
@@ -140,22 +145,36 @@ def model_target(file: str | Path) -> Path:
     return target
 
 
-def _indexed(model: Model, request: _Request, batch: list[Document]) -> list[Indexed]:
+def in_shares(
+    work: Callable[[list[Document]], Outcome], documents: Iterable[Document]
+) -> Iterator[tuple[list[Document], Outcome]]:
+    """Each batch of the documents, with the outcome of a model's work on it. Few are held."""
+    held: deque[list[Document]] = deque()
+
+    def batches() -> Iterator[list[Document]]:
+        for batch in in_batches(documents, characters, _SHARE_DOCUMENTS, _SHARE_CHARACTERS):
+            held.append(batch)
+            yield batch
+
+    return ((held.popleft(), outcome) for outcome in share(work, batches()))
+
+
+def _suggestions(model: Model, request: _Request, batch: list[Document]) -> list[list[Suggestion]]:
     allowed, limit, languages, explain = request
     commonest = np.argsort(-model.usage.frequencies, kind="stable")
     fallback = commonest[allowed[commonest]]
     features = model.featurizer.features(batch)
     scores = model.scores(features, allowed, limit)
     scores = scores if limit else select(model, scores)
-    found = []
+    label, found = cache(model.thesaurus.label), []
     for row, document in enumerate(batch):
         ranking, shown = m.ranked_row(scores, row), languages or [document.language]
         explainer = explainer_of(model, document, features[row : row + 1]) if explain else None
         suggestions = []
         for concept, score in padded(ranking, limit, fallback) if limit else ranking:
-            labels = {language: model.thesaurus.label(concept, language) for language in shown}
+            labels = {language: label(concept, language) for language in shown}
             uri = model.thesaurus.iris[concept]
             why = explainer.explain(concept) if explainer else None
             suggestions.append(Suggestion(uri, labels[shown[0]], round(score, 4), labels, why))
-        found.append(Indexed(document, suggestions))
+        found.append(suggestions)
     return found

@@ -26,7 +26,8 @@ class LabelEvidence(ThesaurusPart):
         super().__init__(featurizer)
         space = self._space
         preferred, others = space.label_terms
-        words = np.array([" " not in term for term in space.terms], dtype=bool)
+        used, words = np.append(preferred.indices, others.indices), np.zeros(len(space), dtype=bool)
+        words[used] = [" " not in space.terms[term] for term in used.tolist()]
         named = m.scale_columns(2 * preferred + others, words)
         # A word weighs more if it is rare in the corpus, and if it is rare among the labels.
         idf = np.sqrt(featurizer.idf[0] * m.inverse_frequencies(named))

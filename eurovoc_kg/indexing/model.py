@@ -1,10 +1,12 @@
 """A trained indexer, and its stored form. Concepts are stored by IRI."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import version
+from itertools import compress
+from operator import eq
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -159,11 +161,15 @@ class Model:
         self, features: Features, allowed: Array, depth: int = 0, slowly: bool = False
     ) -> Candidates:
         """The concepts that any part nominates, with all signals. Slow parts need `slowly`."""
-        batch = self.part_input(features)
-        pool = Sparse((len(features), len(allowed)), dtype=np.float32)
+        return self._candidates(self.part_input(features), allowed, depth, slowly)
+
+    def _candidates(self, batch: PartInput, allowed: Array, depth: int, slowly: bool) -> Candidates:
+        """Parts whose evidence is in the batch already are not asked again."""
+        pool = Sparse((len(batch.features), len(allowed)), dtype=np.float32)
         for part in (part for part in self.parts if slowly or not part.is_slow):
-            batch.earlier[part.name] = evidence = part.evidence(batch)
-            for scores, usual in evidence.nominations:
+            if part.name not in batch.earlier:
+                batch.earlier[part.name] = part.evidence(batch)
+            for scores, usual in batch.earlier[part.name].nominations:
                 limit = usual if depth <= _USUAL_DEPTH else depth
                 pool += m.binary(m.top_cells(m.scale_columns(scores, allowed), limit))
         found = Candidates(m.cell_rows(pool), pool.indices, {})
@@ -179,15 +185,18 @@ class Model:
 
     def all_candidates(self, features: Features, allowed: Array, depth: int = 0) -> Candidates:
         """The candidates of the second pass, with the first re-ranker's opinion as signals."""
-        found = self.candidates(features, allowed, depth, slowly=True)
-        found.signals.update(first_signals(found, self.reranked(found, len(features))))
+        return self._all_candidates(self.part_input(features), allowed, depth)
+
+    def _all_candidates(self, batch: PartInput, allowed: Array, depth: int) -> Candidates:
+        found = self._candidates(batch, allowed, depth, slowly=True)
+        found.signals.update(first_signals(found, self.reranked(found, len(batch.features))))
         return found
 
     def asks_slow_parts(self, features: Features) -> Array:
         """Which documents get the second pass."""
         if not self.second_pass or self.method != Method.ENSEMBLE:
             return np.zeros(len(features), dtype=bool)
-        return self._first_pass(features, self.thesaurus.live, 0)[1]
+        return self._first_pass(self.part_input(features), self.thesaurus.live, 0)[1]
 
     def scores(self, features: Features, allowed: Array, depth: int = 0) -> Sparse:
         """Documents by concepts. Only the ensemble's scores are probabilities.
@@ -207,9 +216,9 @@ class Model:
         part = next(part for part in self.parts if part.name == self.method)
         return m.scale_columns(part.scores(self.part_input(features), limit), allowed)
 
-    def _first_pass(self, features: Features, allowed: Array, depth: int) -> tuple[Sparse, Array]:
+    def _first_pass(self, batch: PartInput, allowed: Array, depth: int) -> tuple[Sparse, Array]:
         """The first re-ranker's scores, and which documents need the second pass."""
-        found = self.candidates(features, allowed, depth)
+        features, found = batch.features, self._candidates(batch, allowed, depth, slowly=False)
         scores = self.reranked(found, len(features))
         if not self.second_pass:
             return scores, np.zeros(len(features), dtype=bool)
@@ -217,15 +226,29 @@ class Model:
         return scores, self.second_pass.wanted(found, features) & features.has_words
 
     def _both_passes(self, features: Features, allowed: Array, depth: int) -> Sparse:
-        first, again = self._first_pass(features, allowed, depth)
-        scores, rows = m.scale_rows(first, ~again), np.flatnonzero(again)
-        for span in m.slices(len(rows), SLOW_DOCUMENTS_AT_ONCE):
+        batch = self.part_input(features)
+        first, again = self._first_pass(batch, allowed, depth)
+        scores = m.scale_rows(first, ~again)
+        for rows, own in self._second_batches(batch, np.flatnonzero(again)):
             assert self.second_pass
-            own = self.featurizer.as_laid_out(features[rows[span]])
-            found = self.all_candidates(own, allowed, depth)
-            values = self.second_pass.probabilities(found, own)
-            scores += m.from_cells(rows[span][found.rows], found.concepts, scores.shape, values)
+            found = self._all_candidates(own, allowed, depth)
+            values = self.second_pass.probabilities(found, own.features)
+            scores += m.from_cells(rows[found.rows], found.concepts, scores.shape, values)
         return scores
+
+    def _second_batches(self, first: PartInput, rows: Array) -> Iterator[tuple[Array, PartInput]]:
+        """Batches of these rows. A text is read again only if its layout changes it."""
+        for span in m.slices(len(rows), SLOW_DOCUMENTS_AT_ONCE):
+            features = first.features[own := rows[span]]
+            laid_out = features.laid_out_documents
+            is_same = np.array(list(map(eq, features.documents, laid_out)))
+            if is_same.any():
+                batch = self.part_input(features[np.flatnonzero(is_same)])
+                batch.earlier.update({x: y.of_rows(own[is_same]) for x, y in first.earlier.items()})
+                yield own[is_same], batch
+            if not is_same.all():
+                changed = self.featurizer.features(compress(laid_out, ~is_same))
+                yield own[~is_same], self.part_input(changed)
 
     def unbiased_scores(self, held_out: HeldOut, unseen: Iterable[Document]) -> Sparse:
         """Each document's scores from a model that was not trained on its work.

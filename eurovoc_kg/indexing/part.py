@@ -51,6 +51,13 @@ class Evidence(NamedTuple):
         """The part's main scores, which are those of its first nomination."""
         return self.nominations[0][0]
 
+    def of_rows(self, rows: Array) -> "Evidence":
+        """The same evidence, for a batch of only these documents."""
+        return Evidence(
+            lambda found: self.signals(found._replace(rows=rows[found.rows])),
+            [(scores[rows], usual) for scores, usual in self.nominations],
+        )
+
 
 class TrainingData(NamedTuple):
     """What a part learns from: all labelled documents, or all but one fold."""

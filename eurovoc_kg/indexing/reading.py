@@ -113,5 +113,4 @@ def _form_stems(space: TermSpace, language: str) -> frozenset[str]:
 
 @lru_cache(maxsize=2)
 def _form_terms(space: TermSpace) -> Array:
-    words = _form_stems(space, space.pivot) | _DRAFTING_WORDS
-    return np.fromiter(map(words.__contains__, space.terms), bool, len(space))
+    return space.are_among(_form_stems(space, space.pivot) | _DRAFTING_WORDS)

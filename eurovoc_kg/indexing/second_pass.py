@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import expit
 
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.archive import Archive, prefixed
@@ -117,7 +116,7 @@ class SecondPass:
         is_act = (np.diff(features.act_numbers.indptr) > 0) & (mentions > 0)
         foreign *= ~is_act[found.rows]
         abroad = _FOREIGN_SLOPE * abroad + _FOREIGN_OFFSET
-        return expit((1 - foreign) * informed + foreign * abroad)
+        return m.logistic((1 - foreign) * informed + foreign * abroad)
 
     def _familiarity(self, signals: Signals) -> Array:
         return (as_matrix(signals, _MEASURES) / self.usual).mean(axis=1)

@@ -5,7 +5,7 @@ that has a fair share of the documents. Every text is also translated into the p
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple, Self
@@ -27,7 +27,7 @@ from eurovoc_kg.text.lemmas import general_stop_words, lemmatizer
 from eurovoc_kg.text.lexicon import Lexicon, cognate_key, cognate_keys
 from eurovoc_kg.text.parallel_text import label_pairs, paragraph_pairs
 from eurovoc_kg.text.terms import TermFinder
-from eurovoc_kg.text.tokens import Tokens, tokenize
+from eurovoc_kg.text.tokens import Tokens, numbered, tokenize
 from eurovoc_kg.text.vocabulary import choose_terms, content_lemmas, content_positions, word_pairs
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Role, Thesaurus
 
@@ -119,7 +119,7 @@ class TermSpace:
 
     def can_read(self, language: str) -> bool:
         known = (*self._native, *self._learnt, *self.thesaurus.languages)
-        return UNTAGGED in known or bool(matching(language, known))
+        return language in known or UNTAGGED in known or bool(matching(language, known))
 
     def count(self, analysis: Analysis) -> Sparse:
         """Documents by terms. A text in another language counts only by its translation."""
@@ -152,6 +152,12 @@ class TermSpace:
             return joined
         kept = ~matches.misleading[joined.firsts] | (joined.firsts < joined.lasts)
         return Mentions(*(column[kept] for column in joined))
+
+    def are_among(self, words: Iterable[str]) -> Array:
+        """Which terms are one of these single words."""
+        chosen = np.zeros(len(self), dtype=bool)
+        chosen[self._finder.find(numbered([word] for word in words)).terms] = True
+        return chosen
 
     @memoized
     def matcher(self, language: str) -> LabelMatcher:

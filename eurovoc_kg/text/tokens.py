@@ -52,7 +52,7 @@ def _case(token: str) -> int:
     return Case.CAPITAL if token[0].isupper() else Case.LOWER
 
 
-def numbering() -> defaultdict[str, int]:
+def _numbering() -> defaultdict[str, int]:
     """Gives each word that is looked up the next number."""
     return defaultdict(count(1).__next__, {"": BREAK})
 
@@ -80,7 +80,7 @@ class Tokens:
 
     def rewritten(self, rewrite: Callable[[str], str]) -> "Tokens":
         """Every word replaced, with positions unchanged. An empty word becomes a break."""
-        words = numbering()
+        words = _numbering()
         renumbered = np.array([words[word and rewrite(word)] for word in self.words], np.int32)
         return replace(self, words=list(words), numbers=renumbered[self.numbers])
 
@@ -137,7 +137,7 @@ class Tokens:
 
 def numbered(texts: Iterable[list[str]]) -> Tokens:
     """Tokens for texts that are cut into words already. Each text ends with a break."""
-    words, lengths = numbering(), [0]
+    words, lengths = _numbering(), [0]
 
     def with_break(text: list[str]) -> list[str]:
         lengths.append(len(text) + 1)
@@ -171,10 +171,10 @@ def _packed(pieces: list[str]) -> tuple[list[str], Array, Array]:
     text = " ".join([".", *pieces[1:]])  # A text's end is a break that ends a sentence.
     parts = _AROUND_TOKENS.split(text)
     firsts = np.cumsum(np.fromiter(map(len, parts), np.int64, len(parts)))[:-1:2]
-    written, words = numbered([parts[1::2]]), numbering()
+    written, words = numbered([parts[1::2]]), _numbering()
     kinds = [words[_word(x)] << _LOW_BITS | _case(x) for x in written.words[1:]]
     packed = np.array([BREAK, *kinds], dtype=np.int32)[written.numbers[:-1]]
-    letters = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    letters = code_points(text)
     is_space = letters == ord(" ")
     capitals = np.flatnonzero(packed & _CASE_BITS == Case.CAPITAL)
     before = firsts[capitals] - 1
@@ -189,7 +189,7 @@ def _packed(pieces: list[str]) -> tuple[list[str], Array, Array]:
 
 def concatenated(parts: Iterable[Tokens]) -> Tokens:
     """The texts of all parts, as if they had been tokenised together."""
-    words, numbers, lengths = numbering(), [np.empty(0, np.int32)], [np.zeros(1, np.int64)]
+    words, numbers, lengths = _numbering(), [np.empty(0, np.int32)], [np.zeros(1, np.int64)]
     cases = [np.empty(0, np.uint8)]
     for part in parts:
         cases.append(part.cases)
@@ -203,6 +203,10 @@ def _joined(words: list[str], parts: list[Array]) -> Tokens:
     parts = [np.empty(0, dtype=np.int32), *parts]
     numbers, starts = np.concatenate(parts), np.cumsum([len(part) for part in parts])
     return Tokens(words, numbers, starts, np.zeros(len(numbers), dtype=np.uint8))
+
+
+def code_points(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
 def token_count(text: str) -> int:

@@ -4,6 +4,6 @@ The work is divided before it is known where it will run, and results come back 
 they do not depend on how many workers there are, or where.
 """
 
-from eurovoc_kg.base.workers.spreading import spread
+from eurovoc_kg.base.workers.spreading import share, spread
 
-__all__ = ["spread"]
+__all__ = ["share", "spread"]

@@ -1,16 +1,21 @@
 """Worker processes on this machine."""
 
 import gc
+import io
 import os
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
+import cloudpickle
+
 from eurovoc_kg.base.errors import EurovocKgError, InputError
+from eurovoc_kg.base.mapped import array_by_reference
 from eurovoc_kg.base.workers.tasks import TaskResult, WorkerPool, is_worker, run_as_worker
 
 _BYTES_PER_WORKER = 3 << 29
@@ -32,22 +37,40 @@ def cores() -> int:
     return _cores_within_memory()
 
 
+class _LocalPickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Sends only the path of what is in a file. Workers then share its memory."""
+
+    def reducer_override(self, value: Any) -> Any:
+        is_in_file = hasattr(type(value), "by_reference")
+        reduced = value.by_reference() if is_in_file else array_by_reference(value)
+        return reduced or super().reducer_override(value)
+
+
 @contextmanager
-def local_pool(size: int, work: bytes) -> Iterator[WorkerPool]:
+def local_pool(size: int, work: Callable[[Any], Any]) -> Iterator[WorkerPool]:
+    with local_futures(size, work) as submit:
+        yield WorkerPool(lambda item: submit(item).result, lambda: size)
+
+
+@contextmanager
+def local_futures(
+    size: int, work: Callable[[Any], Any]
+) -> Iterator[Callable[[Any], Future[TaskResult]]]:
     # Unlike multiprocessing, loky does not run the user's script again in each process.
     import loky
     from loky.backend.context import LokyContext
 
+    _LocalPickler(pickled := io.BytesIO()).dump(work)
     pool = loky.ProcessPoolExecutor(
         size,
         context=LokyContext(),  # By name, it could be the copy of loky inside joblib.
         timeout=_SECONDS_IDLE,
         initializer=_start,
-        initargs=(os.getpid(), work),
+        initargs=(os.getpid(), pickled.getvalue()),
         env=_ENVIRONMENT,
     )
     try:
-        yield WorkerPool(lambda item: pool.submit(_run, item).result, lambda: size)
+        yield partial(pool.submit, _run)
     except loky.BrokenProcessPool as error:
         raise EurovocKgError(
             "A worker process was killed, most likely for lack of memory. "

@@ -4,16 +4,16 @@ import multiprocessing
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
+from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
-from functools import partial
 from itertools import chain, islice
 from typing import TypeVar
 
 import cloudpickle
 
 from eurovoc_kg import progress
-from eurovoc_kg.base.workers.local import cores, local_pool
+from eurovoc_kg.base.workers.local import cores, local_futures, local_pool
 from eurovoc_kg.base.workers.tasks import TaskResult, WorkerPool, is_worker, run_here
 
 Item = TypeVar("Item")
@@ -42,6 +42,44 @@ def spread(
     return progress.track(outcomes, description, total) if description else outcomes
 
 
+def share(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
+    """As `spread`, but this process takes items too, and so works while the others start.
+
+    It suits work that this process has loaded already, in items of about half a second.
+    What the work logs may come out of order.
+    """
+    items = iter(items)
+    ahead = deque(islice(items, 0 if cluster.get() else 2))
+    if len(ahead) == 2:  # Counting the cores is an import that one text need not wait for.
+        ahead.extend(islice(items, 2 * _processes() - 2))
+    helpers = len(ahead) // 2 - 1
+    if helpers < 1:
+        yield from _outcomes(work, chain(ahead, items), SECONDS_BEFORE_WORKERS)
+        return
+    with local_futures(helpers, work) as submit:
+        waiting: deque[Future[TaskResult]] = deque()
+        while ahead:
+            item = ahead.popleft()
+            # A helper has its next item in hand, except at the end, when that would be left last.
+            most = 2 * helpers if len(ahead) > helpers else helpers
+            is_wanted = sum(not future.done() for future in waiting) < most
+            waiting.append(submit(item) if is_wanted else _done_here(work, item))
+            ahead.extend(islice(items, 1))
+            while waiting and (not ahead or waiting[0].done() or len(waiting) > 8 * helpers):
+                yield waiting.popleft().result().unwrap()
+
+
+def _done_here(work: Callable[[Item], Outcome], item: Item) -> Future[TaskResult]:
+    future: Future[TaskResult] = Future()
+    future.set_result(TaskResult(run_here(work, item), []))
+    return future
+
+
+def _processes() -> int:
+    # A process of a multiprocessing pool may not start any.
+    return 1 if multiprocessing.current_process().daemon else cores()
+
+
 def _outcomes(
     work: Callable[[Item], Outcome], items: Iterator[Item], seconds_here: float
 ) -> Iterator[Outcome]:
@@ -53,16 +91,13 @@ def _outcomes(
         outcome = run_here(work, first.pop())
         seconds_here -= time.perf_counter() - started
         yield outcome
-    # A process of a multiprocessing pool may not start any.
-    ahead = list(
-        islice(items, 1 if start_pool or multiprocessing.current_process().daemon else cores())
-    )
+    ahead = list(islice(items, 1 if start_pool else _processes()))
     count, items = len(ahead), chain(iter(ahead), items)
     del ahead
     if count < (1 if start_pool else 2):
         yield from (run_here(work, item) for item in items)
         return
-    with (start_pool or partial(local_pool, count))(cloudpickle.dumps(work)) as pool:
+    with start_pool(cloudpickle.dumps(work)) if start_pool else local_pool(count, work) as pool:
         waiting: deque[Callable[[], TaskResult]] = deque()
         for item in items:
             waiting.append(pool.submit(item))
