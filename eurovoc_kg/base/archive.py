@@ -16,6 +16,7 @@ from typing import IO, Any, Self
 
 import numpy as np
 from scipy import sparse
+from zlib_ng import zlib_ng
 
 from eurovoc_kg.base.mapped import FileVersion, MappedFile
 from eurovoc_kg.base.matrices import Array, Sparse
@@ -151,7 +152,7 @@ class Archive:
 def _array_in(file: MappedFile, entry: zipfile.ZipInfo) -> Array:
     start = entry.header_offset + _HEADER.size + sum(_HEADER.unpack_from(file, entry.header_offset))
     content = memoryview(file)[start : start + entry.file_size]
-    if zlib.crc32(content) != entry.CRC:
+    if zlib_ng.crc32(content) != entry.CRC:
         raise zipfile.BadZipFile(entry.filename)
     header = io.BytesIO(content[:_LONGEST_ARRAY_HEADER])
     np.lib.format.read_magic(header)

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 _FARTHEST = 1000
-# Any other two-letter code is a language of its own, which is known without importing langcodes.
-_WITH_VARIANTS = frozenset("ak bs he hr id in iw ji jv jw mo ms nb nn no ro sh sr tw yi".split())  # noqa: SIM905
+# Macrolanguages and old codes. Of other two-letter codes, no two are one language.
+_STAND_FOR_OTHERS = frozenset({"ak", "in", "iw", "ji", "jw", "mo", "ms", "no", "sh"})
 
 
 @lru_cache(maxsize=1024)
@@ -33,8 +33,9 @@ def same_language(first: str, second: str) -> bool:
     """
     if first == second or not (first and second):
         return first == second
-    if len(first) == len(second) == 2 and not {first.lower(), second.lower()} <= _WITH_VARIANTS:
-        return first.lower() == second.lower()
+    codes = {first.lower(), second.lower()}
+    if len(first) == len(second) == 2 and codes.isdisjoint(_STAND_FOR_OTHERS):
+        return len(codes) == 1  # Importing langcodes takes as long as indexing a text.
     from langcodes.data_dicts import MACROLANGUAGES
 
     ours, theirs = ({code_of(x).lower(), code_of(standard_tag(x))} for x in (first, second))

@@ -39,24 +39,19 @@ class FileVersion(NamedTuple):
 
 
 class MappedFile(mmap.mmap):
-    """It stays valid if the file is deleted or renamed over, but not if that is rewritten.
-
-    It is mapped as a private copy, for libraries that insist on arrays they could write to.
-    """
+    """It stays valid if the file is deleted or renamed over, but not if that is rewritten."""
 
     version: FileVersion
 
     @classmethod
     def of(cls, file: IO[bytes], version: FileVersion) -> Self:
-        mapped = cls(file.fileno(), 0, access=mmap.ACCESS_COPY)
+        mapped = cls(file.fileno(), 0, access=mmap.ACCESS_READ)
         mapped.version = version
         return mapped
 
     def array(self, offset: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> npt.NDArray[Any]:
         """A read-only view."""
-        view: npt.NDArray[Any] = np.ndarray(shape, dtype, self, offset)
-        view.setflags(write=False)
-        return view
+        return np.ndarray(shape, dtype, self, offset)
 
 
 def array_by_reference(value: object) -> tuple[Any, ...] | None:

@@ -1,21 +1,22 @@
 """Operations on sparse matrices that several algorithms use."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from copy import copy
 from itertools import chain, pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
 from scipy import sparse
-from sparse_dot_topn import sp_matmul_topn
 
+from eurovoc_kg.base.imports import use_compiled
 from eurovoc_kg.base.workers.threads import on_all_cores
 
 Array: TypeAlias = npt.NDArray[Any]
 Sparse: TypeAlias = sparse.csr_matrix
 
 _CELLS_AT_ONCE = 2_000_000
+# SciPy does this many multiplications in the time that it takes to import Numba.
+_WORTH_COMPILED = 10_000_000
 
 
 def from_cells(
@@ -156,7 +157,27 @@ def relative_rows(matrix: Sparse) -> Sparse:
 def values_at(matrix: Sparse, rows: Array, columns: Array) -> Array:
     if not len(rows):
         return np.empty(0, dtype=np.float32)
+    # The compiled loop lays out each row once, and checks no index.
+    is_plain = matrix.shape[1] < _CELLS_AT_ONCE and np.all(np.diff(rows) >= 0)
+    if use_compiled(False) and is_plain and _are_within(matrix, rows, columns):
+        from eurovoc_kg.base.compiled import cells_at
+
+        return cells_at(_parts(matrix.tocsr()), matrix.shape[1], *map(_numbers, (rows, columns)))
     return np.asarray(matrix.tocsr()[rows, columns], dtype=np.float32).ravel()
+
+
+def _are_within(matrix: Sparse, *cells: Array) -> bool:
+    return all(
+        0 <= np.min(x) <= np.max(x) < end for x, end in zip(cells, matrix.shape, strict=True)
+    )
+
+
+def columns_among(matrix: Sparse, columns: Array) -> Sparse:
+    """`matrix[:, columns]` for columns in ascending order, however wide the matrix is."""
+    places = np.searchsorted(columns, matrix.indices)
+    kept = np.append(columns, -1)[places] == matrix.indices
+    shape = (matrix.shape[0], len(columns))
+    return from_cells(cell_rows(matrix)[kept], places[kept], shape, matrix.data[kept])
 
 
 def top_of_dense(scores: Array, limit: int) -> Sparse:
@@ -231,19 +252,32 @@ def logit(probabilities: Array) -> Array:
 
 
 def top_products(left: Sparse, right: Sparse, limit: int) -> Sparse:
-    """The `limit` largest cells in each row of `left @ right`, without the full product."""
-    if not left.nnz or not right.nnz:
-        return Sparse((left.shape[0], right.shape[1]), dtype=np.float32)
-    # Its threaded form keeps idle cores spinning, and it holds the GIL: use `spread`.
-    return sp_matmul_topn(_writable(left), _writable(right), limit)
+    """The `limit` largest positive cells in each row of `left @ right`.
+
+    Ties go to the higher column, which in a list of documents is the later one.
+    """
+    left, right, shape = left.tocsr(), right.tocsr(), (left.shape[0], right.shape[1])
+    if left.shape[1] != right.shape[0]:
+        raise ValueError(f"Cannot multiply {left.shape} by {right.shape}.")
+    if not left.nnz or not right.nnz or not limit:
+        return Sparse(shape, dtype=np.float32)
+    work = np.sum(right.indptr[left.indices + 1] - right.indptr[left.indices], dtype=np.int64)
+    if not use_compiled(work > _WORTH_COMPILED):
+        return _mirrored(first_cells(_mirrored(at_least(left @ right, 0)), limit)).sorted_indices()
+    from eurovoc_kg.base.compiled import best_products
+
+    columns, values = best_products(_parts(left), _parts(right), shape[1], min(limit, shape[1]))
+    return from_cells(np.nonzero(kept := values > 0)[0], columns[kept], shape, values[kept])
 
 
-def _writable(matrix: Sparse) -> Sparse:
-    """`sp_matmul_topn` only reads, but refuses the read-only arrays of a mapped file."""
-    if matrix.format != "csr":
-        return matrix
-    view = copy(matrix)
-    for name in ("data", "indices", "indptr"):
-        setattr(view, name, array := getattr(matrix, name).view())
-        array.setflags(write=True)
-    return view
+def _mirrored(matrix: Sparse) -> Sparse:
+    return Sparse((matrix.data, matrix.shape[1] - 1 - matrix.indices, matrix.indptr), matrix.shape)
+
+
+def _parts(matrix: Sparse) -> tuple[Array, Array, Array]:
+    values = np.ascontiguousarray(matrix.data, np.float32)
+    return _numbers(matrix.indptr), _numbers(matrix.indices), values
+
+
+def _numbers(values: Array) -> Array:
+    return np.ascontiguousarray(values, np.int32)

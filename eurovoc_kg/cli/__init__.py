@@ -1,8 +1,10 @@
 """The `eurovoc-kg` command. Nothing heavy is imported until a command runs."""
 
+import atexit
 import gc
 import os
 import sys
+from functools import cache
 
 import typer
 
@@ -41,31 +43,50 @@ GROUPS = {
 }
 """Each heading of `--help`, with the module that has its commands."""
 
-app = typer.Typer(
-    cls=GroupedCommands,
-    help="Index documents with EuroVoc, audit the thesaurus, and query both as a knowledge graph.",
-    epilog="New here? Run `eurovoc-kg demo`. It builds demo-kg, the workspace that the examples "
-    "use. `eurovoc-kg COMMAND --help` shows a command's options and an example.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-for heading, module in GROUPS.items():
-    for command in module.commands.registered_commands:
-        register = app.command(command.name, cls=CommandWithExample, rich_help_panel=heading)
-        register(expanded(command.callback))
+
+@cache
+def application(only: str = "") -> typer.Typer:
+    """All commands, or `only` one, if there is one of that name. Setting each up takes time."""
+    app = typer.Typer(
+        cls=GroupedCommands,
+        callback=lambda: None,  # Without one, a single command would lose its name.
+        help="Index documents with EuroVoc, audit the thesaurus, and query both as a knowledge "
+        "graph.",
+        epilog="New here? Run `eurovoc-kg demo`. It builds demo-kg, the workspace that the "
+        "examples use. `eurovoc-kg COMMAND --help` shows a command's options and an example.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    commands = {
+        command.name or command.callback.__name__.replace("_", "-"): (heading, command.callback)
+        for heading, module in GROUPS.items()
+        for command in module.commands.registered_commands
+    }
+    for name in [only] if only in commands else commands:
+        heading, function = commands[name]
+        app.command(name, cls=CommandWithExample, rich_help_panel=heading)(expanded(function))
+    return app
+
+
+def __getattr__(name: str) -> typer.Typer:
+    """`app` has all commands, and is made only if it is asked for."""
+    if name != "app":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return application()
 
 
 def main() -> None:
     # Vocabularies are millions of small objects, so frequent garbage collection is slow.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # Nor need they be searched for garbage at the end.
     for stream in (sys.stdout, sys.stderr):
         # Labels come in 27 languages, which a pipe's default encoding may not cover.
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         with reporting():
-            app(prog_name="eurovoc-kg")
+            application(*sys.argv[1:2])(prog_name="eurovoc-kg")
     except EurovocKgError as error:
         note(f"Error: {error}")
         sys.exit(2 if isinstance(error, InputError) else 1)

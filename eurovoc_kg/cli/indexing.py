@@ -62,7 +62,7 @@ def index(graph: o.Graph, scheduler: o.Scheduler = None) -> None:
 
 @commands.command()
 def suggest(
-    graph: o.OptionalGraph,
+    workspace: o.NamedWorkspace,
     corpus: o.Sources,
     settings: o.IndexerSettings,
     limit: Annotated[
@@ -87,8 +87,11 @@ def suggest(
 
     Example: eurovoc-kg suggest note.txt --explain -w demo-kg
     """
+    from eurovoc_kg.api.suggesting import open_session, suggest_each
+
     languages = [code for given in label_language or () for code in given.split(",")]
-    indexed = graph.suggest_each(
+    indexed = suggest_each(
+        open_session(workspace),
         corpus,
         model=model,
         limit=limit,
@@ -99,7 +102,9 @@ def suggest(
         **settings,
     )
     if output:
-        note_sheet(output, graph.write_sheet(output, indexed, corpus))
+        from eurovoc_kg.api import KnowledgeGraph
+
+        note_sheet(output, KnowledgeGraph(workspace).write_sheet(output, indexed, corpus))
     elif layout == o.Format.JSONL:
         print_rows((), (_record(one, explain) for one in indexed), layout)
     else:

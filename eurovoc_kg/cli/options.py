@@ -89,19 +89,23 @@ def _open_or_create(
     return KnowledgeGraph(workspace, base_iri=base_iri)
 
 
-def _open_if_there(
-    workspace: Annotated[
-        Path | None,
-        Option(
-            "--workspace", "-w", metavar="DIR", help="Workspace folder. [default: kg, if there]"
-        ),
-    ] = None,
-) -> "KnowledgeGraph":
+OptionalWorkspace = Annotated[
+    Path | None,
+    Option("--workspace", "-w", metavar="DIR", help="Workspace folder. [default: kg, if there]"),
+]
+
+
+def _open_if_there(workspace: OptionalWorkspace = None) -> "KnowledgeGraph":
     from eurovoc_kg.api import KnowledgeGraph
 
     return KnowledgeGraph(workspace)
 
 
+def _workspace_if_named(workspace: OptionalWorkspace = None) -> Path | None:
+    return workspace
+
+
+NamedWorkspace = Annotated[Path | None, MadeBy(_workspace_if_named)]
 Graph = Annotated["KnowledgeGraph", MadeBy(open_graph)]
 OptionalGraph = Annotated["KnowledgeGraph", MadeBy(_open_if_there)]
 """For a command that uses the standard model where there is no workspace."""

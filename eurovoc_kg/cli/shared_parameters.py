@@ -5,6 +5,8 @@ from functools import wraps
 from inspect import Parameter, Signature, signature
 from typing import Any, NamedTuple
 
+from eurovoc_kg.base.imports import defer_numpy_tools
+
 
 class MadeBy(NamedTuple):
     """Marks a parameter as `Annotated[..., MadeBy(function)]`: its value is `function`'s result."""
@@ -26,6 +28,7 @@ def expanded(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(command)
     def run(**arguments: Any) -> Any:
+        defer_numpy_tools()
         for name, make in makers.items():
             arguments[name] = make(**{x: arguments.pop(x) for x in signature(make).parameters})
         return command(**arguments)

@@ -38,14 +38,14 @@ class Citations(IndexerPart):
     def train(cls, data: TrainingData) -> Self:
         written = m.stacked(data.counts("act_numbers"), NUMBERS)
         numbers = np.unique(written.indices)
-        known = _by_position(written, numbers)
+        known = m.columns_among(written, numbers)
         rarities = m.inverse_frequencies(known)
         citing = m.unit_rows(m.scale_columns(m.binary(known), rarities))
         bearing = m.binary(m.at_least(known, FIRST_NUMBER))
         return cls(numbers, rarities, citing.T.tocsr(), bearing.T.tocsr(), data.times)
 
     def evidence(self, batch: PartInput) -> Evidence:
-        known = m.binary(_by_position(batch.features.act_numbers, self.numbers))
+        known = m.binary(m.columns_among(batch.features.act_numbers, self.numbers))
         cited, subjects = m.scale_columns(known, self.rarities), batch.usage.subjects
         similar = m.top_products(m.unit_rows(cited), self.citing, _SEARCHED)
         nearest = m.top_cells(contemporary(similar, batch.features, self.times), _NEIGHBOURS)
@@ -61,11 +61,3 @@ class Citations(IndexerPart):
             }
 
         return Evidence(signals, [(voted, 8), (inherited, 8)])
-
-
-def _by_position(written: Sparse, numbers: Array) -> Sparse:
-    """The matrix with a column for each of `numbers` only."""
-    known = np.isin(written.indices, numbers)
-    columns = np.searchsorted(numbers, written.indices[known])
-    shape = (written.shape[0], len(numbers))
-    return m.from_cells(m.cell_rows(written)[known], columns, shape, written.data[known])

@@ -33,6 +33,7 @@ def forms(thesaurus: Thesaurus) -> Array:
     return thesaurus.subtrees(_numbers(thesaurus, _FORMS)) | _listed(thesaurus, _OTHER_FORMS)
 
 
+@lru_cache(maxsize=2)
 def ministries(thesaurus: Thesaurus) -> Array:
     return _listed(thesaurus, _MINISTER_AND_MINISTRY)
 
@@ -47,10 +48,17 @@ def formalities(thesaurus: Thesaurus) -> Array:
 def eu_affairs(thesaurus: Thesaurus) -> Array:
     """Which descriptors apply only to the EU, such as "import (EU)" or "Cohesion Fund"."""
     domain = thesaurus.subtrees(_numbers(thesaurus, _EUROPEAN_UNION))
-    named = [bool(_NAMES_THE_EU.search(thesaurus.label(n))) for n in range(len(thesaurus))]
+    named = [bool(_NAMES_THE_EU.search(name)) for name in all_names(thesaurus, "en")]
     return domain | (np.array(named, dtype=bool) & domain.any())
 
 
+@lru_cache(maxsize=2)
+def all_names(thesaurus: Thesaurus, language: str) -> list[str]:
+    """The label to show for each concept."""
+    return [thesaurus.label(concept, language) for concept in range(len(thesaurus))]
+
+
+@lru_cache(maxsize=2)
 def currencies(thesaurus: Thesaurus) -> Array:
     return _listed(thesaurus, _EURO)
 

@@ -15,7 +15,7 @@ from eurovoc_kg.indexing.genres import formalities
 from eurovoc_kg.indexing.layout import SHORT_LINE
 from eurovoc_kg.indexing.reading import SURE, covered, minor_words, read, runs_with
 from eurovoc_kg.text.analysis import Chunk
-from eurovoc_kg.text.common_words import general_frequencies
+from eurovoc_kg.text.common_words import general_frequency
 from eurovoc_kg.text.space import TermSpace
 from eurovoc_kg.text.tokens import Case, token_spans
 from eurovoc_kg.text.words import LETTERS
@@ -102,12 +102,12 @@ def _keywords(documents: list[Document], featurizer: Featurizer) -> list[str]:
     texts = [x.text if len(x.text) >= _SHORTEST_TEXT else "" for x in documents]
     if not any(texts):
         return texts
-    stop_words, frequencies = space.stop_words(language), general_frequencies(language)
+    stop_words, frequency = space.stop_words(language), general_frequency(language)
     chunk = Chunk.of([replace(x, text=text) for x, text in zip(documents, texts, strict=True)])
     tokens, (matches, mentions, genre) = chunk.tokens, read(space, chunk)
     # A word must be rare both in everyday language and in the training documents.
     usable = np.array([len(x) > 3 and x.isalpha() and x not in stop_words for x in tokens.words])
-    shares = np.array([frequencies.get(word, 0) for word in tokens.words])
+    shares = np.array(list(map(frequency, tokens.words)))
     rarities = (usable * -np.log10(1000 * np.maximum(shares, 3e-7)))[tokens.numbers]
     single = (mentions.firsts == mentions.lasts) & (mentions.weights > SURE)
     in_corpus = 0.8 * (featurizer.idf[0][mentions.terms[single]] - 1.5)

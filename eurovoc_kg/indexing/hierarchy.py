@@ -6,7 +6,7 @@ import numpy as np
 
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Array, Sparse
-from eurovoc_kg.indexing.genres import eu_affairs, formalities, genres
+from eurovoc_kg.indexing.genres import all_names, eu_affairs, formalities, genres
 from eurovoc_kg.indexing.part import (
     Candidates,
     Evidence,
@@ -61,7 +61,7 @@ class HierarchyEvidence(ThesaurusPart):
     def _by_concept(self) -> dict[str, Array]:
         thesaurus, matcher = self._space.thesaurus, self._space.matcher(self._space.pivot)
         ancestors = m.without_diagonal(thesaurus.links("ancestors"))
-        names = [thesaurus.label(concept, self._space.pivot) for concept in range(len(thesaurus))]
+        names = all_names(thesaurus, self._space.pivot)
         labels = np.bincount([label.concept for label in matcher.labels], minlength=len(names))
         return {
             "descendants": np.log1p(m.column_counts(ancestors)),

@@ -29,7 +29,7 @@ from eurovoc_kg.thesaurus.lookup import Lookup
 Outcome = TypeVar("Outcome")
 
 # Smaller batches repeat work on the model's side, and larger ones leave a core idle at the end.
-_SHARE_DOCUMENTS, _SHARE_CHARACTERS = 750, 2_500_000
+_SHARE_DOCUMENTS, _SHARE_CHARACTERS = 1000, 4_000_000
 
 
 class _Request(NamedTuple):

@@ -1,11 +1,13 @@
 """How frequent a word is in everyday language, and whether it is only a name."""
 
+from collections.abc import Callable
 from functools import cache, lru_cache
 
 import simplemma
 
 from eurovoc_kg.base.language_tags import closest
 from eurovoc_kg.text.lemmas import dictionary_for
+from eurovoc_kg.text.word_table import WordTable
 
 
 @lru_cache(maxsize=1 << 16)
@@ -15,6 +17,13 @@ def is_common_word(word: str, language: str) -> bool:
     if not dictionary or not simplemma.is_known(lower, dictionary, low_memory=True):
         return False
     return language == "de" or simplemma.lemmatize(lower, dictionary, low_memory=True).islower()
+
+
+@cache
+def general_frequency(language: str) -> Callable[[str], float]:
+    """A function that looks a word up in `general_frequencies` without loading them all."""
+    table = WordTable("wordfreq", language, lambda: general_frequencies(language))
+    return lambda word: float(table.get(word, 0))
 
 
 @cache

@@ -10,6 +10,7 @@ from itertools import chain, compress, count, pairwise
 
 import numpy as np
 
+from eurovoc_kg.base.imports import use_compiled
 from eurovoc_kg.base.matrices import Array, Sparse, from_cells, slices
 from eurovoc_kg.text.invisible import INSIDE_WORDS, without_invisible
 from eurovoc_kg.text.words import LETTERS
@@ -28,6 +29,8 @@ _SENTENCE_ENDS = tuple(".:?!…|")
 # While tokenising, the low bits of a word's number hold its case and whether a sentence ends.
 _CASE_BITS, _ENDS, _LOW_BITS = 3, 4, 3
 _PIECES_AT_ONCE = 1 << 16
+_WORTH_COMPILED = 15_000_000  # Characters.
+_OTHER_SPACES = [x for x in map(chr, range(0x3001)) if x.isspace() and x not in " \n"]
 
 
 class Case(IntEnum):
@@ -151,7 +154,7 @@ def numbered(texts: Iterable[list[str]]) -> Tokens:
 def tokenize(texts: Iterable[str]) -> Tokens:
     """Lower-case words. Hyphens and apostrophes separate words, but do not end a phrase."""
     # Splitting at spaces is far quicker than the pattern, which then sees each piece only once.
-    pieces = numbered(text.replace("\n", " . ").split() for text in texts)
+    pieces = _pieces(list(texts))
     words, inside, sizes = _packed(pieces.words)
     ends, parts = np.cumsum(sizes, dtype=np.int32), [inside[:0]]
     for span in slices(len(pieces.numbers), _PIECES_AT_ONCE):
@@ -164,6 +167,27 @@ def tokenize(texts: Iterable[str]) -> Tokens:
     cases = flags & _CASE_BITS
     cases += (cases == Case.CAPITAL) & (np.roll(flags, 1) & _ENDS > 0)
     return Tokens(words, packed >> _LOW_BITS, np.append(0, np.cumsum(lengths)), cases)
+
+
+def _pieces(texts: list[str]) -> Tokens:
+    """The texts cut at spaces. A line's end is a full stop."""
+    spaced = (text.replace("\n", " . ") for text in texts)
+    if not texts or not use_compiled(sum(map(len, texts)) > _WORTH_COMPILED):
+        return numbered(map(str.split, spaced))
+    from eurovoc_kg.base.compiled import numbered_runs
+
+    # No text has a line's end by now, so one stands for the break, and comes first to be number 0.
+    lines = (_with_plain_spaces(text).encode(errors="surrogatepass") for text in spaced)
+    numbers, distinct = numbered_runs(np.frombuffer(b" \n ".join([b"", *lines, b""]), np.uint8))
+    words = ["", *distinct.tobytes().decode(errors="surrogatepass").split(" ")[1:-1]]
+    return Tokens(words, numbers[1:], np.flatnonzero(numbers == BREAK), np.empty(0, np.uint8))
+
+
+def _with_plain_spaces(text: str) -> str:
+    for space in _OTHER_SPACES:
+        if space in text:
+            text = text.replace(space, " ")
+    return text
 
 
 def _packed(pieces: list[str]) -> tuple[list[str], Array, Array]:

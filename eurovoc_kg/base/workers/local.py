@@ -15,6 +15,7 @@ from typing import Any
 import cloudpickle
 
 from eurovoc_kg.base.errors import EurovocKgError, InputError
+from eurovoc_kg.base.imports import defer_numpy_tools
 from eurovoc_kg.base.mapped import array_by_reference
 from eurovoc_kg.base.workers.tasks import TaskResult, WorkerPool, is_worker, run_as_worker
 
@@ -91,6 +92,7 @@ def _cores_within_memory() -> int:
 def _start(parent: int, work: bytes) -> None:
     global _own_work
     _own_work = work
+    defer_numpy_tools()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C for all workers.
     gc.set_threshold(100_000)
     threading.Thread(target=_end_with, args=[parent], daemon=True).start()

@@ -45,16 +45,17 @@ def spread(
 def share(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
     """As `spread`, but this process takes items too, and so works while the others start.
 
-    It suits work that this process has loaded already, in items of about half a second.
+    It suits work that this process has loaded already, in items of about a second.
     What the work logs may come out of order.
     """
     items = iter(items)
     ahead = deque(islice(items, 0 if cluster.get() else 2))
     if len(ahead) == 2:  # Counting the cores is an import that one text need not wait for.
-        ahead.extend(islice(items, 2 * _processes() - 2))
-    helpers = len(ahead) // 2 - 1
+        ahead.extend(islice(items, max(2 * _processes() - 3, 0)))
+    helpers = (len(ahead) - 1) // 2
     if helpers < 1:
-        yield from _outcomes(work, chain(ahead, items), SECONDS_BEFORE_WORKERS)
+        items = chain(ahead, items)
+        yield from spread(work, items) if cluster.get() else (run_here(work, x) for x in items)
         return
     with local_futures(helpers, work) as submit:
         waiting: deque[Future[TaskResult]] = deque()

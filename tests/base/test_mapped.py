@@ -1,0 +1,74 @@
+"""Arrays that are mapped from archives, and tables that are kept in the cache."""
+
+import io
+import os
+import zipfile
+
+import numpy as np
+import pytest
+
+from eurovoc_kg import EurovocKgError
+from eurovoc_kg.base import tables
+from eurovoc_kg.base.archive import Archive, archived
+from eurovoc_kg.base.atomic import write_file
+from eurovoc_kg.base.mapped import array_by_reference
+
+MEMBERS = {"é": np.arange(7.0), "columns": np.asfortranarray(np.eye(3, 5)), "none": np.empty(0)}
+
+
+def opened(file, content):
+    write_file(file, content)
+    return Archive(file, LookupError("damaged")).mapped()
+
+
+def test_arrays_are_views_of_the_file_which_another_process_can_map(tmp_path):
+    archive = opened(tmp_path / "a.zip", archived(MEMBERS))
+    for name, array in MEMBERS.items():
+        assert np.array_equal(archive[name], array)
+        assert not archive[name].flags.writeable
+    function, arguments = array_by_reference(archive["é"][2:])
+    assert function(*arguments).tolist() == [2, 3, 4, 5, 6]
+
+
+def test_arrays_that_are_not_aligned_or_are_compressed_are_copied(tmp_path):
+    aligned = zipfile.ZipFile(io.BytesIO(archived(MEMBERS)))
+    for method in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        with zipfile.ZipFile(content := io.BytesIO(), "w", method) as plain:
+            plain.writestr("é.npy", aligned.read("é.npy"))
+        array = opened(tmp_path / "a.zip", content.getvalue())["é"]
+        assert array.flags.aligned
+        assert array.tolist() == MEMBERS["é"].tolist()
+
+
+def test_a_changed_byte_is_noticed(tmp_path):
+    content = archived(MEMBERS).replace(np.float64(5).tobytes(), np.float64(9).tobytes())
+    with pytest.raises(LookupError, match="damaged"):
+        opened(tmp_path / "a.zip", content)["é"]
+
+
+def test_a_replaced_file_stays_in_use_and_an_overwritten_one_is_refused(tmp_path):
+    first = opened(file := tmp_path / "a.zip", archived(MEMBERS))
+    second = opened(file, archived({"é": np.ones(7)}))
+    first.check_not_rewritten()
+    assert first["é"][3] == 3
+    assert array_by_reference(first["é"]) is first.by_reference() is None
+    file.write_bytes(archived(MEMBERS))
+    with pytest.raises(EurovocKgError, match="overwritten"):
+        second.check_not_rewritten()
+
+
+def test_tables_are_made_once_for_each_key_and_again_if_damaged(tmp_path, monkeypatch):
+    def kept(key):
+        return tables.kept_tables("t", [key], lambda: made.append(key) or {"x": [key]})["x"]
+
+    made = []
+    monkeypatch.setenv("EUROVOC_KG_CACHE", str(tmp_path))
+    monkeypatch.setattr(tables, "_FILES_KEPT", 2)
+    assert [*kept("a"), *kept("b"), *kept("a")] == ["a", "b", "a"]
+    for file in (tmp_path / "tables").iterdir():
+        os.truncate(file, 50)
+    assert [*kept("a"), *kept("c"), *made] == ["a", "c", "a", "b", "a", "c"]
+    assert len(list((tmp_path / "tables").iterdir())) == 2
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("EUROVOC_KG_CACHE", str(tmp_path / "file"))
+    assert kept("d") == ["d"]
