@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 _FARTHEST = 1000
+# Macrolanguages and old codes. Of other two-letter codes, no two are one language.
+_STAND_FOR_OTHERS = frozenset({"ak", "in", "iw", "ji", "jw", "mo", "ms", "no", "sh"})
 
 
 @lru_cache(maxsize=1024)
@@ -31,6 +33,9 @@ def same_language(first: str, second: str) -> bool:
     """
     if first == second or not (first and second):
         return first == second
+    codes = {first.lower(), second.lower()}
+    if len(first) == len(second) == 2 and codes.isdisjoint(_STAND_FOR_OTHERS):
+        return len(codes) == 1  # Importing langcodes takes as long as indexing a text.
     from langcodes.data_dicts import MACROLANGUAGES
 
     ours, theirs = ({code_of(x).lower(), code_of(standard_tag(x))} for x in (first, second))
@@ -42,7 +47,7 @@ def same_language(first: str, second: str) -> bool:
 def matching(wanted: str, tags: Iterable[str]) -> list[str]:
     """Those of `tags` that are in the wanted language, the closest first."""
     found = [tag for tag in tags if same_language(wanted, tag)]
-    return sorted(found, key=lambda tag: _distance(wanted, tag)) if len(found) > 1 else found
+    return sorted(found, key=lambda tag: _distance(wanted, tag)) if len({*found}) > 1 else found
 
 
 def closest(wanted: str, tags: Iterable[str]) -> str | None:
