@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
@@ -11,13 +12,13 @@ from pyoxigraph import NamedNode
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.matrices import Sparse
-from eurovoc_kg.base.workers import spread
-from eurovoc_kg.graph.inference import Inference
 from eurovoc_kg.graph.manifest import Segment
 from eurovoc_kg.graph.namespaces import DCT
+from eurovoc_kg.graph.objects import lines_of
 from eurovoc_kg.graph.queries import Argument, named_queries
 from eurovoc_kg.graph.results import Result, run_query
 from eurovoc_kg.graph.state import State
+from eurovoc_kg.graph.statements import pairs_in, unescaped
 from eurovoc_kg.graph.terms import Minter
 from eurovoc_kg.graph.texts import Batch, Texts
 from eurovoc_kg.sources.tidy import one_line
@@ -52,10 +53,10 @@ class BatchSubjects(NamedTuple):
     segments: list[bytes]
 
     def matrix(self, concepts: Mapping[str, int]) -> Sparse:
-        rows: dict[NamedNode, list[int]] = {self.mint.document(key): [] for key in self.keys}
-        found = Inference(self.segments).ask("pipeline/document-values", property="dct:subject")
-        for document, concept in found.terms:
-            rows[document].append(concepts[concept.value])
+        rows: dict[str, list[int]] = {str(self.mint.document(key)): [] for key in self.keys}
+        lines = chain.from_iterable(map(lines_of, self.segments))
+        for document, concept in pairs_in(lines, DCT.subject):
+            rows[document].append(concepts[concept[1:-1]])
         return m.from_rows(list(rows.values()), len(concepts))
 
 
@@ -134,17 +135,21 @@ class Contents:
     @cached_property
     def titles(self) -> list[str]:
         """By row. A document without a title has its opening words."""
-        found = self.ask("pipeline/document-values", ["documents"], property=DCT.title)
-        stated = {document: title.value for document, title in found.terms}
-        if len(stated) == len(self.document_nodes):
-            return [stated[node] for node in self.document_nodes]
-        return [d.title or one_line(d.text[:_OPENING]) for d in self.texts.documents]
+        return [title for batch in self.texts.batches for title in self._titles_of(batch)]
+
+    def _titles_of(self, batch: Batch) -> list[str]:
+        stated = dict(pairs_in(self.objects.lines(batch.segment.file), DCT.title))
+        written = (stated.get(str(self.mint.document(x.key)), "") for x in batch.entries)
+        titles = [unescaped(title[1:-1]) for title in written]
+        untitled = [position for position, title in enumerate(titles) if not title]
+        for position, document in zip(untitled, self.texts.read(batch, untitled), strict=True):
+            titles[position] = one_line(document.text[:_OPENING])
+        return titles
 
     @cached_property
     def subjects(self) -> Sparse:
         """Documents by concepts: what people assigned."""
-        as_matrix = partial(BatchSubjects.matrix, concepts=self.thesaurus.numbers)
-        blocks = spread(as_matrix, map(self.subjects_of, self.texts.batches))
+        blocks = (self.subjects_of(x).matrix(self.thesaurus.numbers) for x in self.texts.batches)
         return m.stacked(blocks, len(self.thesaurus))
 
     def subjects_of(self, batch: Batch) -> BatchSubjects:
@@ -152,7 +157,7 @@ class Contents:
         return BatchSubjects(self.mint, keys, self.portable(self.segments_of("subjects", batch)))
 
     def portable(self, segments: list[Segment]) -> list[bytes]:
-        """The segments' content, for an `Inference` here or on a worker."""
+        """The segments' content, to be read here or on a worker."""
         return [self.objects.content(segment.file) for segment in segments]
 
     def segments_of(self, layer: str, batch: Batch) -> list[Segment]:

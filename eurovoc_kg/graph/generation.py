@@ -1,24 +1,23 @@
 """A generation: an Oxigraph store that indexes one set of segments."""
 
+import gc
 import json
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from pyoxigraph import NamedNode, Quad, RdfFormat, Store
+from pyoxigraph import NamedNode, Quad, Store
 
 from eurovoc_kg.base.atomic import write_file
-from eurovoc_kg.base.workers.threads import on_all_cores
-from eurovoc_kg.graph.manifest import Layer, Segment
-from eurovoc_kg.graph.objects import Objects, unpacked
+from eurovoc_kg.graph.loading import SMALLEST_BULK_LOAD, Loader, Segments, size_of
+from eurovoc_kg.graph.manifest import Layer
+from eurovoc_kg.graph.objects import Objects
 from eurovoc_kg.graph.terms import Minter
-
-Segments = set[tuple[NamedNode, Segment]]
 
 # Deleting a triple costs several times as much as loading one.
 _DELETION_COST = 8
-# A bulk load writes new files for every index, which does not pay for a few triples.
-_SMALLEST_BULK_LOAD = 5_000
+# After each bulk load the store merges its files, so loads should be few.
+_SMALLEST_LOAD_AHEAD = 150_000
 
 
 def contents_of(layers: Mapping[str, Layer], mint: Minter) -> Segments:
@@ -45,10 +44,6 @@ def _inventory(store: Path) -> bytes:
     return json.dumps({file.name: file.stat().st_size for file in files}).encode()
 
 
-def _size(contents: Segments) -> int:
-    return sum(segment.triples for _, segment in contents)
-
-
 class NextGeneration:
     """The store being prepared. It starts as a copy of the published one when that saves work."""
 
@@ -58,39 +53,67 @@ class NextGeneration:
         self._published = published
         self._held = contents
         self._store: Store | None = None
+        self._loader = Loader(objects)
 
     def holding(self, wanted: Segments, replaced_graphs: set[NamedNode] | None = None) -> Store:
         """The store with all of `wanted` in it.
 
         Other segments are dropped from `replaced_graphs`, or from every graph if that is None.
         """
-        outdated = {
-            (graph, segment)
-            for graph, segment in self._held - wanted
-            if replaced_graphs is None or graph in replaced_graphs
-        }
-        worth_keeping = _size(outdated) * _DELETION_COST < _size(self._held - outdated)
-        if not worth_keeping or not (self._store is not None or self._copy_published()):
-            self._store, self._held, outdated = None, set(), set()
-            shutil.rmtree(self._folder, ignore_errors=True)
-        if self._store is None:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            self._store = Store(self._folder)
-        for graph, segment in outdated:
-            for quad in self._objects.quads(segment):
-                self._store.remove(Quad(quad.subject, quad.predicate, quad.object, graph))
-        self._held = self._held - outdated
-        self._load(self._store, wanted - self._held)
-        self._held |= wanted
-        return self._store
+        store = self._start_loading(wanted, self._outdated(wanted, replaced_graphs))
+        self._finish_loading()
+        return store
+
+    def load_ahead(self, wanted: Segments, replaced_graphs: set[NamedNode], shared: bool) -> None:
+        """Begin the work of `holding` in the background, if there is enough of it."""
+        outdated = self._outdated(wanted, replaced_graphs)
+        kept = self._held if self._is_worth_keeping(outdated) else set()
+        # Slow deletions wait, since later steps may replace so much that none is needed.
+        if size_of(outdated & kept) < SMALLEST_BULK_LOAD and (
+            size_of(wanted - kept) >= _SMALLEST_LOAD_AHEAD
+        ):
+            self._start_loading(wanted, outdated, shared)
 
     def start_afresh(self) -> None:
         self._held = set()
 
     def close(self, flush: bool) -> None:
+        self._loader.cancel()
         store, self._store = self._store, None
         if store is not None and flush:
             store.flush()
+
+    def _outdated(self, wanted: Segments, graphs: set[NamedNode] | None) -> Segments:
+        return {pair for pair in self._held - wanted if graphs is None or pair[0] in graphs}
+
+    def _is_worth_keeping(self, outdated: Segments) -> bool:
+        return size_of(outdated) * _DELETION_COST < size_of(self._held - outdated)
+
+    def _start_loading(self, wanted: Segments, outdated: Segments, shared: bool = True) -> Store:
+        worth_keeping = self._is_worth_keeping(outdated)
+        if not worth_keeping or not (self._store is not None or self._copy_published()):
+            self.close(flush=False)
+            self._held, outdated = set(), set()
+            if self._folder.exists():
+                gc.collect()  # The error of a failed load refers to the store, and keeps it open.
+                shutil.rmtree(self._folder)
+        if self._store is None:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            self._store = Store(self._folder)
+        if outdated:
+            self._finish_loading()  # They may still be on their way in.
+        for graph, segment in outdated:
+            for quad in self._objects.quads(segment):
+                self._store.remove(Quad(quad.subject, quad.predicate, quad.object, graph))
+        self._held = self._held - outdated
+        self._loader.start(self._store, wanted - self._held, shared)
+        self._held |= wanted
+        return self._store
+
+    def _finish_loading(self) -> None:
+        held, self._held = self._held, set()  # After a failure there is no telling what it holds.
+        self._loader.finish()
+        self._held = held
 
     def _copy_published(self) -> bool:
         if not is_intact(self._published):
@@ -101,12 +124,3 @@ class NextGeneration:
         except (OSError, RuntimeError):
             return False  # It is only an index: the segments give it back.
         return True
-
-    def _load(self, store: Store, missing: Segments) -> None:
-        def load(pair: tuple[NamedNode, Segment]) -> None:
-            graph, segment = pair
-            into = store.bulk_load if segment.triples >= _SMALLEST_BULK_LOAD else store.load
-            file = unpacked(self._objects.content(segment.file))
-            into(file, RdfFormat.N_TRIPLES, to_graph=graph, lenient=True)
-
-        on_all_cores(load, sorted(missing, key=lambda pair: pair[1].file), "Loading the store")

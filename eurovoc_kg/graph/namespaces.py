@@ -45,6 +45,12 @@ class Namespace:
         raise AttributeError(f"{self._prefix}:{name} is not declared. Ours are in ontologies/.")
 
 
+def expanded(name: str) -> str:
+    """The IRI of a name such as skos:broader."""
+    prefix, _, rest = name.partition(":")
+    return PREFIXES[prefix] + rest
+
+
 def abbreviated(iri: str) -> str:
     """The IRI as prefix:name if its namespace is known, or else unchanged."""
     for prefix, start in WRITTEN_PREFIXES.items():

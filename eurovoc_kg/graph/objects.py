@@ -1,15 +1,17 @@
 """Immutable files named by their content: segments, texts and models."""
 
-import gzip
 import hashlib
 import io
 import json
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
 from pathlib import Path
-from typing import IO, Any, NamedTuple, Self, cast
+from typing import IO, Any, AnyStr, NamedTuple, Self, cast
 
-from pyoxigraph import Quad, RdfFormat, Triple, parse
+import orjson
+from pyoxigraph import Quad, RdfFormat, parse
+from zlib_ng import gzip_ng, zlib_ng
 
 from eurovoc_kg.base.archive import Archive, write_archive
 from eurovoc_kg.base.atomic import replacing
@@ -17,9 +19,12 @@ from eurovoc_kg.base.errors import EurovocKgError
 from eurovoc_kg.graph.clearing import Released
 from eurovoc_kg.graph.layout import OBJECTS
 from eurovoc_kg.graph.manifest import Layer, Segment
-from eurovoc_kg.graph.statements import line_of
+from eurovoc_kg.graph.statements import Statement, line_of
 
 TRIPLES, RECORDS, ARCHIVE = ".nt.gz", ".jsonl.gz", ".zip"
+_GZIP_HEADER = 16 + zlib_ng.MAX_WBITS
+_LINES_AT_ONCE = 500
+_BYTES_AT_ONCE = 1 << 22
 
 
 class Packed(NamedTuple):
@@ -29,7 +34,7 @@ class Packed(NamedTuple):
     lines: int
 
     @classmethod
-    def of_triples(cls, triples: Iterable[Triple]) -> Self:
+    def of_triples(cls, triples: Iterable[Statement]) -> Self:
         return cls.of_lines(map(line_of, triples))
 
     @classmethod
@@ -37,19 +42,38 @@ class Packed(NamedTuple):
         return cls.of_lines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
 
     @classmethod
+    def of_texts(cls, records: Iterable[object]) -> Self:
+        """As `of_records`, and several times faster, for records without floats."""
+        return cls._of((orjson.dumps(record) + b"\n" for record in records), b"".join)
+
+    @classmethod
     def of_lines(cls, lines: Iterable[str]) -> Self:
-        buffer, count = io.BytesIO(), 0
-        packed = gzip.GzipFile(filename="", mode="wb", compresslevel=2, fileobj=buffer, mtime=0)
-        with io.TextIOWrapper(packed, encoding="utf-8", newline="\n") as text:
-            for line in lines:
-                text.write(line)
-                count += 1
-        return cls(buffer.getvalue(), count)
+        return cls._of(lines, lambda some: "".join(some).encode())
+
+    @classmethod
+    def _of(cls, lines: Iterable[AnyStr], joined: Callable[[list[AnyStr]], bytes]) -> Self:
+        packer = zlib_ng.compressobj(level=2, wbits=_GZIP_HEADER)
+        rest, parts, count = iter(lines), [], 0
+        while some := list(islice(rest, _LINES_AT_ONCE)):
+            parts.append(packer.compress(joined(some)))
+            count += len(some)
+        return cls(b"".join([*parts, packer.flush()]), count)
 
 
 def unpacked(content: bytes) -> IO[bytes]:
     """The lines of an object that `Objects.content` has read."""
-    return cast(IO[bytes], gzip.open(io.BytesIO(content)))
+    return io.BufferedReader(gzip_ng.open(io.BytesIO(content)), 1 << 16)
+
+
+def lines_of(content: bytes) -> Iterator[str]:
+    return map(bytes.decode, unpacked(content))
+
+
+def blocks_of(content: bytes) -> Iterator[bytes]:
+    """The unpacked object, a few megabytes of whole lines at a time."""
+    with unpacked(content) as file:
+        while block := file.read(_BYTES_AT_ONCE):
+            yield block + file.readline()
 
 
 class _OpenedForEachRead(io.RawIOBase):
@@ -91,7 +115,7 @@ class Objects:
             "Restore it from a backup; a layer that was computed, `eurovoc-kg build` makes again."
         )
 
-    def put_triples(self, triples: Iterable[Triple]) -> Segment:
+    def put_triples(self, triples: Iterable[Statement]) -> Segment:
         return self.put_statements(map(line_of, triples))
 
     def put_statements(self, lines: Iterable[str]) -> Segment:
@@ -120,10 +144,11 @@ class Objects:
         return parse(unpacked(self.content(segment.file)), RdfFormat.N_TRIPLES, lenient=True)
 
     def lines(self, name: str) -> Iterator[str]:
-        return map(bytes.decode, unpacked(self.content(name)))
+        return lines_of(self.content(name))
 
     def records(self, name: str) -> Iterator[Any]:
-        return map(json.loads, self.lines(name))
+        for block in blocks_of(self.content(name)):  # As one list, which is faster.
+            yield from json.loads(b"[%b]" % block.rstrip().replace(b"\n", b","))
 
     def archive(self, name: str) -> Archive:
         return Archive(self.folder / name, on_damage=self.damage(name))

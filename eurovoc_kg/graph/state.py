@@ -3,7 +3,7 @@
 import json
 import secrets
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
@@ -12,13 +12,14 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import IO, TypeVar
 
-from pyoxigraph import Literal, Store, Triple
+from pyoxigraph import Literal, NamedNode, Store, Triple
 
 from eurovoc_kg.base.atomic import write_file
 from eurovoc_kg.graph.clearing import Released
 from eurovoc_kg.graph.generation import NextGeneration, contents_of, note_files
 from eurovoc_kg.graph.journal import Journal
 from eurovoc_kg.graph.layout import FINISHED, GENERATIONS, MANIFEST
+from eurovoc_kg.graph.loading import Segments
 from eurovoc_kg.graph.manifest import ABSENT, Digests, Layer, Manifest, Recipe, Segment, digest_of
 from eurovoc_kg.graph.namespaces import EKG, PROV, RDFS, XSD
 from eurovoc_kg.graph.objects import Objects
@@ -120,6 +121,7 @@ class Draft(State):
         self.afterwards: list[Callable[[State], None]] = []
         """Work that is right only once this draft is published. It is done under the same lock."""
         self._needs_new_store = False
+        self._settled: set[str] = set()
         self._next = NextGeneration(
             self._store_folder(self.generation),
             self.objects,
@@ -135,9 +137,23 @@ class Draft(State):
         return state
 
     def _store_with(self, names: Sequence[str]) -> Store:
+        return self._next.holding(*self._segments_and_graphs(names))
+
+    def load_ahead(self, *names: str) -> None:
+        """Let the store take in these layers beside later work. They are unlikely to change."""
+        self._settled.update(names)
+        wanted, graphs = self._segments_and_graphs(self._settled)
+        self._retrying_on_damage(lambda: self._next.load_ahead(wanted, graphs, shared=True))
+
+    def load_opening(self, name: str, segments: Iterable[Segment]) -> None:
+        """As `load_ahead`, for the first segments of a layer that is still being written."""
+        graph = self.mint.layer(name)
+        wanted = {(graph, segment) for segment in segments}
+        self._retrying_on_damage(lambda: self._next.load_ahead(wanted, {graph}, shared=False))
+
+    def _segments_and_graphs(self, names: Collection[str]) -> tuple[Segments, set[NamedNode]]:
         layers = {name: self.layers[name] for name in names if name in self.layers}
-        graphs = {self.mint.layer(name) for name in names}
-        return self._next.holding(contents_of(layers, self.mint), graphs)
+        return contents_of(layers, self.mint), {self.mint.layer(name) for name in names}
 
     def put(
         self,

@@ -1,7 +1,8 @@
 """IRIs that we mint or people type, and Python values as RDF."""
 
 import hashlib
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -12,6 +13,9 @@ from eurovoc_kg.graph.namespaces import RDF, XSD
 
 Value = NamedNode | Literal | str | bool | int | float | None
 
+_TERMS = NamedNode, Literal
+_PLAIN_NAME = re.compile(r"\w[\w.~-]*", re.ASCII)
+
 
 def checked_iri(written: str) -> NamedNode:
     try:
@@ -21,7 +25,9 @@ def checked_iri(written: str) -> NamedNode:
 
 
 def path_segment(name: object) -> str:
-    segment = quote(str(name), safe="")
+    if _PLAIN_NAME.fullmatch(written := str(name)):
+        return written
+    segment = quote(written, safe="")
     # A segment of dots would be resolved away by anything that normalises IRIs.
     return segment if segment.strip(".") else f"{segment}!"
 
@@ -51,7 +57,7 @@ def below(node: NamedNode, kind: str, name: int | str) -> NamedNode:
 
 
 def as_term(value: NamedNode | Literal | str | bool | int | float) -> NamedNode | Literal:
-    if isinstance(value, NamedNode | Literal):
+    if isinstance(value, _TERMS):
         return value
     if isinstance(value, float):
         # The store's own spelling of a decimal, so that files and query results agree.
@@ -64,9 +70,23 @@ def describe(
     subject: NamedNode, kind: NamedNode | None, *facts: tuple[NamedNode, Value]
 ) -> Iterator[Triple]:
     """The triples about one node. Facts without a value are left out."""
+    return (Triple(subject, predicate, value) for predicate, value in _given(kind, facts))
+
+
+def stated(
+    subject: NamedNode, kind: NamedNode | None, *facts: tuple[NamedNode, Value]
+) -> list[str]:
+    """As `describe`, but written out for a segment, which takes a third of the time."""
+    start = str(subject)
+    return [f"{start} {predicate!s} {value!s}" for predicate, value in _given(kind, facts)]
+
+
+def _given(
+    kind: NamedNode | None, facts: Iterable[tuple[NamedNode, Value]]
+) -> Iterator[tuple[NamedNode, NamedNode | Literal]]:
     for predicate, value in ((RDF.type, kind), *facts):
         if value is not None and value != "":
-            yield Triple(subject, predicate, as_term(value))
+            yield predicate, as_term(value)
 
 
 def owned(

@@ -1,6 +1,5 @@
 """The documents that people added, kept as they gave them, in immutable batches."""
 
-import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
@@ -8,12 +7,13 @@ from functools import cached_property
 from itertools import islice, takewhile
 from typing import Any, NamedTuple, Self
 
-from pyoxigraph import Triple
+import orjson
 
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.graph.manifest import Segment
 from eurovoc_kg.graph.objects import RECORDS, Objects, Packed, unpacked
 from eurovoc_kg.graph.state import Draft, State
+from eurovoc_kg.graph.statements import Statement
 from eurovoc_kg.text.batched_documents import BatchedDocuments
 
 
@@ -50,12 +50,12 @@ class NewBatch(NamedTuple):
     triples: Packed
 
     @classmethod
-    def of(cls, documents: Sequence[Document], triples: Iterable[Triple]) -> Self:
+    def of(cls, documents: Sequence[Document], triples: Iterable[Statement]) -> Self:
         entries = [
             Entry(d.id, d.language, d.digest, d.origin, d.subjects, bool(d.text), d.fingerprint)
             for d in documents
         ]
-        return cls(entries, Packed.of_records(map(_record, documents)), Packed.of_triples(triples))
+        return cls(entries, Packed.of_texts(map(_record, documents)), Packed.of_triples(triples))
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class _PackedDocuments:
         with unpacked(self.content) as lines:
             for position, line in enumerate(islice(lines, max(self.positions) + 1)):
                 if position in self.positions:
-                    yield _document(json.loads(line))
+                    yield _document(orjson.loads(line))
 
 
 def _read(objects: Objects, batch: Batch, wanted: Set[int]) -> Iterable[Document]:
@@ -100,7 +100,7 @@ class Texts:
         if layer := state.layers.get("documents"):
             for number, segment in enumerate(layer.segments):
                 catalogue = layer.files[f"catalogue/{number}"]
-                entries = [_interned(Entry(*record)) for record in self._objects.records(catalogue)]
+                entries = list(map(_interned, self._objects.records(catalogue)))
                 texts = layer.files[f"texts/{number}"]
                 self.batches.append(Batch(entries, catalogue, texts, segment))
 
@@ -135,7 +135,7 @@ class Texts:
     def write(self, new: NewBatch) -> Batch:
         return Batch(
             list(map(_interned, new.entries)),
-            self._objects.put_records(new.entries),
+            self._objects.put_content(Packed.of_texts(map(tuple, new.entries)).content, RECORDS),
             self._objects.put_content(new.texts.content, RECORDS),
             self._objects.put_segment(new.triples),
         )
@@ -148,7 +148,7 @@ class Texts:
         }
 
 
-def _interned(entry: Entry) -> Entry:
-    """The same entry with shared strings: a million entries have only a few thousand subjects."""
-    subjects = tuple(map(sys.intern, entry.subjects))
-    return entry._replace(language=sys.intern(entry.language), subjects=subjects)
+def _interned(fields: Sequence[Any]) -> Entry:
+    """An entry with shared strings: a million entries have only a few thousand subjects."""
+    id, language, digest, origin, subjects, *rest = fields
+    return Entry(id, sys.intern(language), digest, origin, tuple(map(sys.intern, subjects)), *rest)

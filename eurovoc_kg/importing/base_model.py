@@ -15,7 +15,7 @@ from eurovoc_kg.base.messages import first_few
 from eurovoc_kg.base.settings import Method
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.manifest import Recipe
-from eurovoc_kg.graph.namespaces import PREFIXES
+from eurovoc_kg.graph.namespaces import expanded
 from eurovoc_kg.graph.objects import ARCHIVE
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.statements import terms_of
@@ -133,10 +133,10 @@ def skos_lines(thesaurus: Thesaurus, mint: Minter) -> Iterator[str]:
     """N-Triples from which the `structure` step makes this very thesaurus again."""
     names = {*_LINKS.values(), *_TEXTS.values(), *(x for own in _CLASSES.values() for x in own)}
     names |= {"rdf:type", "skos:notation", "skos:topConceptOf", "euvoc:domain", "owl:deprecated"}
-    terms = {x: NamedNode(PREFIXES[x.split(":")[0]] + x.split(":")[1]) for x in names}
-    nodes, scheme = list(map(NamedNode, thesaurus.iris)), mint("thesaurus")
+    terms = {name: f"<{expanded(name)}>" for name in names}
+    nodes, scheme = [str(NamedNode(iri)) for iri in thesaurus.iris], str(mint("thesaurus"))
 
-    def statements() -> Iterator[tuple[NamedNode, str, NamedNode | Literal]]:
+    def statements() -> Iterator[tuple[str, str, str | Literal]]:
         yield scheme, "rdf:type", terms["skos:ConceptScheme"]
         for concept, (node, kind) in enumerate(zip(nodes, thesaurus.kinds.tolist(), strict=True)):
             yield from ((node, "rdf:type", terms[name]) for name in _CLASSES[kind])
@@ -157,7 +157,7 @@ def skos_lines(thesaurus: Thesaurus, mint: Minter) -> Iterator[str]:
             for concept, role, text in members[f"texts/{tag}"]:
                 yield nodes[concept], _TEXTS[role], Literal(text, language=tag or None)
 
-    return (f"{node} {terms[predicate]} {value} .\n" for node, predicate, value in statements())
+    return (f"{node} {terms[predicate]} {value!s} .\n" for node, predicate, value in statements())
 
 
 def _domains(thesaurus: Thesaurus) -> Iterator[tuple[int, int]]:

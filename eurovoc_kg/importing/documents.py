@@ -1,11 +1,11 @@
 """The `documents` layer: adding, replacing and removing documents."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 from urllib.parse import quote
 
-from pyoxigraph import Literal, NamedNode, Triple
+from pyoxigraph import Literal, NamedNode
 
 from eurovoc_kg.base.batches import characters, in_batches
 from eurovoc_kg.base.document import Document
@@ -16,7 +16,7 @@ from eurovoc_kg.base.workers import spread
 from eurovoc_kg.graph.manifest import Recipe
 from eurovoc_kg.graph.namespaces import DCT, EKG, ELI, PREFIXES, XSD
 from eurovoc_kg.graph.state import Draft
-from eurovoc_kg.graph.terms import Minter, describe
+from eurovoc_kg.graph.terms import Minter, stated
 from eurovoc_kg.graph.texts import Batch, NewBatch, Texts
 from eurovoc_kg.importing.document_changes import DocumentChanges
 from eurovoc_kg.importing.stored_documents import Key
@@ -96,12 +96,12 @@ def _put(draft: Draft, texts: Texts, batches: list[Batch]) -> None:
         draft.layers.pop("documents", None)
 
 
-def _triples(document: Document, mint: Minter) -> Iterator[Triple]:
+def _triples(document: Document, mint: Minter) -> list[str]:
     date = document.date and Literal(document.date, datatype=_DATE_TYPES[len(document.date)])
     # Cellar's own IRIs escape brackets and slashes.
     celex = PREFIXES["celex"] + quote(document.id, safe="") if document.is_celex else ""
     authorities = (DCT.language, language_iri(document.language)), (EKG.eli, eli(document))
-    return describe(
+    return stated(
         mint.document(document.key),
         EKG.Document,
         (DCT.identifier, document.id),

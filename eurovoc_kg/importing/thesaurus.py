@@ -2,10 +2,10 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count
+from itertools import chain, count, islice
 from pathlib import Path
 
-from pyoxigraph import Literal, NamedNode, Triple
+from pyoxigraph import NamedNode
 
 from eurovoc_kg import progress
 from eurovoc_kg.base.errors import InputError
@@ -21,19 +21,17 @@ from eurovoc_kg.indexing.model_file import ModelFile, is_model_file
 from eurovoc_kg.linking.mapping import Origin
 from eurovoc_kg.sources import downloads
 from eurovoc_kg.sources.files import existing
-from eurovoc_kg.sources.rdf import read_rdf
+from eurovoc_kg.sources.rdf import stream_rdf
 from eurovoc_kg.steps.releases import keep_earlier_release
-from eurovoc_kg.steps.structure import ROLES, inferred
-from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
+from eurovoc_kg.steps.structure import inferred
+from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
+# The store takes in one segment while the next is read.
+_SEGMENT_SIZE = 240_000
 _OURS = "<" + PREFIXES["ekg"]
 _CONCEPT_CLASSES = ("Descriptor", "ObsoleteDescriptor", "TopTerm", "Microthesaurus", "Domain")
 _CONCEPT_KINDS = {str(getattr(EKG, name)) for name in _CONCEPT_CLASSES}
 _COMPUTED = str(EKG.origin), f'"{Origin.COMPUTED}"'
-_ROLES = {
-    NamedNode(PREFIXES[name.split(":")[0]] + name.split(":")[1]): role
-    for name, role in ROLES.items()
-}
 
 
 def load_thesaurus(draft: Draft, sources: Sequence[str | Path]) -> None:
@@ -57,17 +55,30 @@ def _put_thesaurus(draft: Draft, paths: list[Path], models: list[Path]) -> None:
     is_current = stored and stored.recipe == recipe and not draft.is_damaged("thesaurus")
     if is_current or draft.resume("thesaurus", recipe):
         return
-    statements: dict[str, None] = {}
+    statements: list[str] = []
+    segments = []
     with progress.task("Reading the thesaurus"):
-        for model in models:
-            statements.update(dict.fromkeys(skos_lines(ModelFile(model).thesaurus, draft.mint)))
-        skos = (path for path in paths if path not in models)
-        files = (triples for path in skos for triples in read_rdf(path, draft.mint.base))
-        for number, triples in enumerate(files):
-            statements.update(dict.fromkeys(named_lines(triples, _fresh_iris(draft.mint, number))))
-        segment = draft.objects.put_statements(without_our_layers(statements))
-    draft.put("thesaurus", recipe, [segment])
+        lines = _statements(paths, models, draft.mint)
+        while some := list(islice(lines, _SEGMENT_SIZE)):
+            statements += some
+            segments.append(draft.objects.put_statements(some))
+            draft.load_opening("thesaurus", segments)
+        if len(kept := without_our_layers(statements)) < len(statements):
+            segments = [draft.objects.put_statements(kept)]
+    draft.put("thesaurus", recipe, segments)
     draft.keep_finished("thesaurus")
+
+
+def _statements(paths: list[Path], models: list[Path], mint: Minter) -> Iterator[str]:
+    """The lines of all files, each once."""
+    files = (triples for x in paths if x not in models for triples in stream_rdf(x, mint.base))
+    named = (named_lines(triples, _fresh_iris(mint, n)) for n, triples in enumerate(files))
+    of_models = (skos_lines(ModelFile(model).thesaurus, mint) for model in models)
+    seen: set[str] = set()
+    for line in chain.from_iterable(chain(of_models, named)):
+        if line not in seen:
+            seen.add(line)
+            yield line
 
 
 def read_thesaurus(path: Path, contents: Contents | None = None) -> Thesaurus:
@@ -77,30 +88,12 @@ def read_thesaurus(path: Path, contents: Contents | None = None) -> Thesaurus:
     if is_model_file(path):
         return ModelFile(path).thesaurus
     mint = contents.mint if contents else Minter(DEFAULT_BASE_IRI)
-    lines: list[str] = []
-    texts: list[tuple[str, Role, str, str]] = []
     with progress.task(f"Reading {path.name}"):
-        for number, triples in enumerate(read_rdf(path, mint.base)):
-            lines += named_lines(_without_texts(triples, texts), _fresh_iris(mint, number))
+        segment = Packed.of_lines(without_our_layers(list(_statements([path], [], mint))))
     try:
-        return inferred([Packed.of_lines(without_our_layers(lines)).content], texts)[1]
+        return inferred([segment.content]).thesaurus
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-
-
-def _without_texts(triples: list[Triple], texts: list[tuple[str, Role, str, str]]) -> list[Triple]:
-    """The triples that the rules need. Other labels and notes, nine in ten, go to `texts`."""
-    needed, labelled = [], set()
-    for triple in triples:
-        role, subject, value = _ROLES.get(triple.predicate), triple.subject, triple.object
-        if role is None or type(subject) is not NamedNode or type(value) is not Literal:
-            needed.append(triple)
-        elif role is Role.PREFERRED and (subject not in labelled or value.value[:2].isdigit()):
-            labelled.add(subject)
-            needed.append(triple)
-        else:
-            texts.append((subject.value, role, value.language or "", value.value))
-    return needed
 
 
 def _fresh_iris(mint: Minter, file: int) -> Iterator[NamedNode]:
@@ -135,9 +128,13 @@ def _checksums(path: Path) -> list[str]:
     return found
 
 
-def without_our_layers(statements: Iterable[str]) -> Iterator[str]:
+def without_our_layers(statements: list[str]) -> list[str]:
     """The statements without those that this program derived, in case the file is an export."""
     ours = {line for line in statements if _OURS in line}
+    return list(_not_derived(statements, ours)) if ours else statements
+
+
+def _not_derived(statements: Iterable[str], ours: set[str]) -> Iterator[str]:
     derived, exports, guesses = set(), set(), set()
     for subject, predicate, value in map(terms_of, ours):
         is_our_node = predicate == str(RDF.type) and value.startswith(_OURS)

@@ -4,7 +4,6 @@ Archives are streamed and never unpacked, so the paths inside them are only name
 """
 
 import bz2
-import gzip
 import io
 import lzma
 import os
@@ -20,11 +19,13 @@ from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from zlib_ng import gzip_ng, zlib_ng
+
 from eurovoc_kg.base.decoding import read_text
 from eurovoc_kg.base.errors import InputError
 
 DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
-    ".gz": gzip.open,
+    ".gz": gzip_ng.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
@@ -32,11 +33,12 @@ _MAX_NESTING = 4  # An archive can be made to contain itself.
 _SMALL_FILE = 16_000_000
 _DAMAGE = (
     EOFError,
-    gzip.BadGzipFile,
+    gzip_ng.BadGzipFile,
     lzma.LZMAError,
     tarfile.TarError,
     zipfile.BadZipFile,
     zlib.error,
+    zlib_ng.error,
 )
 
 

@@ -1,6 +1,8 @@
 """RDF files in every common syntax, and Annif's vocabulary tables as SKOS."""
 
 from collections.abc import Iterator
+from itertools import chain, islice
+from operator import attrgetter
 from pathlib import Path
 from typing import IO, Any
 
@@ -36,28 +38,33 @@ def read_rdf(path: Path, base_iri: str) -> Iterator[list[Triple]]:
 
     A vocabulary with a part missing is a wrong vocabulary, so any fault refuses all of it.
     """
-    sizes = []
+    return map(list, stream_rdf(path, base_iri))
+
+
+def stream_rdf(path: Path, base_iri: str) -> Iterator[Iterator[Triple]]:
+    """As `read_rdf`, with little memory. One file must be read before the next is asked for."""
+    are_filled = []
     # Tables that lie beside RDF files are no part of the vocabulary.
     for suffixes in (SYNTAXES, TABLES):
         for file in readable_files_in(path):
             if file.suffix in suffixes:
-                triples = _read(file, base_iri)
-                sizes.append(len(triples))
-                yield triples
-        if sizes:
+                first = list(islice(triples := _read(file, base_iri), 1))
+                are_filled.append(bool(first))
+                yield chain(first, triples)
+        if are_filled:
             break
     else:
         raise InputError(
             f"{path} is not an RDF file and holds none. Expected {', '.join(SYNTAXES)}, or "
             f"Annif's vocabulary as {' or '.join(TABLES)}. They may be zipped or gzipped."
         )
-    if not any(sizes):
+    if not any(are_filled):
         raise InputError(f"{path} is empty: it holds no triples.")
 
 
-def _read(file: File, base_iri: str) -> list[Triple]:
+def _read(file: File, base_iri: str) -> Iterator[Triple]:
     try:
-        return list(table_triples(file) if file.suffix in TABLES else file_triples(file, base_iri))
+        yield from table_triples(file) if file.suffix in TABLES else file_triples(file, base_iri)
     except InputError as error:
         reason = str(error).partition(ENCODING_HINT)[0]  # Only documents take an --encoding.
         raise InputError(f"Cannot load {file.location}: {reason}.") from error
@@ -86,7 +93,7 @@ def file_triples(
 def _parsed(text: str, syntax: RdfFormat, base_iri: str, lenient: bool) -> Iterator[Triple]:
     """A text that is typed rdf:langString but has no tag is read as a plain one."""
     if lenient or "langString" not in text:
-        return (quad.triple for quad in parse(text, syntax, base_iri=base_iri, lenient=lenient))
+        return map(attrgetter("triple"), parse(text, syntax, base_iri=base_iri, lenient=lenient))
     triples = map(_plain, parse(text, syntax, base_iri=base_iri, lenient=True))
     # The lenient parser also lets bad IRIs and tags through, so they are checked again.
     return (quad.triple for quad in parse(serialize(triples, format=_LINES) or b"", _LINES))

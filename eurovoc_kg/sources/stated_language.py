@@ -51,9 +51,11 @@ def check_not_a_country(text: str, language: str) -> None:
 
 def _other_language(text: str, language: str) -> str:
     """The text's language, if no part of it can be in `language`; otherwise empty."""
-    opening = text[:400].lower().split()
-    if 25 * sum(map(_COMMON_WORDS.get(language, set()).__contains__, opening)) >= len(opening):
-        return ""
+    common = _COMMON_WORDS.get(language, set())
+    for length in (400, 4000):  # An act's heading is mostly names and numbers.
+        opening = text[:length].lower().split()
+        if 25 * sum(map(common.__contains__, opening)) >= len(opening):
+            return ""
     step = max(len(text) // _PIECES, _PIECE // 2)
     gaps = []
     for start in range(0, len(text), step):

@@ -60,7 +60,8 @@ def own_iri(written: str) -> str:
 
 
 def one_line(text: object) -> str:
-    return " ".join(_printable(str(text)).split())
+    line = str(text)
+    return " ".join((line if line.isascii() and line.isprintable() else _printable(line)).split())
 
 
 def _printable(text: str) -> str:

@@ -65,6 +65,7 @@ def update(draft: Draft, wanted: Collection[Step] = ()) -> None:
     """Finish a write: run the steps of every write, prune what is gone, then run `wanted`."""
     require_whole_journal(draft)
     contents, recorded = Contents(draft), []
+    draft.load_ahead("thesaurus", "documents")
     for step in due(draft, every_write=True):
         if not draft.layers.keys() >= set(step.inputs):
             draft.layers.pop(step.layer, None)
@@ -135,13 +136,13 @@ def _run(step: Step, draft: Draft, contents: Contents) -> None:
     if step.prepare:
         step.prepare(draft, contents)
     recipe = step.recipe(draft)
-    if not step.compute or step.is_current(draft) or draft.resume(step.layer, recipe):
-        return
-    started = time.perf_counter()
-    draft.put(step.layer, recipe, *step.compute(contents))
-    draft.keep_finished(step.layer)
-    if step is not ontology.ONTOLOGY:
-        logger.info("Wrote the %s layer in %.1f s.", step.layer, time.perf_counter() - started)
+    if step.compute and not (step.is_current(draft) or draft.resume(step.layer, recipe)):
+        started = time.perf_counter()
+        draft.put(step.layer, recipe, *step.compute(contents))
+        draft.keep_finished(step.layer)
+        if step is not ontology.ONTOLOGY:
+            logger.info("Wrote the %s layer in %.1f s.", step.layer, time.perf_counter() - started)
+    draft.load_ahead(step.layer)
 
 
 def _forget_what_is_gone(draft: Draft, contents: Contents) -> None:

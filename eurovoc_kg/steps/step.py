@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from pyoxigraph import NamedNode, Triple
+from pyoxigraph import NamedNode
 
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.workers import spread
@@ -14,6 +14,7 @@ from eurovoc_kg.graph.manifest import Layer, Recipe, Segment, digest_of
 from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.objects import Packed
 from eurovoc_kg.graph.state import Draft, State
+from eurovoc_kg.graph.statements import Statement
 from eurovoc_kg.graph.texts import Batch
 
 Item = TypeVar("Item")
@@ -92,7 +93,7 @@ class Step:
         self,
         contents: Contents,
         item_of: Callable[[Batch], Item],
-        triples_of: Callable[[Item], Iterable[Triple]],
+        triples_of: Callable[[Item], Iterable[Statement]],
         before: Callable[[list[Batch]], None] = lambda batches: None,
         also: Callable[[Batch], list[object]] = lambda batch: [],
     ) -> Output:
@@ -122,7 +123,7 @@ class Step:
 
 
 def segments_by_batch(
-    contents: Contents, triples_of: Callable[[int], Iterable[Triple]], first: int = 0
+    contents: Contents, triples_of: Callable[[int], Iterable[Statement]], first: int = 0
 ) -> Iterator[Segment]:
     """The triples of each row from `first` on, in order, with one segment for each batch."""
     end = 0
@@ -132,5 +133,5 @@ def segments_by_batch(
             yield contents.objects.put_triples(x for row in rows for x in triples_of(row))
 
 
-def _packed(triples_of: Callable[[Item], Iterable[Triple]], item: Item) -> Packed:
+def _packed(triples_of: Callable[[Item], Iterable[Statement]], item: Item) -> Packed:
     return Packed.of_triples(triples_of(item))

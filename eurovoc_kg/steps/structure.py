@@ -1,20 +1,24 @@
 """The `structure` layer: what follows from the thesaurus, by the rules in queries/pipeline."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, count
+from typing import NamedTuple
 
 import numpy as np
-from pyoxigraph import Literal, NamedNode, Triple
+from pyoxigraph import Literal
 
 from eurovoc_kg import progress
+from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.language_tags import matching
 from eurovoc_kg.base.messages import counted, first_few
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.inference import Inference
-from eurovoc_kg.graph.namespaces import EKG
-from eurovoc_kg.graph.statements import line_of
+from eurovoc_kg.graph.namespaces import EKG, expanded
+from eurovoc_kg.graph.objects import Packed, blocks_of, lines_of
+from eurovoc_kg.graph.statements import Statement, line_of, unescaped
 from eurovoc_kg.steps.step import Output, Step
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Role, Thesaurus
 
@@ -50,7 +54,7 @@ _LINKS = {
     "microthesauri": "ekg:microthesaurus",
     "domains": "ekg:domain",
 }
-ROLES = {
+_ROLES = {
     "skos:prefLabel": Role.PREFERRED,
     "skos:altLabel": Role.ALTERNATIVE,
     "rdfs:label": Role.ALTERNATIVE,
@@ -58,82 +62,115 @@ ROLES = {
     "skos:definition": Role.NOTE,
     "skos:scopeNote": Role.NOTE,
 }
+_ROLES_BY_IRI = {expanded(name): role for name, role in _ROLES.items()}
+_TEXT_LINE = re.compile(
+    rf'\n<([^>]*)> <({"|".join(map(re.escape, _ROLES_BY_IRI))})> "(.*)"(?:@([-\w]+))? \.(?=\n)'
+)
+
+Text = tuple[str, Role, str, str]
+"""A label or note: the concept's IRI, the role, the language and the text."""
 
 
-def inferred(
-    segments: list[bytes], more_texts: Iterable[tuple[str, Role, str, str]] = ()
-) -> tuple[Inference, Thesaurus]:
+class Inferred(NamedTuple):
+    inference: Inference
+    thesaurus: Thesaurus
+    texts: list[Text]
+
+
+def inferred(segments: list[bytes]) -> Inferred:
     """What follows from the segments of a thesaurus, except levels: as triples and as arrays."""
     with progress.task("Mapping the hierarchy"):
-        inference = Inference(segments)
+        texts: list[Text] = []
+        blocks = (block.decode() for segment in segments for block in blocks_of(segment))
+        inference = Inference(Packed.of_lines([_without_texts(x, texts)]).content for x in blocks)
         for rule in _RULES:
             inference.apply(f"pipeline/{rule}")
-        thesaurus = _view(inference, more_texts)
+        texts += (
+            (concept.value, role, value.language or "", value.value)
+            for name, role in _ROLES.items()
+            for concept, value in inference.ask("pipeline/concept-values", property=name).terms
+            if isinstance(value, Literal)
+        )
+        thesaurus = _view(inference, texts)
     if not thesaurus.live.any():
         raise InputError(
             "The thesaurus holds no descriptor: nothing in it is a skos:Concept that is neither "
             "a domain nor obsolete. Is it a SKOS vocabulary, and all of one?"
         )
     _summarise(thesaurus)
-    return inference, thesaurus
+    return Inferred(inference, thesaurus, texts)
+
+
+def _without_texts(lines: str, texts: list[Text]) -> str:
+    """The lines that the rules need. Labels and notes, nine lines in ten, go to `texts`."""
+    parts = _TEXT_LINE.split(f"\n{lines}")
+    others, concepts, predicates, written, tags = (parts[start::5] for start in range(5))
+    roles, tags = list(map(_ROLES_BY_IRI.__getitem__, predicates)), [tag or "" for tag in tags]
+    plain = [unescaped(text) if "\\" in text else text for text in written]
+    texts += zip(concepts, roles, tags, plain, strict=True)
+    # The rules ask whether there is a preferred label, and for those that start with a code.
+    preferred, predicate = Role.PREFERRED, expanded("skos:prefLabel")
+    needed = {
+        (concept, text if text[:2].isdigit() else ""): at
+        for at, (concept, role, text) in enumerate(zip(concepts, roles, written, strict=True))
+        if role is preferred
+    }
+    return "".join(others) + "".join(
+        f'<{concepts[at]}> <{predicate}> "{written[at]}"{tags[at] and "@"}{tags[at]} .\n'
+        for at in needed.values()
+    )
 
 
 def _infer(contents: Contents) -> Output:
     segments = contents.portable(contents.state.layers["thesaurus"].segments)
-    inference, thesaurus = inferred(segments)
+    inference, thesaurus, texts = inferred(segments)
     with progress.task("Mapping levels"):
         for level in count(1):
             reached = inference.apply("pipeline/next-level", level=level)
             if not reached and level >= _DEEPEST_FIRST_LEVEL:
                 break
         inference.apply("pipeline/shallowest-level")
-    statements = sorted(map(line_of, _triples(inference, thesaurus)))
+    lines = set(map(line_of, chain(_triples(inference, thesaurus), _closest(texts, thesaurus))))
+    if any(triple.predicate.value in _ROLES_BY_IRI for triple in inference.concluded):
+        # The rules do not see every label, so they may conclude one that is stated already.
+        lines.difference_update(*map(lines_of, segments))
     view = contents.objects.put_archive(thesaurus.members())
-    return Output([contents.objects.put_statements(statements)], {"view": view})
+    return Output([contents.objects.put_statements(sorted(lines))], {"view": view})
 
 
-def _view(inference: Inference, more_texts: Iterable[tuple[str, Role, str, str]]) -> Thesaurus:
-    def values(name: str) -> list[tuple[NamedNode, NamedNode | Literal]]:
-        return inference.ask("pipeline/concept-values", property=name).terms
-
+def _view(inference: Inference, texts: list[Text]) -> Thesaurus:
     def pairs(name: str) -> list[tuple[str, str]]:
-        return [(concept.value, value.value) for concept, value in values(name)]
+        found = inference.ask("pipeline/concept-values", property=name).terms
+        return [(concept.value, value.value) for concept, value in found]
 
     typed = sorted((_KINDS[kind], c.value) for c, kind in inference.ask("pipeline/concepts").terms)
-    texts = (
-        (concept.value, role, value.language or "", value.value)
-        for name, role in ROLES.items()
-        for concept, value in values(name)
-        if isinstance(value, Literal)
-    )
     links = {name: pairs(predicate) for name, predicate in _LINKS.items()}
     kinds = {iri: kind for kind, iri in typed}
-    return Thesaurus.of(kinds, links, pairs("skos:notation"), chain(texts, more_texts))
+    return Thesaurus.of(kinds, links, pairs("skos:notation"), texts)
 
 
-def _triples(inference: Inference, thesaurus: Thesaurus) -> Iterator[Triple]:
+def _triples(inference: Inference, thesaurus: Thesaurus) -> Iterator[Statement]:
+    levels = EKG.level, EKG.levelReached
+    descriptors = {thesaurus.iris[x] for x in np.flatnonzero(thesaurus.kinds <= Kind.OBSOLETE)}
     for triple in inference.concluded:
         # Levels pass through concepts that are linked but not described; those get none.
-        is_level = triple.predicate in (EKG.level, EKG.levelReached)
-        number = thesaurus.numbers.get(str(triple.subject)[1:-1])
-        if not is_level or (number is not None and thesaurus.kinds[number] <= Kind.OBSOLETE):
+        if triple.predicate not in levels or str(triple.subject)[1:-1] in descriptors:
             yield triple
     for number, iri in enumerate(thesaurus.iris):
-        yield Triple(NamedNode(iri), EKG.name, Literal(thesaurus.label(number)))
-    yield from _closest_labels(inference, thesaurus)
+        yield f"<{iri}> {EKG.name} {Literal(thesaurus.label(number))}"
 
 
-def _closest_labels(inference: Inference, thesaurus: Thesaurus) -> Iterator[Triple]:
+def _closest(texts: Iterable[Text], thesaurus: Thesaurus) -> Iterator[Statement]:
     """Labels under each close language tag, since SPARQL cannot tell that en-GB is close to en."""
-    stated: dict[str, set[NamedNode]] = {}
-    for concept, label in inference.ask("pipeline/concept-values").terms:
-        if isinstance(label, Literal) and label.language and concept.value in thesaurus.numbers:
-            stated.setdefault(label.language, set()).add(concept)
+    preferred, numbers = Role.PREFERRED, thesaurus.numbers
+    stated = grouped(
+        (tag, iri) for iri, role, tag, _ in texts if role is preferred and tag and iri in numbers
+    )
     for tag in {*thesaurus.tags, *thesaurus.languages} - {UNTAGGED}:
-        labelled = {concept for close in matching(tag, stated) for concept in stated[close]}
-        for concept in labelled - stated.get(tag, set()):
-            text = thesaurus.label(thesaurus.numbers[concept.value], tag)
-            yield Triple(concept, EKG.closestLabel, Literal(text, language=tag))
+        labelled = {iri for close in matching(tag, stated) if close != tag for iri in stated[close]}
+        for iri in labelled.difference(stated.get(tag, ())):
+            label = Literal(thesaurus.label(numbers[iri], tag), language=tag)
+            yield f"<{iri}> {EKG.closestLabel} {label}"
 
 
 def _summarise(thesaurus: Thesaurus) -> None:

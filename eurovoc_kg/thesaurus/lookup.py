@@ -18,7 +18,8 @@ from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Label, Role, Thesauru
 
 # Without + and #, which tell C from C++ and C#.
 _PUNCTUATION = re.compile(r"[ !\"$-*,-/:-@\[-`{-~¡-¿\u2010-\u205e]+")
-_FIGURES = re.compile(r"[\W\d]*")
+# With the newer ids of EuroVoc, which an older release lacks.
+_FIGURES = re.compile(r"(?:[\W\d]|c_[0-9a-f]{8})*+")
 _LEADING_CODE = re.compile(r"^\d+\s+")
 _SHORT_PREFIXES = {"ev": "eurovoc", "wd": "wikidata"}
 # Penalties for a label that fits less well. Each outweighs all the smaller ones together.

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from eurovoc_kg.base.messages import counted, first_few
@@ -24,6 +24,7 @@ class SubjectResolver:
         self._thesaurus = thesaurus
         self._lookup = lookup or Lookup(thesaurus)
         self._candidates = cache(self._descriptors)
+        self._successors = cache(partial(thesaurus.linked, "successors"))
         self._unknown: Counter[str] = Counter()
         self._ambiguous: dict[str, list[int]] = {}
         self._any_known = False
@@ -35,7 +36,7 @@ class SubjectResolver:
         for written in self._rejoined(list(subjects), language):
             found = self._candidates(written, language)
             if len(found) == 1:
-                successors = self._thesaurus.linked("successors", found[0])
+                successors = self._successors(found[0])
                 descriptors.update(successors or found)
                 replaced.update(found if successors else ())
                 continue

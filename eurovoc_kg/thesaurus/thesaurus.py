@@ -1,6 +1,7 @@
 """A thesaurus as arrays: concepts are numbered, and links are sparse matrices."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from functools import cached_property
@@ -41,6 +42,10 @@ class Label(NamedTuple):
     text: str
 
 
+_Text = tuple[int, int, str]
+"""A `Label` as it is stored."""
+
+
 def local_name(iri: str) -> str:
     return re.split(r"[/#:]", iri.rstrip("/"))[-1]
 
@@ -77,9 +82,11 @@ class Thesaurus:
             pairs = {(number[a], number[b]) for a, b in links[name] if a in number and b in number}
             ends = np.array(sorted(pairs), dtype=np.int32).reshape(-1, 2)
             members[name] = from_cells(ends[:, 0], ends[:, 1], (len(iris), len(iris)))
-        by_tag = _by_tag(
-            (tag, Label(number[x], role, text)) for x, role, tag, text in texts if x in number
-        )
+        written: defaultdict[str, list[_Text]] = defaultdict(list)
+        for iri, role, tag, text in texts:
+            if iri in number and text.strip():
+                written[tag].append((number[iri], int(role), text))
+        by_tag = _by_tag(written)
         members["languages"] = list(by_tag)
         return cls(members | {f"texts/{tag}": found for tag, found in by_tag.items()})
 
@@ -187,20 +194,20 @@ class Thesaurus:
         return {x.concept: x for x in reversed(self._tagged(tag)) if x.role <= Role.ALTERNATIVE}
 
 
-def _by_tag(texts: Iterable[tuple[str, Label]]) -> dict[str, list[Label]]:
+def _by_tag(texts: Mapping[str, list[_Text]]) -> dict[str, list[_Text]]:
     """Texts by tag, the most complete language first. A sole variant gets the plain code."""
-    languages: dict[str, dict[str, set[Label]]] = {}
-    for written, label in texts:
+    languages: dict[str, dict[str, list[_Text]]] = {}
+    for written, found in texts.items():
         tag = written and standard_tag(written)
         tag = UNTAGGED if code_of(tag) in _ANY_LANGUAGE else tag
-        if label.text.strip():
-            languages.setdefault(code_of(tag), {}).setdefault(tag, set()).add(label)
+        languages.setdefault(code_of(tag), {}).setdefault(tag, []).extend(found)
+    note = Role.NOTE
     coverage = {
-        code: len({x.concept for found in variants.values() for x in found if x.role != Role.NOTE})
+        code: len({x for found in variants.values() for x, role, _ in found if role != note})
         for code, variants in sorted(languages.items())
     }
     return {
-        tag if len(languages[code]) > 1 else code: sorted(found)
+        tag if len(languages[code]) > 1 else code: sorted(dict.fromkeys(found))
         for code in sorted(filter(coverage.get, coverage), key=lambda code: -coverage[code])
         for tag, found in sorted(languages[code].items())
     }
