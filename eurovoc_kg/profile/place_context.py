@@ -3,8 +3,9 @@
 import re
 
 from eurovoc_kg.base.folding import folded
-from eurovoc_kg.profile.place_matches import SENTENCE_BREAK, PlaceMatch, PlaceReading, SplitText
+from eurovoc_kg.profile.place_matches import SENTENCE_BREAK, PlaceMatch, SplitText
 from eurovoc_kg.profile.place_names import PlaceKind, given_names
+from eurovoc_kg.profile.place_readings import PlaceReading
 from eurovoc_kg.profile.place_words import PlaceWords
 from eurovoc_kg.text.common_words import is_common_word
 from eurovoc_kg.text.lemmas import general_stop_words
@@ -33,9 +34,7 @@ class PlaceContext:
         self._is_german = words.language == "de"
 
     def follows_locative(self, match: PlaceMatch) -> bool:
-        words = self._words
-        at = match.start - (self._before(match.start) in words.articles - words.locatives)
-        return self._before(at) in words.locatives
+        return self._start_of(self._words.locatives, match) >= 0
 
     def follows_article(self, match: PlaceMatch) -> bool:
         return self._before(match.start) in self._words.articles
@@ -61,12 +60,10 @@ class PlaceContext:
         """Whether only commas, articles or "and" stand between them."""
         if second.start - first.end > _NAME_WORDS:
             return False
-        words, between = self._words, set(map(folded, self._text.words[first.end : second.start]))
-        gaps = "".join(self._text.gaps[first.end : second.start + 1])
-        joining = words.conjunctions | words.articles | words.links
-        return all(map(words.states.fullmatch, between - joining)) and not _END_OF_A_RUN.search(
-            gaps
-        )
+        between = set(map(folded, self._text.words[first.end : second.start]))
+        if not all(map(self._words.states.fullmatch, between - self._words.joining)):
+            return False
+        return not _END_OF_A_RUN.search("".join(self._text.gaps[first.end : second.start + 1]))
 
     def are_no_places(self, run: list[PlaceMatch]) -> bool:
         """Whether coordinated names are in an act's title, languages, or where it was signed."""
@@ -79,7 +76,7 @@ class PlaceContext:
             return True
         if all(any(x.is_adjective for x in match.readings) for match in run):
             return self._are_languages(first, last)
-        are_cities = not any(all(x.place.is_country for x in y.readings) for y in run)
+        are_cities = not any(all(x.is_country for x in y.readings) for y in run)
         # The last may be the month: March is a town too.
         return are_cities and any(self._is_signing_formula(first, x) for x in run[-2:])
 
@@ -116,11 +113,13 @@ class PlaceContext:
     def is_person(self, match: PlaceMatch, reading: PlaceReading) -> bool:
         """Mr Santos, Jack London, Milan Kováč."""
         text, words, start = self._text, self._words, match.start
-        is_country = reading.place.is_country
+        is_country = reading.is_country
         is_titled = start > 0 and folded(text.words[start - 1]) in words.titles
         if is_titled and text.gaps[start].strip() in ("", ".") and not is_country:
             return True
         before, after = self._capitalised_neighbours(match)
+        if not (before or after):
+            return False
         # In "Anna Saksassa", the ending says where she is.
         is_where = reading.is_inflected and (is_country or words.head_last)
         if folded(before) in given_names() and not (is_where or self.is_surely_common(before)):
@@ -144,7 +143,7 @@ class PlaceContext:
             return True
         elif words.has_cases:  # Slavic adjectives stand on either side.
             heads.append(after)
-        is_country = reading.place.is_country
+        is_country = reading.is_country
         if not is_country and any(map(words.namesakes.fullmatch, heads)):
             return True
         # "In Spain flu is spreading", but not "in US dollars".
@@ -178,8 +177,10 @@ class PlaceContext:
         if self._is_german or reading.is_adjective or text.words[match.start].isupper():
             return False
         before, after = self._capitalised_neighbours(match)
+        if not (before or after):
+            return False
         is_name = bool(before) and (before.isupper() or not self.is_common(before))
-        if reading.place.kind in (PlaceKind.COUNTRY, PlaceKind.AREA):
+        if not reading.is_local:
             is_bare = not (self.follows_locative(match) or self.follows_article(match))
             is_surname = after.istitle() and folded(after) not in self._words.titles
             if is_bare and is_surname and folded(text.written(match)) in given_names():
@@ -208,10 +209,11 @@ class PlaceContext:
         """The words on either side if they have a capital, other than North, Airport and such."""
 
         def kept(word: str, gap: str) -> str:
+            if not (word[:1].isupper() and gap.isspace()):
+                return ""
             key, words = folded(word), self._words
             is_part = bool(words.parts.fullmatch(key) or words.regions.fullmatch(key))
-            is_part = is_part or key in words.locatives or key in words.articles
-            return word if word[:1].isupper() and gap.isspace() and not is_part else ""
+            return "" if is_part or key in words.locatives or key in words.articles else word
 
         text, (start, end, _) = self._text, match
         return kept(text.before(start), text.gaps[start]), kept(text.after(end), text.gaps[end])
@@ -224,9 +226,15 @@ class PlaceContext:
 
     def _link_start(self, match: PlaceMatch) -> int:
         """Where the "of" before it is, or 0."""
-        words = self._words
-        at = match.start - (self._before(match.start) in words.articles - words.links)
-        return at - 1 if self._before(at) in words.links else 0
+        return max(self._start_of(self._words.links, match), 0)
+
+    def _start_of(self, wanted: set[str], match: PlaceMatch) -> int:
+        """Where one of these words stands before it, with at most an article between; or -1."""
+        before = self._before(match.start)
+        if before in wanted:
+            return match.start - 1
+        is_further = before in self._words.articles and self._before(match.start - 1) in wanted
+        return match.start - 2 if is_further else -1
 
     def _linked(self, match: PlaceMatch) -> str:
         """The word before "of": the treaty of Rome."""

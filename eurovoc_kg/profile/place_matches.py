@@ -1,14 +1,15 @@
 """The words of a text that may name a place, each with all the places of that name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import compress, count
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from eurovoc_kg.base.folding import folded
 from eurovoc_kg.profile import place_names as names
-from eurovoc_kg.profile.place_names import OWN, Location, NameTable, PlaceKind
+from eurovoc_kg.profile.place_names import OWN, Location, NameTable
+from eurovoc_kg.profile.place_readings import PlaceReading
 from eurovoc_kg.profile.place_sources import adjectives, descriptor_places
 from eurovoc_kg.profile.place_words import PlaceWords
 from eurovoc_kg.text.words import LETTERS
@@ -22,11 +23,7 @@ SENTENCE_BREAK = re.compile(r"[!?:;\n|•]|\.(?!\d)")
 # These put the country's own name in that of its currency, or write adjectives with a capital.
 _KEEP_CAPITALS = {"el", "en", "et", "ga", "lt", "lv"}
 
-
-class PlaceReading(NamedTuple):
-    place: Location
-    is_adjective: bool
-    is_inflected: bool
+Item = TypeVar("Item")
 
 
 class PlaceMatch(NamedTuple):
@@ -45,6 +42,8 @@ class SplitText:
         self.distinct = set(self.words)
 
     def written(self, match: PlaceMatch) -> str:
+        if match.end == match.start + 1:
+            return self.words[match.start]
         rest = (self.gaps[n] + self.words[n] for n in range(match.start + 1, match.end))
         return " ".join((self.words[match.start] + "".join(rest)).split())
 
@@ -54,7 +53,7 @@ class SplitText:
 
     def before(self, at: int) -> str:
         """The word before this one, if only a space, a hyphen or an apostrophe parts them."""
-        is_joined = at > 0 and _JOINING.fullmatch(self.gaps[at])
+        is_joined = at > 0 and (self.gaps[at] == " " or _JOINING.fullmatch(self.gaps[at]))
         return self.words[at - 1] if is_joined else ""
 
     def after(self, end: int) -> str:
@@ -68,22 +67,21 @@ class PlaceMatcher:
     """Finds the longest names in texts of one language."""
 
     def __init__(self, thesaurus: Thesaurus, words: PlaceWords, language: str) -> None:
-        self._words, self._adjectives = words, set[str]()
+        self._words = words
         self._added: list[Location] = []
         own: NameTable = {}
         for name, place in self._names(thesaurus, language):
             names.add_name(own, name, len(self._added))
             self._added.append(place)
-        self._first_adjective = len(self._added)
+        self._first_adjective, taken = len(self._added), set(words.not_adjectives)
         for name, code in (*words.by_country("adjectives"), *adjectives(words.language)):
-            if (key := names.name_key(name)) not in self._adjectives | words.not_adjectives:
+            if (key := names.name_key(name)) not in taken:
                 names.add_name(own, name, len(self._added))
                 self._added.append(names.countries()[code])
-                self._adjectives.add(key)
+                taken.add(key)
         self._tables = (own, names.name_table(words.language), names.name_table(OWN))
         self._first_keys = lru_cache(maxsize=1 << 18)(self._starting_keys)
-        self._next_keys = lru_cache(maxsize=1 << 16)(self._keys)
-        self._readings = lru_cache(maxsize=1 << 16)(self._look_up)
+        self._known = lru_cache(maxsize=1 << 16)(self._keys_and_readings)
 
     def _names(self, thesaurus: Thesaurus, language: str) -> Iterator[tuple[str, Location]]:
         countries, places = names.countries(), descriptor_places(thesaurus)
@@ -107,43 +105,43 @@ class PlaceMatcher:
                 )
 
     def matches(self, text: SplitText) -> Iterator[PlaceMatch]:
-        starts = {word: keys for word in text.distinct if (keys := self._first_keys(word))}
-        reached = 0
+        starts, reached = set(filter(self._first_keys, text.distinct)), 0
         for start in compress(count(), map(starts.__contains__, text.words)):
-            if start >= reached and (
-                match := self._longest(text, start, starts[text.words[start]])
-            ):
+            if start >= reached and (match := self._longest(text, start)):
                 reached = match.end
                 yield match
 
-    def _longest(self, text: SplitText, start: int, keys: tuple[str, ...]) -> PlaceMatch | None:
+    def _longest(self, text: SplitText, start: int) -> PlaceMatch | None:
         found = None
-        for end in count(start + 1):
-            if readings := self._readings(tuple(text.words[start:end]), keys):
+        for end in range(start + 1, len(text.words) + 1):
+            keys, readings = self._known(*text.words[start:end])
+            if readings:
                 found = PlaceMatch(start, end, readings)
-            if end == len(text.words) or not _INSIDE_A_NAME.fullmatch(text.gaps[end]):
-                break
-            if not (
-                keys := tuple(
-                    x for key in keys for x in self._next_keys(f"{key} ", text.words[end])
-                )
-            ):
+            if not keys or not (text.gaps[end] == " " or _INSIDE_A_NAME.fullmatch(text.gaps[end])):
                 break
         return found
+
+    def _keys_and_readings(self, *written: str) -> tuple[tuple[str, ...], tuple[PlaceReading, ...]]:
+        """The keys of the names that begin with these words, and the places that they name."""
+        if len(written) == 1:
+            keys = self._first_keys(written[0])
+        else:
+            earlier, _ = self._known(*written[:-1])
+            keys = tuple(x for key in earlier for x in self._keys(f"{key} ", written[-1]))
+        return keys, self._look_up(written, keys) if keys else ()
 
     def _starting_keys(self, word: str) -> tuple[str, ...]:
         if word in self._words.articles or word in self._words.locatives:
             return ()
         own, local, _ = self._tables  # No English or local name starts in lower case.
-        return tuple(
-            x for x in self._keys("", word) if x in own or x in local or not word.islower()
-        )
+        keys = self._keys("", word)
+        return tuple(x for x in keys if x in own or x in local) if keys and word.islower() else keys
 
     def _keys(self, prefix: str, word: str) -> tuple[str, ...]:
         """The keys that this word, in any form, adds to a prefix."""
         own, local, shared = self._tables
-        keys = (prefix + form for form in _forms(self._words, word))
-        return tuple(key for key in keys if key in own or key in local or key in shared)
+        keys = map(prefix.__add__, _forms(self._words, word))
+        return tuple([key for key in keys if key in own or key in local or key in shared])
 
     def _look_up(self, written: tuple[str, ...], keys: tuple[str, ...]) -> tuple[PlaceReading, ...]:
         written = tuple(map(self._words.unmutated, written))
@@ -153,8 +151,9 @@ class PlaceMatcher:
             can_be_noun = len(written) > 1 or _forms(self._words, written[0]).get(key)
             for row, name in names.entries(table, key):
                 place = self._added[row] if is_own else names.location(row)
-                reading = PlaceReading(place, is_own and row >= self._first_adjective, key != plain)
-                if (can_be_noun or reading.is_adjective) and self._fits(written, name, reading):
+                is_adjective = is_own and row >= self._first_adjective
+                reading = PlaceReading.of(place, is_adjective, key != plain, self._words.language)
+                if (can_be_noun or is_adjective) and self._fits(written, name, reading):
                     found.append(reading)
         return tuple(dict.fromkeys(found))
 
@@ -176,10 +175,21 @@ class PlaceMatcher:
         if not all(x.isupper() or x[1:].islower() or x.islower() or x in listed for x in written):
             return False
         capitals = [word[0].isupper() for word in written]
-        if reading.place.kind in (PlaceKind.COUNTRY, PlaceKind.AREA):
+        if not reading.is_local:
             return any(capitals) and written[0] not in self._words.articles
         is_cased = all(x or word[0].islower() for x, word in zip(capitals, listed, strict=True))
         return is_cased and (any(capitals) or len(written) > 1)
+
+
+def runs(items: Iterable[Item], belong_together: Callable[[Item, Item], bool]) -> list[list[Item]]:
+    """The items, cut wherever two neighbours do not belong together."""
+    groups: list[list[Item]] = []
+    for item in items:
+        if groups and belong_together(groups[-1][-1], item):
+            groups[-1].append(item)
+        else:
+            groups.append([item])
+    return groups
 
 
 @lru_cache(maxsize=1 << 16)

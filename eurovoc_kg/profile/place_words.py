@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from functools import cache
+from itertools import product
 from typing import Any
 
 from eurovoc_kg.base.folding import folded
@@ -32,6 +33,7 @@ class PlaceWords:
         self.locatives, self.links, self.conjunctions, self.articles, self.titles = map(
             self._set, ("in", "of", "and", "articles", "titles")
         )
+        self.joining = self.conjunctions | self.articles | self.links
         self.not_adjectives = self._set("not_adjectives")
         self.signed, self.languages, self.kinds, self.namesakes = map(
             self._pattern, ("signed", "languages", "kinds", "namesakes")
@@ -47,6 +49,7 @@ class PlaceWords:
         self.accession_after = re.compile(accession if self.head_last else "(?!)")
         self._cases = self._set("cases")
         self._endings = self._cases | self._set("agreement")
+        self._longest_ending = min(max(map(len, self._endings), default=0), _LONGEST_ENDING)
         self._bases = ["", *sorted(self._set("bases"))]
         self._changes = [x.split(":") for x in sorted(self._set("changes"))]
         self.has_cases = len(self._cases) > 2
@@ -73,10 +76,11 @@ class PlaceWords:
     def dictionary_forms(self, word: str) -> dict[str, bool]:
         """What a folded word may be a form of, and whether that can be a name of one word."""
         forms: dict[str, bool] = {}
-        for cut in range(max(_SHORTEST_ROOT, len(word) - _LONGEST_ENDING), len(word) + 1):
+        for cut in range(max(_SHORTEST_ROOT, len(word) - self._longest_ending), len(word) + 1):
             root, ending = word[:cut], word[cut:] or "-"
             if ending == "-" or ending in self._endings:
-                for form in (x + base for x in self._roots(root) for base in self._bases):
+                for stem, base in product(self._roots(root), self._bases):
+                    form = stem + base
                     is_noun = ending in self._cases and (self.has_cases or form == root)
                     forms[form] = forms.get(form, False) or is_noun
         if self.language == "ga":
@@ -84,13 +88,17 @@ class PlaceWords:
         forms.pop(word, None)
         return forms
 
-    def _roots(self, root: str) -> Iterator[str]:
-        yield root
+    def _roots(self, root: str) -> list[str]:
+        if not self._changes:
+            return [root]
         # Finnish changes a consonant before the last vowel too: Turku, Turussa.
-        for stem, vowel in [(root, ""), *[(root[:-1], root[-1])] * (self.language == "fi")]:
-            yield from (
-                stem.removesuffix(a) + b + vowel for a, b in self._changes if stem.endswith(a)
-            )
+        parts = [(root, ""), *[(root[:-1], root[-1])] * (self.language == "fi")]
+        return [root] + [
+            stem.removesuffix(a) + b + vowel
+            for stem, vowel in parts
+            for a, b in self._changes
+            if stem.endswith(a)
+        ]
 
 
 def _with_wildcards(words: str) -> str:
