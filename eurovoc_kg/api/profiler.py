@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from eurovoc_kg.base.dicts import memoized
+from eurovoc_kg.base.dicts import grouped, memoized
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.language_tags import code_of, matching, same_language
@@ -18,9 +18,10 @@ from eurovoc_kg.profile.author import author_of
 from eurovoc_kg.profile.citations import citations_in
 from eurovoc_kg.profile.dates import dates_in
 from eurovoc_kg.profile.goods import Goods, GoodsFinder, ProductGroup, headings
-from eurovoc_kg.profile.keywords import Reference, keywords
-from eurovoc_kg.profile.names import NameReader
+from eurovoc_kg.profile.keywords import Forms, Reference, keywords
+from eurovoc_kg.profile.names import NameReader, Names
 from eurovoc_kg.profile.place_names import locale
+from eurovoc_kg.profile.places import FoundPlaces
 from eurovoc_kg.profile.profile import Descriptor, Profile, by_area, by_country, counted_mentions
 from eurovoc_kg.profile.summary import general_summary
 from eurovoc_kg.search.index import WordCounts
@@ -85,25 +86,39 @@ class Profiler:
         """A profile for each request. Related documents are added later."""
         documents = [request.document for request in requests]
         descriptors = self._descriptors(documents, shown)
+        places = [self._gazetteer(x.language).read(x.full_text) for x in documents]
+        parts = zip(
+            requests, descriptors, places, self._names(documents, places, shown), strict=True
+        )
         return [
-            self._profile(request, own, words, shown or request.document.language)
-            for request, own in zip(requests, descriptors, strict=True)
+            self._profile(request, subjects, where, who, words, shown or request.document.language)
+            for request, subjects, where, who in parts
         ]
+
+    def _names(
+        self, documents: list[Document], places: list[FoundPlaces], shown: str
+    ) -> list[Names]:
+        found: dict[int, Names] = {}
+        for language, rows in grouped((x.language, n) for n, x in enumerate(documents)).items():
+            texts = [(documents[n].full_text, {x.written for x in chain(*places[n])}) for n in rows]
+            names = self._name_reader(language).names(texts, shown or language)
+            found.update(zip(rows, names, strict=True))
+        return [found[row] for row in range(len(documents))]
 
     def _profile(
         self,
         request: Request,
         descriptors: list[Descriptor],
+        places: FoundPlaces,
+        names: Names,
         words: WordCounts | GivenWords,
         shown: str,
     ) -> Profile:
         document, source, _ = request
-        reference = self._reference(request, words)
         text, language = document.full_text, document.language
-        found = keywords(text, language, reference)
-        places = self._gazetteer(language).read(text)
-        written = {x.written for x in chain(*places)}
-        names = self._name_reader(language).names(text, written, shown)
+        own = Counter(WORD.findall(text))
+        reference = self._reference(request, own.total(), words)
+        found = keywords(own, language, reference, 2 * _KEYWORDS)
         first_line, _, rest = text.partition("\n")
         objection = self.indexer.objection(document)
         notes = [
@@ -133,7 +148,7 @@ class Profiler:
             dates=counted_mentions(dates_in(text, language)),
             citations=counted_mentions(cited, PREFIXES["celex"]),
             goods=self._product_groups(document, shown),
-            summary=general_summary(document, found[: 2 * _KEYWORDS], _SENTENCES),
+            summary=general_summary(document, found, _SENTENCES),
             related=[],
             duplicates=[],
             notes=[note for note in notes if note],
@@ -144,18 +159,19 @@ class Profiler:
         matcher = self.indexer.model.featurizer.space.matcher(language)
         return NameReader(self._thesaurus, matcher, language)
 
-    def _reference(self, request: Request, words: WordCounts | GivenWords) -> Reference:
+    def _reference(
+        self, request: Request, length: int, words: WordCounts | GivenWords
+    ) -> Reference:
         """The words to compare with: the other documents', else general ones, else the labels'."""
         document, _, is_stored = request
         language, stem = document.language, search_stemmer(document.language)
         if isinstance(words, GivenWords):
             return words.reference(language)
-        counts, own = words[language], len(WORD.findall(document.full_text)) * is_stored
-        size = words.size(language) - own
+        counts, size = words[language], words.size(language) - length * is_stored
 
-        def uses(forms: Counter[str]) -> float:
+        def uses(forms: Forms) -> float:
             key = stem(next(iter(forms)))
-            return (counts[key] if key else 0) - forms.total() * is_stored
+            return (counts[key] if key else 0) - sum(forms.values()) * is_stored
 
         if size >= _LEAST_REFERENCE:
             return Reference("the workspace's documents", size, uses)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from eurovoc_kg.profile.windows import matches_in, windows
 from eurovoc_kg.text.celex import act_celex, commission_celex
 from eurovoc_kg.text.words import LETTERS
 
@@ -15,8 +16,11 @@ _CITATION = re.compile(
     rf"(?<![\d/])(?P<first>\d{{1,4}})/(?P<second>\d{{1,4}})(?!\d|/\d)"
     rf"(?P<after>/{_TREATY}\b| \({_TREATY}\))?"
 )
-_BARE = re.compile(r"\b3(?:19|20)\d\d[RLDH]\d{4}\b")
-_COMMISSION = re.compile(r"\b(?:SWD|JOIN) ?\(\d{4}\) ?\d{1,4}\b")
+_SLASH = re.compile(r"/(?<=\d/)\d")
+_REACH = 50, 20  # Characters of a citation before and after its slash.
+# A pattern is several times as fast if it starts with a letter or a figure instead of \b.
+_BARE = re.compile(r"3(?<!\w3)(?:19|20)\d\d[RLDH]\d{4}\b")
+_COMMISSION = re.compile(r"(?:S(?<!\wS)WD|J(?<!\wJ)OIN) ?\(\d{4}\) ?\d{1,4}\b")
 # Inflected names of acts. `act_celex` knows only the forms that titles use.
 _INFLECTED = re.compile(
     r"(?P<R>\w*asetuk|nařízení|rozporząd|regul[aāu])|(?P<L>\w*dire[kt]t[iy]i?v|smerni|treora)"
@@ -35,7 +39,7 @@ def citations_in(text: str, language: str) -> Iterator[tuple[str, str]]:
     """Each cited CELEX number, with the citing words. The text must name the kind of act."""
     plain = " ".join(text.split())
     letter, reached = "", 0
-    for found in _CITATION.finditer(plain):
+    for found in matches_in(windows(_SLASH.finditer(plain), *_REACH), _CITATION, plain):
         start, end = found.span()
         is_marked = found["before"] or found["after"]
         if language in _KIND_LAST:

@@ -2,12 +2,12 @@
 
 import datetime
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 
 from eurovoc_kg.base.folding import folded, shared_start
 from eurovoc_kg.profile.place_names import locale
-from eurovoc_kg.text.passages import Span
+from eurovoc_kg.profile.windows import matches_in, windows
 
 _YEAR = r"(?P<year>1[5-9]\d\d|20\d\d)(?![\d/])"
 _DAY = r"(?P<day>[0-3]?\d)(?!\d)"
@@ -26,7 +26,7 @@ _WRITTEN = [
     rf"{_START}(?P<month>[01]?\d)/(?P<day>1[3-9]|[23]\d)/{_YEAR}",
     rf"{_START}{_MONTH} {_LINK}{_YEAR}",
 ]
-_ANY_YEAR = re.compile(_YEAR)
+_ANY_YEAR = re.compile(r"[12](?<!\d{3}/.)\d{3}(?![\d/])")  # Not that of 1380/2013.
 _REACH = 60  # Characters from a year to the other end of its date.
 _PATTERNS = list(map(re.compile, _WRITTEN))
 _YEAR_FIRST_LANGUAGES = {"hu", "lt", "lv"}
@@ -41,13 +41,11 @@ def dates_in(text: str, language: str) -> Iterator[tuple[str, str]]:
     taken: set[int] = set()
     found = []
     patterns = _PATTERNS[2:4] + _PATTERNS if language in _YEAR_FIRST_LANGUAGES else _PATTERNS
-    years = [x.span() for x in _ANY_YEAR.finditer(plain) if not _is_in_a_citation(plain, x.start())]
-    # Searching only beside the years is several times as fast.
-    before = _merged((max(start - _REACH, 0), end + 1) for start, end in years)
-    after = _merged((start, end + _REACH) for start, end in years)
+    years = list(_ANY_YEAR.finditer(plain))
+    before, after = windows(years, _REACH, 1), windows(years, 0, _REACH)
     for pattern in patterns:
-        spans = after if pattern.groupindex["year"] == 1 else before
-        for match in (x for span in spans for x in pattern.finditer(plain, *span)):
+        is_year_first = pattern.groupindex["year"] == 1
+        for match in matches_in(after if is_year_first else before, pattern, plain):
             parts, span = match.groupdict(), range(*match.span())
             month = _month(parts["name"], language) if "name" in parts else int(parts["month"])
             if 1 <= month <= 12 and taken.isdisjoint(span):
@@ -55,18 +53,6 @@ def dates_in(text: str, language: str) -> Iterator[tuple[str, str]]:
                 if date := _iso(int(parts["year"]), month, parts.get("day")):
                     found.append((match.start(), date, match[0]))
     return ((date, written) for _, date, written in sorted(found))
-
-
-def _is_in_a_citation(text: str, year: int) -> bool:
-    """As in 1380/2013."""
-    return text[year - 1 : year] == "/" and text[max(year - 4, 0) : year - 1].isdigit()
-
-
-def _merged(spans: Iterable[Span]) -> list[Span]:
-    merged: list[Span] = []
-    for start, end in spans:
-        merged.append((merged.pop()[0] if merged and start <= merged[-1][1] else start, end))
-    return merged
 
 
 def _iso(year: int, month: int, day: str | None) -> str:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import compress, count
 from typing import NamedTuple
 
 from eurovoc_kg.base.folding import shared_start
@@ -18,7 +19,7 @@ from eurovoc_kg.thesaurus.thesaurus import Role, Thesaurus
 
 _TOKEN = re.compile(rf"{LETTERS.pattern}|\d+|[^\w\s-]|\n")
 _PIECE = re.compile(rf"{LETTERS.pattern}(?:-{LETTERS.pattern})*|\d+|[,:]")
-_CODE = re.compile(r"(?<![\d/.,])(?<!\d )(\d{4})[ \xa0](\d\d)(?:[ \xa0]\d\d)*(?![\d/])")
+_CODE = re.compile(r"(\d(?<![\d/.,]\d)(?<!\d \d)\d{3})[ \xa0](\d\d)(?:[ \xa0]\d\d)*(?![\d/])")
 _EXCLUSION = re.compile(
     r"\b(other than|excl|except|not\b|n\.e\.[cs]|autres? que|sauf|à l.exclusion|non\b"
     r"|ausg|ander\w+ als"
@@ -121,8 +122,8 @@ class GoodsFinder:
         found: dict[str, Counter[str]] = {}
         tokens = _TOKEN.findall(text.lower())
         stems, reached = self._key(tokens), 0
-        for at, stem in enumerate(stems):
-            if stem not in self._first_stems or at < reached:
+        for at in compress(count(), map(self._first_stems.__contains__, stems)):
+            if at < reached:
                 continue
             keys = (stems[at : at + n] for n in range(_LONGEST_NAME, 0, -1))
             item = next((self._names[key] for key in keys if key in self._names), None)

@@ -17,6 +17,9 @@ _SHORTEST = 3
 # The assumed size of the corpus behind the general frequencies, which are only shares.
 _GENERAL_SIZE = 10_000_000
 
+Forms = dict[str, int]
+"""How often a text has each form of one word."""
+
 
 @dataclass(frozen=True)
 class Keyword:
@@ -30,7 +33,7 @@ class Reference(NamedTuple):
     name: str
     size: int
     """In words."""
-    uses: Callable[[Counter[str]], float]
+    uses: Callable[[Forms], float]
     """How often the reference has a word, given the word's forms in the text."""
 
     @classmethod
@@ -43,34 +46,33 @@ class Reference(NamedTuple):
     def general(cls, language: str) -> Self:
         shares = general_frequencies(language)
 
-        def uses(forms: Counter[str]) -> float:
+        def uses(forms: Forms) -> float:
             return _GENERAL_SIZE * sum(shares.get(x, 0) for x in {f.casefold() for f in forms})
 
         return cls("general word frequencies", _GENERAL_SIZE if shares else 0, uses)
 
 
-def keywords(text: str, language: str, reference: Reference) -> list[Keyword]:
-    """The keywords by falling keyness. Words that occur only once come last."""
-    stem, by_stem = search_stemmer(language), dict[str, Counter[str]]()
-    for word, uses in Counter(WORD.findall(text)).items():
-        by_stem.setdefault(stem(word), Counter())[word] = uses
-    every = by_stem.values()
-    length, stop_words = sum(forms.total() for forms in every), general_stop_words(language)
-    usable = [
-        forms
-        for forms in every
-        if all(x.isalpha() and len(x) >= _SHORTEST and x.lower() not in stop_words for x in forms)
-    ]
-    counts = [forms.total() for forms in usable]
+def keywords(words: Counter[str], language: str, reference: Reference, limit: int) -> list[Keyword]:
+    """The best of a text's words, by falling keyness. Those that occur only once come last."""
+    stem, by_stem = search_stemmer(language), dict[str, Forms]()
+    stop_words, unusable = general_stop_words(language), set()
+    for word, uses in words.items():
+        by_stem.setdefault(key := stem(word), {})[word] = uses
+        if len(word) < _SHORTEST or not word.isalpha() or word.lower() in stop_words:
+            unusable.add(key)
+    usable = [forms for key, forms in by_stem.items() if key not in unusable]
+    counts, length = [sum(forms.values()) for forms in usable], words.total()
     scores = log_likelihood(counts, length, list(map(reference.uses, usable)), reference.size)
     found = [
-        Keyword(_usual(forms), forms.total(), round(score, 2))
-        for forms, score in zip(usable, scores.tolist(), strict=True)
+        (count == 1, -round(score, 2), _usual(forms), count)
+        for forms, count, score in zip(usable, counts, scores.tolist(), strict=True)
         if score >= _LEAST_KEYNESS
     ]
-    return sorted(found, key=lambda x: (x.count == 1, -x.keyness, x.word))
+    return [Keyword(word, count, -score) for _, score, word, count in sorted(found)[:limit]]
 
 
-def _usual(forms: Counter[str]) -> str:
+def _usual(forms: Forms) -> str:
     """The commonest form. One in capitals, as in a heading, is taken only if it is the only one."""
+    if len(forms) == 1:
+        return next(iter(forms))
     return min(forms, key=lambda x: (x.isupper(), -forms[x], not x.islower(), len(x)))

@@ -31,10 +31,15 @@ def recognised(text: LetteredText, doubtful: Iterable[Span]) -> Iterator[tuple[S
             written = text.written(found.span())
             if " " in written or written.casefold() in general_frequencies(text.language):
                 firsts.setdefault(written, found.span())
-    for written, (first, end) in list(firsts.items())[:_MOST_CANDIDATES]:
-        context = text.written((max(first - _AROUND, 0), min(end + _AROUND, len(text.words))))
-        for entity in _pipeline(name)(context).ents:
-            if re.fullmatch(rf"(?:[Tt]he )?{re.escape(written)}(?:['’]s)?", entity.text):
+    if not (asked := list(firsts.items())[:_MOST_CANDIDATES]):
+        return
+    contexts = [
+        text.written((max(first - _AROUND, 0), min(end + _AROUND, len(text.words))))
+        for _, (first, end) in asked
+    ]
+    for (written, (first, end)), read in zip(asked, _pipeline(name).pipe(contexts), strict=True):
+        for entity in read.ents:
+            if _is_same_name(entity.text, written):
                 is_person = entity.label_ in _PEOPLE and end - first > 1
                 # What is listed with an organisation is seldom a person, whatever it looks like.
                 if _AFTER_A_BODY.search(text.plain_letters, max(first - _AROUND, 0), first):
@@ -42,6 +47,12 @@ def recognised(text: LetteredText, doubtful: Iterable[Span]) -> Iterator[tuple[S
                 if is_person or entity.label_ in _ORGANISATIONS:
                     yield (first, end), is_person
                 break
+
+
+def _is_same_name(found: str, written: str) -> bool:
+    """Whether it is the written name, apart from an article or a possessive."""
+    before, name, after = found.rpartition(written)
+    return bool(name) and before in ("", "The ", "the ") and after in ("", "'s", "’s")
 
 
 @cache

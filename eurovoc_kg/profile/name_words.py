@@ -17,6 +17,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Set
 from functools import cache, lru_cache
+from itertools import accumulate
 from pathlib import Path
 
 from eurovoc_kg.base.folding import folded
@@ -31,7 +32,8 @@ from eurovoc_kg.text.stems import stemmer
 _LISTS = Path(__file__).with_name("name_lists")
 # An apostrophe inside a word only parts it, except in O'Neill.
 _TOKEN = re.compile(
-    r"(?:[^\W\d_]\.)+(?!\w\w)|(?:[OD]['’](?=[A-Z]))?\w+(?:[-&]\w+)*|(?<!\w)['’]|['’](?!\w)|[^\w\s'’]|\n"
+    r"((?:[^\W\d_]\.)+(?!\w\w)|(?:[OD]['’](?=[A-Z]))?\w+(?:[-&]\w+)*"
+    r"|(?<!\w)['’]|['’](?!\w)|[^\w\s'’]|\n)"
 )
 _QUOTES = "\"'‘’“”„«»"
 _FUNCTION_WORDS = {"articles": "d", "of": "o", "for": "f", "and": "a", "in": "i"}
@@ -184,13 +186,34 @@ def _given_stems(language: str) -> Iterable[str]:
     return (stem for stem in map(stemmer(language), _given_names()) if len(stem) > 3)
 
 
+def _offices_as_surnames(words: list[str], letters: str) -> list[int]:
+    """Where Le Maire is a surname: after a given name, and then wherever no "of" follows."""
+    offices = (found.start() for found in re.finditer("(?<=[do0])[RE]", letters))
+    pairs = {
+        at: (words[at - 1], words[at])
+        for at in offices
+        if words[at - 1].istitle()
+        and words[at].istitle()
+        and words[at - 1].lower() in word_list("particles")
+    }
+    named = {at: pair for at, pair in pairs.items() if letters[at - 2 : at - 1] in ("G", "g")}
+    surnames = set(named.values())
+    return [
+        at
+        for at, x in pairs.items()
+        if x in surnames and (at in named or letters[at + 1 : at + 2] != "o")
+    ]
+
+
 class LetteredText:
     """A text's words, and a letter for each. In `plain_letters`, no word is ever taken."""
 
     def __init__(self, text: str, classes: WordClasses, places: Set[str]) -> None:
         self.text, self.language = text, classes.language
-        self.spans = [found.span() for found in _TOKEN.finditer(text)]
-        self.words = words = [text[start:end] for start, end in self.spans]
+        parts = _TOKEN.split(text)
+        offsets = list(accumulate(map(len, parts)))
+        self.starts, self._ends = offsets[:-1:2], offsets[1::2]
+        self.words = words = parts[1::2]
         letters = list(map(classes.letter, words))
         plain = "".join(letters)
         for run in _CAPITALS_IN_A_ROW.finditer(plain):
@@ -216,18 +239,21 @@ class LetteredText:
                 letters[at] = "C" if found[0] == "N" else "g"
         # The apostrophe in Farmers' Association is a part of the name.
         for found in re.finditer('(?<=C)(?<!KC)"(?=H)', "".join(letters)):
-            start, end = self.spans[found.start()]
+            start, end = self.starts[found.start()], self._ends[found.start()]
             if text[start - 1 : end] in ("s'", "s’"):
                 letters[found.start()] = "C"
+        for at in _offices_as_surnames(words, "".join(letters)):
+            letters[at] = "N"
         self.letters = self.plain_letters = "".join(letters)
 
     def written(self, span: Span) -> str:
         """The text from the first of these words to the last."""
-        return " ".join(self.text[self.spans[span[0]][0] : self.spans[span[1] - 1][1]].split())
+        return " ".join(self.text[self.starts[span[0]] : self._ends[span[1] - 1]].split())
 
     def take(self, spans: Iterable[Span]) -> None:
         """Keep these words from later rules."""
-        letters = list(self.letters)
-        for first, end in spans:
-            letters[first:end] = "O" * (end - first)
-        self.letters = "".join(letters)
+        if spans := list(spans):
+            letters = list(self.letters)
+            for first, end in spans:
+                letters[first:end] = "O" * (end - first)
+            self.letters = "".join(letters)

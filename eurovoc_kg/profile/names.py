@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
@@ -49,6 +49,14 @@ class Names(NamedTuple):
     organisations: list[Name]
 
 
+class _Label(NamedTuple):
+    """Where a text has the label of an organisation, in tokens."""
+
+    position: int
+    length: int
+    concept: int
+
+
 class NameReader:
     """Finds the names in texts of one language. The surer rules go first, and take their words."""
 
@@ -69,11 +77,25 @@ class NameReader:
         self._language = language
         self._subjects = {x.text for x, own in zip(matcher.labels, is_subject, strict=True) if own}
 
-    def names(self, content: str, places: Iterable[str], shown: str) -> Names:
-        """`places` are the place names in the text. A descriptor's label is in `shown`."""
+    def names(self, texts: Sequence[tuple[str, Iterable[str]]], shown: str) -> list[Names]:
+        """Each text comes with its place names. A descriptor's label is in `shown`."""
+        tokens = tokenize(content for content, _ in texts)
+        matches = self._matcher.find(tokens)
+        # "Opinion of the European Parliament" is a label too, and still names the Parliament.
+        in_a_label = (matches.lengths > 1) & (matches.concepts != self._union)
+        chosen = self._is_listed[matches.concepts] & (matches.whole | in_a_label)
+        positions, lengths, concepts = (column[chosen] for column in matches[:3])
+        columns = tokens.owners(positions), tokens.offsets(positions), lengths, concepts
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        labels = grouped((text, _Label(*label)) for text, *label in rows)
+        return [self._names(*text, labels.get(n, []), shown) for n, text in enumerate(texts)]
+
+    def _names(
+        self, content: str, places: Iterable[str], labels: list[_Label], shown: str
+    ) -> Names:
         capitals = {word for x in places for word in (x, *WORD.findall(x)) if word[0].isupper()}
         text = LetteredText(content, self._classes, capitals)
-        listed = dict(self._listed(text))
+        listed = dict(self._listed(text, labels))
         # The text may define an abbreviation otherwise than the thesaurus does.
         short = {x: concept for x, concept in listed.items() if text.letters[slice(*x)] == "A"}
         bodies: dict[Span, Key] = {x: concept for x, concept in listed.items() if x not in short}
@@ -110,17 +132,12 @@ class NameReader:
             elif not is_person:
                 bodies.update({use: people.pop(use) for use in doubtful[span]})
 
-    def _listed(self, text: LetteredText) -> Iterator[tuple[Span, int]]:
+    def _listed(self, text: LetteredText, labels: list[_Label]) -> Iterator[tuple[Span, int]]:
         """The thesaurus's organisations in the text. Of names that overlap, the longest counts."""
-        matches, spans = self._matcher.find(tokenize([text.text])), token_spans(text.text)
-        starts, reached = [start for start, _ in text.spans], 0
-        # "Opinion of the European Parliament" is a label too, and still names the Parliament.
-        in_a_label = (matches.lengths > 1) & (matches.concepts != self._union)
-        chosen = self._is_listed[matches.concepts] & (matches.whole | in_a_label)
-        found = zip(*(column[chosen].tolist() for column in matches[:3]), strict=True)
-        for position, length, concept in sorted(found, key=lambda x: (x[0], -x[1])):
+        spans, reached = token_spans(text.text) if labels else [], 0
+        for position, length, concept in sorted(labels, key=lambda x: (x.position, -x.length)):
             start, stop = spans[position][0], spans[position + length - 1][1]
-            first, end = bisect_left(starts, start + 1) - 1, bisect_left(starts, stop)
+            first, end = bisect_left(text.starts, start + 1) - 1, bisect_left(text.starts, stop)
             # The Belgian Court of Auditors is not the EU's.
             is_another = length > 1 and text.letters[first - 1 : first] == "P"
             if (

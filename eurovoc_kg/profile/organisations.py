@@ -18,6 +18,7 @@ _HEAD_LAST = {"en", "et", "fi", "hu", "lt", "lv"}
 # In these, a word before the head is mostly its possession: Rezoluția Consiliului.
 _HEAD_FIRST = {"ga", "ro"}
 _COMPANY = re.compile(r"(?:[NCcGgPAUHK]a?){0,4}[NCcGgPAUH](?:\(P\))?,?L(?:[.,a]{0,2}L)*(?![0/])")
+_PREFIXED = re.compile(r"(?=([AN](?:[NCcAP]|G(?!N))))")
 _OF_THE = {"des", "du", "dei", "degli", "delle", "della", "dos", "das"}
 _TITLE = re.compile(r"K(?:[of]d?[CH]++){1,2}(?![BNA])")
 _IN_BRACKETS = re.compile(r'\("?([AN])"?[),]')
@@ -36,10 +37,14 @@ _LONGEST_NAME = 14
 
 
 def named_by_head(text: LetteredText) -> Iterator[Span]:
-    """Names with a legal form (Ltd) or a word such as Ministry."""
+    """Names with a legal form (Ltd), a word such as Ministry, or an abbreviation of one (TU)."""
     for found in _COMPANY.finditer(text.letters):
         if re.search("[NAU]|[CcH].*[CcHP]", found[0]):
             yield found.span()
+    prefixes = word_list("prefixes")
+    yield from (
+        x.span(1) for x in _PREFIXED.finditer(text.letters) if text.words[x.start()] in prefixes
+    )
     for found in _head_pattern(text.language).finditer(text.letters):
         if span := _name_around(found, text):
             yield span
@@ -145,7 +150,7 @@ def named_by_neighbours(text: LetteredText, other_things: Set[str]) -> Iterator[
     for first, end in spans:
         word = words[first]
         is_other = word in other_things or word in word_list("abbreviations") or word in common
-        is_short = len(word) < _SHORTEST_ABBREVIATION
+        is_short = len(word) < _SHORTEST_ABBREVIATION and "N" not in letters[first + 1 : end]
         is_compound = "-" in word and not word.rpartition("-")[2].isupper()
         if not (is_other or is_short or is_compound or (word.isupper() and is_currency(word))):
             yield first, end

@@ -1,12 +1,14 @@
 """Summaries by extraction: a text's own sentences, in their order."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.indexing.model import Model
-from eurovoc_kg.profile.bearing import bearing_by_meaning, bearing_by_words
+from eurovoc_kg.profile.bearing import TEXTS_KEPT, Sentences, bearing_by_meaning
+from eurovoc_kg.profile.clues import clues_to
 from eurovoc_kg.profile.keywords import Keyword
 from eurovoc_kg.text.passages import Passage, Span, sentence_spans
 from eurovoc_kg.text.stems import search_stemmer
@@ -16,6 +18,9 @@ _USUAL_LENGTH = 200
 _SHORTEST_SENTENCE = 40
 _LEAST_BEARING = 0.6
 _LEAST_SHARE_OF_BEST = 0.3
+# Of longer texts only the last is kept, to bound the memory.
+_LONG_TEXT = 200_000
+_short_texts, _long_text = lru_cache(TEXTS_KEPT)(Sentences), lru_cache(1)(Sentences)
 
 
 def general_summary(document: Document, keywords: Sequence[Keyword], limit: int) -> list[Passage]:
@@ -44,9 +49,12 @@ def general_summary(document: Document, keywords: Sequence[Keyword], limit: int)
 
 def subject_summary(document: Document, concept: int, model: Model, limit: int) -> list[Passage]:
     """The sentences that bear on a descriptor, with the words that show it marked."""
-    text, spans = document.full_text, sentence_spans(document.full_text)
-    bearing, marks = bearing_by_words(document, spans, concept, model)
-    sentences = [text[slice(*span)] for span in spans]
+    text = document.full_text
+    read = (_long_text if len(text) > _LONG_TEXT else _short_texts)(
+        model.featurizer.space, document
+    )
+    spans, sentences = read.spans, read.texts
+    bearing, marks = read.bearing(clues_to(model, concept))
     # A title names every subject, and acts repeat it, so it would open every summary.
     in_body = np.array([x not in document.title for x in sentences], dtype=bool)
     if model.meaning and np.sum(in_body & (bearing >= _LEAST_BEARING)) < limit:
@@ -56,9 +64,8 @@ def subject_summary(document: Document, concept: int, model: Model, limit: int) 
     scores = bearing / np.array(list(map(_length_penalty, spans)))
     floor = _LEAST_SHARE_OF_BEST * scores.max(initial=0)
     distinct: dict[str, int] = {}
-    for n in np.argsort(-scores, kind="stable").tolist():
-        if scores[n] and scores[n] >= floor:
-            distinct.setdefault(sentences[n], n)
+    for n in np.argsort(-scores, kind="stable")[: np.sum((scores > 0) & (scores >= floor))]:
+        distinct.setdefault(sentences[n], int(n))
     return [Passage.of(text, *spans[n], marks) for n in sorted(list(distinct.values())[:limit])]
 
 

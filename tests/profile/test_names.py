@@ -25,9 +25,8 @@ def names(small):
         return NameReader(small.thesaurus, LabelMatcher(small.thesaurus, language, set()), language)
 
     def found(language, text, places=()):
-        return [
-            {x.name: x.count for x in own} for own in reader(language).names(text, places, "en")
-        ]
+        (both,) = reader(language).names([(text, places)], "en")
+        return [{x.name: x.count for x in own} for own in both]
 
     return found
 
@@ -89,6 +88,19 @@ def names(small):
             {"Česká národní banka": 1},
         ),
         ("fr", "Mme Marine Le Pen interroge Monsieur Le Préfet.", {"Marine Le Pen": 1}, {}),
+        (
+            "fr",
+            "Le ministre Bruno Le Maire reçoit IG Metall. Selon Le Maire, tout va bien. Le Maire de Lyon proteste.",
+            {"Bruno Le Maire": 2},
+            {"IG Metall": 1},
+        ),
+        (
+            "nl",
+            "Gisteren sprak Jan De Koning aan de TU Delft.",
+            {"Jan De Koning": 1},
+            {"TU Delft": 1},
+        ),
+        ("de", "Laut IG Metall und IG BCE gelten EU Regeln.", {}, {"IG Metall": 1, "IG BCE": 1}),
         ("fr", "Hier, la Confédération paysanne a manifesté.", {}, {"Confédération paysanne": 1}),
         (
             "nl",
