@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple, Self
 
 from eurovoc_kg.text.common_words import general_frequencies
@@ -38,8 +39,7 @@ class Reference(NamedTuple):
 
     @classmethod
     def of_texts(cls, name: str, texts: Iterable[str], language: str) -> Self:
-        stem = search_stemmer(language)
-        counts = Counter(stem(word) for text in texts for word in WORD.findall(text))
+        stem, counts = search_stemmer(language), stem_counts(texts, language)
         return cls(name, counts.total(), lambda forms: counts[stem(next(iter(forms)))])
 
     @classmethod
@@ -50,6 +50,15 @@ class Reference(NamedTuple):
             return _GENERAL_SIZE * sum(shares.get(x, 0) for x in {f.casefold() for f in forms})
 
         return cls("general word frequencies", _GENERAL_SIZE if shares else 0, uses)
+
+
+def stem_counts(texts: Iterable[str], language: str) -> Counter[str]:
+    # Splitting at spaces is far quicker than the pattern, which then sees each piece only once.
+    stem, counts = search_stemmer(language), Counter[str]()
+    for piece, uses in Counter(chain.from_iterable(map(str.split, texts))).items():
+        for word in WORD.findall(piece):
+            counts[stem(word)] += uses
+    return counts
 
 
 def keywords(words: Counter[str], language: str, reference: Reference, limit: int) -> list[Keyword]:

@@ -66,7 +66,7 @@ def _installed(language: str) -> str:
 def _pipeline(name: str) -> Any:
     import spacy
 
-    unused = ["parser", "tagger", "lemmatizer", "attribute_ruler", "morphologizer"]
+    unused = ["parser", "tagger", "lemmatizer", "attribute_ruler", "morphologizer", "senter"]
     pipeline = spacy.load(name, exclude=unused)
     # The shared encoder takes a third of the time, and most recognisers have their own.
     for part, component in pipeline.pipeline:

@@ -87,6 +87,7 @@ class Location(NamedTuple):
         return self.descriptor or f"https://sws.geonames.org/{self.geoname}/"
 
 
+@lru_cache(maxsize=100)
 def locale(language: str) -> Locale:
     code = code_of(language)
     return Locale.parse(code if localedata.exists(code) else "en")
