@@ -7,6 +7,7 @@ from functools import cache
 
 from eurovoc_kg.base.folding import folded, shared_start
 from eurovoc_kg.profile.place_names import locale
+from eurovoc_kg.profile.windows import matches_in, windows
 
 _YEAR = r"(?P<year>1[5-9]\d\d|20\d\d)(?![\d/])"
 _DAY = r"(?P<day>[0-3]?\d)(?!\d)"
@@ -25,6 +26,8 @@ _WRITTEN = [
     rf"{_START}(?P<month>[01]?\d)/(?P<day>1[3-9]|[23]\d)/{_YEAR}",
     rf"{_START}{_MONTH} {_LINK}{_YEAR}",
 ]
+_ANY_YEAR = re.compile(r"[12](?<!\d{3}/.)\d{3}(?![\d/])")  # Not that of 1380/2013.
+_REACH = 60  # Characters from a year to the other end of its date.
 _PATTERNS = list(map(re.compile, _WRITTEN))
 _YEAR_FIRST_LANGUAGES = {"hu", "lt", "lv"}
 # These languages inflect months, though CLDR lists one form: oktober and oktobra.
@@ -38,8 +41,11 @@ def dates_in(text: str, language: str) -> Iterator[tuple[str, str]]:
     taken: set[int] = set()
     found = []
     patterns = _PATTERNS[2:4] + _PATTERNS if language in _YEAR_FIRST_LANGUAGES else _PATTERNS
+    years = list(_ANY_YEAR.finditer(plain))
+    before, after = windows(years, _REACH, 1), windows(years, 0, _REACH)
     for pattern in patterns:
-        for match in pattern.finditer(plain):
+        is_year_first = pattern.groupindex["year"] == 1
+        for match in matches_in(after if is_year_first else before, pattern, plain):
             parts, span = match.groupdict(), range(*match.span())
             month = _month(parts["name"], language) if "name" in parts else int(parts["month"])
             if 1 <= month <= 12 and taken.isdisjoint(span):
