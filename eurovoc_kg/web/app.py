@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from http import HTTPStatus
 from importlib.metadata import version
 
@@ -38,17 +39,20 @@ from eurovoc_kg.web.pages import (
 )
 from eurovoc_kg.web.pages.context import PageContext, wants_html
 from eurovoc_kg.web.problems import status_and_message, without_options
+from eurovoc_kg.web.profile_process import ProfileProcess
 from eurovoc_kg.web.reloader import Reloader
-from eurovoc_kg.web.site import Site, wait_after_removal
+from eurovoc_kg.web.site import Site, answering
 from eurovoc_kg.web.sparql import endpoint
 from eurovoc_kg.web.sparql.pool import QueryPool
 from eurovoc_kg.web.warm_up import warm_up
 
 
-def create_app(options: ServerOptions) -> FastAPI:
-    reloader = Reloader(options.workspace, not options.read_only and options.is_writable, warm_up)
+def create_app(options: ServerOptions, profiles: ProfileProcess | None = None) -> FastAPI:
+    """Without `profiles`, the server makes them itself."""
+    may_write = not options.read_only and options.is_writable
+    reloader = Reloader(options.workspace, may_write, partial(warm_up, with_profiles=not profiles))
     runner = JobRunner(options.workspace, reloader.reload)
-    site = Site(options, reloader, QueryPool(options), Batcher(), runner)
+    site = Site(options, reloader, QueryPool(options), Batcher(), runner, profiles)
 
     @asynccontextmanager
     async def running(_: FastAPI) -> AsyncIterator[None]:
@@ -74,7 +78,7 @@ def create_app(options: ServerOptions) -> FastAPI:
     app.mount("/static", StaticFiles(packages=[("eurovoc_kg.web", "static")]))
     app.mount("/maps/assets", StaticFiles(packages=[("eurovoc_kg.maps", "assets")]))
     app.include_router(endpoint.router)  # Its workers look for a new state before each query.
-    current = [Depends(wait_after_removal)]
+    current = [Depends(answering)]
     for api in (annif, reconcile):
         app.include_router(api.router, dependencies=current)
     queued = [*current, Depends(PageQueue())]

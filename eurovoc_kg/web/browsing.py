@@ -1,18 +1,19 @@
 """The hierarchy of concepts and their documents, held in memory for browsing."""
 
+from bisect import bisect_left
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from eurovoc_kg.base import matrices as m
-from eurovoc_kg.base.dicts import grouped, memoized
+from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.base.folding import folded
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.indexing.model import Model
 from eurovoc_kg.steps.search import search_index
-from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Label, Role
+from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Role
 
 _ASSOCIATES = 25
 _COMPANIONS = 10
@@ -49,18 +50,10 @@ class ThesaurusBrowser:
 
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
-        self.thesaurus = thesaurus = contents.thesaurus
+        self.thesaurus = contents.thesaurus
         self._keys = [entry.key for entry in contents.texts.entries()]
         self.languages = sorted({language for _, language in self._keys})
         """The documents' languages."""
-        self._rows = {node.value: row for row, node in enumerate(contents.document_nodes)}
-        self._subjects = contents.subjects
-        about = (self._subjects + self._subjects @ thesaurus.above).T
-        self._about: Sparse = m.binary((about + thesaurus.links("successors") @ about).tocsr())
-        self._sizes: list[int] = np.diff(self._about.indptr).tolist()
-        self._uses = m.column_counts(self._subjects)
-        self._predecessors = thesaurus.links("successors").T.tocsr()
-        self._notations = grouped(thesaurus.codes)
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -108,8 +101,14 @@ class ThesaurusBrowser:
 
     def texts(self, concept: int, language: str, role: Role) -> list[str]:
         """Its labels or notes in a language, and those that state none."""
-        found = (self._texts(tag).get(concept, ()) for tag in dict.fromkeys((language, UNTAGGED)))
-        return [x.text for texts in found for x in texts if x.role == role]
+        found = map(self.thesaurus.texts, dict.fromkeys((language, UNTAGGED)))
+        return [
+            label.text
+            for texts in found
+            for label in texts[
+                bisect_left(texts, (concept, role)) : bisect_left(texts, (concept, role + 1))
+            ]
+        ]
 
     def notations(self, concept: int) -> list[str]:
         return self._notations.get(concept, [])
@@ -130,7 +129,9 @@ class ThesaurusBrowser:
         if not len(rows):
             return ConceptUsage(0, {}, [], [])
         years, counts = np.unique(self._years[rows], return_counts=True)
-        beside = m.column_counts(self._subjects[rows]) * ~self.thesaurus.subtrees([concept])
+        beside = m.column_counts(self._contents.subjects[rows]) * ~self.thesaurus.subtrees(
+            [concept]
+        )
         commonest = np.argsort(-beside, kind="stable")[:_COMPANIONS].tolist()
         # As in a search for both, a companion's count includes its narrower terms.
         shared = m.column_counts(self._about[commonest][:, rows].T.tocsr()).tolist()
@@ -155,9 +156,31 @@ class ThesaurusBrowser:
     def document_at(self, iri: str) -> DocumentEntry | None:
         return self.document_entry(self._rows[iri]) if iri in self._rows else None
 
-    @memoized
-    def _texts(self, language: str) -> dict[int, list[Label]]:
-        return grouped((x.concept, x) for x in self.thesaurus.texts(language))
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {node.value: row for row, node in enumerate(self._contents.document_nodes)}
+
+    @cached_property
+    def _about(self) -> Sparse:
+        subjects, thesaurus = self._contents.subjects, self.thesaurus
+        about = (subjects + subjects @ thesaurus.above).T
+        return m.binary((about + thesaurus.links("successors") @ about).tocsr())
+
+    @cached_property
+    def _sizes(self) -> list[int]:
+        return list(np.diff(self._about.indptr).tolist())
+
+    @cached_property
+    def _uses(self) -> Array:
+        return m.column_counts(self._contents.subjects)
+
+    @cached_property
+    def _predecessors(self) -> Sparse:
+        return self.thesaurus.links("successors").T.tocsr()
+
+    @cached_property
+    def _notations(self) -> dict[int, list[str]]:
+        return grouped(self.thesaurus.codes)
 
     @cached_property
     def _children(self) -> dict[int, list[int]]:

@@ -16,6 +16,9 @@ LONGEST_TEXT = 1_000_000
 LONGEST_QUERY = 100_000
 LARGEST_RESULT = 250_000_000
 
+# A full collection would walk millions of labels, and hold up every request meanwhile.
+GARBAGE_THRESHOLDS = (50_000, 20, 1000)
+
 UPLOADS = "/desk/files"
 """The only path that takes `LARGEST_UPLOAD`, and only from those who may write."""
 

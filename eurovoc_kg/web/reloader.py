@@ -5,17 +5,19 @@ import logging
 import threading
 import time
 import weakref
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from eurovoc_kg.api import KnowledgeGraph
-from eurovoc_kg.api.session import Session
+from eurovoc_kg.api.session import IN_MEMORY_UP_TO, Session
 from eurovoc_kg.base.errors import BusyError
 from eurovoc_kg.graph.manifest import Manifest
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.steps.mappings import MAPPINGS
 from eurovoc_kg.steps.model import MODEL
+from eurovoc_kg.steps.search import unindexed_documents
 from eurovoc_kg.steps.subjects import SUBJECTS
 from eurovoc_kg.web.snapshot import JOURNAL_STEPS, Snapshot
 
@@ -37,7 +39,7 @@ SECONDS_BEFORE_STORING = 30.0
 
 class Reloader:
     def __init__(
-        self, workspace: Path, may_write: bool, warm_up: Callable[[Snapshot], None]
+        self, workspace: Path, may_write: bool, warm_up: Callable[[Snapshot], Iterator[None]]
     ) -> None:
         self._workspace = Workspace(workspace)
         self._warm_up = warm_up
@@ -48,7 +50,12 @@ class Reloader:
         self._retired: list[weakref.ref[Snapshot]] = []
         self._release_time = 0.0
         self._learning_time = time.monotonic()
+        self.requests = 0
+        """How many are being answered."""
         self.snapshot = self._load()
+        # The server is ready after the first step. A later state takes all before it is used.
+        self._warming = warm_up(self.snapshot)
+        next(self._warming, None)
 
     def start(self) -> None:
         for task in (self._follow, *((self._learn, self._publish) if self._may_write else ())):
@@ -61,7 +68,9 @@ class Reloader:
         """Load the newest state. The old snapshot stays in place until the new one is ready."""
         with self._loading:
             if self.snapshot.is_superseded:
-                old, self.snapshot = self.snapshot, self._load(self.snapshot)
+                new = self._load(self.snapshot)
+                deque(self._warm_up(new), maxlen=0)
+                old, self.snapshot, self._warming = self.snapshot, new, iter(())
                 self._retired.append(weakref.ref(old))
                 self._release_time = time.monotonic() + _SECONDS_FOR_LAST_REQUESTS
                 logger.debug("Now serving the workspace's new state.")
@@ -86,8 +95,14 @@ class Reloader:
 
     def _follow(self) -> None:
         self.reload()
+        self._warm_up_while_idle()
         if self._retired and time.monotonic() > self._release_time and not self.is_learning:
             self._release()
+
+    def _warm_up_while_idle(self) -> None:
+        """Beside a request, both would be slow: threads share one core."""
+        while not (self.requests or self._stopping.is_set()) and next(self._warming, True) is None:
+            self.reload()
 
     def _release(self) -> None:
         """Free the memory and delete the files of old snapshots that no request uses any more."""
@@ -128,10 +143,11 @@ class Reloader:
         return False
 
     def _load(self, old: Snapshot | None = None) -> Snapshot:
-        if self._may_write:  # Store a missing search index, so that the next start is quicker.
-            Session(self._workspace).read_indexed()
         snapshot = Snapshot(self._workspace.root, old)
-        self._warm_up(snapshot)
+        if self._may_write and unindexed_documents(snapshot.contents) > IN_MEMORY_UP_TO:
+            Session(self._workspace).read_indexed()  # So that the next start is quicker.
+            self._retired.append(weakref.ref(snapshot))
+            return Snapshot(self._workspace.root, snapshot)
         return snapshot
 
     def _repeat(self, task: Callable[[], None]) -> None:

@@ -5,20 +5,24 @@ import socket
 from collections.abc import Callable
 from contextlib import suppress
 
-import uvicorn
-
 from eurovoc_kg.base.errors import EurovocKgError
-from eurovoc_kg.web.app import create_app
-from eurovoc_kg.web.options import LONGEST_QUERY, ServerOptions, ip_address
+from eurovoc_kg.web.options import GARBAGE_THRESHOLDS, LONGEST_QUERY, ServerOptions, ip_address
+from eurovoc_kg.web.profile_process import profile_process
 
 _SECONDS_TO_FINISH = 3
 
 
 def serve(options: ServerOptions, on_ready: Callable[[str], None]) -> None:
     """Answer until interrupted. `on_ready` gets the address once requests will be answered."""
-    with _listening(options) as listener:
+    gc.set_threshold(*GARBAGE_THRESHOLDS)
+    with _listening(options) as listener, profile_process(options.workspace) as profiles:
+        # Only now, so that the other process has these seconds too.
+        import uvicorn
+
+        from eurovoc_kg.web.app import create_app
+
         config = uvicorn.Config(
-            create_app(options),
+            create_app(options, profiles),
             log_config=None,
             access_log=False,
             timeout_graceful_shutdown=_SECONDS_TO_FINISH,
@@ -26,8 +30,6 @@ def serve(options: ServerOptions, on_ready: Callable[[str], None]) -> None:
             http="h11",
             h11_max_incomplete_event_size=4 * LONGEST_QUERY,
         )
-        # A full collection would walk millions of labels, and hold up every request meanwhile.
-        gc.set_threshold(50_000, 20, 1000)
         on_ready(_address(options.host, listener.getsockname()[1]))
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])

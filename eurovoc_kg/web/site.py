@@ -1,5 +1,6 @@
 """What the routes of one server share."""
 
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -10,6 +11,7 @@ from eurovoc_kg.evaluation.reviews import ReviewEdit
 from eurovoc_kg.web.batching import Batcher
 from eurovoc_kg.web.jobs import JobRunner
 from eurovoc_kg.web.options import ServerOptions
+from eurovoc_kg.web.profile_process import ProfileProcess
 from eurovoc_kg.web.reloader import Reloader
 from eurovoc_kg.web.snapshot import Snapshot
 from eurovoc_kg.web.sparql.pool import QueryPool
@@ -22,6 +24,7 @@ class Site:
     queries: QueryPool
     batcher: Batcher
     jobs: JobRunner
+    profiles: ProfileProcess | None
     ranks_seen: set[tuple[str, str]] = field(default_factory=set)
     """Pairs of a reviewer and a work whose ranks the reviewer has seen."""
     changes_sent: dict[tuple[str, str], ReviewEdit] = field(default_factory=dict)
@@ -34,11 +37,19 @@ def site_of(request: Request) -> Site:
     return request.app.state.site
 
 
-async def wait_after_removal(request: Request) -> None:
-    """A dependency: after documents were removed, a request waits for the new snapshot."""
+async def answering(request: Request) -> AsyncIterator[None]:
+    """A dependency: after documents were removed, a request waits for the new snapshot.
+
+    Warming up pauses until the request is answered.
+    """
     reloader = site_of(request).reloader
     while reloader.snapshot.has_withdrawn_documents:
         await run_in_threadpool(reloader.reload)
+    reloader.requests += 1
+    try:
+        yield
+    finally:
+        reloader.requests -= 1
 
 
 async def _snapshot(request: Request) -> Snapshot:

@@ -9,6 +9,7 @@ from eurovoc_kg.api import KnowledgeGraph
 from eurovoc_kg.api.indexing import indexer_of
 from eurovoc_kg.api.learning import Learnt, learn
 from eurovoc_kg.api.session import Session
+from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import BusyError
 from eurovoc_kg.edits.decisions import Decision, standing
 from eurovoc_kg.graph.contents import Contents
@@ -27,6 +28,7 @@ from eurovoc_kg.steps.step import Step
 from eurovoc_kg.thesaurus.thesaurus import local_name
 from eurovoc_kg.web.browsing import ThesaurusBrowser
 
+_OPENING = 2000
 JOURNAL_STEPS = (CONFIRMATIONS, DECISIONS, REVIEWS)
 """A snapshot reads these from the journal, so a change in them does not outdate it."""
 
@@ -124,6 +126,15 @@ class Snapshot(KnowledgeGraph):
 
         newest = self.session.workspace.manifest()
         return newest is not None and not files(self.contents.state.manifest) <= files(newest)
+
+    @cached_property
+    def sample(self) -> Document:
+        """A short text to warm up with: the opening of a document, or else a label."""
+        if not len(self.browser):
+            language = self.main_language
+            return Document("sample", self.thesaurus.label(0, language), language)
+        (stored,) = self.contents.texts.read(self.contents.texts.batches[0], [0])
+        return Document("sample", stored.full_text[:_OPENING], stored.language)
 
     @cached_property
     def trained_at(self) -> str | None:

@@ -1,32 +1,48 @@
 """Fills a new snapshot's caches, so that the first requests need not wait."""
 
-from dataclasses import replace
+from collections.abc import Iterator
 
-from eurovoc_kg.base.document import Document
-from eurovoc_kg.web.pages import audit, documents, reviews, search
+from eurovoc_kg.edits.proposal_list import audit_proposals
+from eurovoc_kg.text.languages import identifier
+from eurovoc_kg.web.pages import documents, reviews, search
+from eurovoc_kg.web.pages.context import compile_templates, language_name
+from eurovoc_kg.web.profile_worker import profile_content
 from eurovoc_kg.web.reconciler import scored_matches
 from eurovoc_kg.web.snapshot import Snapshot
 
-_OPENING = 2000
 
-
-def warm_up(graph: Snapshot) -> None:
-    browser, language, model = graph.browser, graph.main_language, graph.indexer().model
+def warm_up(graph: Snapshot, with_profiles: bool) -> Iterator[None]:
+    """In short steps, the most wanted first. After the first, texts are indexed at full speed."""
+    browser, language, sample = graph.browser, graph.main_language, graph.sample
+    identifier()
+    documents.suggested(graph, sample, stored=False)
+    yield
+    for tag in graph.label_tags:
+        language_name(tag)
+    yield from compile_templates()
+    listed = documents.descriptor_list(graph, sample, language, stored=False)
+    yield
+    documents.summaries(graph, sample, listed["form"].suggested[:1], language)
+    yield
+    for root in browser.roots()[:1]:
+        browser.entry(root, language)
+        yield
+        browser.usage(root, language)
+        browser.associates(root, graph.indexer().model)
+    yield
+    if with_profiles:
+        profile_content(graph, sample, language)
     for tag in graph.languages:
+        yield
         graph.thesaurus.label(0, tag)
+        graph.contents.lookup.labels(tag)
     graph.concepts("a b")
     scored_matches(graph.contents.lookup, "a b", language, 1)
-    sample = Document("sample", graph.thesaurus.label(0, language), language)
+    yield
     if len(browser):
-        first = browser.document_entry(0)
-        stored = graph.document(first.id, language=first.language)
-        sample = replace(stored, text=stored.text[:_OPENING])
         words = sample.full_text[:40].replace('"', "")
         search.SearchForm(q=words, concept=list(graph.thesaurus.iris[:1])).hits(graph, language)
+        yield
         reviews.next_to_review(graph, "", language)
-    for root in browser.roots()[:1]:
-        browser.usage(root, language)
-        browser.associates(root, model)
-    graph.profile(Document("sample", sample.full_text))
-    documents.descriptor_list(graph, sample, language, stored=False)
-    _ = audit.proposals(graph.contents), graph.trained_at
+    yield
+    _ = audit_proposals(graph.contents), graph.trained_at

@@ -77,8 +77,7 @@ def test_a_thin_year_does_not_set_the_scale():
 
 
 @pytest.mark.slow
-def test_the_page(folder, monkeypatch):
-    monkeypatch.setattr("eurovoc_kg.web.app.warm_up", lambda graph: None)  # It takes seconds.
+def test_the_page(folder):
     with hosted(folder, read_only=True) as server:
 
         def page(status=200, **parameters):

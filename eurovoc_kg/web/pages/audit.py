@@ -19,9 +19,10 @@ from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.folding import folded
 from eurovoc_kg.edits.amending import LAST_IS_OPTIONAL, NAMES, Amendment
 from eurovoc_kg.edits.deciding import ConflictError
-from eurovoc_kg.edits.decisions import AREA
-from eurovoc_kg.edits.proposal_list import AUDIT_LAYERS, ListedProposal, kind_of, listed_proposals
-from eurovoc_kg.graph.contents import Contents
+from eurovoc_kg.edits.decisions import AREA, standing
+from eurovoc_kg.edits.proposal_edits import standing_edits
+from eurovoc_kg.edits.proposal_list import AUDIT_LAYERS, audit_layers, kind_of, listed_proposals
+from eurovoc_kg.graph.contents import Contents, cached
 from eurovoc_kg.graph.manifest import Manifest
 from eurovoc_kg.steps.audit import AUDIT
 from eurovoc_kg.web.guards import WITH_INLINE_CODE
@@ -170,8 +171,16 @@ def _page(context: PageContext, chosen: _Filter, refusal: _Refusal | None = None
     )
 
 
-def proposals(contents: Contents) -> list[ListedProposal]:
-    return list(listed_proposals(contents).values())
+def number_of_proposals(contents: Contents) -> int:
+    """As many as are listed, without the time that reading them takes."""
+    journal = contents.state.journal
+    return len({*_audit_codes(contents), *standing_edits(journal), *standing(journal)})
+
+
+@cached
+def _audit_codes(contents: Contents) -> list[str]:
+    layers = list(audit_layers(contents.state.layers))
+    return [row["code"] for row in contents.ask("workbench/proposal-codes", layers)]
 
 
 @router.get("/audit/changes")

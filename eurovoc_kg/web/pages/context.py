@@ -1,6 +1,7 @@
 """What every page needs of its request: the visitor, the label language and the snapshot."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any
@@ -75,6 +76,13 @@ for helper in (*_LINKS, language_name, abbreviated, counted):
 _TEMPLATES.globals |= {"without_options": without_options, "JOBS": JOBS}
 _TEMPLATES.filters["language_name"] = language_name
 _TEMPLATES.filters |= {"number": "{:,}".format, "score": "{:.2f}".format, "share": "{:.0%}".format}
+
+
+def compile_templates() -> Iterator[None]:
+    """A step for each."""
+    for name in _TEMPLATES.list_templates():
+        _TEMPLATES.get_template(name)
+        yield
 
 
 class PageContext:

@@ -1,6 +1,6 @@
 """The pages for a pasted or stored document."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Form, HTTPException, Response, UploadFile
 from pydantic import BaseModel, Field
 
-from eurovoc_kg.api import reviewing
-from eurovoc_kg.api.confirming import offers
+from eurovoc_kg.api import profiling, reviewing
+from eurovoc_kg.api.confirming import Offer, offers
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import EurovocKgError, InputError
 from eurovoc_kg.profile.profile import Summary
@@ -19,17 +19,18 @@ from eurovoc_kg.web import texts
 from eurovoc_kg.web.guards import same_origin
 from eurovoc_kg.web.keeping import keep_texts
 from eurovoc_kg.web.options import LARGEST_BODY, too_large
-from eurovoc_kg.web.pages.audit import proposals
+from eurovoc_kg.web.page_queue import give_way
+from eurovoc_kg.web.pages.audit import number_of_proposals
 from eurovoc_kg.web.pages.context import Context, PageContext, link
 from eurovoc_kg.web.pages.descriptors import TickedList, listing
 from eurovoc_kg.web.pages.sign_in import require_writer
 from eurovoc_kg.web.problems import status_and_message
+from eurovoc_kg.web.profile_worker import profile_content
 from eurovoc_kg.web.snapshot import Snapshot
 
 router = APIRouter()
 
 _SENTENCES = 2
-_OTHER_LANGUAGES = 4
 _MOST_TEXTS = 10
 _PASTED = "Your text"
 # A suggestion that scores below this share of the best one is not shown.
@@ -73,7 +74,7 @@ class KeptText(TickedList):
 
 
 @router.get("/")
-async def home(context: Context) -> Response:
+def home(context: Context) -> Response:
     return _form(context)
 
 
@@ -137,14 +138,16 @@ def _analysis(
             f"It seems to be in {document.language!r}, which the thesaurus lacks. "
             "If it is not, choose its language."
         )
-    descriptors = descriptor_list(context.graph, document, context.language, False, sent)
+    graph, profile = context.graph, _profile(context, document)
+    descriptors = descriptor_list(graph, document, context.language, False, sent)
+    iris = [row.concept.uri for row in descriptors["rows"]]
     return {
         "name": name,
         "document": document,
-        "summaries": _summaries(context, document, descriptors),
+        "summaries": summaries(graph, document, iris, context.language),
         "id": sent.id if sent else without_suffix(name),
         **descriptors,
-        **_profile(context, document),
+        **profile(),
     }
 
 
@@ -158,14 +161,15 @@ def stored(
     graph, document = context.graph, stored_document(context, id, language)
     content: dict[str, Any]
     if view == "profile":
-        content = _profile(context, document)
+        content = _profile(context, document)()
+    elif view == "summaries":
+        assigned, shown = _assigned(graph, document), _shown(suggested(graph, document, True))
+        iris = sorted([*shown, *assigned], key=lambda x: x not in assigned)
+        content = {"summaries": summaries(graph, document, iris, context.language)}
     else:
-        descriptors = descriptor_list(graph, document, context.language, stored=True)
+        content = descriptor_list(graph, document, context.language, stored=True)
+    if view != "profile":
         context.note_ranks_seen(document.id)
-        if view == "summaries":
-            content = {"summaries": _summaries(context, document, descriptors)}
-        else:
-            content = descriptors
     analysis = {"name": document.id, "document": document, **content}
     return context.render("document", view=view, analyses=[analysis])
 
@@ -187,45 +191,59 @@ def _form(
     }
     form = {"text": text, "language": language, "problems": problems, **limits}
     status = 400 if problems else 200
-    return context.render("home", status, proposals=proposals(context.graph.contents), **form)
+    proposals = number_of_proposals(context.graph.contents)
+    return context.render("home", status, proposals=proposals, **form)
+
+
+def suggested(graph: Snapshot, document: Document, stored: bool) -> Offer:
+    (offer,) = offers(graph.indexer().model, [document], stored)
+    return offer
+
+
+def _shown(offer: Offer) -> list[str]:
+    least = _LEAST_SHARE_OF_BEST * max(offer.scores.values(), default=0)
+    return [iri for iri, score in offer.scores.items() if score >= least]
+
+
+def _assigned(graph: Snapshot, document: Document) -> list[str]:
+    return [graph.thesaurus.iris[x] for x in reviewing.assigned(graph.contents, document)]
 
 
 def descriptor_list(
     graph: Snapshot, document: Document, language: str, stored: bool, sent: TickedList | None = None
 ) -> dict[str, Any]:
     """The best suggestions, then a stored document's other descriptors or those that were sent."""
-    ((scores, selected),) = offers(graph.indexer().model, [document], stored)
-    least = _LEAST_SHARE_OF_BEST * max(scores.values(), default=0)
-    shown = [iri for iri, score in scores.items() if score >= least]
-    numbers = reviewing.assigned(graph.contents, document) if stored else []
-    assigned = [graph.thesaurus.iris[concept] for concept in numbers]
-    form = sent or TickedList(subject=list(selected), suggested=shown, selected=list(selected))
-    found = listing(graph, document, [*form.suggested, *assigned, *form.subject], language, scores)
+    offer = suggested(graph, document, stored)
+    assigned, selected = _assigned(graph, document) if stored else [], list(offer.selected)
+    form = sent or TickedList(subject=selected, suggested=_shown(offer), selected=selected)
+    iris = [*form.suggested, *assigned, *form.subject]
+    found = listing(graph, document, iris, language, offer.scores)
     return {**found, "assigned": assigned, "form": form}
 
 
-def _profile(context: PageContext, document: Document) -> dict[str, Any]:
-    graph = context.graph
-    profile = graph.profile(document, label_language=context.language)
-    # Most similar documents share the text's language, so other languages are searched apart.
-    met = {document.language, *(other["language"] for other in profile.related)}
-    others = sorted(set(graph.browser.languages) - met, key=lambda x: (x != context.language, x))
-    abroad = [
-        row
-        for tag in (others[:_OTHER_LANGUAGES] if profile.related else ())
-        for row in graph.similar(
-            document, in_language=tag, limit=1, label_language=context.language
-        )
-    ]
-    return {"profile": profile, "abroad": abroad}
+def _profile(context: PageContext, document: Document) -> Callable[[], dict[str, Any]]:
+    """Begins the profile, and gives a function that waits for it."""
+    process, language = context.site.profiles, context.language
+    here = partial(profile_content, context.graph, document, language)
+    if not process:
+        return here
+    begun = process.submit(document, language)
+
+    def content() -> dict[str, Any]:
+        if not begun.done():
+            give_way(context.request)
+        return begun.result() or here()
+
+    return content
 
 
-def _summaries(context: PageContext, document: Document, listed: dict[str, Any]) -> list[Summary]:
-    """Summaries for the descriptors that people assigned, then for the suggestions."""
-    graph, iris = context.graph, [row.concept.uri for row in listed["rows"]]
+def summaries(
+    graph: Snapshot, document: Document, iris: Iterable[str], language: str
+) -> list[Summary]:
+    """For each of the descriptors on which the text says something."""
     found = (
-        graph.summary(document, iri, label_language=context.language, sentences=_SENTENCES)
-        for iri in sorted(iris, key=lambda x: x not in listed["assigned"])
+        profiling.summary(graph.session, document, iri, language, _SENTENCES, store=False)
+        for iri in dict.fromkeys(iris)
         if iri in graph.thesaurus.numbers and not graph.indexer().objection(document)
     )
     return [summary for summary in found if summary.sentences]

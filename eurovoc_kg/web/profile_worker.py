@@ -1,0 +1,99 @@
+"""What a page shows of a document's profile, and the process that makes it for the server.
+
+The process reads a pickled job, writes its pickled result, and ends when the server does.
+"""
+
+import gc
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from eurovoc_kg.api.session import IN_MEMORY_UP_TO
+from eurovoc_kg.base.document import Document
+from eurovoc_kg.graph.manifest import Manifest
+from eurovoc_kg.graph.workspace import Workspace
+from eurovoc_kg.steps.model import MODEL
+from eurovoc_kg.steps.search import unindexed_documents
+from eurovoc_kg.web.options import GARBAGE_THRESHOLDS
+from eurovoc_kg.web.snapshot import Snapshot
+
+_OTHER_LANGUAGES = 4
+_SECONDS_IDLE = 0.25
+
+
+def profile_content(graph: Snapshot, document: Document, language: str) -> dict[str, Any]:
+    """The profile, and the most similar document in each of a few other languages."""
+    profile = graph.profile(document, label_language=language)
+    # Most similar documents share the text's language, so other languages are searched apart.
+    met = {document.language, *(other["language"] for other in profile.related)}
+    others = sorted(set(graph.browser.languages) - met, key=lambda x: (x != language, x))
+    abroad = [
+        row
+        for tag in (others[:_OTHER_LANGUAGES] if profile.related else ())
+        for row in graph.similar(document, in_language=tag, limit=1, label_language=language)
+    ]
+    return {"profile": profile, "abroad": abroad}
+
+
+class _Worker:
+    """Follows the workspace by itself, so its state is never older than the server's."""
+
+    def __init__(self, workspace: Path) -> None:
+        self._workspace = Workspace(workspace)
+        self._manifest: Manifest | None = None
+        self._graph: Snapshot | None = None
+
+    def reply(self, document: Document, language: str) -> dict[str, Any] | None:
+        self.follow()
+        with suppress(Exception):  # The server then meets the same error, and reports it.
+            # A large index that is not stored would be made twice.
+            if self._graph and unindexed_documents(self._graph.contents) <= IN_MEMORY_UP_TO:
+                return profile_content(self._graph, document, language)
+        return None
+
+    def follow(self) -> None:
+        """Move to the newest state. One that cannot be loaded is left to the server."""
+        before, self._manifest = self._manifest, self._workspace.manifest()
+        if self._manifest == before or (self._graph and not self._graph.is_superseded):
+            return
+        old, self._graph = self._graph, None
+        with suppress(Exception):
+            if MODEL.layer not in self._workspace.require().withheld:  # It would be trained twice.
+                self._graph = Snapshot(self._workspace.root, old)
+                self.reply(self._graph.sample, self._graph.main_language)
+        if old:  # It was kept until now, since the two share what has not changed.
+            del old
+            gc.collect()
+            self._workspace.clear_unused()
+
+
+def _listen(jobs: queue.SimpleQueue[Any]) -> None:
+    try:
+        while True:
+            jobs.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(0)
+
+
+def main(workspace: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(*GARBAGE_THRESHOLDS)
+    output, sys.stdout = sys.stdout.buffer, sys.stderr  # Libraries may print.
+    worker, jobs = _Worker(Path(workspace)), queue.SimpleQueue[Any]()
+    threading.Thread(target=_listen, args=[jobs], daemon=True).start()
+    while True:
+        worker.follow()
+        with suppress(queue.Empty):
+            while True:
+                output.write(pickle.dumps(worker.reply(*jobs.get(timeout=_SECONDS_IDLE))))
+                output.flush()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
