@@ -11,6 +11,7 @@ import signal
 import sys
 import threading
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,8 @@ from eurovoc_kg.web.snapshot import Snapshot
 
 _OTHER_LANGUAGES = 4
 _SECONDS_IDLE = 0.25
+# No rule knows these, so an installed name finder is loaded to judge them.
+_NAMES = "\nIt went from Torvane Quilbeck to Ostrevic Marnhold in time."
 
 
 def profile_content(graph: Snapshot, document: Document, language: str) -> dict[str, Any]:
@@ -66,7 +69,8 @@ class _Worker:
         with suppress(Exception):
             if MODEL.layer not in self._workspace.require().withheld:  # It would be trained twice.
                 self._graph = Snapshot(self._workspace.root, old)
-                self.reply(self._graph.sample, self._graph.main_language)
+                sample = self._graph.sample
+                self.reply(replace(sample, text=sample.text + _NAMES), self._graph.main_language)
         if old:  # It was kept until now, since the two share what has not changed.
             del old
             gc.collect()

@@ -19,18 +19,12 @@ def warm_up(graph: Snapshot, with_profiles: bool) -> Iterator[None]:
     yield
     for tag in graph.label_tags:
         language_name(tag)
-    yield from compile_templates()
+    yield
     listed = documents.descriptor_list(graph, sample, language, stored=False)
     yield
     documents.summaries(graph, sample, listed["form"].suggested[:1], language)
-    yield
-    for root in browser.roots()[:1]:
-        browser.entry(root, language)
-        yield
-        browser.usage(root, language)
-        browser.associates(root, graph.indexer().model)
-    yield
     if with_profiles:
+        yield
         profile_content(graph, sample, language)
     for tag in graph.languages:
         yield
@@ -38,11 +32,15 @@ def warm_up(graph: Snapshot, with_profiles: bool) -> Iterator[None]:
         graph.contents.lookup.labels(tag)
     graph.concepts("a b")
     scored_matches(graph.contents.lookup, "a b", language, 1)
-    yield
+    for root in browser.roots()[:1]:
+        yield
+        browser.usage(root, language)
+        browser.associates(root, graph.indexer().model)
     if len(browser):
+        yield
         words = sample.full_text[:40].replace('"', "")
         search.SearchForm(q=words, concept=list(graph.thesaurus.iris[:1])).hits(graph, language)
         yield
         reviews.next_to_review(graph, "", language)
-    yield
+    yield from compile_templates()
     _ = audit_proposals(graph.contents), graph.trained_at
