@@ -4,8 +4,9 @@
 its arguments, folder, environment and standard streams to the server, which forks and runs the real
 `main()`. The launcher passes SIGINT and SIGTERM on and ends as the fork does. If the launcher is
 killed, so is the fork, and its output pipes close only when it is gone.
+`run` does without the launcher, and can kill the command at a given moment of its work.
 
-A test of imports, of resource limits or of the process tree needs `FRESH` instead.
+A test of imports, of memory limits or of the process tree needs `FRESH` instead.
 """
 
 import atexit
@@ -13,6 +14,7 @@ import gc
 import json
 import os
 import pkgutil
+import resource
 import select
 import signal
 import socket
@@ -20,10 +22,13 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
 
 FRESH = [sys.executable, "-m", "eurovoc_kg"]
 
@@ -50,6 +55,7 @@ socket.send_fds(server, [b"."], [0, 1, 2])
 server.sendall(json.dumps([sys.argv[2:], os.getcwd(), dict(os.environ)]).encode() + b"\\n")
 for number in (signal.SIGINT, signal.SIGTERM):
     signal.signal(number, lambda number, _: server.send(bytes([number])))
+server.recv(1)
 status = int(server.recv(16))
 if status < 0:
     if -status != signal.SIGKILL:
@@ -59,9 +65,44 @@ os._exit(status)
 """
 
 
-@cache
+class Ran(NamedTuple):
+    status: int
+    """Negative if a signal ended it, which it cannot once the command has finished."""
+    seconds: float
+    notes: str
+    """Its standard error."""
+
+
 def command():
-    """What to start in place of `eurovoc-kg`. The first call starts the server."""
+    """What to start in place of `eurovoc-kg`."""
+    return (sys.executable, "-I", "-S", "-c", _LAUNCHER, _address())
+
+
+def run(arguments, folder, environment, kill_after=None, largest_file=None):
+    """Runs a command in `folder`. Its seconds count from the call of `main()`."""
+    request = [list(map(str, arguments)), str(folder), os.environ | environment, largest_file]
+    reading, writing = os.pipe()
+    with (
+        socket.socket(socket.AF_UNIX) as server,
+        os.fdopen(reading, encoding="utf-8") as pipe,
+        ThreadPoolExecutor(1) as reader,
+    ):
+        server.connect(_address())
+        with Path(os.devnull).open("r+b") as nothing, os.fdopen(writing, "wb"):
+            socket.send_fds(server, [b"."], [nothing.fileno(), nothing.fileno(), writing])
+        server.sendall(json.dumps(request).encode() + b"\n")
+        notes = reader.submit(pipe.read)
+        server.recv(1)
+        begun = time.monotonic()
+        if not select.select([server], [], [], kill_after)[0]:
+            with suppress(ConnectionError):
+                server.send(bytes([signal.SIGKILL]))
+        return Ran(int(server.recv(16)), time.monotonic() - begun, notes.result())
+
+
+@cache
+def _address():
+    """The first call starts the server."""
     folder = tempfile.TemporaryDirectory()
     address = f"{folder.name}/socket"
     with socket.socket(socket.AF_UNIX) as listener:
@@ -75,12 +116,13 @@ def command():
         )
     atexit.register(folder.cleanup)
     atexit.register(server.communicate)
-    return (sys.executable, "-I", "-S", "-c", _LAUNCHER, address)
+    return address
 
 
 def _warm_up():
     """Nothing here may open a store or leave a thread running, as a fork would lose it."""
     import numba
+    import typer
 
     import eurovoc_kg
     from eurovoc_kg.text.languages import identifier
@@ -91,6 +133,9 @@ def _warm_up():
             import_module(module.name)
     for name in _LATE_IMPORTS:
         import_module(name)
+    # Reading the commands' signatures takes as long as a small command.
+    typer.main.get_command = cache(typer.main.get_command)
+    typer.main.get_command(eurovoc_kg.cli.app)
     identifier()
     for language in ("de", "en", "fr"):
         lemmatizer(language)("quota")
@@ -117,7 +162,9 @@ def _fork_for(launcher):
         with launcher.makefile("rb") as lines:
             request = json.loads(lines.readline())
         if not (fork := os.fork()):
-            return _take_over(streams, *request)
+            _take_over(streams, *request)
+            launcher.send(b".")
+            return
         threading.Thread(target=_pass_signals, args=[launcher, fork], daemon=True).start()
         status = os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1])
         with suppress(OSError):
@@ -132,7 +179,10 @@ def _pass_signals(launcher, fork):
         os.kill(fork, signal.SIGKILL)
 
 
-def _take_over(streams, arguments, folder, environment):
+def _take_over(streams, arguments, folder, environment, largest_file=None):
+    if largest_file:
+        sys.dont_write_bytecode = True  # Python would keep a file that was cut short.
+        resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
         os.close(stream)
@@ -146,10 +196,21 @@ def _take_over(streams, arguments, folder, environment):
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def _main():
+    """Leaves out the interpreter's teardown, which with all these imports outlasts a command."""
+    try:
+        import_module("eurovoc_kg.cli").main()
+    except SystemExit as ending:
+        threading._shutdown()
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+        os._exit(ending.code or 0)
+
+
 if __name__ == "__main__":
     gc.disable()
     _warm_up()
     gc.freeze()  # Or each fork's collector would walk, and so copy, all that was imported.
     gc.enable()
     _serve(socket.socket(fileno=int(sys.argv[1])))
-    import_module("eurovoc_kg.cli").main()
+    _main()

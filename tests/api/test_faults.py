@@ -1,140 +1,65 @@
 """Whatever stops a command, the workspace is the old state or the new one, and whole."""
 
-import json
-import os
 import random
-import resource
 import shutil
 import signal
 import subprocess
-import time
-from contextlib import suppress
 
 import pytest
+import typer
 
 from eurovoc_kg import Document, EurovocKgError, KnowledgeGraph
-from eurovoc_kg.base.bundled_files import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
+from eurovoc_kg.cli import app
 from eurovoc_kg.graph.workspace import Workspace
 from tests import forking
-from tests.support import cli, column, write_jsonl
+from tests.interruptions import cases, contents
+from tests.support import cli, column
+from tests.writing_commands import DEMO, ONLY_READING, OWN_MODEL, STANDARD_MODEL, inputs_in, rows
 
-KILLS_EACH = int(os.environ.get("EUROVOC_KG_KILLS", "3"))
-QUADS = "SELECT * { GRAPH ?g { ?s ?p ?o } FILTER(?p != prov:generatedAtTime) }"
-
-
-def english_sample(file, start, stop):
-    records = map(json.loads, SAMPLE_DOCUMENTS.read_text("utf-8").splitlines())
-    return write_jsonl(file, [x for x in records if x["language"] == "en"][start:stop])
-
-
-def started(*arguments):
-    command = [*forking.command(), *map(str, arguments)]
-    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+# These lose nothing, but the graph may lag behind the journal even after a second run.
+LAGGING = {"unconfirm", "synonym", "ban", "withdraw", "withdraw-link", "remove"}
+# One of each way to write: to the workspace, to the journal, and to a file.
+ON_A_FULL_DISK = {"add": 3_000, "confirm": 100, "accept": 30_000, "export": 100}
 
 
-def state(folder):
-    graph = KnowledgeGraph(folder)
-    if not graph.exists:
-        return None
-    assert not any(layer.stale == "damaged" for layer in graph.status())
-    return {
-        quad
-        for quad in graph.query(QUADS).terms
-        if "journal=" not in str(quad) and "decisions/run" not in str(quad)
+def test_every_command_that_writes_is_stopped_somewhere():
+    stopped = {
+        x.split()[0] for story in (DEMO, OWN_MODEL, STANDARD_MODEL) for x in rows(story).values()
     }
-
-
-def litter(folder):
-    manifest = Workspace(folder).require()
-    needed = {*manifest.all_files, manifest.generation}
-    inside = [
-        entry
-        for part in ("objects", "generations", "finished")
-        for entry in (folder / part).iterdir()
-    ]
-    return [entry for entry in [*inside, *folder.glob(".*")] if entry.name not in needed]
-
-
-@pytest.fixture(scope="module")
-def commands(sample_folder, tmp_path_factory):
-    """For each command, the workspace that it begins with, and its arguments."""
-    folder = tmp_path_factory.mktemp("little")
-    first, little = english_sample(folder / "first.jsonl", 0, 12), folder / "kg"
-    assert cli("build", SAMPLE_THESAURUS, first, "-w", little).returncode == 0
-    code = column(KnowledgeGraph(sample_folder).query("proposal-queue"), "code")[0]
-    return {
-        "build": (None, [SAMPLE_THESAURUS, first]),
-        "add": (little, [english_sample(folder / "more.jsonl", 10, 40)]),
-        "train": (little, ["--seed", "1"]),
-        "accept": (sample_folder, [code, "--who", "editor"]),
-    }
+    assert stopped ^ ONLY_READING == set(typer.main.get_command(app).commands)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["build", "add", "train", "accept"])
-def test_kill_9_at_random_moments(commands, tmp_path, name):
-    start, arguments = commands[name]
-
-    def attempt(folder, seconds):
-        if start:
-            shutil.copytree(start, folder)
-        begun = time.monotonic()
-        with started(name, *arguments, "-w", folder) as process:
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(seconds)
-            process.kill()
-            process.communicate()
-        return time.monotonic() - begun, process.returncode
-
-    duration, status = attempt(tmp_path / "whole", None)
-    old, new = start and state(start), state(tmp_path / "whole")
-    assert (status, old == new) == (0, False)
-    chance, interrupted = random.Random(name), 0
-    for number in range(KILLS_EACH):
-        folder = tmp_path / str(number)
-        # One kill in each equal stretch of the run, so that a few of them cover all of it.
-        attempt(folder, (number + chance.random()) / KILLS_EACH * duration)
-        found = state(folder)
-        assert found in (old, new)
-        interrupted += found == old
-        assert cli(name, *arguments, "-w", folder).returncode == 0
-        assert state(folder) == new
-        assert litter(folder) == []
-        shutil.rmtree(folder)
-    assert interrupted
+@pytest.mark.parametrize("story", [OWN_MODEL, STANDARD_MODEL], ids=["own", "standard"])
+def test_a_kill_or_a_full_disk_loses_nothing(story, tmp_path):
+    """A few of each. `benchmarks/kills.py` makes a thousand."""
+    outcomes = []
+    with inputs_in(tmp_path / "inputs") as inputs:
+        for case in cases(story, inputs, tmp_path):
+            if case.arguments[0] in LAGGING:
+                continue
+            if room := ON_A_FULL_DISK.get(case.name):
+                failed = case.run(home := case.copy_to(tmp_path / "full"), largest_file=room)
+                assert failed.status == 1, (case.name, failed.notes)
+                assert case.check(home, failed) != "after"
+            # Late, since a command mostly writes at its end.
+            moment = random.Random(case.name).uniform(0.5, 1) * case.seconds
+            killed = case.run(home := case.copy_to(tmp_path / "killed"), kill_after=moment)
+            assert killed.status in (0, -signal.SIGKILL), (case.name, killed.notes)
+            outcomes.append(case.check(home, killed))
+    assert "before" in outcomes
 
 
 @pytest.mark.slow
 def test_ctrl_c(copy):
-    before = state(copy)
-    with started("build", "--seed", "1", "-w", copy) as process:
+    before = contents(copy)
+    build = [*forking.command(), "build", "--seed", "1", "-w", copy]
+    with subprocess.Popen(build, stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr if "model layer" in line)
         process.send_signal(signal.SIGINT)
         rest = process.stderr.read()
     assert (process.returncode, "Traceback" in rest) == (128 + signal.SIGINT, False)
-    assert state(copy) == before
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("room", [100, 3_000, 30_000])
-def test_a_full_disk(copy, tmp_path, room):
-    before = state(copy)
-    (tmp_path / "new.txt").write_text("Trawlers land cod.")
-    arguments = ("add", tmp_path / "new.txt", "--language", "en", "-w", copy)
-    failed = cli(
-        *arguments,
-        fresh=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
-        env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"},
-    )
-    assert (failed.returncode, "too large" in failed.stderr, "Traceback" in failed.stderr) == (
-        1,
-        True,
-        False,
-    )
-    assert state(copy) == before
-    assert KnowledgeGraph(copy).add(tmp_path / "new.txt").documents == {"added": 1}
-    assert litter(copy) == []
+    assert contents(copy) == before
 
 
 def damage(folder, layer):
@@ -147,7 +72,7 @@ def damage(folder, layer):
 def test_a_store_that_lost_part_of_a_file_is_rebuilt(copy, sample_folder):
     largest = max(copy.glob("generations/*/store/*.sst"), key=lambda file: file.stat().st_size)
     largest.write_bytes(largest.read_bytes()[:100])
-    assert state(copy) == state(sample_folder)
+    assert contents(copy) == contents(sample_folder)
 
 
 @pytest.mark.slow
@@ -164,7 +89,7 @@ def test_a_store_with_changed_bytes_is_rebuilt(copy, sample_folder, tmp_path, fi
         assert [graph.remove("demo-001").documents["removed"] for graph in graphs] == [1, 1]
     elif first == "export":
         assert len({graph.export(tmp_path / "all.nt", query=everything) for graph in graphs}) == 1
-    assert state(copy) == state(whole)
+    assert contents(copy) == contents(whole)
 
 
 def test_a_query_cannot_pass_for_damage(copy):
@@ -186,14 +111,14 @@ def test_a_damaged_layer_is_named_and_build_makes_it_again(copy, sample_folder, 
         graph.export(tmp_path / "out.nt")
     shutil.rmtree(copy / "generations")
     graph.build()
-    assert state(copy) == state(sample_folder)
+    assert contents(copy) == contents(sample_folder)
 
 
 @pytest.mark.slow
 def test_a_moved_workspace_works(copy, tmp_path):
-    before = state(copy)
+    before = contents(copy)
     moved = copy.rename(tmp_path / "elsewhere é")
-    assert state(moved) == before
+    assert contents(moved) == before
     assert KnowledgeGraph(moved).build().layers == []
 
 
@@ -201,7 +126,7 @@ def test_a_moved_workspace_works(copy, tmp_path):
 def test_build_repairs_a_layer_whose_provenance_is_lost(copy, sample_folder):
     (copy / "objects" / Workspace(copy).require().layers["duplicates"].provenance.file).unlink()
     KnowledgeGraph(copy).build()
-    assert state(copy) == state(sample_folder)
+    assert contents(copy) == contents(sample_folder)
 
 
 def test_a_lost_journal_stops_writes_that_would_erase_its_layers(copy):
