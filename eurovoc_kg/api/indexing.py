@@ -132,13 +132,13 @@ def evaluate(
         is_own = model is None and not session.has_no_workspace
         made_from = model_digests(session.read(MODEL).state) if is_own else {}
         chosen = chosen_indexer(session, model).using(part, formula)
-        documents = BatchedDocuments.of(readable(sources, language, chosen))
+        documents = BatchedDocuments.on_disk(readable(sources, language, chosen))
         evaluation = Evaluator(documents, chosen.model.thesaurus).test(chosen.model)
         return keep(session, evaluation, made_from, sources) if is_own else evaluation
     contents = session.read()
     settings = contents.state.settings.changed({"indexer": part, "formula": formula})
     if has_sources:
-        documents = BatchedDocuments.of(readable(sources, language, None))
+        documents = BatchedDocuments.on_disk(readable(sources, language, None))
         subjects, used = None, ["structure"]
     else:
         documents = contents.texts.documents

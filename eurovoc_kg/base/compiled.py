@@ -33,25 +33,48 @@ def best_products(left: Parts, right: Parts, width: int, limit: int) -> tuple[Ar
             weight, term = weights[cell], terms[cell]
             for at in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
                 totals[np.uint32(columns[at])] += weight * values[at]
-        kept, best, floor = best_columns[row], best_values[row], np.float32(1e-37)
+        kept, best, floor, held = best_columns[row], best_values[row], np.float32(1e-37), 0
         for cell in cells:
             for at in range(np.uint64(starts[terms[cell]]), np.uint64(starts[terms[cell] + 1])):
                 column = np.uint32(columns[at])
                 total, totals[column] = totals[column], 0
                 if total < floor:
                     continue
-                place = limit
+                if total == best[-1] and column < kept[-1]:
+                    continue
+                place = min(held, limit - 1)
                 while place and (
                     total > best[place - 1]
                     or (total == best[place - 1] and column > kept[place - 1])
                 ):
+                    best[place], kept[place] = best[place - 1], kept[place - 1]
                     place -= 1
-                for later in range(limit - 1, place, -1):
-                    best[later], kept[later] = best[later - 1], kept[later - 1]
-                if place < limit:
-                    best[place], kept[place] = total, column
-                    floor = max(floor, best[-1])
+                best[place], kept[place] = total, column
+                floor, held = max(floor, best[-1]), held + 1
     return best_columns, best_values
+
+
+@numba.njit((_MATRIX, _MATRIX, types.int32[::1]), nogil=True, cache=True)
+def narrow_product(left: Parts, right: Parts, slots: Array) -> Array:
+    """`left @ right.T` as an array. `slots` has a zero for each column, and is left so."""
+    (row_starts, terms, weights), (starts, columns, values) = left, right
+    used, width = 0, len(starts) - 1
+    for term in terms:
+        used += slots[np.uint32(term)] == 0
+        slots[np.uint32(term)] = slots[np.uint32(term)] or used
+    laid_out = np.zeros((used + 1, width), np.float32)
+    for row in range(width):
+        for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            laid_out[np.uint32(slots[np.uint32(columns[at])]), row] = values[at]
+    product = np.zeros((len(row_starts) - 1, width), np.float32)
+    for row in range(len(product)):
+        for cell in range(row_starts[row], row_starts[row + 1]):
+            weight, slot = weights[cell], np.uint32(slots[terms[cell]])
+            for column in range(width):
+                product[row, column] += weight * laid_out[slot, column]
+    for term in terms:
+        slots[np.uint32(term)] = 0
+    return product
 
 
 @numba.njit((_MATRIX, types.int64, _NUMBERS, _NUMBERS), nogil=True, cache=True)

@@ -227,11 +227,15 @@ def dense_product(left: Sparse, right: Sparse, rows: slice, slots: Array) -> Arr
 
     Only the columns that `left` uses are laid out. `slots` has a zero for each, and is left so.
     """
+    starts = right.indptr[rows.start : rows.stop + 1]
+    if use_compiled(False) and left.shape[1] == right.shape[1] == len(slots):
+        from eurovoc_kg.base.compiled import narrow_product
+
+        return narrow_product(_parts(left), (_numbers(starts), *_parts(right)[1:]), slots)
     columns, cells = left.indices.astype(np.intp), np.arange(left.nnz, dtype=slots.dtype)
     slots[columns] = cells
     used = columns[slots[columns] == cells]
     slots[used] = np.arange(1, len(used) + 1)
-    starts = right.indptr[rows.start : rows.stop + 1]
     own, width = slice(starts[0], starts[-1]), len(used) + 1
     narrow = (right.data[own], slots.take(right.indices[own]), starts - starts[0])
     laid_out = Sparse(narrow, (len(starts) - 1, width)).toarray().T

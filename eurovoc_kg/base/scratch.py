@@ -2,6 +2,7 @@
 
 import io
 import tempfile
+import threading
 import weakref
 from pathlib import Path
 
@@ -12,18 +13,20 @@ from eurovoc_kg.base.errors import EurovocKgError
 class Scratch:
     def __init__(self, folder: Path | None = None) -> None:
         self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
-        self._starts = [0]
+        self._starts, self._lock = [0], threading.Lock()
         weakref.finalize(self, self._file.close)
 
     def append(self, content: bytes) -> int:
         """Stores the bytes, and returns their index."""
-        self._file.seek(self._starts[-1])
-        self._starts.append(self._starts[-1] + self._file.write(content))
-        return len(self._starts) - 2
+        with self._lock:
+            self._file.seek(self._starts[-1])
+            self._starts.append(self._starts[-1] + self._file.write(content))
+            return len(self._starts) - 2
 
     def __getitem__(self, number: int) -> bytes:
-        self._file.seek(self._starts[number])
-        return self._file.read(self._starts[number + 1] - self._starts[number])
+        with self._lock:
+            self._file.seek(self._starts[number])
+            return self._file.read(self._starts[number + 1] - self._starts[number])
 
     def archive(self, number: int) -> Archive:
         """Open bytes that `archived` made."""

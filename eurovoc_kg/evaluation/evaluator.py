@@ -21,6 +21,7 @@ from eurovoc_kg.evaluation.measurements import (
     Predictions,
     measure,
 )
+from eurovoc_kg.indexing.indexer import in_shares
 from eurovoc_kg.indexing.model import Model
 from eurovoc_kg.indexing.sampling import folds_by_work
 from eurovoc_kg.indexing.selection import select
@@ -107,7 +108,12 @@ class Evaluator:
         self._skipped["without a known descriptor"] += int(unlabelled.sum())
         self._skipped["of works that the model was trained on"] += int(trained_on.sum())
         rows = rows[~unlabelled & ~trained_on]
-        blocks = self._documents.take(rows).map(partial(_scores, model.for_scoring()), "Suggesting")
+        blocks = []
+        with progress.task("Suggesting", len(rows)) as advance:
+            tested = self._documents.take(rows)
+            for batch, block in in_shares(partial(_scores, model.for_scoring()), tested):
+                blocks.append(block)
+                advance(len(batch))
         scores = m.stacked(blocks, len(self._thesaurus))
         records, selected = [self._records[row] for row in rows], select(model, scores)
         gold, unknown = self._gold[rows], self._unknown[rows]

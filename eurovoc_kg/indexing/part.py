@@ -160,5 +160,7 @@ class ThesaurusPart(IndexerPart):
 
 def project(scores: Sparse, projection: Sparse) -> Sparse:
     """Scores under other concept numbers. Concepts that were merged get their mean."""
+    if m.column_counts(projection).max(initial=0) <= 1:
+        return (scores @ projection).tocsr()
     sources = m.binary(scores) @ projection
     return (scores @ projection).multiply(m.with_values(sources, 1 / sources.data)).tocsr()

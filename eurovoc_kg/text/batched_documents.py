@@ -1,12 +1,13 @@
 """A corpus that is read a batch at a time, so that it need not fit in memory."""
 
 import hashlib
+import json
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, chain, pairwise
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from eurovoc_kg.base.batches import Listed, characters, in_batches
 from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array
+from eurovoc_kg.base.scratch import Scratch
 from eurovoc_kg.base.workers import spread
 from eurovoc_kg.text.analysis import Analysis
 from eurovoc_kg.text.token_cache import TokenCache
@@ -25,6 +27,24 @@ Reader = Callable[[int, list[int]], Iterable[Document]]
 
 # A sample's texts may be this long on average. If they are longer, it has fewer of them.
 _SAMPLE_CHARACTERS = 6000
+
+
+class _Listing(NamedTuple):
+    record: Document
+    """Without its title and text."""
+    fingerprint: str
+
+    @property
+    def id(self) -> str:
+        return self.record.id
+
+    @property
+    def language(self) -> str:
+        return self.record.language
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.record.key
 
 
 @dataclass(frozen=True)
@@ -52,6 +72,20 @@ class BatchedDocuments:
     def of(cls, documents: Iterable[Document]) -> Self:
         batches = list(in_batches(documents, characters))
         return cls.read_by(lambda n, positions: [batches[n][at] for at in positions], batches)
+
+    @classmethod
+    def on_disk(cls, documents: Iterable[Document]) -> Self:
+        """As `of`, but the texts wait in a temporary file."""
+        file, listed = Scratch(), []
+        for batch in in_batches(documents, characters):
+            file.append(json.dumps([(x.title, x.text) for x in batch]).encode())
+            listed.append([_Listing(replace(x, title="", text=""), x.fingerprint) for x in batch])
+
+        def read(number: int, positions: list[int]) -> list[Document]:
+            texts, own = json.loads(file[number]), listed[number]
+            return [replace(own[n].record, title=texts[n][0], text=texts[n][1]) for n in positions]
+
+        return cls.read_by(read, listed)
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -31,6 +31,14 @@ def test_the_best_products_are_positive_and_ties_go_to_the_higher_column(monkeyp
         assert (found.toarray() == expected).all()
 
 
+def test_a_product_with_some_rows_of_a_wide_matrix(monkeypatch):
+    left, right, slots = drawn(6, 40) * (drawn(1, 40) > 0), drawn(9, 40), np.zeros(40, np.int32)
+    arguments = m.Sparse(left), m.Sparse(right), slice(2, 7), slots
+    for found in both_ways(monkeypatch, m, lambda: m.dense_product(*arguments)):
+        assert (found == left @ right[2:7].T).all()
+    assert not slots.any()
+
+
 def test_cells_are_read_and_an_index_outside_is_refused(monkeypatch):
     dense, rows, columns = drawn(9, 5), np.array([0, 0, 3, 8, 8]), np.array([4, 0, 2, 1, 1])
     for found in both_ways(monkeypatch, m, lambda: m.values_at(m.Sparse(dense), rows, columns)):

@@ -19,7 +19,7 @@ from eurovoc_kg.base import batches as batched
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.batches import characters, in_batches
 from eurovoc_kg.base.bundled_files import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
-from eurovoc_kg.base.workers import spread, spreading
+from eurovoc_kg.base.workers import share, spread, spreading
 from eurovoc_kg.graph.texts import Texts
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.indexing import training
@@ -56,6 +56,26 @@ def test_outcomes_keep_their_order_and_few_items_are_read_ahead():
     outcomes = spread(lambda x: time.sleep(0.1 * (x % 3 == 0)) or -x, numbers, is_long=True)
     assert list(islice(outcomes, 10)) == [-x for x in range(10)]
     assert next(numbers) <= 15
+
+
+@pytest.mark.slow
+def test_shared_work_is_done_here_too_and_in_order_and_two_items_start_no_process():
+    assert set(share(lambda _: os.getpid(), range(2))) == {os.getpid()}
+    numbers = count()
+    outcomes = share(lambda x: time.sleep(0.02) or (x, os.getpid()), numbers)
+    items, processes = zip(*islice(outcomes, 30), strict=True)
+    assert items == tuple(range(30))
+    assert len(set(processes) - {os.getpid()}) == 1 < len(set(processes))
+    assert next(numbers) <= 45
+    assert list(share(abs, range(0, -5, -1))) == [0, 1, 2, 3, 4]
+
+
+def test_texts_on_disk_come_back_as_they_were(monkeypatch):
+    monkeypatch.setattr(batched, "BATCH_SIZE", 2)
+    documents = [Document(str(n), f"téxt {n}", "en", "Title", "2020", ("x",)) for n in range(5)]
+    kept = BatchedDocuments.on_disk(iter(documents)).take([1, 4])
+    assert list(kept) == [documents[1], documents[4]]
+    assert kept.entries[1].fingerprint == documents[4].fingerprint
 
 
 def test_a_workers_error_is_the_callers():
