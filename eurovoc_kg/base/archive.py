@@ -120,6 +120,10 @@ class Archive:
         vars(changed).update(vars(self), **changes)
         return changed
 
+    def __contains__(self, name: str) -> bool:
+        entries = (f"{self._prefix}{name}.{ending}" for ending in ("json", "npy", "shape.npy"))
+        return any(entry in self._zip.NameToInfo for entry in entries)
+
     def __getitem__(self, name: str) -> Any:
         path = self._prefix + name
         if f"{path}.shape.npy" in self._zip.NameToInfo:

@@ -79,7 +79,7 @@ def __getattr__(name: str) -> typer.Typer:
 
 def main() -> None:
     # Vocabularies are millions of small objects, so frequent garbage collection is slow.
-    gc.set_threshold(100_000)
+    gc.set_threshold(400_000)
     atexit.register(gc.freeze)  # Nor need they be searched for garbage at the end.
     for stream in (sys.stdout, sys.stderr):
         # Labels come in 27 languages, which a pipe's default encoding may not cover.

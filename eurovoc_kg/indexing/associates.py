@@ -7,13 +7,15 @@ descriptors whose associate lists it resembles.
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.archive import Archive
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.settings import Formula, Method
+from eurovoc_kg.indexing.features import Featurizer
 from eurovoc_kg.indexing.part import (
     SCORES_A_PART,
     Evidence,
@@ -30,6 +32,8 @@ LEAST_DOCUMENTS = 4
 DESCRIPTORS_RETURNED = 6
 
 _LONGEST_LIST = 300
+# These follow from the frequencies, and are stored so that a start need not compute them.
+_READY = ("idf", "unit_lists")
 _MIX = {Formula.COSINE: 0.61, Formula.OKAPI: 0.21, Formula.SUM_TFIDF: 0.18}
 
 
@@ -69,6 +73,15 @@ class AssociateLists(IndexerPart):
         shares = m.scale_rows(subjects, 1 / np.maximum(m.sums(subjects, axis=1), 1))
         shares = m.scale_columns(shares, m.column_counts(subjects) >= LEAST_DOCUMENTS)
         return cls(m.top_cells(shares.T.tocsr() @ keywords, _LONGEST_LIST))
+
+    @classmethod
+    def load(cls, archive: Archive, featurizer: Featurizer) -> Self:
+        lists = cls(archive["frequencies"])
+        vars(lists).update({f"_{name}": archive[name] for name in _READY if name in archive})
+        return lists
+
+    def members(self) -> dict[str, Any]:
+        return {"frequencies": self.frequencies} | {x: getattr(self, f"_{x}") for x in _READY}
 
     @cached_property
     def weights(self) -> Sparse:

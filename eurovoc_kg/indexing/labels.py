@@ -26,8 +26,7 @@ class LabelEvidence(ThesaurusPart):
         super().__init__(featurizer)
         space = self._space
         preferred, others = space.label_terms
-        used, words = np.append(preferred.indices, others.indices), np.zeros(len(space), dtype=bool)
-        words[used] = [" " not in space.terms[term] for term in used.tolist()]
+        words = space.are_words
         named = m.scale_columns(2 * preferred + others, words)
         # A word weighs more if it is rare in the corpus, and if it is rare among the labels.
         idf = np.sqrt(featurizer.idf[0] * m.inverse_frequencies(named))

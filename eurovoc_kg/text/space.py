@@ -56,14 +56,17 @@ class TermSpace:
         self._members = members
         self.thesaurus = thesaurus
         self.pivot: str = members["pivot"]
-        self.terms: list[str] = members["terms"]
-        """Lemmas and multi-word terms, the commonest first; then pairs of words from titles."""
         self.pivot_terms: int = members["pivot_terms"]
         """How many of the first terms are the pivot language's."""
         self.body_terms: int = members["body_terms"]
         self._stop_words: dict[str, list[str]] = members["stop_words"]
         self._native: list[str] = members["native"]
         self._learnt: list[str] = members["learnt"]
+
+    @cached_property
+    def terms(self) -> list[str]:
+        """Lemmas and multi-word terms, the commonest first; then pairs of words from titles."""
+        return self._members["terms"]
 
     @classmethod
     def of_corpus(
@@ -104,7 +107,11 @@ class TermSpace:
 
     def members(self) -> dict[str, Any]:
         lexicons = [f"{x}/{part}" for x in self._learnt for part in _LEXICON_MEMBERS]
-        return {name: self._members[name] for name in (*_MEMBERS, *lexicons)}
+        # These follow from the terms. With them, a start need not read the terms at all.
+        ready: dict[str, Any] = {"size": len(self)}
+        for name, finder in (("finder", self._finder), ("pair_finder", self._pair_finder)):
+            ready |= {f"{name}/{n}": array for n, array in enumerate(finder.arrays)}
+        return {name: self._members[name] for name in (*_MEMBERS, *lexicons)} | ready
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._members, self.thesaurus)
@@ -115,7 +122,18 @@ class TermSpace:
             self._members.check_not_rewritten()
 
     def __len__(self) -> int:
-        return len(self.terms)
+        return self._size
+
+    @cached_property
+    def _size(self) -> int:
+        return self._members["size"] if "size" in self._members else len(self.terms)
+
+    @property
+    def are_words(self) -> Array:
+        """Which terms are single words."""
+        chosen = np.zeros(len(self), dtype=bool)
+        chosen[self._finder.single_words] = True
+        return chosen
 
     def can_read(self, language: str) -> bool:
         known = (*self._native, *self._learnt, *self.thesaurus.languages)
@@ -235,11 +253,16 @@ class TermSpace:
 
     @cached_property
     def _finder(self) -> TermFinder:
-        return TermFinder(self.terms[: self.body_terms])
+        return self._finder_of("finder", slice(self.body_terms))
 
     @cached_property
     def _pair_finder(self) -> TermFinder:
-        return TermFinder(self.terms[self.body_terms :])
+        return self._finder_of("pair_finder", slice(self.body_terms, None))
+
+    def _finder_of(self, name: str, terms: slice) -> TermFinder:
+        if f"{name}/0" in self._members:
+            return TermFinder.load(self._members[f"{name}/{n}"] for n in range(3))
+        return TermFinder(self.terms[terms])
 
 
 def _chosen_terms(sample: Analysis, thesaurus: Thesaurus, sizes: Counter[str]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The one matcher: it finds terms, labels and phrases in tokenised texts."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -24,40 +24,33 @@ class TermFinder:
     def __init__(self, terms: Sequence[str]) -> None:
         """`terms` are distinct, and have their words joined by single spaces."""
         self.terms = terms
-        joined = " ".join(terms)
-        # Words are known by their 64-bit hashes, as a dict of them takes far longer to make.
-        hashes, words = np.unique(_hashes(joined.split(" ")), return_inverse=True)
-        self._hashes, words = hashes, words + 1
-        spaces = np.flatnonzero(code_points(f"{joined} ") == ord(" "))
-        reach = np.cumsum(np.fromiter(map(len, terms), np.int64, len(terms)) + 1)
-        lengths = np.diff(np.searchsorted(spaces, reach), prepend=0)
-        # Node 0 leads nowhere, and a word's number is also the node that it starts from.
-        self._width = count = len(hashes) + 1
-        firsts = np.cumsum(lengths) - lengths
-        ends, edges = words[firsts], []
-        for depth in range(1, lengths.max(initial=0)):
-            longer = np.flatnonzero(lengths > depth)
-            steps = ends[longer] * self._width + words[firsts[longer] + depth]
-            distinct, step = np.unique(steps, return_inverse=True)
-            ends[longer] = count + step
-            count += len(distinct)
-            edges.append(distinct)
-        self._term_at = np.full(count, -1, dtype=np.int32)
-        self._term_at[ends] = np.arange(len(terms))
-        # They are in order, and the one in each slot leads to the node `_width + slot`.
-        self._edges = np.concatenate([*edges, [np.iinfo(np.int64).max]])
-        self._continues = np.zeros(count, dtype=bool)
-        self._continues[self._edges[:-1] // self._width] = True
+        self._use(*_trie(terms))
+
+    @classmethod
+    def load(cls, arrays: Iterable[Array]) -> Self:
+        """The finder that had these `arrays`, without its `terms`."""
+        finder = object.__new__(cls)
+        finder._use(*arrays)
+        return finder
+
+    def _use(self, hashes: Array, edges: Array, term_at: Array) -> None:
+        self.arrays = self._hashes, self._edges, self._term_at = hashes, edges, term_at
+        self._width = len(hashes) + 1
+        self._continues = np.zeros(len(term_at), dtype=bool)
+        self._continues[edges[:-1] // self._width] = True
         # Most steps lead nowhere, which this shows far sooner than a search does.
         self._may_be_edge = np.zeros(1 << _FILTER_BITS, dtype=bool)
-        self._may_be_edge[_filter_slots(self._edges)] = True
+        self._may_be_edge[_filter_slots(edges)] = True
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.terms,)  # Another process has other hashes.
+    @property
+    def single_words(self) -> Array:
+        """The numbers of the terms that have one word."""
+        terms = self._term_at[: self._width]
+        return terms[terms >= 0]
 
     def find(self, tokens: Tokens) -> Occurrences:
         """Every occurrence, also of a term inside a longer one."""
-        hashes = _hashes(tokens.words)
+        hashes = _hashes(*_joined(tokens.words))
         slots = np.searchsorted(self._hashes[:-1], hashes)
         known = (slots + 1) * (self._hashes[slots] == hashes)
         known[BREAK] = 0
@@ -89,8 +82,44 @@ class TermFinder:
         return Occurrences(*(column[order] for column in found)), whole
 
 
-def _hashes(words: list[str]) -> Array:
-    return np.fromiter(map(hash, words), np.int64, len(words))
+def _trie(terms: Sequence[str]) -> tuple[Array, Array, Array]:
+    """The words' hashes in order, the edges in order, and the term that ends at each node.
+
+    Node 0 leads nowhere. Then comes a node for each word, and then one for each edge.
+    """
+    letters, term_ends = _joined(terms)
+    word_ends = np.flatnonzero(letters == ord(" ")) + 1
+    hashes, words = np.unique(_hashes(letters, word_ends), return_inverse=True)
+    lengths = np.diff(np.searchsorted(word_ends, term_ends), prepend=-1)
+    firsts, width = np.cumsum(lengths) - lengths, len(hashes) + 1
+    nodes, edges, count = words[firsts] + 1, [], width
+    for depth in range(1, lengths.max(initial=0)):
+        longer = np.flatnonzero(lengths > depth)
+        steps = nodes[longer] * width + words[firsts[longer] + depth] + 1
+        distinct, step = np.unique(steps, return_inverse=True)
+        nodes[longer] = count + step
+        count += len(distinct)
+        edges.append(distinct)
+    term_at = np.full(count, -1, dtype=np.int32)
+    term_at[nodes] = np.arange(len(terms))
+    return hashes, np.concatenate([*edges, [np.iinfo(np.int64).max]]), term_at
+
+
+def _joined(words: Sequence[str]) -> tuple[Array, Array]:
+    """The letters of the words, with a space after each word; and where each ends."""
+    ends = np.cumsum(np.fromiter(map(len, words), np.int64, len(words)) + 1)
+    return code_points(" ".join(words) + " "), ends
+
+
+def _hashes(letters: Array, ends: Array) -> Array:
+    """64 bits for each word, which stand for it. Stored models rely on these very numbers."""
+    starts = np.append(0, ends[:-1])
+    places = np.arange(len(letters)) - np.repeat(starts, ends - starts)
+    mixed = places.view(np.uint64) << np.uint64(32) | letters
+    for _ in range(3):
+        mixed *= _GOLDEN_RATIO
+        mixed ^= mixed >> np.uint64(31)
+    return np.add.reduceat(mixed, starts)
 
 
 def _filter_slots(edges: Array) -> Array:

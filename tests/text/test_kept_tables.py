@@ -3,6 +3,7 @@
 from itertools import product
 from string import ascii_lowercase
 
+import numpy as np
 import pytest
 import simplemma
 from langcodes.data_dicts import MACROLANGUAGES
@@ -13,6 +14,7 @@ from eurovoc_kg.text.common_words import general_frequencies, general_frequency
 from eurovoc_kg.text.label_matches import LabelMatcher
 from eurovoc_kg.text.lemmas import lemmatizer
 from eurovoc_kg.text.letter_sequences import LabelSequences
+from eurovoc_kg.text.terms import TermFinder
 from eurovoc_kg.text.tokens import tokenize
 
 WORDS = ["fisheries", "geese", "germans", "cafés", "reindexing", "zzxq", "a"]
@@ -38,6 +40,20 @@ def test_kept_tables_of_labels_match_as_new_ones_do(sample, tmp_path, monkeypatc
     monkeypatch.setattr(label_tables, "FEWEST_KEPT", 0)
     assert [found(x) for x in ("en", "de", "en", "de")] == 2 * expected
     assert len(list(tmp_path.glob("tables/labels-*"))) == 4
+
+
+def test_a_stored_finder_of_terms_still_finds_them():
+    hashes = np.array(
+        [5060344594790676698, 7008277607313669082, 7662067563551148539], dtype=np.uint64
+    )
+    finder = TermFinder(["power plant", "café"])
+    assert np.array_equal(finder.arrays[0], hashes)
+    stored = TermFinder.load([hashes, *finder.arrays[1:]])
+    assert stored.find(tokenize(["A café by the power plant, plant power."])).terms.tolist() == [
+        1,
+        0,
+    ]
+    assert not len(TermFinder([]).find(tokenize(["power"])).terms)
 
 
 def test_every_two_letter_code_is_the_language_that_langcodes_says():
