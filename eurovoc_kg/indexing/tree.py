@@ -21,6 +21,7 @@ from eurovoc_kg.indexing.part import (
 _LARGEST_CLUSTER = 70
 _CLUSTERS_SEARCHED = 8
 _CLUSTERING_ROUNDS = 6
+_LEAST_LOG_SCORE = float(np.log(1e-3))
 
 
 @dataclass(frozen=True)
@@ -56,13 +57,15 @@ class LabelTree(IndexerPart):
         clusters = _clusters(m.at_least(centroids, 0.02), used, rng)
         membership = m.from_rows([cluster.tolist() for cluster in clusters], subjects.shape[1])
         in_cluster = (subjects @ membership.T).toarray() > 0
+        members = (in_cluster & (costs > 0)[:, None]).T
 
         def fit_node(number: int) -> tuple[Sparse, Array]:
-            if number < 0:
-                return fit_machines(vectors, in_cluster, costs, seed)
-            rows = np.flatnonzero(in_cluster[:, number] & (costs > 0))
-            targets = subjects[rows][:, clusters[number]].toarray() > 0
-            return fit_machines(vectors[rows], targets, costs[rows], seed)
+            rows = slice(None) if number < 0 else np.flatnonzero(members[number])
+            targets = in_cluster if number < 0 else subjects[rows][:, clusters[number]].toarray()
+            features, own = _without_empty_columns(vectors if number < 0 else vectors[rows])
+            found, intercepts = fit_machines(own, targets > 0, costs[rows], seed)
+            cells = found.data, features[found.indices], found.indptr
+            return Sparse(cells, (found.shape[0], vectors.shape[1])), intercepts
 
         root, *leaves = on_all_cores(fit_node, range(-1, len(clusters)), "Fitting the label tree")
         return cls(
@@ -99,18 +102,30 @@ class LabelTree(IndexerPart):
 
     def predict(self, vectors: Sparse, width: int, limit: int) -> Sparse:
         """Documents by `width` concepts: the best `limit` scores of each document."""
-        paths = _log_score((vectors @ self.cluster_weights).toarray() + self.cluster_intercepts)
+        features, own = _without_empty_columns(vectors)
+        margins = own @ self.cluster_weights[features].toarray()
+        paths = _log_score(margins + self.cluster_intercepts)
         searched = m.top_of_dense(np.exp(paths), _CLUSTERS_SEARCHED).T.tocsr()
-        scores = np.zeros((vectors.shape[0], len(self.concepts)), dtype=np.float32)
+        cells = [(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32))]
         for cluster in np.flatnonzero(np.diff(searched.indptr)):
             rows, leaves = searched[cluster].indices, slice(*self.starts[cluster : cluster + 2])
-            margins = (self.leaf_weights[leaves] @ vectors[rows].T).toarray().T
+            features, own = _without_empty_columns(vectors[rows])
+            margins = own @ self.leaf_weights[leaves][:, features].toarray(order="F").T
             path = paths[rows, cluster, None] + _log_score(margins + self.leaf_intercepts[leaves])
-            scores[rows, leaves] = np.exp(path)
-        best = m.top_cells(m.Sparse(np.where(scores > 1e-3, scores, 0)), limit)
-        return m.from_cells(
-            m.cell_rows(best), self.concepts[best.indices], (len(scores), width), best.data
-        )
+            row, leaf = np.divmod(np.flatnonzero(path > _LEAST_LOG_SCORE), path.shape[1])
+            cells.append((rows[row], self.concepts[leaves][leaf], np.exp(path[row, leaf])))
+        rows, concepts, scores = map(np.concatenate, zip(*cells, strict=True))
+        return m.top_cells(m.from_cells(rows, concepts, (len(paths), width), scores), limit)
+
+
+def _without_empty_columns(matrix: Sparse) -> tuple[Array, Sparse]:
+    """The columns that have a cell, and the matrix of only those."""
+    is_used = np.zeros(matrix.shape[1], dtype=bool)
+    is_used[matrix.indices] = True
+    used, numbers = np.flatnonzero(is_used).astype(np.int32), np.empty(len(is_used), np.int32)
+    numbers[used] = np.arange(len(used))
+    cells = matrix.data, numbers.take(matrix.indices), matrix.indptr
+    return used, Sparse(cells, (matrix.shape[0], len(used)))
 
 
 def _log_score(margins: Array) -> Array:
@@ -122,12 +137,16 @@ def _clusters(centroids: Sparse, concepts: Array, rng: np.random.Generator) -> l
     """Split the concepts in halves, by balanced spherical 2-means, until the clusters are small."""
     if len(concepts) <= _LARGEST_CLUSTER:
         return [concepts] if len(concepts) else []
-    centroids = centroids[:, np.flatnonzero(m.column_counts(centroids))]
+    _, centroids = _without_empty_columns(centroids)
     first, second = centroids[rng.choice(len(concepts), 2, replace=False)].toarray()
+    by_feature, left = centroids.T, np.zeros(len(concepts), dtype=bool)
+    total = by_feature @ np.ones(len(concepts), dtype=np.float32)
     for _ in range(_CLUSTERING_ROUNDS):
         places = np.argsort(np.argsort(centroids @ (second - first), kind="stable"))
-        left = places < len(concepts) // 2
-        totals = (side.astype(np.float32) @ centroids for side in (left, ~left))
-        first, second = (total / (np.sqrt(np.sum(total**2)) + 1e-12) for total in totals)
+        before, left = left, places < len(concepts) // 2
+        if np.array_equal(before, left):
+            break
+        half = by_feature @ left.astype(np.float32)
+        first, second = (x / (np.sqrt(np.sum(x**2)) + 1e-12) for x in (half, total - half))
     halves = (_clusters(centroids[side], concepts[side], rng) for side in (left, ~left))
     return [cluster for half in halves for cluster in half]
