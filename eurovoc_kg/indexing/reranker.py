@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from eurovoc_kg.base.archive import Archive
 from eurovoc_kg.base.errors import EurovocKgError
 from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.base.workers.threads import on_all_cores
+from eurovoc_kg.indexing.network import Network, fitted_network, log_odds
 from eurovoc_kg.indexing.part import Signals
 
 _FEWEST_FOR_REGRESSION = 40
@@ -18,12 +20,8 @@ _FEWEST_FOR_NETWORKS = 10_000
 _UNTRAINED_NEIGHBOUR_WEIGHT = 0.2
 _UNRELATED_COSINE = 0.2
 _SAMPLE = 100_000
-_HIDDEN = (64, 32)
-_EXAMPLES_SEEN, _MOST_PASSES = 2_000_000, 3
 _NETWORKS = 3
-
-Network = list[Array]
-"""Layers of weights, each with its intercepts as the last row."""
+_FITTING = "Fitting the re-ranker"
 
 
 class Judged(NamedTuple):
@@ -72,8 +70,11 @@ class Reranker:
             raise not_in_this_release("signal", missing[0])
         mean, spread, least, greatest = self.bounds
         # Values outside the range seen in training, as for a very long act, are clipped to it.
-        scaled = (np.clip(as_matrix(signals, self.signals), least, greatest) - mean) / spread
-        return np.mean([_forward(network, scaled) for network in self.networks], axis=0)
+        scaled = np.array([signals[name] for name in self.signals], dtype=np.float32).T
+        np.clip(scaled, least, greatest, out=scaled)
+        scaled -= mean
+        scaled /= spread
+        return np.mean([log_odds(network, scaled) for network in self.networks], axis=0)
 
 
 def not_in_this_release(kind: str, name: str) -> EurovocKgError:
@@ -92,72 +93,52 @@ def cross_fitted(folds: Sequence[Judged], names: list[str], seed: int) -> Rerank
     """A re-ranker whose network n learnt from all folds but fold n."""
     if sum(0 < fold.assigned.sum() < len(fold.assigned) for fold in folds) < 2:
         return Reranker.untrained()
-    others = [[x for x in folds if x is not fold] for fold in folds]
-    return _fitted(folds, others, names, seed, linear=False)
+    if (count := _assigned(folds)) < _FEWEST_FOR_REGRESSION:
+        return Reranker.untrained()
+    bounds, examples = _standardised(folds)
+    fold_of = np.repeat(np.arange(len(folds)), [len(fold.weights) for fold in folds])
+
+    def network(number: int) -> Network:
+        others = fold_of != number
+        if count < _FEWEST_FOR_NETWORKS:
+            return _regression(Judged(*(x[others] for x in examples)))
+        return fitted_network(*examples[:2], examples.weights * others, seed + number)
+
+    return Reranker(names, bounds, on_all_cores(network, range(len(folds)), _FITTING))
 
 
 def fitted(judged: Sequence[Judged], names: list[str], seed: int, linear: bool = False) -> Reranker:
     """A re-ranker that learnt from all the examples."""
-    if all(x.assigned.all() for x in judged):
+    if all(x.assigned.all() for x in judged) or _assigned(judged) < _FEWEST_FOR_REGRESSION:
         return Reranker.untrained()
-    return _fitted(judged, [judged] * (1 if linear else _NETWORKS), names, seed, linear)
+    bounds, examples = _standardised(judged)
+    if linear or _assigned(judged) < _FEWEST_FOR_NETWORKS:
+        return Reranker(names, bounds, [_regression(examples)])
+    fit, seeds = partial(fitted_network, *examples), range(seed, seed + _NETWORKS)
+    return Reranker(names, bounds, on_all_cores(fit, seeds, _FITTING))
 
 
-def _fitted(
-    judged: Sequence[Judged],
-    by_network: Sequence[Sequence[Judged]],
-    names: list[str],
-    seed: int,
-    linear: bool,
-) -> Reranker:
-    assigned = sum(int(x.assigned.sum()) for x in judged)
-    if assigned < _FEWEST_FOR_REGRESSION:
-        return Reranker.untrained()
+def _assigned(judged: Sequence[Judged]) -> int:
+    return sum(int(x.assigned.sum()) for x in judged)
+
+
+def _standardised(judged: Sequence[Judged]) -> tuple[Array, Judged]:
+    """A re-ranker's `bounds`, and all the examples with their signals scaled by them."""
     steps = (slice(None, None, len(x.signals) // _SAMPLE + 1) for x in judged)
     pooled = np.vstack([x.signals[step] for x, step in zip(judged, steps, strict=True)])
     spreads = np.maximum(pooled.std(0, dtype=np.float64), 0.01)
     figures = [pooled.mean(0, dtype=np.float64), spreads, pooled.min(0), pooled.max(0)]
     bounds = np.array(figures, dtype=np.float32)
-    fit = _regression if linear or assigned < _FEWEST_FOR_NETWORKS else _network
-
-    def network(number: int) -> Network:
-        examples = Judged(*map(np.concatenate, zip(*by_network[number], strict=True)))
-        examples.signals[:] -= bounds[0]
-        examples.signals[:] /= bounds[1]
-        return fit(examples, seed + number)
-
-    networks = on_all_cores(network, range(len(by_network)), "Fitting the re-ranker")
-    return Reranker(names, bounds, networks)
+    examples = Judged(*map(np.concatenate, zip(*judged, strict=True)))
+    examples.signals[:] -= bounds[0]
+    examples.signals[:] /= bounds[1]
+    return bounds, examples
 
 
-def _forward(network: Network, values: Array) -> Array:
-    for layer in network[:-1]:
-        values = np.maximum(values @ layer[:-1] + layer[-1], 0)
-    return (values @ network[-1][:-1] + network[-1][-1])[:, 0]
-
-
-def _regression(examples: Judged, seed: int) -> Network:
+def _regression(examples: Judged) -> Network:
     from sklearn.linear_model import LogisticRegression
 
     signals, assigned, weights = examples
-    model = LogisticRegression(C=0.03, max_iter=1000, random_state=seed)
+    model = LogisticRegression(C=0.03, max_iter=1000)
     model.fit(signals, assigned, sample_weight=weights / weights.mean())
     return [np.vstack([model.coef_.T, model.intercept_]).astype(np.float32)]
-
-
-def _network(examples: Judged, seed: int) -> Network:
-    from sklearn.neural_network import MLPClassifier
-
-    signals, assigned, weights = examples
-    rng, seen = np.random.default_rng(seed), min(_EXAMPLES_SEEN, _MOST_PASSES * len(signals))
-    network = MLPClassifier(
-        _HIDDEN, alpha=1e-3, learning_rate_init=3e-3, shuffle=False, random_state=seed
-    )
-    # Larger batches make the last steps precise, as a falling learning rate would.
-    for batch_size, share in ((256, 0.3), (1024, 0.3), (4096, 0.4)):
-        drawn = rng.choice(len(signals), int(seen * share), p=weights / weights.sum())
-        network.set_params(batch_size=batch_size).partial_fit(
-            signals[drawn], assigned[drawn], classes=[False, True]
-        )
-    layers = zip(network.coefs_, network.intercepts_, strict=True)
-    return [np.vstack(layer).astype(np.float32) for layer in layers]
