@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import expit
 
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Array
@@ -46,7 +45,7 @@ def fitted_network(inputs: Array, targets: Array, weights: Array, seed: int) -> 
     def batches() -> Iterator[tuple[Array, Array]]:
         first = int(steps * _FIRST_SHARE)
         yield from _drawn(weights, np.where(targets, 1, _FIRST_CHANCE), first, rng)
-        chances = np.maximum(np.sqrt(expit(log_odds(network, inputs))), _LEAST_CHANCE)
+        chances = np.maximum(np.sqrt(m.logistic(log_odds(network, inputs))), _LEAST_CHANCE)
         yield from _drawn(weights, np.where(targets, 1, chances), steps - first, rng)
 
     moments = [np.zeros((2, *layer.shape), dtype=np.float32) for layer in network]
@@ -86,7 +85,7 @@ def _values(network: Network, inputs: Array) -> list[Array]:
 def _gradients(network: Network, inputs: Array, targets: Array, shares: Array) -> list[Array]:
     """For each layer: the gradient of the log loss, in which each example has its share."""
     *values, odds = _values(network, inputs)
-    errors, gradients = (expit(odds) - targets[:, None]) * shares[:, None], []
+    errors, gradients = (m.logistic(odds) - targets[:, None]) * shares[:, None], []
     for layer, own in zip(reversed(network), reversed(values), strict=True):
         left, right = (x.reshape(_PIECES, -1, x.shape[1]) for x in (own, errors))
         gradients.append(np.vstack([(left.mT @ right).sum(axis=0), errors.sum(axis=0)]))

@@ -6,11 +6,10 @@ from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.special import expit
 
 from eurovoc_kg.base.archive import Archive
 from eurovoc_kg.base.errors import EurovocKgError
-from eurovoc_kg.base.matrices import Array
+from eurovoc_kg.base.matrices import Array, logistic
 from eurovoc_kg.base.workers.threads import on_all_cores
 from eurovoc_kg.indexing.network import Network, fitted_network, log_odds
 from eurovoc_kg.indexing.part import Signals
@@ -63,7 +62,7 @@ class Reranker:
             cosine = (signals.get("meaning.topic", 0) + signals.get("meaning.keywords", 0)) / 2
             meaning = np.maximum(cosine - _UNRELATED_COSINE, 0)
             return 1 - (1 - signals["labels.score"]) * (1 - neighbours) * (1 - meaning)
-        return expit(self.log_odds(signals))
+        return logistic(self.log_odds(signals))
 
     def log_odds(self, signals: Signals) -> Array:
         if missing := [name for name in self.signals if name not in signals]:

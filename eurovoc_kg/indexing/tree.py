@@ -56,14 +56,14 @@ class LabelTree(IndexerPart):
         rng = np.random.default_rng(seed)
         clusters = _clusters(m.at_least(centroids, 0.02), used, rng)
         membership = m.from_rows([cluster.tolist() for cluster in clusters], subjects.shape[1])
-        in_cluster = (subjects @ membership.T).toarray() > 0
-        members = (in_cluster & (costs > 0)[:, None]).T
+        in_cluster = m.binary(subjects @ membership.T)
+        members = m.scale_rows(in_cluster, costs > 0).T.tocsr()
 
         def fit_node(number: int) -> tuple[Sparse, Array]:
-            rows = slice(None) if number < 0 else np.flatnonzero(members[number])
-            targets = in_cluster if number < 0 else subjects[rows][:, clusters[number]].toarray()
+            rows = slice(None) if number < 0 else members[number].indices
+            targets = in_cluster if number < 0 else subjects[rows][:, clusters[number]]
             features, own = _without_empty_columns(vectors if number < 0 else vectors[rows])
-            found, intercepts = fit_machines(own, targets > 0, costs[rows], seed)
+            found, intercepts = fit_machines(own, targets.astype(bool).toarray(), costs[rows], seed)
             cells = found.data, features[found.indices], found.indptr
             return Sparse(cells, (found.shape[0], vectors.shape[1])), intercepts
 
@@ -106,11 +106,12 @@ class LabelTree(IndexerPart):
         margins = own @ self.cluster_weights[features].toarray()
         paths = _log_score(margins + self.cluster_intercepts)
         searched = m.top_of_dense(np.exp(paths), _CLUSTERS_SEARCHED).T.tocsr()
+        slots = np.zeros(vectors.shape[1], dtype=np.int32)
         cells = [(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32))]
         for cluster in np.flatnonzero(np.diff(searched.indptr)):
-            rows, leaves = searched[cluster].indices, slice(*self.starts[cluster : cluster + 2])
-            features, own = _without_empty_columns(vectors[rows])
-            margins = own @ self.leaf_weights[leaves][:, features].toarray(order="F").T
+            rows = searched.indices[slice(*searched.indptr[cluster : cluster + 2])]
+            leaves = slice(*self.starts[cluster : cluster + 2])
+            margins = m.dense_product(vectors[rows], self.leaf_weights, leaves, slots)
             path = paths[rows, cluster, None] + _log_score(margins + self.leaf_intercepts[leaves])
             row, leaf = np.divmod(np.flatnonzero(path > _LEAST_LOG_SCORE), path.shape[1])
             cells.append((rows[row], self.concepts[leaves][leaf], np.exp(path[row, leaf])))

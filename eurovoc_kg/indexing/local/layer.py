@@ -10,7 +10,6 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.special import expit, logit
 
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.archive import Archive
@@ -111,7 +110,7 @@ class LocalLayer:
             self.weights[[self.folds[own[0]] if own else -1 for own in hidden]] * trust[:, None]
         )
         inputs = np.stack([found.signals[name] for name in self.signals], axis=1)
-        scores = expit(found.log_odds + np.sum(inputs * weights[found.rows], axis=1))
+        scores = m.logistic(found.log_odds + np.sum(inputs * weights[found.rows], axis=1))
         has_words = np.diff(texts.grams.indptr)[found.rows] > 0
         return m.from_cells(found.rows, found.concepts, texts.scores.shape, scores * has_words)
 
@@ -161,12 +160,12 @@ def _judged(
     base = _UNLIKELY + (1 - 2 * _UNLIKELY) * m.values_at(texts.scores, *cells)
     vote, expected_vote = np.clip(given[cells], 0, 1), np.clip(expected[cells], 0, 1)
     corrected = np.clip(base + given[cells] - expected[cells], base / 3, 1 - (1 - base) / 3)
-    correction = logit(corrected) - logit(base)
+    correction = m.logit(corrected) - m.logit(base)
     expected_uses = m.sums(scores, axis=0)[columns] - m.values_at(left_out @ scores, *cells)
     labels = m.values_at(texts.labels, *cells)
     signals = {
         "constant": np.ones(len(rows)),
-        "base": logit(base) + 3,
+        "base": m.logit(base) + 3,
         "correction": correction,
         "vote": np.log1p(vote / _SMALL_VOTE),
         "relative_vote": vote / (np.maximum(given.max(axis=1), 0)[rows] + _SMALL_VOTE),
@@ -181,7 +180,7 @@ def _judged(
         signals["relative_cosine"] = 5 * (cosines[cells] - cosines.max(axis=1)[rows]) + 1
     # Where the base mostly agrees with the house, its few errors do not repeat.
     errors = _base_errors(examples, left_out)
-    return _Judged(rows, columns, logit(base) + errors[rows] * correction, signals, errors)
+    return _Judged(rows, columns, m.logit(base) + errors[rows] * correction, signals, errors)
 
 
 def _base_errors(examples: Examples, left_out: Sparse) -> Array:

@@ -1,9 +1,8 @@
 """Logistic regression with an offset and a prior mean, which scikit-learn's has not."""
 
 import numpy as np
-from scipy.special import expit
 
-from eurovoc_kg.base.matrices import Array
+from eurovoc_kg.base.matrices import Array, logistic
 
 _MOST_STEPS = 30
 _SMALLEST_GAIN = 0.01
@@ -20,7 +19,7 @@ def fitted_weights(
 
     weights, lowest = prior, loss(prior)
     for _ in range(_MOST_STEPS):
-        found = expit(offsets + inputs @ weights)
+        found = logistic(offsets + inputs @ weights)
         curvature = (inputs.T * (found * (1 - found))) @ inputs + precision * np.eye(len(prior))
         step = np.linalg.solve(
             curvature, inputs.T @ (targets - found) - precision * (weights - prior)
