@@ -20,6 +20,8 @@ _UNTRAINED_NEIGHBOUR_WEIGHT = 0.2
 _UNRELATED_COSINE = 0.2
 _SAMPLE = 100_000
 _NETWORKS = 3
+# Of the regression's prior, which keeps its weights small if there are few examples.
+_PRECISION = 1 / 0.03
 _FITTING = "Fitting the re-ranker"
 
 
@@ -135,9 +137,20 @@ def _standardised(judged: Sequence[Judged]) -> tuple[Array, Judged]:
 
 
 def _regression(examples: Judged) -> Network:
-    from sklearn.linear_model import LogisticRegression
+    """By L-BFGS, as scikit-learn does it. Importing that takes longer than the fit."""
+    from scipy.optimize import minimize
 
     signals, assigned, weights = examples
-    model = LogisticRegression(C=0.03, max_iter=1000)
-    model.fit(signals, assigned, sample_weight=weights / weights.mean())
-    return [np.vstack([model.coef_.T, model.intercept_]).astype(np.float32)]
+    shares, penalty = weights / weights.sum(), _PRECISION / len(weights)
+
+    def loss(layer: Array) -> tuple[float, Array]:
+        slopes = layer[:-1]
+        odds = signals @ slopes.astype(np.float32) + layer[-1]
+        losses = np.maximum(odds, 0) + np.log1p(np.exp(-np.abs(odds))) - assigned * odds
+        errors = shares * (logistic(odds) - assigned)
+        gradient = np.append(errors.astype(np.float32) @ signals + penalty * slopes, errors.sum())
+        return shares @ losses + penalty * (slopes @ slopes) / 2, gradient
+
+    start, options = np.zeros(signals.shape[1] + 1), {"gtol": 1e-4, "ftol": 1e-14}
+    best = minimize(loss, start, method="L-BFGS-B", jac=True, options=options)
+    return [best.x[:, None].astype(np.float32)]
