@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple, Self
 
-from eurovoc_kg.text.common_words import general_frequencies
+from eurovoc_kg.text.common_words import general_frequency
 from eurovoc_kg.text.keyness import log_likelihood
 from eurovoc_kg.text.lemmas import general_stop_words
 from eurovoc_kg.text.stems import search_stemmer
@@ -44,12 +44,13 @@ class Reference(NamedTuple):
 
     @classmethod
     def general(cls, language: str) -> Self:
-        shares = general_frequencies(language)
+        share = general_frequency(language)
 
         def uses(forms: Forms) -> float:
-            return _GENERAL_SIZE * sum(shares.get(x, 0) for x in {f.casefold() for f in forms})
+            return _GENERAL_SIZE * sum(map(share, {form.casefold() for form in forms}))
 
-        return cls("general word frequencies", _GENERAL_SIZE if shares else 0, uses)
+        has_list = any(map(share, "123"))  # Every language's list has these.
+        return cls("general word frequencies", _GENERAL_SIZE * has_list, uses)
 
 
 def stem_counts(texts: Iterable[str], language: str) -> Counter[str]:

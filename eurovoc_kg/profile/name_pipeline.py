@@ -1,13 +1,13 @@
 """What an installed spaCy pipeline makes of the names that no rule could place."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib.metadata import entry_points
 from typing import Any
 
 from eurovoc_kg.profile.name_words import LetteredText
-from eurovoc_kg.text.common_words import general_frequencies
+from eurovoc_kg.text.common_words import general_frequency
 from eurovoc_kg.text.passages import Span
 
 _PEOPLE = {"PER", "PERSON", "persName", "PRS"}
@@ -20,33 +20,45 @@ _AFTER_A_BODY = re.compile(r"[HBL](?:[of][CKNPad]+)?(?:\(A\))?a$")
 _MOST_CANDIDATES, _AROUND = 30, 12
 
 
-def recognised(text: LetteredText, doubtful: Iterable[Span]) -> Iterator[tuple[Span, bool]]:
-    """The unplaced and `doubtful` names that it takes for people (True) or organisations."""
-    if not (name := _installed(text.language)):
-        return
+def recognised(
+    texts: Sequence[tuple[LetteredText, Iterable[Span]]], language: str
+) -> list[list[tuple[Span, bool]]]:
+    """For each text and its doubtful names: those of them, and of the unplaced ones, that the
+    pipeline takes for people (True) or organisations."""
+    name = _installed(language)
+    asked = [dict(_candidates(*text)) if name else {} for text in texts]
+    # One call for all is twice as fast, and acts repeat each other's words.
+    contexts = list(dict.fromkeys(x for own in asked for x in own.values()))
+    read = dict(zip(contexts, _pipeline(name).pipe(contexts) if contexts else (), strict=True))
+    return [
+        [found for span, x in own.items() for found in _verdict(text, span, read[x].ents)]
+        for (text, _), own in zip(texts, asked, strict=True)
+    ]
+
+
+def _candidates(text: LetteredText, doubtful: Iterable[Span]) -> Iterator[tuple[Span, str]]:
+    """The first use of each name to ask about, with the words around it."""
     firsts = {text.written(span): span for span in doubtful}
     for found in _UNPLACED.finditer(text.letters):
         if _PROSE.search(text.letters, max(found.start() - 2, 0), found.end() + 2):
             # It would take any rare word for a company: a town, a genus, a foreign term.
             written = text.written(found.span())
-            if " " in written or written.casefold() in general_frequencies(text.language):
+            if " " in written or general_frequency(text.language)(written.casefold()):
                 firsts.setdefault(written, found.span())
-    if not (asked := list(firsts.items())[:_MOST_CANDIDATES]):
-        return
-    contexts = [
-        text.written((max(first - _AROUND, 0), min(end + _AROUND, len(text.words))))
-        for _, (first, end) in asked
-    ]
-    for (written, (first, end)), read in zip(asked, _pipeline(name).pipe(contexts), strict=True):
-        for entity in read.ents:
-            if _is_same_name(entity.text, written):
-                is_person = entity.label_ in _PEOPLE and end - first > 1
-                # What is listed with an organisation is seldom a person, whatever it looks like.
-                if _AFTER_A_BODY.search(text.plain_letters, max(first - _AROUND, 0), first):
-                    is_person = is_person and text.plain_letters[first] in "Gg"
-                if is_person or entity.label_ in _ORGANISATIONS:
-                    yield (first, end), is_person
-                break
+    for first, end in list(firsts.values())[:_MOST_CANDIDATES]:
+        around = max(first - _AROUND, 0), min(end + _AROUND, len(text.words))
+        yield (first, end), text.written(around)
+
+
+def _verdict(text: LetteredText, span: Span, entities: Iterable[Any]) -> list[tuple[Span, bool]]:
+    """The span and whether it is a person's name; nothing if it is no organisation's either."""
+    (first, end), written = span, text.written(span)
+    label = next((x.label_ for x in entities if _is_same_name(x.text, written)), "")
+    is_person = label in _PEOPLE and end - first > 1
+    # What is listed with an organisation is seldom a person, whatever it looks like.
+    if _AFTER_A_BODY.search(text.plain_letters, max(first - _AROUND, 0), first):
+        is_person = is_person and text.plain_letters[first] in "Gg"
+    return [(span, is_person)] if is_person or label in _ORGANISATIONS else []
 
 
 def _is_same_name(found: str, written: str) -> bool:

@@ -57,6 +57,15 @@ class _Label(NamedTuple):
     concept: int
 
 
+class _Found(NamedTuple):
+    text: LetteredText
+    people: dict[Span, Stems]
+    bodies: dict[Span, Key]
+    bare: dict[Span, Stems]
+    """The organisations that only their neighbours show."""
+    aliases: dict[str, Key]
+
+
 class NameReader:
     """Finds the names in texts of one language. The surer rules go first, and take their words."""
 
@@ -79,7 +88,17 @@ class NameReader:
 
     def names(self, texts: Sequence[tuple[str, Iterable[str]]], shown: str) -> list[Names]:
         """Each text comes with its place names. A descriptor's label is in `shown`."""
-        tokens = tokenize(content for content, _ in texts)
+        labels = self._labels(content for content, _ in texts)
+        found = [self._by_rules(*text, labels.get(n, [])) for n, text in enumerate(texts)]
+        self._ask_pipeline(found)
+        return [
+            Names(_people(text, people), self._bodies(text, bodies | bare, aliases, shown))
+            for text, people, bodies, bare, aliases in found
+        ]
+
+    def _labels(self, texts: Iterable[str]) -> dict[int, list[_Label]]:
+        """By the text's number."""
+        tokens = tokenize(texts)
         matches = self._matcher.find(tokens)
         # "Opinion of the European Parliament" is a label too, and still names the Parliament.
         in_a_label = (matches.lengths > 1) & (matches.concepts != self._union)
@@ -87,12 +106,9 @@ class NameReader:
         positions, lengths, concepts = (column[chosen] for column in matches[:3])
         columns = tokens.owners(positions), tokens.offsets(positions), lengths, concepts
         rows = zip(*(column.tolist() for column in columns), strict=True)
-        labels = grouped((text, _Label(*label)) for text, *label in rows)
-        return [self._names(*text, labels.get(n, []), shown) for n, text in enumerate(texts)]
+        return grouped((text, _Label(*label)) for text, *label in rows)
 
-    def _names(
-        self, content: str, places: Iterable[str], labels: list[_Label], shown: str
-    ) -> Names:
+    def _by_rules(self, content: str, places: Iterable[str], labels: list[_Label]) -> _Found:
         capitals = {word for x in places for word in (x, *WORD.findall(x)) if word[0].isupper()}
         text = LetteredText(content, self._classes, capitals)
         listed = dict(self._listed(text, labels))
@@ -113,24 +129,23 @@ class NameReader:
         text.take(short)
         bare = self._taken(text, rules.named_by_neighbours(text, other_things | self._subjects))
         self._count_again(text, bare, {key: key for key in bare.values()})
-        self._ask_pipeline(text, people, bare)
-        return Names(_people(text, people), self._bodies(text, bodies | bare, aliases, shown))
+        return _Found(text, people, bodies, bare, aliases)
 
-    def _ask_pipeline(
-        self, text: LetteredText, people: dict[Span, Stems], bodies: dict[Span, Stems]
-    ) -> None:
+    def _ask_pipeline(self, texts: list[_Found]) -> None:
         """Add what an installed spaCy pipeline finds, and move firms that have people's names."""
-        uses = grouped((key, span) for span, key in people.items())
-        # Morgan Stanley comes back, and is never just Stanley.
-        doubtful = {x[0]: x for key, x in uses.items() if len(x) > 1 and key[-1:] not in uses}
-        for span, is_person in recognised(text, doubtful):
-            if span not in doubtful:
-                found = self._taken(text, [span])
-                short = {key[-1:] if is_person else key: key for key in found.values()}
-                self._count_again(text, found, short)
-                (people if is_person else bodies).update(found)
-            elif not is_person:
-                bodies.update({use: people.pop(use) for use in doubtful[span]})
+        asked = [(x.text, _perhaps_firms(x.people)) for x in texts]
+        answers = recognised(asked, self._classes.language)
+        for (text, people, _, bodies, _), (_, doubtful), own in zip(
+            texts, asked, answers, strict=True
+        ):
+            for span, is_person in own:
+                if span not in doubtful:
+                    found = self._taken(text, [span])
+                    short = {key[-1:] if is_person else key: key for key in found.values()}
+                    self._count_again(text, found, short)
+                    (people if is_person else bodies).update(found)
+                elif not is_person:
+                    bodies.update({use: people.pop(use) for use in doubtful[span]})
 
     def _listed(self, text: LetteredText, labels: list[_Label]) -> Iterator[tuple[Span, int]]:
         """The thesaurus's organisations in the text. Of names that overlap, the longest counts."""
@@ -250,6 +265,12 @@ class NameReader:
                 name += f" ({short[key]})" if short.get(key, name) != name else ""
             names.append((min(spans), Name(name, len(spans), uri)))
         return _commonest(names)
+
+
+def _perhaps_firms(people: dict[Span, Stems]) -> dict[Span, list[Span]]:
+    """Names' uses, by the first. Morgan Stanley comes back, and is never just Stanley."""
+    uses = grouped((key, span) for span, key in people.items())
+    return {x[0]: x for key, x in uses.items() if len(x) > 1 and key[-1:] not in uses}
 
 
 def _people(text: LetteredText, found: dict[Span, Stems]) -> list[Name]:

@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from eurovoc_kg.profile.place_names import locale
-from eurovoc_kg.text.common_words import general_frequencies
+from eurovoc_kg.text.common_words import general_frequency
 from eurovoc_kg.text.lemmas import general_stop_words, lemmatizer
 from eurovoc_kg.text.stems import search_stemmer
 from eurovoc_kg.text.words import LETTERS
@@ -55,7 +55,7 @@ class ProductNames:
         self._stem = search_stemmer(language)
         self._lemma = lemmatizer(language)
         self._stop_words = general_stop_words(language)
-        self._frequencies = general_frequencies(language)
+        self._frequency = general_frequency(language)
         patterns = locale(language).list_patterns
         self._conjunctions = {*patterns["standard"]["end"].split(), *patterns["or"]["end"].split()}
         ranked = sorted(labels, key=lambda label: -label.role)
@@ -100,7 +100,7 @@ class ProductNames:
         if len(key) > 1:
             is_noun = role is not None or is_plural or best.position == Position.LEADING
             return best if is_noun and best.position != Position.AFTER_A_PREPOSITION else None
-        frequency = max(self._frequencies.get(x, 0) for x in (last, self._lemma(last)))
+        frequency = max(map(self._frequency, (last, self._lemma(last))))
         if frequency >= _EVERYDAY:
             return None
         if frequency >= _RARE:
