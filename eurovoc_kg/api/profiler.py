@@ -60,6 +60,8 @@ class Request(NamedTuple):
     document: Document
     source: str
     is_stored: bool
+    suggest: bool = True
+    """Whether to suggest descriptors if people assigned none."""
 
 
 class Profiler:
@@ -85,7 +87,7 @@ class Profiler:
     ) -> list[Profile]:
         """A profile for each request. Related documents are added later."""
         documents = [request.document for request in requests]
-        descriptors = self._descriptors(documents, shown)
+        descriptors = self._descriptors(requests, shown)
         places = [self._gazetteer(x.language).read(x.full_text) for x in documents]
         parts = zip(
             requests, descriptors, places, self._names(documents, places, shown), strict=True
@@ -114,7 +116,7 @@ class Profiler:
         words: WordCounts | GivenWords,
         shown: str,
     ) -> Profile:
-        document, source, _ = request
+        document, source, *_ = request
         text, language = document.full_text, document.language
         own = Counter(WORD.findall(text))
         reference = self._reference(request, own.total(), words)
@@ -163,7 +165,7 @@ class Profiler:
         self, request: Request, length: int, words: WordCounts | GivenWords
     ) -> Reference:
         """The words to compare with: the other documents', else general ones, else the labels'."""
-        document, _, is_stored = request
+        document, is_stored = request.document, request.is_stored
         language, stem = document.language, search_stemmer(document.language)
         if isinstance(words, GivenWords):
             return words.reference(language)
@@ -180,14 +182,15 @@ class Profiler:
         texts = (label.text for label in self._thesaurus.texts(language))
         return Reference.of_texts("the thesaurus's labels and notes", texts, language)
 
-    def _descriptors(self, documents: list[Document], shown: str) -> list[list[Descriptor]]:
+    def _descriptors(self, requests: list[Request], shown: str) -> list[list[Descriptor]]:
         """For each document, those that people assigned, or else the best suggestions."""
-        thesaurus = self._thesaurus
+        thesaurus, documents = self._thesaurus, [request.document for request in requests]
         resolver = SubjectResolver(thesaurus, self._lookup)
         scored: list[dict[int, float | None]] = [
             dict.fromkeys(resolver.resolve(x.subjects, x.language).descriptors) for x in documents
         ]
-        rows = [n for n, x in enumerate(documents) if not (scored[n] or self.indexer.objection(x))]
+        unlabelled = (n for n, x in enumerate(requests) if x.suggest and not scored[n])
+        rows = [n for n in unlabelled if not self.indexer.objection(documents[n])]
         indexed = self.indexer.suggest([documents[n] for n in rows], limit=_DESCRIPTORS)
         for row, one in zip(rows, indexed, strict=True):
             scored[row] = {

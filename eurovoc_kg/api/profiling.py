@@ -12,22 +12,25 @@ from eurovoc_kg.api.documents import is_id, is_stored, one_document, stored
 from eurovoc_kg.api.indexing import indexer_of
 from eurovoc_kg.api.profiler import GivenWords, Profiler, Request
 from eurovoc_kg.api.relating import COLUMNS, duplicates_of, similar_rows
-from eurovoc_kg.api.session import Outcome, Session, Write
+from eurovoc_kg.api.session import IN_MEMORY_UP_TO, Outcome, Session, Write
 from eurovoc_kg.base.batches import characters, in_batches
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import BusyError, InputError
-from eurovoc_kg.base.workers import spread
+from eurovoc_kg.base.messages import counted
+from eurovoc_kg.base.workers import share
 from eurovoc_kg.edits.confirmations import as_confirmed
 from eurovoc_kg.graph.contents import Contents, cached
 from eurovoc_kg.importing.goods import put_goods, stored_goods
 from eurovoc_kg.profile.profile import Profile, Summary
 from eurovoc_kg.profile.summary import subject_summary
 from eurovoc_kg.sources.corpus import Corpus, Source
-from eurovoc_kg.sources.goods import read_goods
+from eurovoc_kg.sources.tidy import document_id
 from eurovoc_kg.steps.model import MODEL
 from eurovoc_kg.steps.profiles import put_profiles, put_summary
-from eurovoc_kg.steps.search import gazetteers, search_index
+from eurovoc_kg.steps.search import gazetteers
 from eurovoc_kg.steps.similarity import SIMILARITY
+from eurovoc_kg.steps.step import Step
+from eurovoc_kg.steps.word_counts import WORDS, uncounted_documents, word_counts
 from eurovoc_kg.text.languages import language_code
 
 _CHARACTERS_AT_ONCE = 100_000
@@ -48,12 +51,20 @@ def profiles(
     documents: Iterable[tuple[Document, str]],
     label_language: str | None,
     reference: Sequence[Source],
+    with_descriptors: bool = True,
 ) -> Iterator[Profile]:
-    """The profiles of documents with their locations, related documents included."""
-    contents = (session.read if reference else session.read_indexed)(MODEL, SIMILARITY)
+    """The profiles of documents with their locations, related documents included.
+
+    Suggesting takes half the time, so a caller that shows no descriptors can leave that out.
+    """
+    contents = (
+        session.read(MODEL, SIMILARITY) if reference else _read_counted(session, MODEL, SIMILARITY)
+    )
     shown = contents.label_language(label_language)
     layer = contents.state.layers.get(SIMILARITY.layer)
-    requests, again = tee(Request(*x, is_stored(contents, x[0])) for x in documents)
+    requests, again = tee(
+        Request(*x, is_stored(contents, x[0]), with_descriptors) for x in documents
+    )
 
     def with_related(profile: Profile, request: Request) -> Profile:
         profile = replace(profile, duplicates=duplicates_of(contents, request.document))
@@ -70,9 +81,10 @@ def profiles(
 def store_profiles(
     session: Session, ids: Sequence[str], label_language: str | None, reference: Sequence[Source]
 ) -> Outcome:
-    contents = session.read_indexed(MODEL)
+    contents = session.read(MODEL) if reference else _read_counted(session, MODEL)
     contents.require("documents")
-    works = {stored(contents, id, None).id for id in ids}
+    # `stored` reads the text, so it is called only for its error.
+    works = {document_id(x) if is_id(contents, x) else stored(contents, x, None).id for x in ids}
     rows = [n for n, entry in enumerate(contents.texts.entries()) if not ids or entry.id in works]
     requests = (
         Request(as_confirmed(contents, x), "", True) for x in contents.texts.documents.take(rows)
@@ -112,11 +124,22 @@ def summary(
 
 
 def load_goods(session: Session, file: Path, language: str | None, encoding: str | None) -> int:
+    from eurovoc_kg.sources.goods import read_goods  # A profile need not wait for the RDF reader.
+
     Corpus([], language, encoding)  # It checks both.
     goods = read_goods(file, language_code(language) if language else "", encoding or "utf-8")
     with session.writing(creating=True) as write:
         put_goods(write.draft, goods)
     return len({entry.code[:4] for entry in goods})
+
+
+def _read_counted(session: Session, *needed: Step) -> Contents:
+    """The newest state, after a large collection has had its word counts written."""
+    if (waiting := uncounted_documents(session.read(*needed))) > IN_MEMORY_UP_TO:
+        session.try_to_run(
+            WORDS, why=f"Counting the words of {counted(waiting, 'document')}, once."
+        )
+    return session.read()
 
 
 @cached
@@ -129,9 +152,9 @@ def _profiles(
     contents: Contents, requests: Iterable[Request], shown: str, reference: Sequence[Source]
 ) -> Iterator[Profile]:
     sources = [reference] if isinstance(reference, str | Path) else reference
-    words = GivenWords(list(Corpus(sources))) if sources else search_index(contents).word_counts
+    words = GivenWords(list(Corpus(sources))) if sources else word_counts(contents)
     batches = in_batches(requests, lambda x: characters(x.document), weight=_CHARACTERS_AT_ONCE)
-    return chain.from_iterable(spread(partial(_profiler(contents).profiles, words, shown), batches))
+    return chain.from_iterable(share(partial(_profiler(contents).profiles, words, shown), batches))
 
 
 @contextmanager

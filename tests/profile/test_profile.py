@@ -9,6 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from eurovoc_kg import Corpus, Document, InputError, KnowledgeGraph
+from eurovoc_kg.api import profiling, session
 from eurovoc_kg.cli import app
 from eurovoc_kg.indexing.meaning import Meaning
 from eurovoc_kg.profile.citations import citations_in
@@ -16,10 +17,11 @@ from eurovoc_kg.profile.dates import dates_in
 from eurovoc_kg.profile.goods import Goods, GoodsFinder
 from eurovoc_kg.profile.summary import subject_summary
 from eurovoc_kg.sources.goods import read_goods
+from eurovoc_kg.steps.word_counts import word_counts
 from eurovoc_kg.text.label_vectors import LabelVectors
 from eurovoc_kg.text.passages import sentence_spans
 from eurovoc_kg.thesaurus.lookup import Lookup
-from tests.support import ask, cli, column, rows, write_turtle
+from tests.support import SMALL_THESAURUS, ask, cli, column, rows, write_turtle
 from tests.text.test_encoder import real  # noqa: F401
 
 GOODS = """code,description,description_fr
@@ -197,6 +199,27 @@ def test_keywords_depend_on_the_reference(sample, copy):
         "the workspace's documents",
         "turbines",
     )
+
+
+def test_words_are_counted_as_the_search_index_does_and_go_with_their_text(loaded, monkeypatch):
+    def counts():
+        return word_counts(graph._session.read())["en"]
+
+    monkeypatch.setattr(profiling, "IN_MEMORY_UP_TO", 0)
+    monkeypatch.setattr(session, "IN_MEMORY_UP_TO", 0)
+    graph = loaded(SMALL_THESAURUS)
+    graph.add(
+        Document("a", "Cod, cods and cod-fishing (2020).", "en"), Document("b", "Wheat", "en")
+    )
+    in_memory = counts()
+    graph.profile("a")
+    assert {x.layer for x in graph.status()} & {"words", "search"} == {"words"}
+    assert counts() == in_memory and (in_memory["cod"], in_memory["wheat"]) == (3, 1)
+    graph.remove("b")
+    stored = counts()
+    assert "wheat" not in stored
+    graph.search("cod")
+    assert counts() == stored
 
 
 def test_two_descriptors_give_two_summaries(sample):
