@@ -1,11 +1,12 @@
 """Summaries by extraction: a text's own sentences, in their order."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
 from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.workers.tasks import run_here
 from eurovoc_kg.indexing.model import Model
 from eurovoc_kg.profile.bearing import TEXTS_KEPT, Sentences, bearing_by_meaning
 from eurovoc_kg.profile.clues import clues_to
@@ -58,7 +59,8 @@ def subject_summary(document: Document, concept: int, model: Model, limit: int) 
     # A title names every subject, and acts repeat it, so it would open every summary.
     in_body = np.array([x not in document.title for x in sentences], dtype=bool)
     if model.meaning and np.sum(in_body & (bearing >= _LEAST_BEARING)) < limit:
-        bearing += bearing_by_meaning(sentences, bearing, concept, model.meaning)
+        # On one BLAS thread: others would spin for ten times as long as these products take.
+        bearing += run_here(partial(bearing_by_meaning, sentences, bearing, concept), model.meaning)
     bearing *= bearing >= _LEAST_BEARING
     bearing *= in_body if bearing[in_body].any() else 1
     scores = bearing / np.array(list(map(_length_penalty, spans)))
