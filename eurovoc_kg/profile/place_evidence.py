@@ -19,7 +19,7 @@ _FIGURE_IN_A_TABLE = re.compile(r"\s*\d+[,.]\d+\s*\n")
 
 
 @dataclass(slots=True)
-class Candidate:
+class PlaceCandidate:
     match: PlaceMatch
     written: str
     best: PlaceReading
@@ -41,7 +41,7 @@ class PlaceEvidence:
     def __init__(self, text: SplitText, words: PlaceWords, context: PlaceContext) -> None:
         self._text, self._words, self._context = text, words, context
 
-    def is_enough(self, x: Candidate) -> bool:
+    def is_enough(self, x: PlaceCandidate) -> bool:
         if self._is_homograph(x):
             return False
         if x.best.is_adjective or x.support[x.place] == STATED:
@@ -50,10 +50,10 @@ class PlaceEvidence:
             return self._is_plausible_part(x, self._is_placed(x))
         return self._is_plausible_country(x) or self._is_placed(x)
 
-    def _is_placed(self, x: Candidate) -> bool:
+    def _is_placed(self, x: PlaceCandidate) -> bool:
         return self._context.follows_locative(x.match) or self._context.names_a_region(x.match)
 
-    def _is_homograph(self, x: Candidate) -> bool:
+    def _is_homograph(self, x: PlaceCandidate) -> bool:
         """Whether the capital comes from a sentence's start or a title: Υπουργείο Γεωργίας."""
         text, start = self._text, x.match.start
         if self._words.nouns.fullmatch(key := folded(x.written)):
@@ -66,7 +66,7 @@ class PlaceEvidence:
         is_title = before.istitle() and len(before) > 3
         return (opens or is_title) and self._context.is_common(x.written)
 
-    def _is_plausible_country(self, x: Candidate) -> bool:
+    def _is_plausible_country(self, x: PlaceCandidate) -> bool:
         """Not for US in a column of codes, "Réunion du Conseil", or a woman called Dominique."""
         if x.written.isupper() and _FIGURE_IN_A_TABLE.match(self._text.gaps[x.match.end]):
             return len(x.written) > 2
@@ -76,7 +76,7 @@ class PlaceEvidence:
         is_word = self._text.opens_sentence(x.match.start) and self._context.is_common(x.written)
         return not (is_word or folded(x.written) in given_names())
 
-    def _is_plausible_part(self, x: Candidate, is_placed: bool) -> bool:
+    def _is_plausible_part(self, x: PlaceCandidate, is_placed: bool) -> bool:
         """Whether the evidence for a city or a region outweighs the doubts about its name."""
         place, is_inflected, words = x.place, x.best.is_inflected, self._words
         is_large, is_famous, at_home = x.best.is_large, x.best.is_famous, x.best.is_at_home
@@ -110,7 +110,7 @@ class PlaceEvidence:
         # The dictionary is slow to load, so it is asked last.
         return evidence - as_a_word >= _ENOUGH or (evidence >= _ENOUGH and not self._is_word(x))
 
-    def _is_word(self, x: Candidate) -> bool:
+    def _is_word(self, x: PlaceCandidate) -> bool:
         context, words = self._context, self._text.words[x.match.start : x.match.end]
         if len(words) > 2:  # Bergen op Zoom is three words, but not by chance.
             return False

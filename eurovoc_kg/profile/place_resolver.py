@@ -13,7 +13,7 @@ from eurovoc_kg.profile.place_evidence import (
     IN_SENTENCE,
     IN_TEXT,
     STATED,
-    Candidate,
+    PlaceCandidate,
     PlaceEvidence,
 )
 from eurovoc_kg.profile.place_matches import SENTENCE_BREAK, PlaceMatch, SplitText, runs
@@ -33,7 +33,7 @@ class PlaceResolver:
         self._text, self._words, self._context = text, words, PlaceContext(text, words)
         self._evidence = PlaceEvidence(text, words, self._context)
 
-    def resolve(self, matches: list[PlaceMatch]) -> list[Candidate]:
+    def resolve(self, matches: list[PlaceMatch]) -> list[PlaceCandidate]:
         """The matches that do mean a place, each with its best reading."""
         context = self._context
         lists = runs(self._without_plain_words(matches), context.are_coordinated)
@@ -59,7 +59,7 @@ class PlaceResolver:
             if close[1:] or not (is_minor and self._context.is_common(self._text.written(first))):
                 yield from close
 
-    def _candidates(self, matches: list[PlaceMatch]) -> list[Candidate]:
+    def _candidates(self, matches: list[PlaceMatch]) -> list[PlaceCandidate]:
         """The matches that are not part of another name. A person stays one in the whole text."""
         text, context, found, people = self._text, self._context, [], set()
         large = [x for x in matches if any(y.is_large for y in x.readings)]
@@ -77,14 +77,14 @@ class PlaceResolver:
                 or not context.is_in_unknown_name(match, best)
                 or (best.is_large and context.is_in_heading(match))
             ):
-                found.append(Candidate(match, written, best))
+                found.append(PlaceCandidate(match, written, best))
         return [x for x in found if x.written not in people or context.follows_locative(x.match)]
 
-    def _share_a_sentence(self, first: Candidate, second: Candidate) -> bool:
+    def _share_a_sentence(self, first: PlaceCandidate, second: PlaceCandidate) -> bool:
         gaps = self._text.gaps[first.match.end : second.match.start + 1]
         return not SENTENCE_BREAK.search("".join(gaps))
 
-    def _fits_stated(self, inner: Candidate, outer: Candidate) -> bool:
+    def _fits_stated(self, inner: PlaceCandidate, outer: PlaceCandidate) -> bool:
         """Favour the readings that fit "Paris, Texas". False if none does: "Perth (Ireland)"."""
         text, words, (start, end, readings) = self._text, self._words, inner.match
         if outer.match.start - end > 2:
@@ -112,11 +112,11 @@ class PlaceResolver:
         is_misplaced = is_closed and inner.best.is_local and around and outer.best.is_country
         return bool(pairs) or not is_misplaced
 
-    def _choose(self, x: Candidate) -> bool:
+    def _choose(self, x: PlaceCandidate) -> bool:
         """Set the best reading, and say whether there is enough evidence for it."""
         return (len(x.match.readings) == 1 or self._choose_among(x)) and self._evidence.is_enough(x)
 
-    def _choose_among(self, x: Candidate) -> bool:
+    def _choose_among(self, x: PlaceCandidate) -> bool:
         """Set the best of several readings. False if another country fits as well."""
         readings, is_region = x.match.readings, self._context.names_a_region(x.match)
         states = {y.place.country for y in readings if y.is_country and not y.is_inflected}
@@ -143,7 +143,7 @@ class PlaceResolver:
         return True
 
 
-def _prefer_shared_country(group: list[Candidate]) -> None:
+def _prefer_shared_country(group: list[PlaceCandidate]) -> None:
     """Only Spain has all of "Córdoba, León y Burgos", so León must not speak for Mexico."""
     if len(group) < 2 or any(x.place.is_country for x in group):
         return
@@ -159,7 +159,7 @@ def _prefer_shared_country(group: list[Candidate]) -> None:
                 x.best = own[shared[0]]
 
 
-def _add_support(groups: Iterable[list[Candidate]], points: float) -> None:
+def _add_support(groups: Iterable[list[PlaceCandidate]], points: float) -> None:
     """Favour the readings in a country to which another name of the group points."""
     for group in groups:
         if len(group) < 2 or all(x.is_settled for x in group):

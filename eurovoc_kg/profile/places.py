@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from eurovoc_kg.profile.place_evidence import Candidate
+from eurovoc_kg.profile.place_evidence import PlaceCandidate
 from eurovoc_kg.profile.place_matches import PlaceMatcher, SplitText, runs
 from eurovoc_kg.profile.place_names import Location
 from eurovoc_kg.profile.place_resolver import PlaceResolver
@@ -50,7 +50,7 @@ class Gazetteer:
         return places
 
 
-def _countries_outside_lists(text: SplitText, found: list[Candidate]) -> set[str]:
+def _countries_outside_lists(text: SplitText, found: list[PlaceCandidate]) -> set[str]:
     """The countries that are in the first line, or anywhere but in a long list."""
     if len(every := {x.place.country for x in found}) < _LIST:
         return every
