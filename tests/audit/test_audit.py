@@ -12,7 +12,7 @@ from eurovoc_kg import Corpus, Document, InputError, KnowledgeGraph
 from eurovoc_kg.audit.topics import coherence, topic_trainer
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.bundled_files import SAMPLE_DOCUMENTS, SAMPLE_THESAURUS
-from eurovoc_kg.base.settings import TopicModel
+from eurovoc_kg.base.settings import Settings
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.steps.audit import counted_works, prepared_corpus
@@ -241,7 +241,7 @@ def test_a_mixed_corpus_has_no_topic_that_is_a_language(eurovoc_folder, data, tm
     # Only the topics are needed, and a whole audit takes much longer.
     contents = Contents(Workspace(folder).read())
     counts = prepared_corpus(contents, counted_works(contents)).word_counts
-    shares = topic_trainer(counts, 20, TopicModel.TOMOTOPY, seed=0)().shares(counts).toarray()
+    shares = topic_trainer(counts, 20, Settings().topic_model, seed=0)().shares(counts).toarray()
     is_french = [entry.language == "fr" for entry in contents.texts.documents.entries]
     french = shares[is_french].sum(axis=0) / shares.sum(axis=0)
     # If the words that reveal a language are kept, these run from 0.02 to 1.
