@@ -3,7 +3,8 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from itertools import chain
 
 import numpy as np
 from pyoxigraph import Literal, NamedNode, Triple
@@ -14,13 +15,14 @@ from eurovoc_kg.audit.findings import Findings, run_audit
 from eurovoc_kg.audit.prepared_corpus import CountedWorks, PreparedCorpus, count_works, prepare
 from eurovoc_kg.audit.proposals import Proposal
 from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.edits.proposal_edits import proposal_code
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.manifest import Recipe
-from eurovoc_kg.graph.namespaces import DQV, EKG, RDFS
+from eurovoc_kg.graph.namespaces import DQV, EKG, RDF, RDFS
 from eurovoc_kg.graph.pruning import is_pruned
 from eurovoc_kg.graph.state import State
-from eurovoc_kg.graph.terms import below, describe, owned, short_hash
+from eurovoc_kg.graph.terms import as_term, below, describe, owned, short_hash
 from eurovoc_kg.steps.model import encoder_parameter, stored_label_vectors
 from eurovoc_kg.steps.step import Output, Step, segments_by_batch
 
@@ -49,15 +51,15 @@ def _audit(contents: Contents) -> Output:
     with threadpool_limits(1):
         findings = run_audit(corpus, contents.state.settings, stored_label_vectors(contents))
     writer = _Writer(contents, corpus, findings)
-    parts = (
-        writer.topics(),
-        writer.links(findings.by_cosine),
-        writer.links(findings.by_correlation),
-        writer.categories(),
-        writer.proposals(),
-    )
+    graphs = [x for x in (findings.by_cosine, findings.by_correlation) if len(x.categories)]
+    measurements = chain.from_iterable(map(writer.measurements, graphs))
+    parts = (writer.topics(), measurements, writer.categories(), writer.proposals())
     return Output(
-        [*map(contents.objects.put_triples, parts), *segments_by_batch(contents, writer.shares)]
+        [
+            *(contents.objects.put_statements(writer.links(graph)) for graph in graphs),
+            *map(contents.objects.put_triples, parts),
+            *segments_by_batch(contents, writer.shares),
+        ]
     )
 
 
@@ -99,21 +101,26 @@ class _Writer:
                     (EKG.score, share),
                 )
 
-    def links(self, graph: BipartiteGraph) -> Iterator[Triple]:
-        if not len(graph.categories):
-            return
-        # Rounded as they are stored, so that the metrics follow exactly from the stored links.
-        scores, shuffled = (x.astype(np.float64).round(4) for x in (graph.scores, graph.shuffled))
-        for row, topic in np.argwhere(scores > min(graph.thresholds)).tolist():
-            concept = self._concepts[graph.categories[row]]
-            yield from describe(
-                self._mint("link", short_hash(graph.method, concept, topic)),
-                EKG.TopicLink,
-                (EKG.concept, concept),
-                (EKG.topic, self._topics[topic]),
-                (EKG.score, float(scores[row, topic])),
-                (EKG.method, graph.method),
-            )
+    def links(self, graph: BipartiteGraph) -> Iterator[str]:
+        """As lines, joined from parts that are written once, since there are half a million."""
+
+        def ending(predicate: NamedNode, value: NamedNode | str | float) -> str:
+            return f"> {predicate} {as_term(value)} .\n"
+
+        opening, to_score = f"<{self._mint('link').value}/", cache(partial(ending, EKG.score))
+        kind, method = ending(RDF.type, EKG.TopicLink), ending(EKG.method, graph.method)
+        to_topic = [ending(EKG.topic, topic) for topic in self._topics]
+        for category, scores in zip(graph.categories, _as_stored(graph.scores), strict=True):
+            concept = self._concepts[category]
+            name, to_concept = str(concept), ending(EKG.concept, concept)
+            topics = np.flatnonzero(scores > min(graph.thresholds))
+            for topic, score in zip(topics.tolist(), scores[topics].tolist(), strict=True):
+                link = opening + short_hash(graph.method, name, topic)
+                for fact in (kind, to_concept, to_topic[topic], to_score(score), method):
+                    yield link + fact
+
+    def measurements(self, graph: BipartiteGraph) -> Iterator[Triple]:
+        scores, shuffled = _as_stored(graph.scores), _as_stored(graph.shuffled)
         for threshold in graph.thresholds:
             measured = (metrics(scores > threshold), metrics(shuffled > threshold))
             for metric, value, baseline in zip(_METRICS, *measured, strict=True):
@@ -183,6 +190,11 @@ class _Writer:
                 (EKG.concept, concept),
                 *((EKG.evidence, self._works[work]) for work in part.works),
             )
+
+
+def _as_stored(scores: Array) -> Array:
+    """Rounded, so that the metrics follow exactly from the stored links."""
+    return scores.astype(np.float64).round(4)
 
 
 def has_read_removed(name: str, contents: Contents, removed: set[tuple[str, str]]) -> bool:
