@@ -6,16 +6,17 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 
-from eurovoc_kg import progress
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.archive import Archive, prefixed
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.base.workers.threads import on_all_cores
 from eurovoc_kg.text.analysis import Analysis, Chunk
 from eurovoc_kg.text.batched_documents import BatchedDocuments
 from eurovoc_kg.text.lexicon import cognate_key
@@ -46,6 +47,7 @@ _HEADING_WEIGHT = 0.5
 _SAMPLE = 10_000
 _CERTAIN_WEIGHT = 0.3
 _FIGURE = re.compile(r"\d\d*(?:/\d+)?")  # Faster than \d+ at the start.
+_FIGURE_BYTES = bytes(c if c > 127 or chr(c) in "0123456789/" else 32 for c in range(256))
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,11 @@ class _BlockCounts(NamedTuple):
     places: Sparse
 
 
+class _Counts(NamedTuple):
+    blocks: list[_BlockCounts]
+    lengths: Array
+
+
 class SimilaritySpace:
     def __init__(self, terms: TermSpace, frequencies: Sparse, size: int) -> None:
         """`frequencies` is blocks by columns: in how many of `size` documents each occurs."""
@@ -109,8 +116,11 @@ class SimilaritySpace:
         self._idf = np.log((size + 1) / (frequencies.toarray() + 1)) + 0.1
 
     @classmethod
-    def fit(cls, documents: BatchedDocuments, thesaurus: Thesaurus) -> Self:
-        """Translations are learnt from the thesaurus alone, so ids have no effect on a score."""
+    def fit(cls, documents: BatchedDocuments, thesaurus: Thesaurus) -> tuple[Self, Vectors]:
+        """A space, and the documents in it.
+
+        Translations are learnt from the thesaurus alone, so ids have no effect on a score.
+        """
 
         def sampled(some: BatchedDocuments) -> BatchedDocuments:
             return some.sample(_SAMPLE, lambda entry: entry.fingerprint)
@@ -121,14 +131,13 @@ class SimilaritySpace:
         rows = [row for row, entry in enumerate(documents.entries) if entry.language == pivot]
         sample = sampled(documents.take(rows))
         terms = TermSpace.of_corpus(documents.take(rows), thesaurus, sample=sample)
-        with progress.task("Weighting terms"):
-            sample = sampled(documents) if len(sizes) > 1 else sample
-            # An uncertain translation counts as a fraction of a document.
-            frequencies = [
-                np.bincount(counts.indices, np.minimum(counts.data, 1), BLOCK_WIDTH)
-                for counts, _, _ in _count(terms, sample.analysis())
-            ]
-        return cls(terms, Sparse(np.array(frequencies, dtype=np.float32)), len(sample))
+        sample = sampled(documents) if len(sizes) > 1 else sample
+        counted = list(sample.map_analysed(partial(_count, terms), "Weighting terms"))
+        space = cls(terms, _frequencies(counted), len(sample))
+        if len(sample) == len(documents):
+            return space, Vectors.joined(on_all_cores(space._weighted, counted))
+        del counted, sample
+        return space, space.place(documents)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._terms, self._frequencies, self._size)
@@ -143,18 +152,23 @@ class SimilaritySpace:
         return cls(terms, archive["frequencies"], archive["size"])
 
     def vectors(self, documents: Iterable[Document]) -> Vectors:
-        analysis = Analysis.of(documents)
-        counted, blocks = _count(self._terms, analysis), []
-        for block, (counts, heading_counts, _) in enumerate(counted):
+        return self._weighted(_count(self._terms, Analysis.of(documents)))
+
+    def place(self, documents: BatchedDocuments) -> Vectors:
+        """Like `vectors`, on the workers."""
+        return Vectors.joined(list(documents.map_analysed(self.vectors, "Placing documents")))
+
+    def _weighted(self, counted: _Counts) -> Vectors:
+        blocks = []
+        for block, (counts, heading_counts, _) in enumerate(counted.blocks):
             idf = self._idf[block]
             both = m.tf_idf(counts, idf) + m.tf_idf(heading_counts, idf) * _HEADING_WEIGHT
             blocks.append(m.unit_rows(m.top_cells(both, _MOST_CELLS[block])) * _WEIGHTS[block])
         weights = m.unit_rows(sparse.hstack(blocks, format="csr"))
         weights.sort_indices()
-        places = sparse.hstack([x.places for x in counted], format="csr")
+        places = sparse.hstack([x.places for x in counted.blocks], format="csr")
         kept = m.values_at(places, m.cell_rows(weights), weights.indices)
-        lengths = np.array([len(document.full_text) for document in analysis], dtype=np.int64)
-        return Vectors(weights, (kept * LAST_PLACE).astype(np.uint8), lengths)
+        return Vectors(weights, (kept * LAST_PLACE).astype(np.uint8), counted.lengths)
 
     def names(self, document: Document, label_language: str) -> dict[int, str]:
         """A name for each column of a document's vector: a term, a word or a label."""
@@ -187,21 +201,32 @@ def _column(name: str) -> int:
     return zlib.crc32(name.encode()) % BLOCK_WIDTH
 
 
-def _count(terms: TermSpace, analysis: Analysis) -> list[_BlockCounts]:
+def _count(terms: TermSpace, analysis: Analysis) -> _Counts:
     def rows_for(chunk: Chunk) -> list[Sparse]:
         return [x for uses in _uses(terms, chunk) for x in _counted(uses, len(chunk.tokens))]
 
     width = len(_BlockCounts._fields)
     matrices = analysis.matrices(rows_for, [BLOCK_WIDTH] * width * len(Block))
-    return [_BlockCounts(*matrices[width * block : width * (block + 1)]) for block in Block]
+    return _Counts(
+        [_BlockCounts(*matrices[width * block : width * (block + 1)]) for block in Block],
+        np.array([len(document.full_text) for document in analysis], dtype=np.int64),
+    )
+
+
+def _frequencies(batches: list[_Counts]) -> Sparse:
+    """Blocks by columns. An uncertain translation counts as a fraction of a document."""
+    totals = np.zeros((len(Block), BLOCK_WIDTH))
+    for batch in batches:
+        for total, (counts, _, _) in zip(totals, batch.blocks, strict=True):
+            total += np.bincount(counts.indices, np.minimum(counts.data, 1), BLOCK_WIDTH)
+    return Sparse(totals.astype(np.float32))
 
 
 def _counted(uses: _Uses, texts: int) -> _BlockCounts:
     columns = np.zeros(len(uses.names), dtype=np.int64)
     used = np.flatnonzero(np.bincount(uses.features, minlength=len(columns)))
     columns[used] = [_column(uses.names[feature]) for feature in used.tolist()]
-    keys = uses.rows.astype(np.int64) * BLOCK_WIDTH + columns[uses.features]
-    cells, cell = np.unique(keys, return_inverse=True)
+    cells, cell = _distinct(uses.rows.astype(np.int64) * BLOCK_WIDTH + columns[uses.features])
     # A feature's place is that of its first certain use, or else of its first uncertain one.
     firsts = np.full(len(cells), 2.0)
     np.minimum.at(firsts, cell, uses.places + (uses.weights < _CERTAIN_WEIGHT))
@@ -213,6 +238,16 @@ def _counted(uses: _Uses, texts: int) -> _BlockCounts:
     rows, found = np.divmod(cells, BLOCK_WIDTH)
     pattern = m.from_cells(rows, found, (texts, BLOCK_WIDTH))
     return _BlockCounts(*(m.with_values(pattern, value) for value in values))
+
+
+def _distinct(keys: Array) -> tuple[Array, Array]:
+    """`np.unique` with the inverse. Sorting keys with their positions is faster than `argsort`."""
+    bits = len(keys).bit_length()
+    packed = np.sort(keys << bits | np.arange(len(keys)))
+    is_first = np.diff(packed >> bits, prepend=-1) > 0
+    inverse = np.empty(len(keys), dtype=np.int64)
+    inverse[packed & ((1 << bits) - 1)] = np.cumsum(is_first) - 1
+    return packed[is_first] >> bits, inverse
 
 
 def _uses(terms: TermSpace, chunk: Chunk) -> list[_Uses]:
@@ -243,7 +278,9 @@ def _figures(documents: Sequence[Document]) -> _Uses:
     rows, features, places = [], [], []
     for row, document in enumerate(documents):
         text, start = document.full_text, 0
-        for figure in dict.fromkeys(_FIGURE.findall(text)):
+        # The pattern is slow, so it sees each piece once, and no ASCII letter.
+        pieces = dict.fromkeys(text.encode(errors="replace").translate(_FIGURE_BYTES).split())
+        for figure in dict.fromkeys(_FIGURE.findall(b" ".join(pieces).decode())):
             start = text.find(figure, start)
             rows.append(row)
             features.append(numbers.setdefault(figure, len(numbers)))

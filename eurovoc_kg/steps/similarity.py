@@ -8,7 +8,6 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 from pyoxigraph import Triple
@@ -27,7 +26,6 @@ from eurovoc_kg.graph.terms import below, owned, short_hash
 from eurovoc_kg.similarity.collection import Collection, Key, RowMatch
 from eurovoc_kg.similarity.vectors import SimilaritySpace, Vectors
 from eurovoc_kg.steps.step import Output, Step, segments_by_batch
-from eurovoc_kg.text.batched_documents import BatchedDocuments
 
 logger = logging.getLogger(__name__)
 
@@ -81,8 +79,8 @@ def _vector_files(contents: Contents) -> Iterator[Archive]:
 def fitted(contents: Contents) -> tuple[SimilaritySpace, Collection]:
     """A space fitted to the workspace's documents, and their vectors in it."""
     documents = contents.texts.documents
-    space = SimilaritySpace.fit(documents, contents.thesaurus)
-    return space, _collection(_placed(space, documents))
+    space, vectors = SimilaritySpace.fit(documents, contents.thesaurus)
+    return space, Collection([entry.key for entry in documents.entries], vectors)
 
 
 def _relate(contents: Contents) -> Output:
@@ -132,7 +130,8 @@ def place_new_documents(draft: Draft) -> bool:
     rows = [row for row, entry in enumerate(contents.texts.entries()) if entry.key in new]
     parts = _stored_parts(contents, without=new)
     first = sum(len(keys) for keys, _ in parts)
-    parts += _placed(stored_space(contents), contents.texts.documents.take(rows))
+    unplaced = contents.texts.documents.take(rows)
+    parts.append(([x.key for x in unplaced.entries], stored_space(contents).place(unplaced)))
     collection = _collection(parts, _stored_translations(contents))
     segments = [*held.segments, *_segments(contents, collection, first)]
     files = {"space": held.files["space"], **_files(contents, collection)}
@@ -145,15 +144,7 @@ def place_new_documents(draft: Draft) -> bool:
     return True
 
 
-def _placed(space: SimilaritySpace, documents: BatchedDocuments) -> list[KeyedVectors]:
-    keys = (entry.key for entry in documents.entries)
-    blocks = documents.map_analysed(space.vectors, "Placing documents")
-    return [(list(islice(keys, len(vectors))), vectors) for vectors in blocks]
-
-
-def _collection(
-    parts: Sequence[KeyedVectors], likely: Iterable[tuple[Key, Key]] = ()
-) -> Collection:
+def _collection(parts: Sequence[KeyedVectors], likely: Iterable[tuple[Key, Key]]) -> Collection:
     keys = [key for part_keys, _ in parts for key in part_keys]
     return Collection(keys, Vectors.joined([vectors for _, vectors in parts]), likely)
 

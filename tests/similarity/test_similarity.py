@@ -84,7 +84,7 @@ def test_scores_do_not_depend_on_ids(sample):
     documents = list(islice(Corpus([SAMPLE_DOCUMENTS]), 120))
     renamed = [replace(document, id=str(n)) for n, document in enumerate(documents)]
     first, second = (
-        SimilaritySpace.fit(BatchedDocuments.of(x), sample.thesaurus).vectors(x).weights
+        SimilaritySpace.fit(BatchedDocuments.of(x), sample.thesaurus)[1].weights
         for x in (documents, renamed)
     )
     assert first.nnz and not (first != second).nnz
@@ -171,7 +171,7 @@ def test_real_translations_are_found_without_ids_or_digits(data, eurovoc):
     works = set(sorted({d.id for d in every if d.language == "en" and len(d.text) < 15_000})[:120])
     chosen = [d for d in every if d.id in works]
     bare = [Document("", " ".join(re.sub(r"\d", "", d.text).split()), d.language) for d in chosen]
-    vectors = SimilaritySpace.fit(BatchedDocuments.of(bare), eurovoc.thesaurus).vectors(bare)
+    _, vectors = SimilaritySpace.fit(BatchedDocuments.of(bare), eurovoc.thesaurus)
     collection = Collection([(str(n), d.language) for n, d in enumerate(bare)], vectors)
     collection.find_translations(np.arange(len(bare)))
     right = [chosen[int(a)].id == chosen[int(b)].id for (a, _), (b, _) in collection.likely]
