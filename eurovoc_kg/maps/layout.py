@@ -6,15 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from eurovoc_kg import progress
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.base.workers.threads import on_all_cores
 from eurovoc_kg.similarity.vectors import Block, block_of
 
 # t-SNE is slow, so it lays out only this many. The others go beside the most similar of them.
 LANDMARKS = 6000
 # Enough to keep subjects apart, and few enough for t-SNE to be fast.
 _DIMENSIONS = 200
+_SPARE_AXES, _POWER_STEPS, _AXES_AT_ONCE = 10, 3, 53
 _FEW_DOCUMENTS = 20
 _LARGEST_SHIFT = 0.3
 _ANCHORS = 3
@@ -33,35 +34,36 @@ class Layout(NamedTuple):
 
 
 def lay_out(weights: Sparse, languages: Sequence[str], seed: int) -> Layout:
-    from sklearn.manifold import TSNE
+    # Each product runs on one thread, since sums taken in another order give another map.
+    with threadpool_limits(1):
+        return _lay_out(weights, languages, seed)
+
+
+def _lay_out(weights: Sparse, languages: Sequence[str], seed: int) -> Layout:
+    # Only this needs Numba, which takes half a second to import.
+    from eurovoc_kg.maps.tsne import embedded
 
     random, count = np.random.default_rng(seed), weights.shape[0]
     landmarks = np.sort(random.permutation(count)[:LANDMARKS])
-    subjects = _without_language(_reduced(weights, landmarks, seed), np.array(languages))
+    subjects = _without_language(_reduced(weights, landmarks, random), np.array(languages))
     points = np.zeros((count, 2))
     if count < _TOO_FEW_FOR_TSNE or not np.ptp(subjects[landmarks], axis=0).any():
         points += random.normal(0, 0.01, points.shape)
         points[:, : subjects.shape[1]] += subjects[:, -2:]
     else:
-        perplexity = min(30, (len(landmarks) - 1) / 3)
-        init = "random" if subjects.shape[1] < 2 else "pca"
-        tsne = TSNE(perplexity=perplexity, max_iter=500, angle=0.7, random_state=seed, init=init)
-        # On one thread, since sums taken in another order give another map.
-        with progress.task("Laying out the map"), threadpool_limits(1):
-            points[landmarks] = tsne.fit_transform(subjects[landmarks])
-    others = np.setdiff1d(np.arange(count), landmarks)
-    for span in m.slices(len(others), _ROWS_AT_ONCE):
-        cosines = subjects[others[span]] @ subjects[landmarks].T
-        points[others[span]] = _interpolated(cosines, points[landmarks], random)
+        points[landmarks] = embedded(subjects[landmarks], random)
+    if len(others := np.setdiff1d(np.arange(count), landmarks)):
+        blocks = [others[span] for span in m.slices(len(others), _ROWS_AT_ONCE)]
+        known = subjects[landmarks].T
+        best = np.vstack(on_all_cores(lambda rows: _largest(subjects[rows] @ known), blocks))
+        points[others] = _interpolated(best, points[landmarks], random)
     points -= points.min(axis=0)
     size = max(points.max(), 1e-9)
     return Layout((points + (size - points.max(axis=0)) / 2) / size, subjects)
 
 
-def _reduced(weights: Sparse, landmarks: Array, seed: int) -> Array:
+def _reduced(weights: Sparse, landmarks: Array, random: np.random.Generator) -> Array:
     """The vectors reduced by SVD. Spellings are left out: they group documents by language."""
-    from sklearn.preprocessing import normalize
-    from sklearn.utils.extmath import randomized_svd
 
     def shared(rows: Array | slice) -> Sparse:
         return m.unit_rows(block_of(weights[rows], set(Block) - {Block.SPELLINGS}))
@@ -70,28 +72,56 @@ def _reduced(weights: Sparse, landmarks: Array, seed: int) -> Array:
     columns = np.union1d(sample.indices, [0])
     # Fewer axes than documents, so that words which go together merge.
     size = min(_DIMENSIONS, max(len(landmarks) // 5, 10), len(landmarks), len(columns))
-    with threadpool_limits(1):
-        axes = randomized_svd(sample[:, columns], size, n_iter=3, random_state=seed)[2].T
+    axes = _main_axes(sample[:, columns], size, random)
     spans = m.slices(weights.shape[0], _ROWS_AT_ONCE)
-    return normalize(np.vstack([shared(span)[:, columns] @ axes for span in spans]))
+    return _unit(np.vstack(on_all_cores(lambda span: shared(span)[:, columns] @ axes, spans)))
+
+
+def _main_axes(rows: Sparse, size: int, random: np.random.Generator) -> Array:
+    """The first right singular vectors, as columns, by Halko, Martinsson and Tropp (2011).
+
+    Unlike scikit-learn's, it factorises nothing as long as a row, which takes most of the time.
+    """
+    columns = rows.T.tocsr()
+
+    def squared(basis: Array) -> Array:
+        parts = m.slices(basis.shape[1], _AXES_AT_ONCE)
+        return np.hstack(on_all_cores(lambda part: rows @ (columns @ basis[:, part]), parts))
+
+    product = random.standard_normal((rows.shape[0], size + _SPARE_AXES), dtype=np.float32)
+    for _ in range(_POWER_STEPS):
+        basis = np.linalg.qr(product)[0]
+        product = squared(basis)
+    values, vectors = (x[..., ::-1][..., :size] for x in np.linalg.eigh(basis.T @ product))
+    return columns @ (basis @ vectors * (values > 1e-4) / np.sqrt(np.maximum(values, 1e-4)))
+
+
+def _unit(rows: Array) -> Array:
+    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6)
 
 
 def _without_language(subjects: Array, languages: Array) -> Array:
     """Removes the shift that translation errors give to all documents of one language."""
-    from sklearn.preprocessing import normalize
-
     centre = subjects.mean(axis=0)
     for language in np.unique(languages):
         own = languages == language
         shift = (subjects[own].mean(axis=0) - centre) * own.sum() / (own.sum() + _FEW_DOCUMENTS)
         # A larger shift is not an error: that language's documents have a subject of their own.
         subjects[own] -= shift * min(1, _LARGEST_SHIFT / max(float(np.linalg.norm(shift)), 1e-9))
-    return normalize(subjects)
+    return _unit(subjects)
 
 
-def _interpolated(cosines: Array, anchors: Array, random: np.random.Generator) -> Array:
+def _largest(cosines: Array) -> Array:
+    """The columns of each row's `_ANCHORS` largest cells, which are overwritten."""
+    found = []
+    for _ in range(_ANCHORS):
+        found.append(cosines.argmax(axis=1))
+        cosines[np.arange(len(cosines)), found[-1]] = -np.inf
+    return np.column_stack(found)
+
+
+def _interpolated(best: Array, anchors: Array, random: np.random.Generator) -> Array:
     """Points beside the most similar landmark, moved toward the next ones if those are near."""
-    best = np.argpartition(-cosines, range(_ANCHORS), axis=1)[:, :_ANCHORS]
     places, reach = anchors[best], np.ptp(anchors) / 50
     is_near = np.linalg.norm(places - places[:, :1], axis=2) < reach
     pull = is_near * random.dirichlet(np.ones(_ANCHORS), len(best))
