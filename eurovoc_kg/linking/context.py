@@ -9,6 +9,7 @@ from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.linking.labels import PAIRS_AT_ONCE, Pair, row_products, words
 from eurovoc_kg.text.stems import stemmer
+from eurovoc_kg.text.tokens import numbered
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Thesaurus
 
 _MOST_LANGUAGES = 3
@@ -27,11 +28,10 @@ class ContextVectors:
     """The words around each concept: in its notes, and in its neighbours' labels and notes."""
 
     def __init__(self, ours: Thesaurus, theirs: Thesaurus, languages: Sequence[str]) -> None:
-        from sklearn.feature_extraction.text import TfidfVectorizer
-
         chosen = languages[:_MOST_LANGUAGES]
-        vectorizer = TfidfVectorizer(analyzer=list, sublinear_tf=True, dtype=np.float32)
-        vectors = vectorizer.fit_transform([*_words_of(ours, chosen), *_words_of(theirs, chosen)])
+        counts = numbered([*_words_of(ours, chosen), *_words_of(theirs, chosen)]).counts()
+        weights = (1 + np.log(counts.data)) * m.inverse_frequencies(counts)[counts.indices]
+        vectors = m.unit_rows(m.with_values(counts, weights))
         self._own = vectors[: len(ours)], vectors[len(ours) :]
         self._around = [
             m.unit_rows(Sparse(_neighbour_weights(side) @ own + own))

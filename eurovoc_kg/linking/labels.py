@@ -113,7 +113,7 @@ def names(vocabulary: Thesaurus, language: str) -> list[NormalizedLabel]:
 
     def stems(written: Sequence[str]) -> tuple[str, ...]:
         if language == "en":
-            return tuple(_american(stem(word)) for word in written)
+            return tuple(map(_american, map(stem, written)))
         return tuple(map(stem, written))
 
     def essence(written: Sequence[str]) -> tuple[str, ...]:
@@ -126,8 +126,10 @@ def names(vocabulary: Thesaurus, language: str) -> list[NormalizedLabel]:
     def name(label: Label) -> NormalizedLabel:
         text = without_code(label.text)
         whole = words(text)
-        spelling = tuple(words(_QUALIFIER.sub(" ", text)) or whole)
-        parts = whole, essence(whole), essence(spelling)
+        is_qualified = "(" in text or "[" in text
+        spelling = tuple((is_qualified and words(_QUALIFIER.sub(" ", text))) or whole)
+        core = essence(whole)
+        parts = whole, core, essence(spelling) if is_qualified else core
         # Joined, since compounds are written open, closed and with a hyphen.
         same, stemmed, bare = map((" " if any(map(str.isdigit, text)) else "").join, parts)
         is_acronym = (
@@ -185,7 +187,7 @@ def _similar(ours: list[NormalizedLabel], theirs: list[NormalizedLabel]) -> Iter
         return
     own, other = _trigrams(ours, theirs)
     cells = m.at_least(m.top_products(other, own.T.tocsr(), _NEAREST), _LEAST_COSINE).tocoo()
-    for row, column, cosine in zip(cells.row, cells.col, cells.data.tolist(), strict=True):
+    for row, column, cosine in zip(*(x.tolist() for x in (*cells.coords, cells.data)), strict=True):
         if not _differ_in_case(ours[column], theirs[row]):
             yield ours[column], theirs[row], Form.LETTERS, min(cosine, 1.0) ** 2
 
@@ -212,8 +214,13 @@ def row_products(left: Sparse, right: Sparse, pairs: Sequence[Pair]) -> Array:
 
 
 def _trigrams(ours: list[NormalizedLabel], theirs: list[NormalizedLabel]) -> tuple[Sparse, Sparse]:
-    from sklearn.feature_extraction.text import TfidfVectorizer
-
-    vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), dtype=np.float32)
-    vectors = vectorizer.fit_transform(" ".join(name.stems) for name in (*ours, *theirs))
+    """Each label as TF-IDF weights of its letters, each with the letter before and after it."""
+    texts = [" ".join(name.stems).lower() for name in (*ours, *theirs)]
+    letters = np.frombuffer(f" {' '.join(texts)} ".encode("utf-32-le"), np.uint32).astype(np.int64)
+    at = np.flatnonzero(letters != ord(" "))
+    codes = letters[at - 1] << 42 | letters[at] << 21 | letters[at + 1]
+    distinct, columns = np.unique(codes, return_inverse=True)
+    rows = np.repeat(np.arange(len(texts)), [len(text) + 1 for text in texts])[at]
+    counts = m.from_cells(rows, columns, (len(texts), len(distinct)))
+    vectors = m.unit_rows(m.scale_columns(counts, m.inverse_frequencies(counts)))
     return vectors[: len(ours)], vectors[len(ours) :]
