@@ -1,7 +1,7 @@
 """The search index of one batch of documents. It never changes once it is made."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -23,19 +23,14 @@ Members = Archive | Mapping[str, Any]
 _PAGE = 25
 
 
-def index_members(
-    documents: Sequence[Document], places_in: Callable[[Document], Iterable[int]]
-) -> dict[str, Any]:
+def index_members(documents: Sequence[Document], places: Iterable[Counter[int]]) -> dict[str, Any]:
+    """`places` has, for each document, how often it mentions each GeoNames id."""
     languages = sorted({document.language for document in documents})
-    places = [
-        (row, place, uses)
-        for row, document in enumerate(documents)
-        for place, uses in Counter(places_in(document)).items()
-    ]
+    mentions = [(row, *uses) for row, own in enumerate(places) for uses in own.items()]
     members: dict[str, Any] = {
         "languages": languages,
         "dates": [d.date or str(d.year or "") for d in documents],
-        "places": np.array(places, dtype=np.int32).reshape(-1, 3),
+        "places": np.array(mentions, dtype=np.int32).reshape(-1, 3),
     }
     for language in languages:
         rows = [row for row, document in enumerate(documents) if document.language == language]

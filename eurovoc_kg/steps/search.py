@@ -4,19 +4,22 @@ A file is named after the texts and the thesaurus that it was made from, so it i
 for other texts, and adding a batch leaves the other files as they are.
 """
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
+from eurovoc_kg import progress
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.archive import archived
+from eurovoc_kg.base.batches import characters, in_batches
 from eurovoc_kg.base.dicts import memoized
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Sparse
-from eurovoc_kg.base.workers import spread
+from eurovoc_kg.base.workers import share, spread
 from eurovoc_kg.graph.contents import Contents, cached, cached_by
 from eurovoc_kg.graph.manifest import digest_of
 from eurovoc_kg.graph.objects import ARCHIVE
@@ -27,6 +30,7 @@ from eurovoc_kg.steps.step import Output, Step
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 _REVISION = 3
+_CHARACTERS_AT_ONCE = 1_000_000
 
 
 class Gazetteers:
@@ -53,22 +57,25 @@ def _stored(contents: Contents, batch: Batch) -> str:
     return layer.files.get(_name(contents, batch), "") if layer else ""
 
 
-def _members(gazetteer: Gazetteers, documents: Iterable[Document]) -> dict[str, Any]:
-    return index_members(
-        list(documents),
-        lambda d: (x.place.geoname for x in chain(*gazetteer(d.language).read(d.full_text))),
-    )
+def _places(gazetteer: Gazetteers, documents: Iterable[Document]) -> list[Counter[int]]:
+    found = (gazetteer(x.language).read(x.full_text) for x in documents)
+    return [Counter(x.place.geoname for x in chain(*mentions)) for mentions in found]
 
 
-def _file(gazetteer: Gazetteers, documents: Iterable[Document]) -> bytes:
-    return archived(_members(gazetteer, documents))
+def _file(item: tuple[Iterable[Document], list[Counter[int]]]) -> bytes:
+    return archived(index_members(list(item[0]), item[1]))
 
 
 def _index(contents: Contents) -> Output:
     files = {_name(contents, batch): _stored(contents, batch) for batch in contents.texts.batches}
     new = [batch for batch in contents.texts.batches if not _stored(contents, batch)]
-    work, texts = partial(_file, Gazetteers(contents.thesaurus)), map(contents.texts.read, new)
-    made = spread(work, texts, "Indexing words and places", len(new))
+    # Finding places takes longest, so it is cut finely enough to share even a single batch.
+    documents = chain.from_iterable(map(contents.texts.read, new))
+    parts = in_batches(documents, characters, weight=_CHARACTERS_AT_ONCE)
+    found = chain.from_iterable(share(partial(_places, gazetteers(contents)), parts))
+    places = iter(list(progress.track(found, "Finding places", sum(len(x.entries) for x in new))))
+    items = ((contents.texts.read(x), list(islice(places, len(x.entries)))) for x in new)
+    made = spread(_file, items, "Indexing words", len(new))
     for batch, content in zip(new, made, strict=True):
         files[_name(contents, batch)] = contents.objects.put_content(content, ARCHIVE)
     return Output([], files)
@@ -109,7 +116,8 @@ def search_index(contents: Contents) -> SearchIndex:
 
 def _members_in_memory(contents: Contents, texts: str) -> Members:
     batch = next(x for x in contents.texts.batches if x.texts == texts)
-    return _members(gazetteers(contents), contents.texts.read(batch))
+    documents = list(contents.texts.read(batch))
+    return index_members(documents, _places(gazetteers(contents), documents))
 
 
 @cached
