@@ -2,14 +2,17 @@
 
 import re
 import unicodedata
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from eurovoc_kg.base.dicts import memoized
 from eurovoc_kg.base.matrices import Array
+from eurovoc_kg.text.label_tables import label_tables
 from eurovoc_kg.thesaurus.lookup import By, Lookup, name_keys
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Label
 
@@ -45,8 +48,9 @@ class _Labels(NamedTuple):
 
 
 class ConceptFinder:
-    def __init__(self, lookup: Lookup) -> None:
-        self._thesaurus = lookup.thesaurus
+    def __init__(self, lookup: Lookup, digest: str = "") -> None:
+        """With a `digest` of the labels, a table of them is kept for the next start."""
+        self._thesaurus, self._digest = lookup.thesaurus, digest
         self.lookup = lookup
 
     def find(
@@ -78,8 +82,24 @@ class ConceptFinder:
 
     def named(self, query: str) -> list[int]:
         """The concepts that `query` is a label of, in the language that it fits best."""
-        matches = [x for x in self.lookup.matches(query, UNTAGGED) if x.by == By.LABEL]
+        [code] = _hashes(name_keys([query]))
+        languages = [x for x, codes in self._hashes.items() if code in codes]
+        if not languages:
+            return []
+        matches = [x for x in self.lookup.matches(query, UNTAGGED, languages) if x.by == By.LABEL]
         return sorted({x for one in self.lookup.best(matches) for x in self._thesaurus.in_use(one)})
+
+    @cached_property
+    def _hashes(self) -> dict[str, Array]:
+        """Of each language's labels. Reading the labels themselves takes seconds."""
+        languages = self._thesaurus.languages
+
+        def make() -> dict[str, Array]:
+            return {f"in {x}": _hashes(self.lookup.labels(x).keys) for x in languages}
+
+        sources = self._thesaurus.iris if self._digest else ()
+        tables = label_tables(f"hashes {self._digest}", sources, make)
+        return {x: tables[f"in {x}"] for x in languages}
 
     def _exact(self, query: str, languages: Sequence[str]) -> Iterator[tuple[int, str, str, str]]:
         """The concepts with exactly this name. First come those that other commands choose."""
@@ -121,3 +141,7 @@ class ConceptFinder:
         successors = [thesaurus.iris[x] for x in thesaurus.linked("successors", concept)]
         iri, label = thesaurus.iris[concept], thesaurus.label(concept, shown)
         return ConceptHit(iri, label, kind, match, matched, language, successors)
+
+
+def _hashes(keys: list[str]) -> Array:
+    return np.array([zlib.crc32(key.encode(errors="replace")) for key in keys], dtype=np.uint32)
