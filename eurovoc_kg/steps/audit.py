@@ -1,36 +1,43 @@
 """The `audit` layer: topics, their links to categories, metrics and proposals."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 from pyoxigraph import Literal, NamedNode, Triple
 from threadpoolctl import threadpool_limits
 
+from eurovoc_kg import progress
 from eurovoc_kg.audit.bipartite import BipartiteGraph, metrics
 from eurovoc_kg.audit.findings import Findings, run_audit
 from eurovoc_kg.audit.prepared_corpus import CountedWorks, PreparedCorpus, count_works, prepare
 from eurovoc_kg.audit.proposals import Proposal
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Array
+from eurovoc_kg.base.workers.helper import can_have_helper, in_helper
 from eurovoc_kg.edits.proposal_edits import proposal_code
 from eurovoc_kg.graph.contents import Contents
+from eurovoc_kg.graph.detached import DetachedState
 from eurovoc_kg.graph.manifest import Recipe
 from eurovoc_kg.graph.namespaces import DQV, EKG, RDF, RDFS
+from eurovoc_kg.graph.objects import Packed
 from eurovoc_kg.graph.pruning import is_pruned
-from eurovoc_kg.graph.state import State
+from eurovoc_kg.graph.state import Draft, State
 from eurovoc_kg.graph.terms import as_term, below, describe, owned, short_hash
-from eurovoc_kg.steps.model import encoder_parameter, stored_label_vectors
-from eurovoc_kg.steps.step import Output, Step, segments_by_batch
+from eurovoc_kg.steps.model import MODEL, encoder_parameter, stored_label_vectors
+from eurovoc_kg.steps.step import Output, Step
 
 logger = logging.getLogger(__name__)
 
 _METRICS = (EKG.degreeError1, EKG.degreeError2, EKG.convergence)
 _VERDICTS = ("no topic", "one topic", "several topics")
 _STORED_SHARE = 0.05
+# A helper pays from about 500 documents. With many batches, each step keeps all cores busy itself.
+FEWEST_TRIPLES, _MOST_BATCHES = 4000, 4
 
 
 def counted_works(contents: Contents) -> CountedWorks:
@@ -42,10 +49,44 @@ def prepared_corpus(contents: Contents, works: CountedWorks) -> PreparedCorpus:
 
 
 def _audit(contents: Contents) -> Output:
+    return Output(map(contents.objects.put_segment, _segments(contents)))
+
+
+@contextmanager
+def started_early(draft: Draft, wanted: Collection[Step]) -> Iterator[Step]:
+    """`AUDIT`. In a build it is computed in a helper process, beside the steps before it."""
+    if not _is_worth_a_helper(draft, wanted):
+        yield AUDIT
+        return
+    state, recipe = DetachedState.of(draft), AUDIT.recipe(draft)
+    with in_helper(lambda: _segments(Contents(state))) as segments:
+
+        def collected(contents: Contents) -> Output:
+            if AUDIT.recipe(draft) != recipe:
+                return _audit(contents)
+            with progress.task("Finding topics and proposals"):
+                return Output(map(contents.objects.put_segment, segments()))
+
+        yield replace(AUDIT, compute=collected)
+
+
+def _is_worth_a_helper(draft: Draft, wanted: Collection[Step]) -> bool:
+    # With an encoder, the audit needs the label vectors that training makes.
+    if not {AUDIT, MODEL} <= set(wanted) or draft.settings.encoder:
+        return False
+    if AUDIT.is_current(draft) or not draft.layers.keys() >= set(AUDIT.inputs):
+        return False
+    batches = draft.layers["documents"].segments
+    is_medium = sum(x.triples for x in batches) >= FEWEST_TRIPLES and len(batches) <= _MOST_BATCHES
+    return is_medium and not MODEL.is_current(draft) and can_have_helper()
+
+
+def _segments(contents: Contents) -> list[Packed]:
+    """It writes nothing, so that a helper that outlives a killed writer does no harm."""
     corpus = prepared_corpus(contents, counted_works(contents))
     if not corpus.word_counts.getnnz(axis=1)[corpus.versions].any():
         logger.warning("The documents share too few words for topics.")
-        return Output([])
+        return []
     if not corpus.members.nnz:
         logger.warning("No document has a descriptor, so there are topics but no metrics.")
     with threadpool_limits(1):
@@ -54,13 +95,10 @@ def _audit(contents: Contents) -> Output:
     graphs = [x for x in (findings.by_cosine, findings.by_correlation) if len(x.categories)]
     measurements = chain.from_iterable(map(writer.measurements, graphs))
     parts = (writer.topics(), measurements, writer.categories(), writer.proposals())
-    return Output(
-        [
-            *(contents.objects.put_statements(writer.links(graph)) for graph in graphs),
-            *map(contents.objects.put_triples, parts),
-            *segments_by_batch(contents, writer.shares),
-        ]
-    )
+    ends = accumulate((len(batch.entries) for batch in contents.texts.batches), initial=0)
+    shares = (chain.from_iterable(map(writer.shares, range(*span))) for span in pairwise(ends))
+    links = (Packed.of_lines(writer.links(graph)) for graph in graphs)
+    return [*links, *map(Packed.of_triples, chain(parts, shares))]
 
 
 class _Writer:
