@@ -1,34 +1,43 @@
 """The `audit` layer: topics, their links to categories, metrics and proposals."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 from pyoxigraph import Literal, NamedNode, Triple
 from threadpoolctl import threadpool_limits
 
+from eurovoc_kg import progress
 from eurovoc_kg.audit.bipartite import BipartiteGraph, metrics
 from eurovoc_kg.audit.findings import Findings, run_audit
 from eurovoc_kg.audit.prepared_corpus import CountedWorks, PreparedCorpus, count_works, prepare
 from eurovoc_kg.audit.proposals import Proposal
 from eurovoc_kg.base import matrices as m
+from eurovoc_kg.base.matrices import Array
+from eurovoc_kg.base.workers.helper import can_have_helper, in_helper
 from eurovoc_kg.edits.proposal_edits import proposal_code
 from eurovoc_kg.graph.contents import Contents
+from eurovoc_kg.graph.detached import DetachedState
 from eurovoc_kg.graph.manifest import Recipe
-from eurovoc_kg.graph.namespaces import DQV, EKG, RDFS
+from eurovoc_kg.graph.namespaces import DQV, EKG, RDF, RDFS
+from eurovoc_kg.graph.objects import Packed
 from eurovoc_kg.graph.pruning import is_pruned
-from eurovoc_kg.graph.state import State
-from eurovoc_kg.graph.terms import below, describe, owned, short_hash
-from eurovoc_kg.steps.model import encoder_parameter, stored_label_vectors
-from eurovoc_kg.steps.step import Output, Step, segments_by_batch
+from eurovoc_kg.graph.state import Draft, State
+from eurovoc_kg.graph.terms import as_term, below, describe, owned, short_hash
+from eurovoc_kg.steps.model import MODEL, encoder_parameter, stored_label_vectors
+from eurovoc_kg.steps.step import Output, Step
 
 logger = logging.getLogger(__name__)
 
 _METRICS = (EKG.degreeError1, EKG.degreeError2, EKG.convergence)
 _VERDICTS = ("no topic", "one topic", "several topics")
 _STORED_SHARE = 0.05
+# A helper pays from about 500 documents. With many batches, each step keeps all cores busy itself.
+FEWEST_TRIPLES, _MOST_BATCHES = 4000, 4
 
 
 def counted_works(contents: Contents) -> CountedWorks:
@@ -40,25 +49,56 @@ def prepared_corpus(contents: Contents, works: CountedWorks) -> PreparedCorpus:
 
 
 def _audit(contents: Contents) -> Output:
+    return Output(map(contents.objects.put_segment, _segments(contents)))
+
+
+@contextmanager
+def started_early(draft: Draft, wanted: Collection[Step]) -> Iterator[Step]:
+    """`AUDIT`. In a build it is computed in a helper process, beside the steps before it."""
+    if not _is_worth_a_helper(draft, wanted):
+        yield AUDIT
+        return
+    state, recipe = DetachedState.of(draft), AUDIT.recipe(draft)
+    with in_helper(lambda: _segments(Contents(state))) as segments:
+
+        def collected(contents: Contents) -> Output:
+            if AUDIT.recipe(draft) != recipe:
+                return _audit(contents)
+            with progress.task("Finding topics and proposals"):
+                return Output(map(contents.objects.put_segment, segments()))
+
+        yield replace(AUDIT, compute=collected)
+
+
+def _is_worth_a_helper(draft: Draft, wanted: Collection[Step]) -> bool:
+    # With an encoder, the audit needs the label vectors that training makes.
+    if not {AUDIT, MODEL} <= set(wanted) or draft.settings.encoder:
+        return False
+    if AUDIT.is_current(draft) or not draft.layers.keys() >= set(AUDIT.inputs):
+        return False
+    batches = draft.layers["documents"].segments
+    is_medium = sum(x.triples for x in batches) >= FEWEST_TRIPLES and len(batches) <= _MOST_BATCHES
+    return is_medium and not MODEL.is_current(draft) and can_have_helper()
+
+
+def _segments(contents: Contents) -> list[Packed]:
+    """It writes nothing, so that a helper that outlives a killed writer does no harm."""
     corpus = prepared_corpus(contents, counted_works(contents))
     if not corpus.word_counts.getnnz(axis=1)[corpus.versions].any():
         logger.warning("The documents share too few words for topics.")
-        return Output([])
+        return []
     if not corpus.members.nnz:
         logger.warning("No document has a descriptor, so there are topics but no metrics.")
     with threadpool_limits(1):
         findings = run_audit(corpus, contents.state.settings, stored_label_vectors(contents))
     writer = _Writer(contents, corpus, findings)
-    parts = (
-        writer.topics(),
-        writer.links(findings.by_cosine),
-        writer.links(findings.by_correlation),
-        writer.categories(),
-        writer.proposals(),
-    )
-    return Output(
-        [*map(contents.objects.put_triples, parts), *segments_by_batch(contents, writer.shares)]
-    )
+    graphs = [x for x in (findings.by_cosine, findings.by_correlation) if len(x.categories)]
+    measurements = chain.from_iterable(map(writer.measurements, graphs))
+    parts = (writer.topics(), measurements, writer.categories(), writer.proposals())
+    ends = accumulate((len(batch.entries) for batch in contents.texts.batches), initial=0)
+    shares = (chain.from_iterable(map(writer.shares, range(*span))) for span in pairwise(ends))
+    links = (Packed.of_lines(writer.links(graph)) for graph in graphs)
+    return [*links, *map(Packed.of_triples, chain(parts, shares))]
 
 
 class _Writer:
@@ -99,21 +139,26 @@ class _Writer:
                     (EKG.score, share),
                 )
 
-    def links(self, graph: BipartiteGraph) -> Iterator[Triple]:
-        if not len(graph.categories):
-            return
-        # Rounded as they are stored, so that the metrics follow exactly from the stored links.
-        scores, shuffled = (x.astype(np.float64).round(4) for x in (graph.scores, graph.shuffled))
-        for row, topic in np.argwhere(scores > min(graph.thresholds)).tolist():
-            concept = self._concepts[graph.categories[row]]
-            yield from describe(
-                self._mint("link", short_hash(graph.method, concept, topic)),
-                EKG.TopicLink,
-                (EKG.concept, concept),
-                (EKG.topic, self._topics[topic]),
-                (EKG.score, float(scores[row, topic])),
-                (EKG.method, graph.method),
-            )
+    def links(self, graph: BipartiteGraph) -> Iterator[str]:
+        """As lines, joined from parts that are written once, since there are half a million."""
+
+        def ending(predicate: NamedNode, value: NamedNode | str | float) -> str:
+            return f"> {predicate} {as_term(value)} .\n"
+
+        opening, to_score = f"<{self._mint('link').value}/", cache(partial(ending, EKG.score))
+        kind, method = ending(RDF.type, EKG.TopicLink), ending(EKG.method, graph.method)
+        to_topic = [ending(EKG.topic, topic) for topic in self._topics]
+        for category, scores in zip(graph.categories, _as_stored(graph.scores), strict=True):
+            concept = self._concepts[category]
+            name, to_concept = str(concept), ending(EKG.concept, concept)
+            topics = np.flatnonzero(scores > min(graph.thresholds))
+            for topic, score in zip(topics.tolist(), scores[topics].tolist(), strict=True):
+                link = opening + short_hash(graph.method, name, topic)
+                for fact in (kind, to_concept, to_topic[topic], to_score(score), method):
+                    yield link + fact
+
+    def measurements(self, graph: BipartiteGraph) -> Iterator[Triple]:
+        scores, shuffled = _as_stored(graph.scores), _as_stored(graph.shuffled)
         for threshold in graph.thresholds:
             measured = (metrics(scores > threshold), metrics(shuffled > threshold))
             for metric, value, baseline in zip(_METRICS, *measured, strict=True):
@@ -183,6 +228,11 @@ class _Writer:
                 (EKG.concept, concept),
                 *((EKG.evidence, self._works[work]) for work in part.works),
             )
+
+
+def _as_stored(scores: Array) -> Array:
+    """Rounded, so that the metrics follow exactly from the stored links."""
+    return scores.astype(np.float64).round(4)
 
 
 def has_read_removed(name: str, contents: Contents, removed: set[tuple[str, str]]) -> bool:
