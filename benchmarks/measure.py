@@ -1,22 +1,26 @@
 """What the benchmarks share: where the real data is, and what a command costs."""
 
 import os
+import shutil
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
 import psutil
 
-_CHECKOUT = Path(__file__).resolve().parent.parent
-DATA = Path(os.environ.get("EUROVOC_KG_DATA") or _CHECKOUT / "../shared/data").resolve()
+CHECKOUT = Path(__file__).resolve().parent.parent
+DATA = Path(os.environ.get("EUROVOC_KG_DATA") or CHECKOUT / "../shared/data").resolve()
 EUROVOC = DATA / "eurovoc" / "eurovoc-4.5-skos.zip"
+
+# Or each start would compile the sources again, as no user's does.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 _MAXRSS_PER_MB = 1024 * 1024 if sys.platform == "darwin" else 1024
 
@@ -50,31 +54,70 @@ def measure(
     cwd: str | Path | None = None,
     env: Mapping[str, str] | None = None,
     stdout: IO[Any] | int | None = None,
+    stderr: IO[Any] | int | None = None,
+    limit: float | None = None,
 ) -> Cost:
-    """Run a command and return its cost; raise CalledProcessError if it fails."""
-    if stdout == subprocess.PIPE:
-        raise ValueError("nothing would read the pipe: pass a file as stdout")
+    """Run a command and return its cost. It is killed after `limit` seconds.
+
+    Raises CalledProcessError if it fails.
+    """
+    if subprocess.PIPE in (stdout, stderr):
+        raise ValueError("nothing would read the pipe: pass a file")
     start = time.perf_counter()
-    with subprocess.Popen(command, cwd=cwd, env=env, stdout=stdout) as process:
-        ended = threading.Event()
-        with ThreadPoolExecutor(1) as pool:
-            together = pool.submit(_peak_together, psutil.Process(process.pid), ended)
-            try:
-                _, status, usage = os.wait4(process.pid, 0)
-            finally:
-                ended.set()
-        wall_seconds = time.perf_counter() - start
+    with subprocess.Popen(command, cwd=cwd, env=env, stdout=stdout, stderr=stderr) as process:
+        with watching(process.pid, limit) as peak:
+            _, status, usage = os.wait4(process.pid, 0)
+            wall_seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in (0, 3):  # With 3, the work was done without a few records.
-        raise subprocess.CalledProcessError(process.returncode, command)
-    peak_mb = max(usage.ru_maxrss / _MAXRSS_PER_MB, together.result())
+        raise subprocess.CalledProcessError(process.returncode, list(map(str, command[:6])))
+    peak_mb = max(usage.ru_maxrss / _MAXRSS_PER_MB, peak())
     return Cost(wall_seconds, usage.ru_utime + usage.ru_stime, peak_mb)
 
 
-def _peak_together(process: psutil.Process, ended: threading.Event) -> float:
-    peak = 0
-    while not ended.wait(0.2):
+def quietly(command: Sequence[str | Path], cwd: Path, **options: Any) -> Cost:
+    """`measure`, with stdout.log and stderr.log in `cwd`. An error quotes the latter's end."""
+    with (cwd / "stdout.log").open("w") as output, (cwd / "stderr.log").open("w") as notes:
+        try:
+            return measure(command, cwd=cwd, stdout=output, stderr=notes, **options)
+        except subprocess.CalledProcessError as error:
+            last = " ".join((cwd / "stderr.log").read_text(errors="replace")[-300:].split())
+            raise RuntimeError(f"status {error.returncode}: {last}") from error
+
+
+@contextmanager
+def watching(pid: int, limit: float | None = None) -> Iterator[Callable[[], float]]:
+    """Yields what gives, after the block, the peak MiB of a process with its descendants.
+
+    The process is killed if the block lasts over `limit` seconds.
+    """
+    process, ended, start = psutil.Process(pid), threading.Event(), time.monotonic()
+
+    def together() -> int:
         with suppress(psutil.Error):
+            if limit and time.monotonic() > start + limit:
+                process.kill()
             family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(member.memory_info().rss for member in family))
-    return peak / 2**20
+            return sum(member.memory_info().rss for member in family)
+        return 0
+
+    def peak() -> float:
+        sizes = [together() for _ in iter(lambda: ended.wait(0.2), True)]
+        return max([*sizes, together()]) / 2**20
+
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            yield pool.submit(peak).result
+        finally:
+            ended.set()
+
+
+def linked_copy(source: Path, target: Path) -> Path:
+    """Replace `target` with a copy that shares the workspaces' files that never change."""
+
+    def copy(file: str, to: str) -> None:
+        is_fixed = Path(file).parent.name == "objects" or file.endswith(".sst")
+        (os.link if is_fixed else shutil.copy2)(file, to)
+
+    shutil.rmtree(target, ignore_errors=True)
+    return shutil.copytree(source, target, copy_function=copy)
