@@ -1,6 +1,7 @@
 """Operations on sparse matrices that several algorithms use."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from copy import copy
 from itertools import chain, pairwise
 from typing import Any, TypeAlias
 
@@ -36,9 +37,9 @@ def from_rows(rows: Sequence[Collection[int]], width: int) -> Sparse:
 
 def with_values(matrix: Sparse, values: Array) -> Sparse:
     """The same cells holding other values; zeros are dropped."""
-    result = Sparse(
-        (values.astype(np.float32), matrix.indices.copy(), matrix.indptr.copy()), matrix.shape
-    )
+    result = copy(matrix)  # The constructor's checks would take longer than a small matrix does.
+    result.data = values.astype(np.float32)
+    result.indices, result.indptr = matrix.indices.copy(), matrix.indptr.copy()
     if not result.data.all():
         result.eliminate_zeros()
     return result
@@ -55,6 +56,9 @@ def cell_rows(matrix: Sparse) -> Array:
 
 def sums(matrix: Sparse, axis: int) -> Array:
     if axis:
+        if 100 * matrix.nnz < matrix.shape[1]:  # So many ones would take longer than the sums.
+            narrow = (matrix.data, np.zeros_like(matrix.indices), matrix.indptr)
+            matrix = Sparse(narrow, (matrix.shape[0], 1))
         return np.asarray(matrix @ np.ones(matrix.shape[1], dtype=np.float32), dtype=np.float64)
     # In single precision a sum stops growing at 2**24, which a large corpus passes.
     totals = np.zeros(matrix.shape[1])

@@ -13,6 +13,7 @@ from eurovoc_kg.cli.shared_parameters import MadeBy
 
 if TYPE_CHECKING:
     from eurovoc_kg.api import KnowledgeGraph
+    from eurovoc_kg.api.session import Session
     from eurovoc_kg.sources.corpus import Corpus
 
 
@@ -89,6 +90,12 @@ def _open_or_create(
     return KnowledgeGraph(workspace, base_iri=base_iri)
 
 
+def _open_session(workspace: Workspace = DEFAULT_WORKSPACE) -> "Session":
+    from eurovoc_kg.api.suggesting import open_session
+
+    return open_session(workspace)
+
+
 OptionalWorkspace = Annotated[
     Path | None,
     Option("--workspace", "-w", metavar="DIR", help="Workspace folder. [default: kg, if there]"),
@@ -106,6 +113,8 @@ def _workspace_if_named(workspace: OptionalWorkspace = None) -> Path | None:
 
 
 NamedWorkspace = Annotated[Path | None, MadeBy(_workspace_if_named)]
+BareSession = Annotated["Session", MadeBy(_open_session)]
+"""For a command that would otherwise spend much of its time importing the whole API."""
 Graph = Annotated["KnowledgeGraph", MadeBy(open_graph)]
 OptionalGraph = Annotated["KnowledgeGraph", MadeBy(_open_if_there)]
 """For a command that uses the standard model where there is no workspace."""

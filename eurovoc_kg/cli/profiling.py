@@ -42,7 +42,7 @@ References = Annotated[
 
 @commands.command()
 def profile(
-    graph: o.Graph,
+    session: o.BareSession,
     sources: Annotated[
         list[str], Argument(metavar="ID|SOURCE...", help="Ids, files, folders, addresses or -.")
     ],
@@ -59,15 +59,19 @@ def profile(
 
     Example: eurovoc-kg profile demo-089 -w demo-kg
     """
+    from eurovoc_kg.api import profiling
+    from eurovoc_kg.api.documents import is_id
     from eurovoc_kg.sources.corpus import Corpus
 
-    options: dict[str, Any] = {"label_language": label_language, "reference": reference or ()}
-    corpus = Corpus([x for x in sources if not graph.holds(x)], language, encoding)
+    corpus = Corpus([x for x in sources if not is_id(session.read(), x)], language, encoding)
+    stored = (
+        profiling.located(session.read(), x, language) for x in sources if is_id(session.read(), x)
+    )
+    documents = chain(stored, ((x, corpus.location) for x in (corpus if corpus.sources else ())))
     notes: dict[str, None] = {}
 
     def profiles() -> Iterator["Profile"]:
-        stored = (graph.profile(x, language=language, **options) for x in sources if graph.holds(x))
-        for one in chain(stored, graph.profile_each(corpus, **options) if corpus.sources else ()):
+        for one in profiling.profiles(session, documents, label_language, reference or ()):
             notes.update(dict.fromkeys(one.notes))
             yield one
 

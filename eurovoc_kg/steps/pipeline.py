@@ -36,6 +36,7 @@ from eurovoc_kg.steps import (
     subjects,
     suggestions,
     terms,
+    word_counts,
 )
 from eurovoc_kg.steps.step import Step
 
@@ -46,7 +47,7 @@ _ORDER = (
     *(ontology.ONTOLOGY, structure.STRUCTURE, subjects.SUBJECTS, subjects.GROUPS),
     releases.RELEASE,
     *(confirmations.CONFIRMATIONS, decisions.DECISIONS, reviews.REVIEWS),
-    *(checks.CHECKS, search.SEARCH),
+    *(checks.CHECKS, search.SEARCH, word_counts.WORDS),
     *(confirmations.SHEETS, house_rules.HOUSE_RULES),
     *(links.LINKS, mappings.MAPPINGS, model.MODEL, suggestions.SUGGESTIONS),
     *(similarity.SIMILARITY, duplicates.DUPLICATES, audit.AUDIT, terms.TERMS, positions.MAP),

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from functools import cache, lru_cache
 
-import simplemma
-
 from eurovoc_kg.base.language_tags import closest
+from eurovoc_kg.text.dictionaries import dictionary_named
 from eurovoc_kg.text.lemmas import dictionary_for
 from eurovoc_kg.text.word_table import WordTable
 
@@ -14,9 +13,9 @@ from eurovoc_kg.text.word_table import WordTable
 def is_common_word(word: str, language: str) -> bool:
     """Whether the dictionary has the word in lower case. For German, in any case."""
     dictionary, lower = dictionary_for(language), word.lower()
-    if not dictionary or not simplemma.is_known(lower, dictionary, low_memory=True):
+    if not dictionary or not dictionary_named(dictionary).has(lower):
         return False
-    return language == "de" or simplemma.lemmatize(lower, dictionary, low_memory=True).islower()
+    return language == "de" or dictionary_named(dictionary).lemma(lower).islower()
 
 
 @cache

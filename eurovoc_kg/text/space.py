@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple, Self
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -40,6 +41,8 @@ _LABEL_WEIGHT = 0.3
 _FITS_KEPT = 2
 _MEMBERS = ("pivot", "terms", "pivot_terms", "body_terms", "stop_words", "native", "learnt")
 _LEXICON_MEMBERS = ("stems", "translations")
+# The model and similarity each have a space, with the same matchers.
+_MATCHERS: WeakValueDictionary[object, LabelMatcher] = WeakValueDictionary()
 
 
 class Mentions(NamedTuple):
@@ -161,7 +164,8 @@ class TermSpace:
 
     @memoized
     def matcher(self, language: str) -> LabelMatcher:
-        return LabelMatcher(self.thesaurus, language, self.stop_words(language))
+        key = self.thesaurus, language, self.stop_words(language)
+        return _MATCHERS.get(key) or _MATCHERS.setdefault(key, LabelMatcher(*key))
 
     @memoized
     def stop_words(self, language: str) -> frozenset[str]:
