@@ -31,11 +31,11 @@ def fit_machines(vectors: Sparse, targets: Array, costs: Array, seed: int) -> tu
     weights = np.zeros((vectors.shape[1] + 1, signs.shape[1]), dtype=np.float32)
     features = vectors.indices.astype(np.uint32)  # Numba tests a signed index for its sign.
     _descend(vectors.indptr, features, vectors.data, signs, ridges, order, weights)
-    own = weights[:-1, :labels]
+    own = weights[:-1].ravel()
     large = np.flatnonzero((own > _SMALLEST_WEIGHT) | (own < -_SMALLEST_WEIGHT))
-    rows, columns = np.divmod(large, max(labels, 1))
-    shape = (labels, vectors.shape[1])
-    return m.from_cells(columns, rows, shape, own[rows, columns]), weights[-1, :labels] * _BIAS
+    rows, columns = np.divmod(large, max(signs.shape[1], 1))
+    found = m.from_cells(columns, rows, (signs.shape[1], vectors.shape[1]), own[large])
+    return found[:labels], weights[-1, :labels] * _BIAS
 
 
 @numba.njit(nogil=True, cache=True, error_model="numpy")

@@ -114,9 +114,12 @@ class LabelTree(IndexerPart):
             margins = m.dense_product(vectors[rows], self.leaf_weights, leaves, slots)
             path = paths[rows, cluster, None] + _log_score(margins + self.leaf_intercepts[leaves])
             row, leaf = np.divmod(np.flatnonzero(path > _LEAST_LOG_SCORE), path.shape[1])
-            cells.append((rows[row], self.concepts[leaves][leaf], np.exp(path[row, leaf])))
-        rows, concepts, scores = map(np.concatenate, zip(*cells, strict=True))
-        return m.top_cells(m.from_cells(rows, concepts, (len(paths), width), scores), limit)
+            cells.append((rows[row], leaves.start + leaf, np.exp(path[row, leaf])))
+        # By leaf, each row's cells are in order already. Only the best need sorting by concept.
+        rows, columns, scores = map(np.concatenate, zip(*cells, strict=True))
+        by_leaf = m.from_cells(rows, columns, (len(paths), len(self.concepts)), scores)
+        best, shape = m.top_cells(by_leaf, limit), (len(paths), width)
+        return m.from_cells(m.cell_rows(best), self.concepts[best.indices], shape, best.data)
 
 
 def _without_empty_columns(matrix: Sparse) -> tuple[Array, Sparse]:
