@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -10,15 +11,16 @@ from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.document import CELEX, Document
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.workers.threads import on_all_cores
-from eurovoc_kg.indexing.features import Featurizer
+from eurovoc_kg.indexing.features import Features, Featurizer
 from eurovoc_kg.indexing.gists import Gist, gists_of
 from eurovoc_kg.indexing.meaning import Meaning
 from eurovoc_kg.indexing.model import SLOW_DOCUMENTS_AT_ONCE, Model
-from eurovoc_kg.indexing.part import IndexerPart, TrainingData
+from eurovoc_kg.indexing.part import Evidence, IndexerPart, TrainingData
 from eurovoc_kg.indexing.parts import PARTS
 from eurovoc_kg.indexing.reranker import Judged, as_matrix
 from eurovoc_kg.indexing.sampling import Importance, drawn, folds_by_work
 from eurovoc_kg.indexing.second_pass import SecondPass, mentions_of_europe
+from eurovoc_kg.indexing.spelling import Spelling
 from eurovoc_kg.text.batched_documents import BatchedDocuments
 
 # Shares of the documents, and bounds. Each document of the sample is encoded, which is slow.
@@ -34,7 +36,7 @@ Fold = tuple[Model, Array]
 
 
 class SecondTrainer:
-    """Draws its sample when it is made, so that `prepare` can run beside the first training."""
+    """Draws its sample when it is made. `prepare` and `distant_folds` can run beside other work."""
 
     def __init__(
         self,
@@ -51,17 +53,17 @@ class SecondTrainer:
         weights *= np.where(self._translated(), _TRANSLATION_WEIGHT, 1)
         size = np.clip(int(_SAMPLE * len(documents)), _FEWEST, _LARGEST_SAMPLE)
         self._sample, _ = drawn(weights, size, self._rng)
-        sample = list(documents.take(self._sample))
-        sample[1::2] = map(_plainly_written, sample[1::2], gists_of(sample[1::2], featurizer))
-        self._features = featurizer.features(sample)
-        self._gists = gists_of(sample, featurizer)
+        self._evidence: dict[str, Evidence] = {}
 
-    def prepare(self, data: TrainingData) -> list[IndexerPart]:
-        """Trains the slow parts, and lets the encoder read the sample. It remembers the vectors."""
+    def prepare(self, data: TrainingData, untrained: Model) -> list[IndexerPart]:
+        """Trains the slow parts. Those that say the same in every fold read the sample now."""
         parts = [part for kind in PARTS if kind.is_slow and (part := kind.train(data))]
+        batch = untrained.part_input(self._features)
         for meaning in (part for part in parts if isinstance(part, Meaning)):
-            for span in progress.track(m.slices(len(self._gists), _ENCODED_AT_ONCE), "Encoding"):
-                meaning.vectors(self._gists[span])
+            for span in progress.track(m.slices(len(batch.gists), _ENCODED_AT_ONCE), "Encoding"):
+                meaning.vectors(batch.gists[span])
+        for part in (part for part in parts if isinstance(part, Meaning | Spelling)):
+            self._evidence[part.name] = part.evidence(batch)
         return parts
 
     def train(self, model: Model, near: list[Fold], distant: list[Fold]) -> SecondPass:
@@ -73,6 +75,13 @@ class SecondTrainer:
         as_written = mentions_of_europe(self._features)[::2]
         return SecondPass.train(judged, far, names, float(np.mean(as_written > 0)), self._seed)
 
+    @cached_property
+    def _features(self) -> Features:
+        sample = list(self._documents.take(self._sample))
+        titles = gists_of([replace(x, text="") for x in sample[1::2]], self._featurizer)
+        sample[1::2] = map(_plainly_written, sample[1::2], titles)
+        return self._featurizer.features(sample)
+
     def _judged(
         self, model: Model, folds: list[Fold], description: str
     ) -> tuple[list[str], Judged]:
@@ -83,9 +92,12 @@ class SecondTrainer:
             own = np.flatnonzero(np.isin(self._sample, tested))
             batches += [(whole, own[span]) for span in m.slices(len(own), SLOW_DOCUMENTS_AT_ONCE)]
 
-        def judge(batch: Fold) -> tuple[list[str], Array, Array]:
-            found = batch[0].all_candidates(self._features[batch[1]], model.thesaurus.live)
-            names, assigned = list(found.signals), self._subjects[self._sample[batch[1]]]
+        def judge(fold: Fold) -> tuple[list[str], Array, Array]:
+            whole, rows = fold
+            batch = whole.part_input(self._features[rows])
+            batch.earlier.update({name: x.of_rows(rows) for name, x in self._evidence.items()})
+            found = whole.all_candidates(batch, model.thesaurus.live)
+            names, assigned = list(found.signals), self._subjects[self._sample[rows]]
             return names, as_matrix(found.signals, names), found.at(assigned) > 0
 
         names, signals, assigned = zip(*on_all_cores(judge, batches, description), strict=True)

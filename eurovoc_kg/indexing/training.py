@@ -1,10 +1,10 @@
 """Training with cross-fitting: every document is also scored by parts that never saw its work."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -15,7 +15,9 @@ from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.settings import Method, Settings
 from eurovoc_kg.base.workers import spread
-from eurovoc_kg.base.workers.threads import in_background
+from eurovoc_kg.base.workers.spreading import cluster
+from eurovoc_kg.base.workers.threads import in_background, on_all_cores
+from eurovoc_kg.indexing.associates import keywords_of
 from eurovoc_kg.indexing.counts import StoredCounts
 from eurovoc_kg.indexing.features import Features, Featurizer, LazyDocuments
 from eurovoc_kg.indexing.model import (
@@ -36,12 +38,21 @@ from eurovoc_kg.text.space import TermSpace
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 _LARGE_CORPUS = 3000
-_MOST_VARIANTS = 1500
-# The re-ranker learns from this many documents of a fold.
-_MOST_JUDGED = 8000
-_LONG_FOLD = 6000
+# The re-ranker learns from this many documents for each fold.
+_MOST_JUDGED = 6000
+# Starting worker processes, and sending them a model, pays only for a fold of this size.
+_LONG_FOLD = 25_000
+_SCORING = "Scoring a fold"
 
-Outcome = TypeVar("Outcome")
+
+class _Sample(NamedTuple):
+    """The documents that the re-ranker learns from."""
+
+    weights: Array
+    """By document; 0 if it is not in the sample."""
+    varied: Array
+    """The rows that it also sees as a bare title, or without a title."""
+    variants: Features
 
 
 class _ScoredFold(NamedTuple):
@@ -71,7 +82,6 @@ def train_model(
     subjects = m.scale_columns(subjects, thesaurus.live)
     labelled = np.flatnonzero(np.diff(subjects.indptr))
     examples, subjects = documents.take(labelled), subjects[labelled]
-    rng = np.random.default_rng(settings.seed)
     # With one thread, sums are taken in one order and the same seed gives the same model.
     with threadpool_limits(1):
         space = TermSpace.of_corpus(examples, thesaurus, documents)
@@ -80,7 +90,7 @@ def train_model(
         rows = np.arange(len(labelled))
         days, wordings = counts.whole("days", rows), counts.whole("wordings", rows)
         importance = Importance.of(days, wordings, subjects)
-        trainer = _Trainer(examples, subjects, featurizer, counts, importance, settings, rng)
+        trainer = _Trainer(examples, subjects, featurizer, counts, importance, settings)
         is_worth_it = bool(settings.encoder) or len(rows) > _LARGE_CORPUS
         if settings.indexer == Method.ENSEMBLE and is_worth_it:
             model, held_out = trainer.with_second_pass()
@@ -98,26 +108,38 @@ class _Trainer:
     counts: StoredCounts
     importance: Importance
     settings: Settings
-    rng: np.random.Generator
 
     def first_pass(self) -> tuple[Model, Sparse, list[Fold]]:
         """The model without its slow parts, the held-out scores, and the folds that gave them."""
-        reranker, held_out, folds = self._cross_fit()
-        model = self.train_parts(np.arange(len(self.documents)))
-        return replace(model, reranker=reranker), held_out, folds
+        count = 3 if len(self.documents) > _LARGE_CORPUS else 5
+        fold_of = folds_by_work(self.documents.entries, count, self.settings.seed)
+        with in_background(partial(self._sample, count)) as drawn_sample:
+            folds = [
+                (self.train_parts(np.flatnonzero(fold_of != n)), np.flatnonzero(fold_of == n))
+                for n in progress.track(np.unique(fold_of).tolist(), "Cross-fitting")
+            ]
+            sample = drawn_sample()
+        # Scoring often holds the GIL and training seldom does, so together they fill the cores.
+        with in_background(partial(self.train_parts, np.arange(len(fold_of)))) as trained:
+            reranker, held_out = self._cross_fit(folds, sample)
+            with progress.task("Training on all documents"):
+                return replace(trained(), reranker=reranker), held_out, folds
 
     def with_second_pass(self) -> tuple[Model, Sparse]:
         """The whole model, and the held-out scores."""
         second = SecondTrainer(
             self.documents, self.subjects, self.featurizer, self.importance, self.settings.seed
         )
+        prepare = partial(second.prepare, self._data(none := np.arange(0)), self.train_parts(none))
         # The encoder uses whatever time the other work leaves on the cores.
-        with in_background(partial(second.prepare, self._data(np.arange(0)))) as slow_parts:
+        with (
+            in_background(prepare) as slow_parts,
+            in_background(lambda: list(second.distant_folds(self.train_parts))) as distant,
+        ):
             model, held_out, near = self.first_pass()
-            distant = list(second.distant_folds(self.train_parts))
             with progress.task("Encoding labels and titles"):
                 model = replace(model, parts=[*model.parts, *slow_parts()])
-        return replace(model, second_pass=second.train(model, near, distant)), held_out
+            return replace(model, second_pass=second.train(model, near, distant())), held_out
 
     def train_parts(self, rows: Array) -> Model:
         """A model of these documents, with an untrained re-ranker and no slow part."""
@@ -135,75 +157,91 @@ class _Trainer:
             TrainingSet.none(width),
         )
 
+    @cached_property
+    def _vectors_and_keywords(self) -> list[Sparse]:
+        """Of all documents. Neither depends on any subjects, so the folds may share them."""
+        blocks = partial(self.counts.blocks, rows=np.arange(len(self.documents)))
+
+        def vectors() -> Sparse:
+            halves = map(self.featurizer.vectors, blocks("early_counts"), blocks("heading_counts"))
+            return m.stacked(halves, 2 * len(self.featurizer.space))
+
+        def keywords() -> Sparse:
+            return keywords_of(partial(blocks, "counts"))
+
+        return on_all_cores(lambda work: work(), [vectors, keywords])
+
     def _data(self, rows: Array) -> TrainingData:
-        featurizer, blocks = self.featurizer, partial(self.counts.blocks, rows=rows)
-        halves = map(featurizer.vectors, blocks("early_counts"), blocks("heading_counts"))
+        vectors, keywords = self._vectors_and_keywords
         return TrainingData(
             self.documents.take(rows),
             self.subjects[rows],
-            m.stacked(halves, 2 * len(featurizer.space)),
+            m.rows_of(vectors, rows),
+            m.rows_of(keywords, rows),
             self.importance.times[rows],
             self.importance.weights[rows],
-            blocks,
-            featurizer,
+            partial(self.counts.blocks, rows=rows),
+            self.featurizer,
             self.settings,
         )
 
-    def _cross_fit(self) -> tuple[Reranker, Sparse, list[Fold]]:
-        """The re-ranker, each document's scores from a model that did not see it, and the folds."""
-        count = 3 if len(self.documents) > _LARGE_CORPUS else 5
-        fold_of = folds_by_work(self.documents.entries, count, self.settings.seed)
-        folds = [
-            self._fold(np.flatnonzero(fold_of == n), self.train_parts(np.flatnonzero(fold_of != n)))
-            for n in progress.track(np.unique(fold_of).tolist(), "Cross-fitting")
-        ]
-        names = list(folds[0].found.signals) if folds else []
-        reranker = cross_fitted([fold.judged for fold in folds], names, self.settings.seed)
-        rows, blocks = [np.empty(0, dtype=np.int64)], []
-        for number, fold in enumerate(folds):
+    def _sample(self, folds: int) -> _Sample:
+        rng, weights = np.random.default_rng(self.settings.seed), np.zeros(len(self.documents))
+        most = folds * _MOST_JUDGED if self.settings.indexer == Method.ENSEMBLE else 0
+        rows, weights[rows] = drawn(self.importance.for_reranker, most, rng)
+        varied = np.sort(rng.permutation(rows)[: len(rows) // 4])
+        variants = self.featurizer.features(_variants(self.documents.take(varied)))
+        return _Sample(weights, varied, variants)
+
+    def _cross_fit(self, folds: list[Fold], sample: _Sample) -> tuple[Reranker, Sparse]:
+        """The re-ranker, and each document's scores from a model that did not see it."""
+        scored = on_all_cores(partial(self._scored, sample), folds, "Scoring the folds' samples")
+        names = list(scored[0].found.signals) if scored else []
+        reranker = cross_fitted([fold.judged for fold in scored], names, self.settings.seed)
+        blocks, rests = [], []
+        for number, fold in enumerate(scored):
             unseen = replace(reranker, networks=reranker.networks[number : number + 1])
             model = replace(fold.model, reranker=unseen)
             blocks.append(m.top_cells(model.reranked(fold.found, len(fold.rows)), SCORES_KEPT))
-            blocks += self._spread(partial(_best, model), fold.rest)
-            rows += [fold.rows, fold.rest]
+            rests.append((model, fold.rest))
+        rows = [np.arange(0), *(fold.rows for fold in scored), *(fold.rest for fold in scored)]
+        del scored
+        blocks += self._best_scores(rests)
         held_out = m.stacked(blocks, self.subjects.shape[1])[np.argsort(np.concatenate(rows))]
-        return reranker, held_out, [(x.model, np.union1d(x.rows, x.rest)) for x in folds]
+        return reranker, held_out
 
-    def _fold(self, rows: Array, model: Model) -> _ScoredFold:
-        most = _MOST_JUDGED if self.settings.indexer == Method.ENSEMBLE else 0
-        chosen, weights = drawn(self.importance.for_reranker[rows], most, self.rng)
-        rows, rest = rows[chosen], np.delete(rows, chosen)
-        find = partial(model.candidates, allowed=model.thesaurus.live)
-        # The re-ranker must also know bare titles, and texts that come without one.
-        changed = np.sort(self.rng.permutation(len(rows))[: min(len(rows) // 4, _MOST_VARIANTS)])
-        varied = find(self.featurizer.features(_variants(self.documents.take(rows[changed]))))
-        found = _joined(list(self._spread(find, rows)) or [varied])
-        assigned = [found.at(self.subjects[rows]), varied.at(self.subjects[rows[changed]])]
+    def _scored(self, sample: _Sample, fold: Fold) -> _ScoredFold:
+        model, tested = fold
+        rows, rest = tested[sample.weights[tested] > 0], tested[sample.weights[tested] == 0]
+        own = np.flatnonzero(np.isin(sample.varied, rows))
+        find, changed = partial(model.candidates, allowed=model.thesaurus.live), sample.varied[own]
+        found, varied = find(self._features(rows)), find(sample.variants[own])
+        assigned = [found.at(self.subjects[rows]), varied.at(self.subjects[changed])]
         judged = Judged(
             np.vstack([as_matrix(x.signals, list(found.signals)) for x in (found, varied)]),
             np.concatenate(assigned) > 0,
-            np.concatenate([weights[found.rows], weights[changed][varied.rows]]),
+            sample.weights[np.concatenate([rows[found.rows], changed[varied.rows]])],
         )
         return _ScoredFold(model, rows, found, rest, judged)
 
-    def _spread(self, work: Callable[[Features], Outcome], rows: Array) -> Iterator[Outcome]:
-        spans = m.slices(len(rows), DOCUMENTS_AT_ONCE)
-        batches = (self._features(rows[span]) for span in spans)
-        return spread(work, batches, "Scoring a fold", len(spans), len(rows) > _LONG_FOLD)
+    def _best_scores(self, folds: list[Fold]) -> Iterator[Sparse]:
+        """The best scores for the rows of each fold in turn, in blocks."""
+        if cluster.get() or any(len(rows) > _LONG_FOLD for _, rows in folds):
+            for model, rows in folds:
+                batches = _batches(rows)
+                features = map(self._features, batches)
+                yield from spread(partial(_best, model), features, _SCORING, len(batches), True)
+        else:
+            tasks = [(model, batch) for model, rows in folds for batch in _batches(rows)]
+            yield from on_all_cores(lambda x: _best(x[0], self._features(x[1])), tasks, _SCORING)
 
     def _features(self, rows: Array) -> Features:
         documents = LazyDocuments(list(self.documents.take(rows).batches()))
         return self.featurizer.weighted(self.counts[rows], documents)
 
 
-def _joined(batches: list[Candidates]) -> Candidates:
-    """The candidates of consecutive batches."""
-    names = batches[0].signals
-    return Candidates(
-        np.concatenate([x.rows + number * DOCUMENTS_AT_ONCE for number, x in enumerate(batches)]),
-        np.concatenate([x.concepts for x in batches]),
-        {name: np.concatenate([x.signals[name] for x in batches]) for name in names},
-    )
+def _batches(rows: Array) -> list[Array]:
+    return [rows[span] for span in m.slices(len(rows), DOCUMENTS_AT_ONCE)]
 
 
 def _best(model: Model, features: Features) -> Sparse:
