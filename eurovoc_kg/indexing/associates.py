@@ -64,7 +64,7 @@ class AssociateLists(IndexerPart):
 
     @classmethod
     def train(cls, data: TrainingData) -> Self:
-        return cls.fit(keywords_of(lambda: data.counts("counts")), data.subjects)
+        return cls.fit(data.keywords, data.subjects)
 
     @classmethod
     def fit(cls, keywords: Sparse, subjects: Sparse) -> Self:

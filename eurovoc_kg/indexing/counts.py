@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from eurovoc_kg.base import matrices as m
-from eurovoc_kg.base.archive import Archive, archived
+from eurovoc_kg.base.archive import archived
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.scratch import Scratch
@@ -68,6 +68,9 @@ class Counts:
 
     def __getitem__(self, rows: slice | Array) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+
+_FIELDS = [field.name for field in fields(Counts)]
 
 
 def counts_of(space: TermSpace, documents: Iterable[Document]) -> Counts:
@@ -151,32 +154,31 @@ class StoredCounts:
         self._starts = [0]
         counted = documents.map_analysed(partial(_archived_counts, space), "Counting terms")
         # An empty first block gives the fields their shapes, even if no row is asked for.
-        for count, content in chain([_archived_counts(space, [])], counted):
-            self._scratch.append(content)
+        for count, contents in chain([_archived_counts(space, [])], counted):
+            for content in contents:
+                self._scratch.append(content)
             self._starts.append(self._starts[-1] + count)
 
     def __len__(self) -> int:
         return self._starts[-1]
 
     def blocks(self, field: str, rows: Array) -> Iterator[Any]:
-        return (block[field][own] for block, own in self._holding(rows))
+        for number, (a, b) in enumerate(pairwise(np.searchsorted(rows, self._starts).tolist())):
+            if b > a or not number:
+                block = self._scratch.archive(number * len(_FIELDS) + _FIELDS.index(field))
+                yield block[field][rows[a:b] - self._starts[number]]
 
     def whole(self, field: str, rows: Array) -> Any:
         return _joined(list(self.blocks(field, rows)))
 
     def __getitem__(self, rows: Array) -> Counts:
-        held = list(self._holding(rows))
-        return Counts(*(_joined([x[f.name][own] for x, own in held]) for f in fields(Counts)))
-
-    def _holding(self, rows: Array) -> Iterator[tuple[Archive, Array]]:
-        for number, (a, b) in enumerate(pairwise(np.searchsorted(rows, self._starts).tolist())):
-            if b > a or not number:
-                yield self._scratch.archive(number), rows[a:b] - self._starts[number]
+        return Counts(*(self.whole(field, rows) for field in _FIELDS))
 
 
-def _archived_counts(space: TermSpace, documents: Iterable[Document]) -> tuple[int, bytes]:
+def _archived_counts(space: TermSpace, documents: Iterable[Document]) -> tuple[int, list[bytes]]:
+    """Each field by itself, since most readers want only one."""
     counts = counts_of(space, documents)
-    return len(counts), archived(vars(counts))
+    return len(counts), [archived({field: getattr(counts, field)}) for field in _FIELDS]
 
 
 def _joined(parts: Sequence[Any]) -> Any:

@@ -183,11 +183,8 @@ class Model:
         shape, values = (documents, len(self.thesaurus)), self.reranker.probabilities(found.signals)
         return m.from_cells(found.rows, found.concepts, shape, values)
 
-    def all_candidates(self, features: Features, allowed: Array, depth: int = 0) -> Candidates:
+    def all_candidates(self, batch: PartInput, allowed: Array, depth: int = 0) -> Candidates:
         """The candidates of the second pass, with the first re-ranker's opinion as signals."""
-        return self._all_candidates(self.part_input(features), allowed, depth)
-
-    def _all_candidates(self, batch: PartInput, allowed: Array, depth: int) -> Candidates:
         found = self._candidates(batch, allowed, depth, slowly=True)
         found.signals.update(first_signals(found, self.reranked(found, len(batch.features))))
         return found
@@ -231,7 +228,7 @@ class Model:
         scores = m.scale_rows(first, ~again)
         for rows, own in self._second_batches(batch, np.flatnonzero(again)):
             assert self.second_pass
-            found = self._all_candidates(own, allowed, depth)
+            found = self.all_candidates(own, allowed, depth)
             values = self.second_pass.probabilities(found, own.features)
             scores += m.from_cells(rows[found.rows], found.concepts, scores.shape, values)
         return scores

@@ -66,6 +66,8 @@ class TrainingData(NamedTuple):
     """Read from disk each time they are iterated."""
     subjects: Sparse
     vectors: Sparse
+    keywords: Sparse
+    """The terms that each document uses markedly more than the whole corpus does."""
     times: Array
     """In years. An undated document has the time of the latest."""
     weights: Array

@@ -137,6 +137,7 @@ def test_a_large_fold_gives_each_document_its_own_scores(copy, monkeypatch):
 
     whole = firsts()
     monkeypatch.setattr(training, "_MOST_JUDGED", 20)
+    monkeypatch.setattr(training, "_LONG_FOLD", 0)
     KnowledgeGraph(copy).train(formula="cosine")
     assert np.mean(firsts() == whole) > 0.7
 

@@ -90,8 +90,8 @@ def exported(sample, tmp_path):
 @pytest.mark.parametrize("most_judged", [1000, 12])
 def test_a_new_part_is_trained_stored_loaded_and_used(tmp_path, monkeypatch, most_judged):
     with_parts(monkeypatch, Marks, *PARTS)
-    # A fold is then scored in several batches, and some of it only after the re-ranker is fitted.
-    monkeypatch.setattr(training, "DOCUMENTS_AT_ONCE", 10)
+    # Some of a fold is then scored only after the re-ranker is fitted, in several batches.
+    monkeypatch.setattr(training, "DOCUMENTS_AT_ONCE", 3)
     monkeypatch.setattr(training, "_MOST_JUDGED", most_judged)
     file = trained(tmp_path, map(marked, range(80)))
     assert about(file)["parts"][0] == "marks"
