@@ -13,7 +13,7 @@ from numba import types
 Array: TypeAlias = npt.NDArray[Any]
 
 _NUMBERS, _VALUES = (types.Array(x, 1, "C", readonly=True) for x in (types.int32, types.float32))
-_MATRIX = types.Tuple([_NUMBERS, _NUMBERS, _VALUES])
+_MATRIX = types.Tuple([_NUMBERS, _NUMBERS, _VALUES])  # type: ignore[no-untyped-call]
 _SPACE, _FNV_PRIME = 32, 16_777_619
 Parts = tuple[Array, Array, Array]
 """A sparse matrix's `indptr`, `indices` and `data`."""

@@ -270,7 +270,7 @@ def top_products(left: Sparse, right: Sparse, limit: int) -> Sparse:
     if not left.nnz or not right.nnz or not limit:
         return Sparse(shape, dtype=np.float32)
     work = np.sum(right.indptr[left.indices + 1] - right.indptr[left.indices], dtype=np.int64)
-    if not use_compiled(work > _WORTH_COMPILED):
+    if not use_compiled(int(work) > _WORTH_COMPILED):
         return _mirrored(first_cells(_mirrored(at_least(left @ right, 0)), limit)).sorted_indices()
     from eurovoc_kg.base.compiled import best_products
 
