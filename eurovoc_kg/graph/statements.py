@@ -6,7 +6,7 @@ with a score, unless it is a mapping. That lets large layers be worked on a segm
 
 from collections.abc import Container, Iterable, Iterator
 from io import BytesIO
-from itertools import islice
+from itertools import chain
 from typing import Any
 
 from pyoxigraph import BlankNode, NamedNode, RdfFormat, Triple, parse, serialize
@@ -16,7 +16,6 @@ from eurovoc_kg.graph.namespaces import EKG
 Statement = Triple | str
 """A triple, or its three terms written out with spaces between, which is faster to make."""
 
-_TRIPLES_AT_ONCE = 2000
 _MAPPED = tuple(map(str, (EKG.concept, EKG.relation, EKG.other)))
 
 
@@ -48,6 +47,11 @@ def unescaped(text: str) -> str:
 
 def named_lines(triples: Iterable[Triple], fresh: Iterator[NamedNode]) -> Iterator[str]:
     """The triples as lines, with `fresh` IRIs for blank nodes in the order they appear."""
+    return named_lines_in([serialize(triples, format=RdfFormat.N_TRIPLES) or b""], fresh)
+
+
+def named_lines_in(blocks: Iterable[bytes], fresh: Iterator[NamedNode]) -> Iterator[str]:
+    """As `named_lines`, for the N-Triples of one file."""
     names: dict[BlankNode, NamedNode] = {}
 
     def named(term: Any) -> Any:
@@ -55,13 +59,15 @@ def named_lines(triples: Iterable[Triple], fresh: Iterator[NamedNode]) -> Iterat
             names[term] = next(fresh)
         return names.get(term, term)
 
-    rest = iter(triples)
-    while some := list(islice(rest, _TRIPLES_AT_ONCE)):
-        written = serialize(some, format=RdfFormat.N_TRIPLES) or b""
-        if b"_:" in written:
-            yield from (f"{named(x.subject)} {x.predicate} {named(x.object)} .\n" for x in some)
-        else:
-            yield from map(bytes.decode, BytesIO(written))
+    def renamed(line: str) -> str:
+        [quad] = parse(line, RdfFormat.N_TRIPLES, lenient=True)
+        return line_of(Triple(named(quad.subject), quad.predicate, named(quad.object)))
+
+    def lines_of(block: bytes) -> Iterator[str]:
+        lines = map(bytes.decode, BytesIO(block))
+        return (renamed(x) if "_:" in x else x for x in lines) if b"_:" in block else lines
+
+    return chain.from_iterable(map(lines_of, blocks))
 
 
 def stated_by(mappings: Container[str], lines: Iterable[str]) -> set[tuple[str, ...]]:

@@ -14,14 +14,14 @@ from eurovoc_kg.graph.manifest import DEFAULT_BASE_IRI, Recipe, digest_of
 from eurovoc_kg.graph.namespaces import DQV, EKG, PREFIXES, RDF
 from eurovoc_kg.graph.objects import Packed
 from eurovoc_kg.graph.state import Draft, State
-from eurovoc_kg.graph.statements import named_lines, stated_by, terms_of
+from eurovoc_kg.graph.statements import named_lines_in, stated_by, terms_of
 from eurovoc_kg.graph.terms import Minter
 from eurovoc_kg.importing.base_model import drop_unrelated_base, model_path, put_base, skos_lines
 from eurovoc_kg.indexing.model_file import ModelFile, is_model_file
 from eurovoc_kg.linking.mapping import Origin
 from eurovoc_kg.sources import downloads
 from eurovoc_kg.sources.files import existing
-from eurovoc_kg.sources.rdf import stream_rdf
+from eurovoc_kg.sources.rdf import read_n_triples
 from eurovoc_kg.steps.releases import keep_earlier_release
 from eurovoc_kg.steps.structure import inferred
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
@@ -71,8 +71,8 @@ def _put_thesaurus(draft: Draft, paths: list[Path], models: list[Path]) -> None:
 
 def _statements(paths: list[Path], models: list[Path], mint: Minter) -> Iterator[str]:
     """The lines of all files, each once."""
-    files = (triples for x in paths if x not in models for triples in stream_rdf(x, mint.base))
-    named = (named_lines(triples, _fresh_iris(mint, n)) for n, triples in enumerate(files))
+    files = (file for x in paths if x not in models for file in read_n_triples(x, mint.base))
+    named = (named_lines_in(file, _fresh_iris(mint, n)) for n, file in enumerate(files))
     of_models = (skos_lines(ModelFile(model).thesaurus, mint) for model in models)
     seen: set[str] = set()
     for line in chain.from_iterable(chain(of_models, named)):
