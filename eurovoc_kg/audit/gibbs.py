@@ -12,7 +12,8 @@ from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Array, Sparse
 
 ALPHA, ETA = 0.05, 0.01
-_LEAST_ALPHA = 1e-5
+# With less, topics shrink to one document, and then correlate with categories by chance.
+_LEAST_ALPHA = 0.003
 _ALPHA_STEPS = 10
 _BLOCK = 16
 
