@@ -11,6 +11,9 @@ from eurovoc_kg.base.matrices import Array, Sparse
 _LEAST_COSINE = 0.5
 _TERMS_PER_WORK = 40
 _WORKS_AT_ONCE = 2000
+# A term leads only to the first works where it weighs most, or time would grow as the square.
+_LONGEST_POSTING = 300
+_CANDIDATES = 5
 
 
 def series_of(counts: Sparse, terms: Sequence[str]) -> Array:
@@ -20,18 +23,21 @@ def series_of(counts: Sparse, terms: Sequence[str]) -> Array:
     A work is compared only with first works, so that a chain of similar works is no series.
     """
     idf = m.inverse_frequencies(counts) * is_wording(terms)
-    series, firsts = np.arange(counts.shape[0]), np.empty(0, dtype=np.int64)
-    first_vectors = m.stacked([], len(terms))
+    vectors = m.by_rows(
+        lambda rows: m.unit_rows(m.top_cells(m.tf_idf(rows, idf), _TERMS_PER_WORK)), counts
+    )
+    series, postings = np.arange(counts.shape[0]), Sparse(counts.shape[::-1], dtype=np.float32)
     for span in m.slices(len(series), _WORKS_AT_ONCE):
-        vectors = m.unit_rows(m.top_cells(m.tf_idf(counts[span], idf), _TERMS_PER_WORK))
-        nearest = m.at_least(m.top_products(vectors, first_vectors.T.tocsr(), 1), _LEAST_COSINE)
-        series[span.start + m.cell_rows(nearest)] = firsts[nearest.indices]
-        rest = np.flatnonzero(nearest.getnnz(axis=1) == 0)
-        among_rest = _first_alike(vectors[rest])
-        series[span.start + rest] = span.start + rest[among_rest]
-        new = rest[np.unique(among_rest)]
-        firsts = np.append(firsts, span.start + new)
-        first_vectors = m.stacked([first_vectors, vectors[new]], len(terms))
+        near = m.top_products(vectors[span], postings, _CANDIDATES)
+        products = vectors[span.start + m.cell_rows(near)].multiply(vectors[near.indices])
+        alike = m.at_least(m.with_values(near, m.sums(Sparse(products), axis=1)), _LEAST_COSINE)
+        nearest = m.first_cells(alike, 1)
+        series[span.start + m.cell_rows(nearest)] = nearest.indices
+        rest = span.start + np.flatnonzero(nearest.getnnz(axis=1) == 0)
+        series[rest] = rest[_first_alike(vectors[rest])]
+        new = vectors[firsts := np.unique(series[rest])]
+        postings += m.from_cells(new.indices, firsts[m.cell_rows(new)], postings.shape, new.data)
+        postings = m.first_cells(postings, _LONGEST_POSTING)
     return series
 
 
