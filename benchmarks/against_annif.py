@@ -24,10 +24,7 @@ from recent_sets import THESAURUS, TRAINING
 
 ROWS = ("train", "acts", "one", "titles", "questions")
 COLD_STARTS = 5
-OTHER_TEXTS = {
-    "titles": DATA / "recent" / "act-titles.jsonl.gz",
-    "questions": DATA / "recent" / "belgian-questions.jsonl.gz",
-}
+OTHER_TEXTS = {"titles": "act-titles.jsonl.gz", "questions": "belgian-questions.jsonl.gz"}
 
 
 def prepare(given: Namespace) -> None:
@@ -38,6 +35,10 @@ def prepare(given: Namespace) -> None:
 
     folder, recipe = given.folder, repr([given.annif, given.acts, given.limit])
     trained_bonsai(given.annif)
+    for name, file in OTHER_TEXTS.items():
+        write_documents(
+            folder / f"{name}.jsonl", islice(Corpus([given.recent / file]), given.limit)
+        )
     if (note := folder / "prepared.txt").exists() and note.read_text() == recipe:
         return
     shutil.rmtree(folder / "trained", ignore_errors=True)
@@ -52,8 +53,6 @@ def prepare(given: Namespace) -> None:
     (folder / "gold.json").write_text(json.dumps({id: list(x) for id, x in gold.items()}))
     for number, act in enumerate(average_acts(acts, COLD_STARTS + 1)):
         (folder / f"{number}.txt").write_text(act.full_text, encoding="utf-8")
-    for name, source in OTHER_TEXTS.items():
-        write_documents(folder / f"{name}.jsonl", islice(Corpus([source]), given.limit))
     note.write_text(recipe)
 
 
@@ -187,6 +186,12 @@ def arguments() -> Namespace:
     parser.add_argument("--annif", type=path, help="annif_recent.py's folder [default: DIR/annif]")
     parser.add_argument("--acts", type=path, default=DATA / "eurlex57k" / "dev.jsonl.gz")
     parser.add_argument("--model", type=path, help="the standard model, as recent.py makes it")
+    parser.add_argument(
+        "--recent",
+        type=path,
+        default=DATA / "recent",
+        help="the folder with the titles and questions; the model has seen the default's titles",
+    )
     parser.add_argument("--limit", type=int, help="documents of each set, for a trial")
     given = parser.parse_intermixed_args()
     if set(given.rows) - set(ROWS):
