@@ -122,7 +122,6 @@ def _address():
 def _warm_up():
     """Nothing here may open a store or leave a thread running, as a fork would lose it."""
     import numba
-    import typer
 
     import eurovoc_kg
     from eurovoc_kg.text.languages import identifier
@@ -133,9 +132,6 @@ def _warm_up():
             import_module(module.name)
     for name in _LATE_IMPORTS:
         import_module(name)
-    # Reading the commands' signatures takes as long as a small command.
-    typer.main.get_command = cache(typer.main.get_command)
-    typer.main.get_command(eurovoc_kg.cli.app)
     identifier()
     for language in ("de", "en", "fr"):
         lemmatizer(language)("quota")
