@@ -23,6 +23,7 @@ from eurovoc_kg.api import (
     reviewing,
     searching,
     sheets,
+    suggesting,
 )
 from eurovoc_kg.api.cataloguing import Catalogued
 from eurovoc_kg.api.checking import Checked, Finding, LayerStatus
@@ -31,7 +32,7 @@ from eurovoc_kg.api.harvesting import Harvest
 from eurovoc_kg.api.monitoring import News
 from eurovoc_kg.api.releases import Differences
 from eurovoc_kg.api.revising import AcceptedChanges
-from eurovoc_kg.api.session import Outcome, Session
+from eurovoc_kg.api.session import Outcome
 from eurovoc_kg.audit.experiment import Learnability
 from eurovoc_kg.base.atomic import write_page
 from eurovoc_kg.base.document import Document
@@ -44,7 +45,6 @@ from eurovoc_kg.evaluation.reviews import Review, ReviewScores
 from eurovoc_kg.graph.journal import reviewer_name
 from eurovoc_kg.graph.queries import Argument
 from eurovoc_kg.graph.results import Result
-from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.importing.thesaurus import load_thesaurus
 from eurovoc_kg.indexing.indexer import Indexed, Indexer, model_target
 from eurovoc_kg.linking.mapping import Mapping, Origin
@@ -88,8 +88,7 @@ class KnowledgeGraph:
     """
 
     def __init__(self, workspace: str | Path | None = None, *, base_iri: str | None = None) -> None:
-        folder = Path("kg" if workspace is None else workspace).expanduser()
-        self._session = Session(Workspace(folder, base_iri), is_named=workspace is not None)
+        self._session = suggesting.open_session(workspace, base_iri)
 
     @property
     def exists(self) -> bool:
@@ -327,15 +326,17 @@ class KnowledgeGraph:
         formula: str | None = None,
     ) -> Iterator[Indexed]:
         """The results of `suggest`, one by one as the documents are read."""
-        chosen = self.indexer(model).using(indexer, formula)
-        texts = indexing.readable([corpus], None, chosen, allow_empty=True)
-        return chosen.suggest(
-            texts,
+        return suggesting.suggest_each(
+            self._session,
+            corpus,
             limit=limit,
             exclude=exclude,
             exclude_subtrees=exclude_subtrees,
             label_languages=label_languages,
             explain=explain,
+            model=model,
+            indexer=indexer,
+            formula=formula,
         )
 
     def evaluate(

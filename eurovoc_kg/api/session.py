@@ -15,9 +15,7 @@ from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.importing.base_model import forget_in_base
 from eurovoc_kg.sources.files import LeftOut
-from eurovoc_kg.steps import pipeline
 from eurovoc_kg.steps.model import due_after_load
-from eurovoc_kg.steps.search import SEARCH, unindexed_documents
 from eurovoc_kg.steps.step import Step
 
 logger = logging.getLogger(__name__)
@@ -74,6 +72,8 @@ class Session:
 
     def read_indexed(self, *needed: Step) -> Contents:
         """`read`, after a large collection has had its search index written."""
+        from eurovoc_kg.steps.search import SEARCH, unindexed_documents
+
         if (waiting := unindexed_documents(self.read(*needed))) > IN_MEMORY_UP_TO:
             self.try_to_run(
                 SEARCH, why=f"Indexing the words of {counted(waiting, 'document')}, once."
@@ -83,6 +83,8 @@ class Session:
     @contextmanager
     def writing(self, *steps: Step, creating: bool = False, **settings: Any) -> Iterator[Write]:
         """A write that is published if the block ends well. A setting of None stays as it is."""
+        from eurovoc_kg.steps import pipeline  # It imports every step, which reading can spare.
+
         if not creating:
             self.workspace.require()
         self._newest = None  # So that the publish can clear the old state.
@@ -102,6 +104,8 @@ class Session:
 
     def record(self, area: str, entries: Iterable[tuple[str, Any]], who: str | None) -> None:
         """Put entries in the journal, and in the graph unless another command is writing."""
+        from eurovoc_kg.steps import pipeline
+
         pipeline.require_whole_journal(self.read().state)
         self.read().state.journal.append(area, entries, who)
         self.try_to_run()
