@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.language_tags import closest
+from eurovoc_kg.indexing.indexer import Indexed, Indexer
 from eurovoc_kg.steps.model import has_model
 from eurovoc_kg.text.languages import language_code
 from eurovoc_kg.web import texts
@@ -219,7 +220,7 @@ def _subjects(
     limit = min(options.limit, len(graph.thesaurus))
     is_read = [limit > 0 and not indexer.objection(document) for document in documents]
     read = list(compress(documents, is_read))
-    found = iter(site_of(request).batcher.suggest(indexer, read, limit, shown))
+    found = iter(site_of(request).batcher.add(_indexed, read, indexer, limit, shown)())
     return [
         [
             Subject(
@@ -233,6 +234,10 @@ def _subjects(
         ]
         for has_result in is_read
     ]
+
+
+def _indexed(documents: list[Document], indexer: Indexer, limit: int, shown: str) -> list[Indexed]:
+    return list(indexer.suggest(documents, limit=limit, label_languages=[shown]))
 
 
 def _vocab(graph: Snapshot) -> dict[str, Any]:

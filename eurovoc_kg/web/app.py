@@ -14,12 +14,12 @@ from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 
 from eurovoc_kg.base.errors import EurovocKgError
+from eurovoc_kg.base.workers.resident import ResidentProcess
 from eurovoc_kg.web import annif, linked_data, reconcile
 from eurovoc_kg.web.batching import Batcher
 from eurovoc_kg.web.guards import Guard
 from eurovoc_kg.web.jobs import JobRunner
 from eurovoc_kg.web.options import LARGEST_BODY, ServerOptions
-from eurovoc_kg.web.page_queue import PageQueue
 from eurovoc_kg.web.pages import (
     audit,
     comparison,
@@ -39,7 +39,6 @@ from eurovoc_kg.web.pages import (
 )
 from eurovoc_kg.web.pages.context import PageContext, wants_html
 from eurovoc_kg.web.problems import status_and_message, without_options
-from eurovoc_kg.web.profile_process import ProfileProcess
 from eurovoc_kg.web.reloader import Reloader
 from eurovoc_kg.web.site import Site, answering
 from eurovoc_kg.web.sparql import endpoint
@@ -47,7 +46,7 @@ from eurovoc_kg.web.sparql.pool import QueryPool
 from eurovoc_kg.web.warm_up import warm_up
 
 
-def create_app(options: ServerOptions, profiles: ProfileProcess | None = None) -> FastAPI:
+def create_app(options: ServerOptions, profiles: ResidentProcess | None = None) -> FastAPI:
     """Without `profiles`, the server makes them itself."""
     may_write = not options.read_only and options.is_writable
     reloader = Reloader(options.workspace, may_write, partial(warm_up, with_profiles=not profiles))
@@ -81,9 +80,10 @@ def create_app(options: ServerOptions, profiles: ProfileProcess | None = None) -
     current = [Depends(answering)]
     for api in (annif, reconcile):
         app.include_router(api.router, dependencies=current)
-    queued = [*current, Depends(PageQueue())]
+    queued = [*current, Depends(site.pages)]
     for part in (documents, search, comparison, concepts, audit, reviews, trends, links):
         app.include_router(part.router, include_in_schema=False, dependencies=queued)
+    app.include_router(documents.unqueued, include_in_schema=False, dependencies=current)
     # linked_data comes last, since it matches every path.
     for part in (desk, confirming, descriptors, maps, editor, jobs, sign_in, linked_data):
         app.include_router(part.router, include_in_schema=False, dependencies=current)

@@ -1,12 +1,14 @@
 """Renders one page at a time. Threads share one core, so pages rendered together are all slow."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
+from anyio import from_thread
 from fastapi import Request
 
-_LONGEST_WAIT = 0.2
+_LONGEST_WAIT = 0.25
 
 
 class PageQueue:
@@ -16,16 +18,28 @@ class PageQueue:
         self._lock = asyncio.Lock()
 
     async def __call__(self, request: Request) -> AsyncIterator[None]:
-        await self._lock.acquire()
-        timer = asyncio.create_task(asyncio.sleep(_LONGEST_WAIT))
-        timer.add_done_callback(lambda _: self._lock.release())
-        request.state.give_way = partial(timer.get_loop().call_soon_threadsafe, timer.cancel)
+        request.state.give_way = await self._enter()
         try:
             yield
         finally:
-            timer.cancel()
+            give_way(request)
+
+    @contextmanager
+    def turn(self, request: Request) -> Iterator[None]:
+        """In place of the dependency, for a route that has work to begin before it waits."""
+        request.state.give_way = from_thread.run(self._enter)
+        try:
+            yield
+        finally:
+            give_way(request)
+
+    async def _enter(self) -> Callable[[], object]:
+        await self._lock.acquire()
+        timer = asyncio.create_task(asyncio.sleep(_LONGEST_WAIT))
+        timer.add_done_callback(lambda _: self._lock.release())
+        return partial(timer.get_loop().call_soon_threadsafe, timer.cancel)
 
 
 def give_way(request: Request) -> None:
-    """Let the next page start, as this one now waits for another process."""
+    """Let the next page start."""
     request.state.give_way()

@@ -1,22 +1,17 @@
-"""What a page shows of a document's profile, and the process that makes it for the server.
-
-The process reads a pickled job, writes its pickled result, and ends when the server does.
-"""
+"""What a page shows of a document's profile, and the process that makes it for the server."""
 
 import gc
-import os
-import pickle
-import queue
-import signal
 import sys
-import threading
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from eurovoc_kg.api.profiling import profiles
+from eurovoc_kg.api.relating import as_result, similar_finder
 from eurovoc_kg.api.session import IN_MEMORY_UP_TO
 from eurovoc_kg.base.document import Document
+from eurovoc_kg.base.workers.resident import answer_jobs
 from eurovoc_kg.graph.manifest import Manifest
 from eurovoc_kg.graph.workspace import Workspace
 from eurovoc_kg.steps.model import MODEL
@@ -25,23 +20,22 @@ from eurovoc_kg.web.options import GARBAGE_THRESHOLDS
 from eurovoc_kg.web.snapshot import Snapshot
 
 _OTHER_LANGUAGES = 4
-_SECONDS_IDLE = 0.25
 # No rule knows these, so an installed name finder is loaded to judge them.
 _NAMES = "\nIt went from Torvane Quilbeck to Ostrevic Marnhold in time."
 
 
 def profile_content(graph: Snapshot, document: Document, language: str) -> dict[str, Any]:
     """The profile, and the most similar document in each of a few other languages."""
-    profile = graph.profile(document, label_language=language)
+    located = [(document, "")]
+    (profile,) = profiles(graph.session, located, language, (), with_descriptors=False)
     # Most similar documents share the text's language, so other languages are searched apart.
     met = {document.language, *(other["language"] for other in profile.related)}
     others = sorted(set(graph.browser.languages) - met, key=lambda x: (x != language, x))
-    abroad = [
-        row
-        for tag in (others[:_OTHER_LANGUAGES] if profile.related else ())
-        for row in graph.similar(document, in_language=tag, limit=1, label_language=language)
-    ]
-    return {"profile": profile, "abroad": abroad}
+    if not (profile.related and others):
+        return {"profile": profile, "abroad": []}
+    similar = similar_finder(graph.contents, document, language)
+    rows = (row for tag in others[:_OTHER_LANGUAGES] for row in similar(tag, 1))
+    return {"profile": profile, "abroad": list(as_result(rows))}
 
 
 class _Worker:
@@ -53,6 +47,7 @@ class _Worker:
         self._graph: Snapshot | None = None
 
     def reply(self, document: Document, language: str) -> dict[str, Any] | None:
+        """The `profile_content`, or None if the server must make it itself."""
         self.follow()
         with suppress(Exception):  # The server then meets the same error, and reports it.
             # A large index that is not stored would be made twice.
@@ -77,26 +72,10 @@ class _Worker:
             self._workspace.clear_unused()
 
 
-def _listen(jobs: queue.SimpleQueue[Any]) -> None:
-    try:
-        while True:
-            jobs.put(pickle.load(sys.stdin.buffer))
-    finally:
-        os._exit(0)
-
-
 def main(workspace: str) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(*GARBAGE_THRESHOLDS)
-    output, sys.stdout = sys.stdout.buffer, sys.stderr  # Libraries may print.
-    worker, jobs = _Worker(Path(workspace)), queue.SimpleQueue[Any]()
-    threading.Thread(target=_listen, args=[jobs], daemon=True).start()
-    while True:
-        worker.follow()
-        with suppress(queue.Empty):
-            while True:
-                output.write(pickle.dumps(worker.reply(*jobs.get(timeout=_SECONDS_IDLE))))
-                output.flush()
+    worker = _Worker(Path(workspace))
+    answer_jobs(worker.reply, worker.follow)
 
 
 if __name__ == "__main__":

@@ -3,11 +3,13 @@
 import gc
 import socket
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from pathlib import Path
 
 from eurovoc_kg.base.errors import EurovocKgError
+from eurovoc_kg.base.workers.local import cores
+from eurovoc_kg.base.workers.resident import ResidentProcess
 from eurovoc_kg.web.options import GARBAGE_THRESHOLDS, LONGEST_QUERY, ServerOptions, ip_address
-from eurovoc_kg.web.profile_process import profile_process
 
 _SECONDS_TO_FINISH = 3
 
@@ -15,7 +17,7 @@ _SECONDS_TO_FINISH = 3
 def serve(options: ServerOptions, on_ready: Callable[[str], None]) -> None:
     """Answer until interrupted. `on_ready` gets the address once requests will be answered."""
     gc.set_threshold(*GARBAGE_THRESHOLDS)
-    with _listening(options) as listener, profile_process(options.workspace) as profiles:
+    with _listening(options) as listener, _profile_process(options.workspace) as profiles:
         # Only now, so that the other process has these seconds too.
         import uvicorn
 
@@ -33,6 +35,13 @@ def serve(options: ServerOptions, on_ready: Callable[[str], None]) -> None:
         on_ready(_address(options.host, listener.getsockname()[1]))
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
+
+
+def _profile_process(workspace: Path) -> AbstractContextManager[ResidentProcess | None]:
+    """It gives an analysis a second core, and loads the workspace while the server does."""
+    if cores() == 1:
+        return nullcontext()
+    return closing(ResidentProcess("eurovoc_kg.web.profile_worker", str(workspace)))
 
 
 def _listening(options: ServerOptions) -> socket.socket:

@@ -7,11 +7,12 @@ from typing import Annotated
 from fastapi import Depends, Request
 from fastapi.concurrency import run_in_threadpool
 
+from eurovoc_kg.base.workers.resident import ResidentProcess
 from eurovoc_kg.evaluation.reviews import ReviewEdit
 from eurovoc_kg.web.batching import Batcher
 from eurovoc_kg.web.jobs import JobRunner
 from eurovoc_kg.web.options import ServerOptions
-from eurovoc_kg.web.profile_process import ProfileProcess
+from eurovoc_kg.web.page_queue import PageQueue
 from eurovoc_kg.web.reloader import Reloader
 from eurovoc_kg.web.snapshot import Snapshot
 from eurovoc_kg.web.sparql.pool import QueryPool
@@ -24,7 +25,9 @@ class Site:
     queries: QueryPool
     batcher: Batcher
     jobs: JobRunner
-    profiles: ProfileProcess | None
+    profiles: ResidentProcess | None
+    """It runs `profile_worker`."""
+    pages: PageQueue = field(default_factory=PageQueue)
     ranks_seen: set[tuple[str, str]] = field(default_factory=set)
     """Pairs of a reviewer and a work whose ranks the reviewer has seen."""
     changes_sent: dict[tuple[str, str], ReviewEdit] = field(default_factory=dict)

@@ -15,14 +15,17 @@ def warm_up(graph: Snapshot, with_profiles: bool) -> Iterator[None]:
     """In short steps, the most wanted first. After the first, texts are indexed at full speed."""
     browser, language, sample = graph.browser, graph.main_language, graph.sample
     identifier()
-    documents.suggested(graph, sample, stored=False)
+    ((offer, features),) = documents.suggested([sample], graph.indexer())
     yield
     for tag in graph.label_tags:
         language_name(tag)
     yield
-    listed = documents.descriptor_list(graph, sample, language, stored=False)
+    documents.descriptor_list(graph, sample, language, offer, [], features)
+    if meaning := graph.indexer().model.meaning:
+        yield
+        meaning.encoder.encode([sample.text])
     yield
-    documents.summaries(graph, sample, listed["form"].suggested[:1], language)
+    documents.summaries(graph, sample, list(offer.scores)[:1], language)
     if with_profiles:
         yield
         profile_content(graph, sample, language)

@@ -105,6 +105,11 @@ def test_cards_say_what_accept_does_and_which_documents_are_whose(site, graph):
     assert "The audit proposed to merge “fish” into “seafood”: Many" in words(turned)
 
 
+def test_the_home_page_counts_what_is_listed(site, graph):
+    graph.propose("deprecate", "tariff")
+    assert f"<b>{len(CODES) + 1}</b> proposals" in site.http.get("/").text
+
+
 def test_the_label_language_holds_everywhere_and_no_command_is_advised(site, graph):
     graph.accept(MOVE)
     for path in ("/audit", "/audit/report", "/audit/changes"):

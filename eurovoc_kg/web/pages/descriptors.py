@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from eurovoc_kg.api.confirming import Offer, descriptor
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.indexing.explanation import Explainer, Explanation
+from eurovoc_kg.indexing.features import Features
 from eurovoc_kg.thesaurus.thesaurus import Role
 from eurovoc_kg.web.browsing import ConceptEntry
 from eurovoc_kg.web.pages.context import Context, PageContext
@@ -110,12 +111,13 @@ def listing(
     language: str,
     scores: Mapping[str, float] | None = None,
     explained: bool = True,
+    features: Features | None = None,
 ) -> dict[str, Any]:
     """A row for each descriptor, and the title and text cut into pieces for marking evidence."""
     indexer, numbers = graph.indexer(), graph.thesaurus.numbers
     explainer = None
     if explained and not indexer.objection(document):
-        features = indexer.model.featurizer.features([document])
+        features = features or indexer.model.featurizer.features([document])
         explainer = Explainer(indexer.model, document, features)
     rows = [
         described(graph, iri, language)._replace(

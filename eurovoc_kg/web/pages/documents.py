@@ -6,13 +6,18 @@ from functools import partial
 from itertools import zip_longest
 from typing import Annotated, Any, Literal
 
+import numpy as np
 from fastapi import APIRouter, Depends, Form, HTTPException, Response, UploadFile
 from pydantic import BaseModel, Field
 
 from eurovoc_kg.api import profiling, reviewing
-from eurovoc_kg.api.confirming import Offer, offers
+from eurovoc_kg.api.confirming import Offer, offers, offers_of
+from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import EurovocKgError, InputError
+from eurovoc_kg.indexing.features import Features
+from eurovoc_kg.indexing.indexer import Indexer
+from eurovoc_kg.indexing.local.model import can_read
 from eurovoc_kg.profile.profile import Summary
 from eurovoc_kg.sources.formats import without_suffix
 from eurovoc_kg.web import texts
@@ -29,6 +34,8 @@ from eurovoc_kg.web.profile_worker import profile_content
 from eurovoc_kg.web.snapshot import Snapshot
 
 router = APIRouter()
+unqueued = APIRouter()
+"""Routes that begin a profile, or join a batch, before they wait for their turn."""
 
 _SENTENCES = 2
 _MOST_TEXTS = 10
@@ -78,7 +85,7 @@ def home(context: Context) -> Response:
     return _form(context)
 
 
-@router.post("/")
+@unqueued.post("/")
 def analyse(context: Context, form: Annotated[TextForm, Form()]) -> Response:
     """Show the analysis of each text and file that was sent."""
     context.choose_language(form.labels)
@@ -91,18 +98,20 @@ def analyse(context: Context, form: Annotated[TextForm, Form()]) -> Response:
             f"Give {_MOST_TEXTS} files at most." if readers else "Paste a text or choose a file."
         )
         return _form(context, typed, language, [wanted])
-    analyses, problems = [], []
+    begun, problems = [], []
     for name, read in readers:
         try:
-            analyses.append(_analysis(context, name, read()))
+            begun.append(_analysis(context, name, read()))
         except (InputError, HTTPException) as error:
             problem = status_and_message(error)[1]
             problems.append(problem if name in problem else f"{name}: {problem}")
             if name == _PASTED and not form.name:  # Show the form again, so the text is not lost.
                 return _form(context, typed, language, problems)
-    if not analyses:
+    if not begun:
         return _form(context, typed, language, problems)
-    return context.render("document", view="", analyses=analyses, problems=problems)
+    with context.site.pages.turn(context.request):
+        analyses = [finish() for finish in begun]
+        return context.render("document", view="", analyses=analyses, problems=problems)
 
 
 @router.post("/keep", dependencies=[Depends(same_origin)])
@@ -124,13 +133,14 @@ def keep(context: Context, form: Annotated[KeptText, Form()]) -> Response:
     except (EurovocKgError, HTTPException) as error:
         status, problem = status_and_message(error)
         problems = [problem]
-    analyses = [_analysis(context, form.name, document, form)]
+    analyses = [_analysis(context, form.name, document, form)()]
     return context.render("document", status, view="", analyses=analyses, problems=problems)
 
 
 def _analysis(
     context: PageContext, name: str, document: Document, sent: KeptText | None = None
-) -> dict[str, Any]:
+) -> Callable[[], dict[str, Any]]:
+    """Begins the analysis of a new text, and gives a function that finishes it."""
     if not document.full_text:
         raise InputError("It has no text.")
     if context.graph.indexer().objection(document):
@@ -139,39 +149,51 @@ def _analysis(
             "If it is not, choose its language."
         )
     graph, profile = context.graph, _profile(context, document)
-    descriptors = descriptor_list(graph, document, context.language, False, sent)
-    iris = [row.concept.uri for row in descriptors["rows"]]
-    return {
-        "name": name,
-        "document": document,
-        "summaries": summaries(graph, document, iris, context.language),
-        "id": sent.id if sent else without_suffix(name),
-        **descriptors,
-        **profile(),
-    }
+    scored = context.site.batcher.add(suggested, [document], graph.indexer())
+
+    def finish() -> dict[str, Any]:
+        ((offer, features),) = scored()
+        listed = descriptor_list(graph, document, context.language, offer, [], features, sent)
+        iris = [row.concept.uri for row in listed["rows"]]
+        return {
+            "name": name,
+            "document": document,
+            "summaries": summaries(graph, document, iris, context.language),
+            "id": sent.id if sent else without_suffix(name),
+            **listed,
+            **profile(),
+        }
+
+    return finish
 
 
-@router.get("/document")
+@unqueued.get("/document")
 def stored(
     context: Context,
     id: str,
     language: str | None = None,
     view: Literal["descriptors", "summaries", "profile"] = "descriptors",
 ) -> Response:
-    graph, document = context.graph, stored_document(context, id, language)
-    content: dict[str, Any]
+    document = stored_document(context, id, language)
     if view == "profile":
-        content = _profile(context, document)()
-    elif view == "summaries":
-        assigned, shown = _assigned(graph, document), _shown(suggested(graph, document, True))
-        iris = sorted([*shown, *assigned], key=lambda x: x not in assigned)
-        content = {"summaries": summaries(graph, document, iris, context.language)}
+        content = _profile(context, document)
     else:
-        content = descriptor_list(graph, document, context.language, stored=True)
-    if view != "profile":
-        context.note_ranks_seen(document.id)
-    analysis = {"name": document.id, "document": document, **content}
-    return context.render("document", view=view, analyses=[analysis])
+        content = partial(_by_descriptor, context, document, view)
+    with context.site.pages.turn(context.request):
+        analysis = {"name": document.id, "document": document, **content()}
+        return context.render("document", view=view, analyses=[analysis])
+
+
+def _by_descriptor(context: PageContext, document: Document, view: str) -> dict[str, Any]:
+    """A stored document's descriptors, or the summaries for them, the assigned ones first."""
+    graph = context.graph
+    (offer,) = offers(graph.indexer().model, [document])
+    assigned = [graph.thesaurus.iris[x] for x in reviewing.assigned(graph.contents, document)]
+    context.note_ranks_seen(document.id)
+    if view == "descriptors":
+        return descriptor_list(graph, document, context.language, offer, assigned)
+    iris = sorted([*_shown(offer), *assigned], key=lambda x: x not in assigned)
+    return {"summaries": summaries(graph, document, iris, context.language)}
 
 
 def stored_document(context: PageContext, id: str, language: str | None) -> Document:
@@ -195,9 +217,13 @@ def _form(
     return context.render("home", status, proposals=proposals, **form)
 
 
-def suggested(graph: Snapshot, document: Document, stored: bool) -> Offer:
-    (offer,) = offers(graph.indexer().model, [document], stored)
-    return offer
+def suggested(documents: list[Document], indexer: Indexer) -> list[tuple[Offer, Features]]:
+    """For new texts, with their features, so that they need not be read again."""
+    model = indexer.model
+    features = model.featurizer.features(documents)
+    is_read = np.array([can_read(model, document.language) for document in documents])
+    found = offers_of(model, m.scale_rows(model.scores(features, model.thesaurus.live), is_read))
+    return [(offer, features[row : row + 1]) for row, offer in enumerate(found)]
 
 
 def _shown(offer: Offer) -> list[str]:
@@ -205,19 +231,20 @@ def _shown(offer: Offer) -> list[str]:
     return [iri for iri, score in offer.scores.items() if score >= least]
 
 
-def _assigned(graph: Snapshot, document: Document) -> list[str]:
-    return [graph.thesaurus.iris[x] for x in reviewing.assigned(graph.contents, document)]
-
-
 def descriptor_list(
-    graph: Snapshot, document: Document, language: str, stored: bool, sent: TickedList | None = None
+    graph: Snapshot,
+    document: Document,
+    language: str,
+    offer: Offer,
+    assigned: list[str],
+    features: Features | None = None,
+    sent: TickedList | None = None,
 ) -> dict[str, Any]:
     """The best suggestions, then a stored document's other descriptors or those that were sent."""
-    offer = suggested(graph, document, stored)
-    assigned, selected = _assigned(graph, document) if stored else [], list(offer.selected)
+    selected = list(offer.selected)
     form = sent or TickedList(subject=selected, suggested=_shown(offer), selected=selected)
     iris = [*form.suggested, *assigned, *form.subject]
-    found = listing(graph, document, iris, language, offer.scores)
+    found = listing(graph, document, iris, language, offer.scores, features=features)
     return {**found, "assigned": assigned, "form": form}
 
 

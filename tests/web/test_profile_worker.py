@@ -6,8 +6,8 @@ import psutil
 import pytest
 
 from eurovoc_kg import Document, KnowledgeGraph
+from eurovoc_kg.base.workers.resident import ResidentProcess
 from eurovoc_kg.graph.workspace import Workspace
-from eurovoc_kg.web.profile_process import ProfileProcess
 from eurovoc_kg.web.profile_worker import profile_content
 from eurovoc_kg.web.snapshot import Snapshot
 from tests.server import FISHING, eventually
@@ -21,7 +21,7 @@ def workers():
 @pytest.mark.slow
 def test_it_gives_what_the_server_would_and_keeps_no_removed_text(copy):
     text, others = Document("text", FISHING, "en"), workers()
-    with closing(ProfileProcess(copy)) as process:
+    with closing(ResidentProcess("eurovoc_kg.web.profile_worker", str(copy))) as process:
         found = process.submit(text, "fr").result()
         assert found == profile_content(Snapshot(copy), text, "fr")
         assert found["profile"].related and found["abroad"]
