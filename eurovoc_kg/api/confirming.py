@@ -19,7 +19,7 @@ from eurovoc_kg.edits.confirmations import (
 )
 from eurovoc_kg.edits.review_entries import Key
 from eurovoc_kg.graph.contents import Contents, cached
-from eurovoc_kg.indexing.model import Model, TrainingSet
+from eurovoc_kg.indexing.model import Model
 from eurovoc_kg.indexing.selection import select
 from eurovoc_kg.steps.house_rules import house_lookup
 from eurovoc_kg.steps.model import has_model
@@ -39,14 +39,17 @@ class Offer(NamedTuple):
     selected: tuple[str, ...]
 
 
-def offers(model: Model, documents: Sequence[Document], are_stored: bool = True) -> list[Offer]:
-    """The suggestions for documents. A stored one's are from a model that did not see it."""
-    iris = model.thesaurus.iris
-    training = model.training if are_stored else TrainingSet.none(len(iris))
-    held_out = training.held_out_for(documents)
-    scores = model.unbiased_scores(held_out, [documents[at] for at in held_out.unseen])
-    selected, found = select(model, scores), []
-    for row in range(len(documents)):
+def offers(model: Model, documents: Sequence[Document]) -> list[Offer]:
+    """The suggestions for stored documents, each from a model that did not see it."""
+    held_out = model.training.held_out_for(documents)
+    unseen = [documents[at] for at in held_out.unseen]
+    return offers_of(model, model.unbiased_scores(held_out, unseen) if unseen else held_out.scores)
+
+
+def offers_of(model: Model, scores: m.Sparse) -> list[Offer]:
+    """An offer for each row of scores."""
+    iris, selected, found = model.thesaurus.iris, select(model, scores), []
+    for row in range(scores.shape[0]):
         chosen, ranking = dict(m.ranked_row(selected, row)), enumerate(m.ranked_row(scores, row))
         best = {iris[x]: score for rank, (x, score) in ranking if rank < OFFERED or x in chosen}
         found.append(Offer(best, tuple(iris[x] for x in chosen)))

@@ -83,11 +83,11 @@ class Profiler:
         return type(self), (indexer, self._gazetteer, self._goods, self._mint)
 
     def profiles(
-        self, words: WordCounts | GivenWords, shown: str, requests: list[Request]
+        self, words: WordCounts | GivenWords, shown: str, indexed: bool, requests: list[Request]
     ) -> list[Profile]:
-        """A profile for each request. Related documents are added later."""
+        """A profile for each request. Descriptors need `indexed`; related documents come later."""
         documents = [request.document for request in requests]
-        descriptors = self._descriptors(requests, shown)
+        descriptors = self._descriptors(requests, shown) if indexed else [[] for _ in requests]
         places = [self._gazetteer(x.language).read(x.full_text) for x in documents]
         parts = zip(
             requests, descriptors, places, self._names(documents, places, shown), strict=True

@@ -75,7 +75,8 @@ def profiles(
             profile.notes.append("For related documents, run: eurovoc-kg relate")
         return profile
 
-    return map(with_related, _profiles(contents, requests, shown, reference), again)
+    made = _profiles(contents, requests, shown, reference, with_descriptors)
+    return map(with_related, made, again)
 
 
 def store_profiles(
@@ -149,12 +150,17 @@ def _profiler(contents: Contents) -> Profiler:
 
 
 def _profiles(
-    contents: Contents, requests: Iterable[Request], shown: str, reference: Sequence[Source]
+    contents: Contents,
+    requests: Iterable[Request],
+    shown: str,
+    reference: Sequence[Source],
+    with_descriptors: bool = True,
 ) -> Iterator[Profile]:
     sources = [reference] if isinstance(reference, str | Path) else reference
     words = GivenWords(list(Corpus(sources))) if sources else word_counts(contents)
     batches = in_batches(requests, lambda x: characters(x.document), weight=_CHARACTERS_AT_ONCE)
-    return chain.from_iterable(share(partial(_profiler(contents).profiles, words, shown), batches))
+    work = partial(_profiler(contents).profiles, words, shown, with_descriptors)
+    return chain.from_iterable(share(work, batches))
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Similar documents and near-duplicates."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from eurovoc_kg.api.documents import is_id, is_stored, one_document, stored
@@ -20,6 +20,7 @@ from eurovoc_kg.steps.similarity import stored_collection, stored_space
 from eurovoc_kg.text.languages import language_code
 
 COLUMNS = ("id", "language", "score", "translation", "title", "shared")
+_Row = tuple[str, str, float, bool, str, str]
 _SHARED = 6
 
 
@@ -30,26 +31,36 @@ def as_result(rows: Iterable[tuple[str | float, ...]]) -> Result:
 
 def similar_rows(
     contents: Contents, document: Document, in_language: str, limit: int | None, shown: str
-) -> list[tuple[str, str, float, bool, str, str]]:
+) -> list[_Row]:
     """A row for each match, by `COLUMNS`. `shared` names what weighs most in its score."""
-    check_limit(limit)
-    in_language = in_language and language_code(in_language)
+    return similar_finder(contents, document, shown)(in_language, limit)
+
+
+def similar_finder(
+    contents: Contents, document: Document, shown: str
+) -> Callable[[str, int | None], list[_Row]]:
+    """`similar_rows` by language and limit. The text is read once for all calls."""
     space, collection = stored_space(contents), stored_collection(contents)
     row = collection.rows.get(document.key, -1) if is_stored(contents, document) else -1
     vector = collection.vectors[[row]] if row >= 0 else space.vectors([document])
-    wanted = limit or contents.state.settings.neighbours
-    matches: list[RowMatch] = []
-    if row >= 0 and not in_language and not limit:
-        matches = _stored_edges(contents, document)
-    matches = matches or collection.matches_of(vector, document.language, wanted, in_language, row)
-    names, rows = space.names(document, shown), []
-    for match in matches:
+    names = space.names(document, shown)
+
+    def described(match: RowMatch) -> _Row:
         work, language = collection.keys[match.row]
         common = vector.weights.multiply(collection.vectors.weights[match.row]).tocsr()
         found = (names[column] for column, _ in m.ranked_row(common, 0) if column in names)
         about = contents.ask("document", ["documents"], id=work)
         title = next((x["title"] for x in about if x["language"] == language), None)
-        rows.append((work, language, match.score, match.translation, title or "", _listed(found)))
+        return work, language, match.score, match.translation, title or "", _listed(found)
+
+    def rows(in_language: str, limit: int | None) -> list[_Row]:
+        check_limit(limit)
+        code = in_language and language_code(in_language)
+        wanted = limit or contents.state.settings.neighbours
+        matches = _stored_edges(contents, document) if row >= 0 and not (code or limit) else []
+        matches = matches or collection.matches_of(vector, document.language, wanted, code, row)
+        return list(map(described, matches))
+
     return rows
 
 

@@ -54,6 +54,11 @@ def cell_rows(matrix: Sparse) -> Array:
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
 
 
+def rows_with(matrix: Sparse, column: int) -> Array:
+    """The rows that have a cell in this column."""
+    return np.searchsorted(matrix.indptr, np.flatnonzero(matrix.indices == column), "right") - 1
+
+
 def sums(matrix: Sparse, axis: int) -> Array:
     if axis:
         if 100 * matrix.nnz < matrix.shape[1]:  # So many ones would take longer than the sums.

@@ -12,9 +12,7 @@ from eurovoc_kg.indexing.features import Features
 from eurovoc_kg.indexing.model import Model
 from eurovoc_kg.indexing.neighbours import Neighbours
 from eurovoc_kg.indexing.part import PartInput
-from eurovoc_kg.indexing.reading import SURE, read
-from eurovoc_kg.text.analysis import Chunk
-from eurovoc_kg.text.tokens import token_spans
+from eurovoc_kg.indexing.reading import SURE, read_one
 
 _WORDS = 6
 _SPANS = 20
@@ -72,8 +70,9 @@ class Explainer:
         self._model = model
         self._document = document
         self._batch = model.part_input(features)
-        self._offsets = token_spans(document.full_text)
-        self._matches, self._mentions, _ = read(model.featurizer.space, Chunk.of([document]))
+        _, (self._matches, self._mentions, _), self._offsets = read_one(
+            model.featurizer.space, document
+        )
         self._meaning = (
             model.meaning if model.meaning and model.asks_slow_parts(features)[0] else None
         )
@@ -108,24 +107,27 @@ class Explainer:
 
     def _words(self, concept: int) -> list[Word]:
         mentions, terms = self._mentions, self._model.featurizer.space.terms
-        weights = self._term_weights(concept)
-        words = []
-        positive = np.flatnonzero(weights > 0)
-        for term in positive[np.argsort(-weights[positive], kind="stable")[: 3 * _WORDS]]:
+        words: list[Word] = []
+        for term, weight in self._best_terms(concept):
             found = (mentions.terms == term) & (mentions.weights > SURE)
             if found.any():
                 spans = self._spans(mentions.firsts[found], mentions.lasts[found])
-                words.append(Word(terms[term], round(float(weights[term]), 4), spans))
-        return words[:_WORDS]
+                words.append(Word(terms[term], round(weight, 4), spans))
+            if len(words) == _WORDS:
+                break
+        return words
 
-    def _term_weights(self, concept: int) -> Array:
-        """Each term's share in the score, from the chosen part or the first that can tell."""
+    def _best_terms(self, concept: int) -> list[tuple[int, float]]:
+        """Terms with their shares in the score, from the chosen part or the first that can tell."""
         parts = sorted(self._model.parts, key=lambda part: part.name != self._model.method)
         answers = (part.term_weights(self._batch, concept) for part in parts)
         shares = next(answer for answer in answers if answer is not None).tocsr()
         # A term may have two columns: one for the text and one for the heading.
         terms = max(len(self._model.featurizer.space), 1)
-        return m.sums(shares, axis=0).reshape(-1, terms).sum(axis=0)
+        used, cell = np.unique(shares.indices % terms, return_inverse=True)
+        weights = np.bincount(cell, shares.data, len(used))
+        best = np.argsort(-weights, kind="stable")[: 3 * _WORDS]
+        return [(int(used[x]), float(weights[x])) for x in best if weights[x] > 0]
 
     def _spans(self, firsts: Array, lasts: Array) -> list[Span]:
         text = self._document.full_text

@@ -155,7 +155,7 @@ class Model:
 
     def associates(self, concept: int) -> Sparse:
         """The weights of a concept's associates: a row for each concept that it was at training."""
-        return self.part(AssociateLists).weights[self.projection[:, [concept]].nonzero()[0]]
+        return self.part(AssociateLists).weights[m.rows_with(self.projection, concept)]
 
     def candidates(
         self, features: Features, allowed: Array, depth: int = 0, slowly: bool = False

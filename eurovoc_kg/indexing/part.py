@@ -106,7 +106,7 @@ class PartInput:
 
     def trained_as(self, concept: int) -> Array:
         """The numbers that a present concept had at training."""
-        return self.projection[:, [concept]].nonzero()[0]
+        return m.rows_with(self.projection, concept)
 
 
 class IndexerPart(Protocol):

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.indexing.genres import currencies, forms, genres, ministries
 from eurovoc_kg.text.analysis import Chunk
 from eurovoc_kg.text.label_matches import Matches
 from eurovoc_kg.text.space import Mentions, TermSpace
 from eurovoc_kg.text.stems import stemmer
-from eurovoc_kg.text.tokens import BREAK, Case, Tokens
+from eurovoc_kg.text.tokens import BREAK, Case, Tokens, token_spans
 
 SURE = 0.3
 """A translation of this probability is taken for what the word says."""
@@ -47,6 +48,13 @@ def read(space: TermSpace, chunk: Chunk) -> Reading:
     kept, used = is_genre | ~ignored[matches.positions], ~ignored[mentions.firsts]
     matches = Matches._make([*(column[kept] for column in matches[:5]), *matches[5:]])
     return Reading(matches, Mentions(*(column[used] for column in mentions)), formulae)
+
+
+@lru_cache(maxsize=1)
+def read_one(space: TermSpace, document: Document) -> tuple[Tokens, Reading, list[tuple[int, int]]]:
+    """With the tokens and their offsets. A page explains and summarises the same text."""
+    chunk = Chunk.of([document])
+    return chunk.tokens, read(space, chunk), token_spans(document.full_text)
 
 
 def minor_words(space: TermSpace, chunk: Chunk) -> Array:

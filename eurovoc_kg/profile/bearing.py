@@ -12,13 +12,11 @@ from eurovoc_kg.base.dicts import RecentResults, grouped, memoized
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.indexing.meaning import Meaning
-from eurovoc_kg.indexing.reading import read
+from eurovoc_kg.indexing.reading import read_one
 from eurovoc_kg.profile.clues import Clues, possible_roots, root_of
-from eurovoc_kg.text.analysis import Chunk
 from eurovoc_kg.text.encoder import Encoder
 from eurovoc_kg.text.passages import Span, sentence_spans
 from eurovoc_kg.text.space import TermSpace
-from eurovoc_kg.text.tokens import token_spans
 from eurovoc_kg.thesaurus.thesaurus import Thesaurus
 
 _SURE_READING = 0.15
@@ -34,17 +32,16 @@ class Sentences:
     """A text's sentences, with the labels and terms that the indexer reads in them."""
 
     def __init__(self, space: TermSpace, document: Document) -> None:
-        text, chunk = document.full_text, Chunk.of([document])
+        text = document.full_text
         self.spans = sentence_spans(text)
         self.texts = [text[start:end] for start, end in self.spans]
         self._starts = [start for start, _ in self.spans]
-        self._tokens, self._offsets = chunk.tokens, token_spans(text)
-        matches, mentions, _ = read(space, chunk)
+        self._tokens, (matches, mentions, _), self._offsets = read_one(space, document)
         self._labels = list(zip(*(x.tolist() for x in matches[:3]), strict=True))
         self._names = set(np.flatnonzero(matches.names).tolist())
         is_sure = mentions.weights >= _SURE_READING
         self._mentions = list(zip(*(x[is_sure].tolist() for x in mentions[:3]), strict=True))
-        words = chunk.tokens.words if document.language == space.pivot else []
+        words = self._tokens.words if document.language == space.pivot else []
         self._made_from = grouped((x, n) for n, y in enumerate(words) for x in possible_roots(y))
 
     def bearing(self, clues: Clues) -> tuple[Array, list[Span]]:

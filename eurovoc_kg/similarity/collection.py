@@ -17,6 +17,8 @@ Key = tuple[str, str]
 
 _SPARE_CANDIDATES = 30
 _TRANSLATION_CANDIDATES = 10
+# Listing the documents of each column takes as long as this many scans, and makes the rest quick.
+_SCANS_BEFORE_POSTINGS = 10
 
 
 class RowMatch(NamedTuple):
@@ -38,6 +40,7 @@ class Collection:
         self._codes = sorted({language for _, language in keys})
         held = ((self.rows[a], self.rows[b]) for a, b in likely if {a, b} <= self.rows.keys())
         self._likely = self.works.join(held)
+        self._scans = 0
 
     @property
     def likely(self) -> list[tuple[Key, Key]]:
@@ -81,7 +84,7 @@ class Collection:
         self, vector: Vectors, language: str, limit: int, in_language: str = "", row: int = -1
     ) -> list[RowMatch]:
         """The matches of one text among all documents. `row` is its own row, if it is stored."""
-        scores = np.minimum(self.vectors.weights @ vector.weights.toarray().ravel(), 1)
+        scores = np.minimum(self._cosines(vector.weights), 1)
         order = np.argsort(-scores, kind="stable")
         if row >= 0:
             own = list(self.works.versions(row).values())
@@ -98,6 +101,12 @@ class Collection:
             x._replace(translation=False) if same_language(self.keys[x.row][1], language) else x
             for x in matches
         ]
+
+    def _cosines(self, weights: Sparse) -> Array:
+        self._scans += 1
+        if self._scans <= _SCANS_BEFORE_POSTINGS:
+            return self.vectors.weights @ weights.toarray().ravel()
+        return (weights @ self._postings).toarray().ravel()
 
     def _translations_of(self, vector: Vectors, language: str, order: Array) -> list[int]:
         ranked = self._languages[order]
@@ -125,6 +134,10 @@ class Collection:
 
     def _candidates(self, limit: int) -> int:
         return (limit + 1) * len(self._codes) + _SPARE_CANDIDATES
+
+    @cached_property
+    def _postings(self) -> Sparse:
+        return self.vectors.weights.T.tocsr()
 
     @cached_property
     def _largest_cells(self) -> Sparse:

@@ -16,7 +16,7 @@ from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.archive import Archive
 from eurovoc_kg.base.batches import BATCH_SIZE
 from eurovoc_kg.base.messages import counted
-from eurovoc_kg.graph.contents import Contents, cached
+from eurovoc_kg.graph.contents import Contents, cached_by
 from eurovoc_kg.graph.manifest import OUTDATED, Segment
 from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.pruning import is_pruned
@@ -37,13 +37,13 @@ _MOST_NEW_SHARE = 0.25
 KeyedVectors = tuple[list[Key], Vectors]
 
 
-@cached
+@cached_by("structure", "similarity")
 def stored_space(contents: Contents) -> SimilaritySpace:
     archive = contents.objects.archive(SIMILARITY.stored(contents.state).files["space"])
     return SimilaritySpace.load(archive, contents.thesaurus)
 
 
-@cached
+@cached_by("documents", "similarity")
 def stored_collection(contents: Contents) -> Collection:
     """The stored vectors, without those of documents that were removed or replaced since."""
     return _collection(_stored_parts(contents, set()), _stored_translations(contents))

@@ -86,6 +86,8 @@ class Analysis:
             for span in m.slices(len(tokens), _TEXTS_AT_ONCE):
                 own = tokens.take(np.arange(len(tokens))[span]).compact()
                 blocks.append(rows_for(Chunk.of(documents[span], own)))
+        if len(blocks) == 1:
+            return list(blocks[0])
         order = self._order()
         return [m.stacked([x[n] for x in blocks], width)[order] for n, width in enumerate(widths)]
 

@@ -34,6 +34,18 @@ def staleness(graph):
     return next(layer.stale for layer in graph.status() if layer.layer == "similarity")
 
 
+def test_a_new_text_has_the_same_matches_however_many_came_before(sample_folder):
+    graph, text = KnowledgeGraph(sample_folder), Document("new", ENGLISH, "en")
+    contents = graph._session.read()
+    stored, vector = (
+        relate.stored_collection(contents),
+        relate.stored_space(contents).vectors([text]),
+    )
+    collection = Collection(stored.keys, stored.vectors)
+    found = [collection.matches_of(vector, "en", 5) for _ in range(12)]
+    assert len(found[0]) >= 5 and found[0] == found[-1]
+
+
 def test_nearest_agrees_with_brute_force():
     vectors = m.unit_rows(sparse.random(2500, 200, 0.05, "csr", np.float32, rng=0))
     blocks = nearest(vectors, np.arange(2500), vectors.T.tocsr(), 5)
