@@ -11,7 +11,7 @@ from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.matrices import Array
 
 # Chosen on planted fusions, like the weights in `_second_meaning`.
-_LEAST_EVIDENCE = -11.15
+_LEAST_EVIDENCE = -12.0
 # More is needed from titles, which lack a label's words by chance, and for a place, which goes
 # with every subject.
 _TITLE_TERMS, _IN_TITLES, _OF_A_PLACE = 40, 3.5, 1.5
