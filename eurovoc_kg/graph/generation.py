@@ -9,7 +9,7 @@ from pathlib import Path
 from pyoxigraph import NamedNode, Quad, Store
 
 from eurovoc_kg.base.atomic import write_file
-from eurovoc_kg.graph.loading import SMALLEST_BULK_LOAD, Loader, Segments, size_of
+from eurovoc_kg.graph.loading import SMALLEST_BULK_LOAD, Segments, StoreLoader, size_of
 from eurovoc_kg.graph.manifest import Layer
 from eurovoc_kg.graph.objects import Objects
 from eurovoc_kg.graph.terms import Minter
@@ -53,7 +53,7 @@ class NextGeneration:
         self._published = published
         self._held = contents
         self._store: Store | None = None
-        self._loader = Loader(objects)
+        self._loader = StoreLoader(objects)
 
     def holding(self, wanted: Segments, replaced_graphs: set[NamedNode] | None = None) -> Store:
         """The store with all of `wanted` in it.

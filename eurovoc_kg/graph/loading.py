@@ -27,7 +27,7 @@ def size_of(segments: Segments) -> int:
     return sum(segment.triples for _, segment in segments)
 
 
-class Loader:
+class StoreLoader:
     """It leaves one core to the caller, whose thread joins in at `finish`."""
 
     def __init__(self, objects: Objects) -> None:

@@ -53,7 +53,8 @@ class Packed(NamedTuple):
     @classmethod
     def _of(cls, lines: Iterable[AnyStr], joined: Callable[[list[AnyStr]], bytes]) -> Self:
         packer = zlib_ng.compressobj(level=2, wbits=_GZIP_HEADER)
-        rest, parts, count = iter(lines), [], 0
+        rest, count = iter(lines), 0
+        parts: list[bytes] = []
         while some := list(islice(rest, _LINES_AT_ONCE)):
             parts.append(packer.compress(joined(some)))
             count += len(some)
@@ -62,7 +63,7 @@ class Packed(NamedTuple):
 
 def unpacked(content: bytes) -> IO[bytes]:
     """The lines of an object that `Objects.content` has read."""
-    return io.BufferedReader(gzip_ng.open(io.BytesIO(content)), 1 << 16)
+    return io.BufferedReader(gzip_ng.open(io.BytesIO(content)), 1 << 16)  # type: ignore[no-untyped-call]
 
 
 def lines_of(content: bytes) -> Iterator[str]:

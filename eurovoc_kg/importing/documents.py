@@ -12,7 +12,7 @@ from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.language_tags import closest
 from eurovoc_kg.base.messages import first_few
-from eurovoc_kg.base.workers import spread
+from eurovoc_kg.base.workers import share
 from eurovoc_kg.graph.manifest import Recipe
 from eurovoc_kg.graph.namespaces import DCT, EKG, ELI, PREFIXES, XSD
 from eurovoc_kg.graph.state import Draft
@@ -81,7 +81,7 @@ def _revised(
 
 
 def _written(draft: Draft, texts: Texts, batches: Iterable[list[Document]]) -> list[Batch]:
-    return list(map(texts.write, spread(partial(_new_batch, draft.mint), batches)))
+    return list(map(texts.write, share(partial(_new_batch, draft.mint), batches)))
 
 
 def _new_batch(mint: Minter, documents: list[Document]) -> NewBatch:

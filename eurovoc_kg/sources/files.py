@@ -17,7 +17,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from zlib_ng import gzip_ng, zlib_ng
 
@@ -31,14 +31,14 @@ DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
 }
 _MAX_NESTING = 4  # An archive can be made to contain itself.
 _SMALL_FILE = 16_000_000
-_DAMAGE = (
+_DAMAGE: tuple[type[Exception], ...] = (
     EOFError,
     gzip_ng.BadGzipFile,
     lzma.LZMAError,
     tarfile.TarError,
     zipfile.BadZipFile,
     zlib.error,
-    zlib_ng.error,
+    cast(type[Exception], zlib_ng.error),
 )
 
 

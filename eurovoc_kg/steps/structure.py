@@ -81,8 +81,7 @@ def inferred(segments: list[bytes]) -> Inferred:
     """What follows from the segments of a thesaurus, except levels: as triples and as arrays."""
     with progress.task("Mapping the hierarchy"):
         texts: list[Text] = []
-        blocks = (block.decode() for segment in segments for block in blocks_of(segment))
-        inference = Inference(Packed.of_lines([_without_texts(x, texts)]).content for x in blocks)
+        inference = Inference([Packed.of_lines(_without_texts(segments, texts)).content])
         for rule in _RULES:
             inference.apply(f"pipeline/{rule}")
         texts += (
@@ -101,24 +100,21 @@ def inferred(segments: list[bytes]) -> Inferred:
     return Inferred(inference, thesaurus, texts)
 
 
-def _without_texts(lines: str, texts: list[Text]) -> str:
+def _without_texts(segments: list[bytes], texts: list[Text]) -> Iterator[str]:
     """The lines that the rules need. Labels and notes, nine lines in ten, go to `texts`."""
-    parts = _TEXT_LINE.split(f"\n{lines}")
-    others, concepts, predicates, written, tags = (parts[start::5] for start in range(5))
-    roles, tags = list(map(_ROLES_BY_IRI.__getitem__, predicates)), [tag or "" for tag in tags]
-    plain = [unescaped(text) if "\\" in text else text for text in written]
-    texts += zip(concepts, roles, tags, plain, strict=True)
     # The rules ask whether there is a preferred label, and for those that start with a code.
-    preferred, predicate = Role.PREFERRED, expanded("skos:prefLabel")
-    needed = {
-        (concept, text if text[:2].isdigit() else ""): at
-        for at, (concept, role, text) in enumerate(zip(concepts, roles, written, strict=True))
-        if role is preferred
-    }
-    return "".join(others) + "".join(
-        f'<{concepts[at]}> <{predicate}> "{written[at]}"{tags[at] and "@"}{tags[at]} .\n'
-        for at in needed.values()
-    )
+    preferred, needed = Role.PREFERRED, {}
+    for block in chain.from_iterable(map(blocks_of, segments)):
+        parts = _TEXT_LINE.split(f"\n{block.decode()}")
+        others, concepts, predicates, written, tags = (parts[start::5] for start in range(5))
+        yield "".join(others)
+        for concept, predicate, text, tag in zip(concepts, predicates, written, tags, strict=True):
+            role = _ROLES_BY_IRI[predicate]
+            texts.append((concept, role, tag or "", unescaped(text) if "\\" in text else text))
+            if role is preferred:
+                needed[concept, text[:2].isdigit() and text] = predicate, text, tag
+    for (concept, _), (predicate, text, tag) in needed.items():
+        yield f'<{concept}> <{predicate}> "{text}"{f"@{tag}" if tag else ""} .\n'
 
 
 def _infer(contents: Contents) -> Output:
