@@ -8,8 +8,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.base.messages import counted
+from eurovoc_kg.base.workers.threads import on_all_cores
 from eurovoc_kg.report.figures import Row, bar_chart, link_graph, metric_chart
 
+_QUERIES = (
+    *("most-grouped-documents", "topics", "topic-evidence", "proposal-evidence"),
+    *("categories", "topic-links", "levels", "languages", "metrics"),
+)
 _METRICS = {
     "degree-error-1": "categories with more than one topic",
     "degree-error-2": "categories with no topic",
@@ -49,30 +54,31 @@ def render_changes(rows: list[Row], remarks: list[str], back: str) -> str:
 def render(
     query: Callable[[str], Iterable[Row]], proposals: list[Row], staleness: str, back: str
 ) -> str:
-    metrics = list(query("metrics"))
-    categories = list(query("categories"))
-    levels = [(str(row["level"]), row["shallowest"]) for row in query("levels")]
-    most_grouped = [(row["id"], row["groups"]) for row in query("most-grouped-documents")]
+    # The store answers without the GIL.
+    answers = dict(zip(_QUERIES, on_all_cores(lambda x: list(query(x)), _QUERIES), strict=True))
+    metrics, categories = answers["metrics"], answers["categories"]
+    levels = [(str(row["level"]), row["shallowest"]) for row in answers["levels"]]
+    most_grouped = [(row["id"], row["groups"]) for row in answers["most-grouped-documents"]]
     cosine = [row for row in metrics if row["method"] == "cosine"]
     by_metric = _grouped(cosine, "metric")
     curves = [(name, text, metric_chart(by_metric[name])) for name, text in _METRICS.items()]
     template = templates_of("eurovoc_kg.report").get_template("report.html")
     return template.render(
         staleness=staleness,
-        documents=sum(row["documents"] for row in query("languages")),
+        documents=sum(row["documents"] for row in answers["languages"]),
         levels=bar_chart(levels),
         grouped=bar_chart(most_grouped),
         curves=curves if cosine else [],
         correlation=[row for row in metrics if row["method"] == "correlation"],
         categories=categories,
         fits=_grouped(categories, "fit"),
-        graph=link_graph(list(query("topic-links"))),
-        topics=list(query("topics")),
-        topic_evidence=_grouped(query("topic-evidence"), "topic"),
+        graph=link_graph(answers["topic-links"]),
+        topics=answers["topics"],
+        topic_evidence=_grouped(answers["topic-evidence"], "topic"),
         proposals=proposals,
         kinds=_grouped(proposals, "kind"),
         back=back,
-        evidence=_grouped(query("proposal-evidence"), "code"),
+        evidence=_grouped(answers["proposal-evidence"], "code"),
     )
 
 

@@ -101,12 +101,13 @@ def test_correlation_tells_real_labels_from_shuffled_ones(sample):
 
 
 @pytest.mark.parametrize(
-    ("level", "categories"), [("domain", 5), ("microthesaurus", 9), ("descriptor", 74)]
+    ("level", "categories", "model"),
+    [("domain", 5, "tomotopy"), ("microthesaurus", 9, "gensim"), ("descriptor", 74, "gensim")],
 )
 @pytest.mark.slow
-def test_the_audit_runs_at_any_level(copy, level, categories):
+def test_the_audit_runs_at_any_level(copy, level, categories, model):
     graph = KnowledgeGraph(copy)
-    graph.audit(level=level, topic_model="gensim")
+    graph.audit(level=level, topic_model=model)
     assert set(column(graph.query("metrics"), "level")) == {level}
     found = rows(graph.query("categories"), "works", "fit")
     assert len(found) == len(graph.query("topics")) == categories
