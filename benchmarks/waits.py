@@ -39,7 +39,8 @@ from waits_endpoints import ENDPOINTS, Endpoint
 from waits_inputs import Inputs
 from waits_rows import AFTER_SERVING, BEFORE_SERVING, MAKING, ROWS, Kind, Row
 
-SERVE = Row("serve", Kind.ASKS, "serve", "", after="accept-link")
+SERVE = Row("serve", Kind.ASKS, "serve", "")
+_SERVE_NEEDS = {"accept", "link", "accept-link"}
 LATER_REQUESTS = 3
 # Growth is flagged only beyond what two runs of the same work may differ by.
 _TOLERANCE, _SECONDS_OF_NOISE = 1.15, 0.1
@@ -198,6 +199,7 @@ def chosen_rows(names: list[str]) -> set[str]:
     if unknown := set(names) - {*rows, *(x.partition(",")[0] for x in rows)}:
         raise SystemExit(f"There is no row {min(unknown)!r}. The rows are: {'; '.join(rows)}.")
     chosen = {x for x in rows if not names or {x, x.partition(",")[0]} & set(names)}
+    chosen |= _SERVE_NEEDS if SERVE.name in chosen else set()
     while needed := {rows[x].after for x in chosen} - {"", *chosen}:
         chosen |= needed
     return chosen
@@ -265,7 +267,7 @@ if __name__ == "__main__":
         default=1,
         help="at how many of the sizes a slow command's Python call is made too [default: 1]",
     )
-    parser.add_argument("--limit", type=float, default=600, help="seconds for one measurement")
+    parser.add_argument("--limit", type=float, default=300, help="seconds for one measurement")
     parser.add_argument(
         "--corpus",
         type=Path,

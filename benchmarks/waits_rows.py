@@ -104,7 +104,7 @@ BEFORE_SERVING = [
     Row("withdraw-link", WRITES, "withdraw-link aquaculture {other}",
         "g.withdraw_link('aquaculture', other)", after="reject-link"),
     Row("accept-link", WRITES, "accept-link aquaculture {other}",
-        "g.accept_link('aquaculture', other)", after="link"),
+        "g.accept_link('aquaculture', other)"),
     Row("load-goods", WRITES, "load-goods {goods} --language en",
         "g.load_goods(goods, language='en')", "goods"),
     Row("store-profiles", SLOW, "store-profiles {ids}", "g.store_profiles(*ids)", "few"),
