@@ -119,8 +119,13 @@ def main(commands: list[str], kills: int, full_disks: int) -> int:
         inputs_in(Path(name, "inputs")) as inputs,
         ThreadPoolExecutor(JOBS) as pool,
     ):
-        stories = enumerate([DEMO, STANDARD_MODEL, OWN_MODEL + VARIANTS])
-        every = (x for n, story in stories for x in cases(story, inputs, Path(name, str(n))))
+        every: list[Case] = []
+        for number, story in enumerate([DEMO, STANDARD_MODEL, OWN_MODEL + VARIANTS]):
+            try:
+                every.extend(cases(story, inputs, Path(name, str(number))))
+            except AssertionError as error:
+                faults += 1
+                print(f"FAULT without a kill, so later commands are left out: {error}", flush=True)
         chosen = [x for x in every if not commands or x.arguments[0] in commands]
         for title, stop, total in ("Kills", killed, kills), ("Full disks", out_of_room, full_disks):
             if total:

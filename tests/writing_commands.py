@@ -71,7 +71,6 @@ VARIANTS = """\
     undone: ban "fishing vessel" --undo
     MARC: catalogue records.mrc
     a copy: catalogue copy.mrc --records records.mrc
-    a zip: change-set changes.zip
     undone: synonym aquaculture "sea cage" --undo
 """
 """These may follow `OWN_MODEL`. Only the benchmark runs them."""
