@@ -111,7 +111,7 @@ def _sweep(
             blocks[block] = part
             by_alpha += part
 
-        def count(topic: int, change: int) -> float:
+        def count(topic: np.uint64, change: int) -> float:
             uses[topic] += change
             totals[topic] += change
             before, share[topic] = share[topic], uses[topic] / totals[topic]
@@ -126,7 +126,7 @@ def _sweep(
             by_counts, was_at = 0.0, first
             for place in range(first, end):
                 is_old = lists[place, 0] == old
-                was_at = place if is_old else was_at
+                was_at = unsigned(place) if is_old else was_at
                 by_counts += (lists[place, 1] - is_old) * share[lists[place, 0]]
                 sums[place - first] = by_counts
 

@@ -35,7 +35,7 @@ def embedded(vectors: Array, random: np.random.Generator) -> Array:
         for step in range(steps):
             if not step % _STEPS_PER_GROUPING:
                 groups = _groups(points)
-            gradient = exaggeration * _attraction(*points, *pulls) - _repulsion(points, *groups)
+            gradient = exaggeration * _attraction(points, *pulls) - _repulsion(points, *groups)
             gains = np.maximum(np.where(moves * gradient < 0, gains + 0.2, gains * 0.8), 0.01)
             moves = _MOMENTUM * moves - rate * gains * gradient
             points += moves
@@ -99,7 +99,7 @@ def _repulsion(points: Array, order: Array, bounds: Array) -> Array:
     offsets = ordered - np.repeat(centres, sizes, axis=1)
     radii = np.sqrt(np.maximum.reduceat(np.sum(offsets**2, axis=0), bounds[:-1]))
     sums = np.empty((3, len(order)), dtype=np.float32)
-    sums[:, order] = _pushes(*ordered, bounds, *centres, radii)
+    sums[:, order] = _pushes(ordered[0], ordered[1], bounds, centres[0], centres[1], radii)
     # Each point has counted itself once.
     return sums[:2] / max(float(sums[2].sum(dtype=np.float64)) - len(order), 1e-6)
 
@@ -137,8 +137,8 @@ def _pushes(
 
 
 @numba.njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
-def _attraction(x: Array, y: Array, starts: Array, others: Array, affinities: Array) -> Array:
-    found = np.empty((2, len(x)), np.float32)
+def _attraction(points: Array, starts: Array, others: Array, affinities: Array) -> Array:
+    x, y, found = points[0], points[1], np.empty_like(points)
     for point in range(len(x)):
         along_x = along_y = np.float32(0)
         for cell in range(np.uint64(starts[point]), np.uint64(starts[point + 1])):
