@@ -32,7 +32,7 @@ def parallel(name: str, digits: bool) -> list[Document]:
 
 def vectors_of(documents: Sequence[Document], thesaurus: Thesaurus) -> Vectors:
     hidden = [Document("", d.text, d.language, d.title) for d in documents]
-    return SimilaritySpace.fit(BatchedDocuments.of(hidden), thesaurus).vectors(hidden)
+    return SimilaritySpace.fit(BatchedDocuments.of(hidden), thesaurus)[1]
 
 
 def related(documents: Sequence[Document], vectors: Vectors, rows: Sequence[int]) -> Collection:

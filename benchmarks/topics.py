@@ -1,6 +1,6 @@
 """Topics on as many acts up to 2005 as the paper had: `python benchmarks/topics.py DIR`
 
-It compares the two topic models by CPU time, then runs the default audit and the paper's.
+It compares the topic models by CPU time, then runs the default audit and the paper's.
 """
 
 import random
@@ -24,7 +24,7 @@ ACTS = 5157
 def compare_models(folder: Path) -> None:
     inputs = Contents(Workspace(folder).read())
     corpus = prepared_corpus(inputs, counted_works(inputs))
-    for model, effort in ((TopicModel.TOMOTOPY, 1), (TopicModel.GENSIM, 1), (TopicModel.GENSIM, 2)):
+    for model, effort in (*((x, 1) for x in TopicModel), (TopicModel.GENSIM, 2)):
         started = time.process_time()
         topics = topic_trainer(corpus.word_counts, corpus.topic_count, model, 0, effort)()
         seconds = time.process_time() - started

@@ -10,6 +10,7 @@ from eurovoc_kg.base.errors import InputError, check_limit
 from eurovoc_kg.base.language_tags import matching, same_language
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.graph.contents import Contents, cached, cached_by
+from eurovoc_kg.graph.manifest import digest_of
 from eurovoc_kg.maps.data import PlaceMap
 from eurovoc_kg.maps.mentions import PlaceMentions
 from eurovoc_kg.maps.places import mapped_places
@@ -122,7 +123,8 @@ def place_map(session: Session, label_language: str | None) -> PlaceMap:
 
 @cached_by("structure", HOUSE_RULES.layer)
 def _finder(contents: Contents) -> ConceptFinder:
-    return ConceptFinder(house_lookup(contents))
+    held = (contents.state.layers.get(name) for name in ("structure", HOUSE_RULES.layer))
+    return ConceptFinder(house_lookup(contents), digest_of([x and x.files for x in held]))
 
 
 def _bound(written: str | int | None, name: str) -> str:

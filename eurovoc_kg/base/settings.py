@@ -36,6 +36,7 @@ class Level(StrEnum):
 
 
 class TopicModel(StrEnum):
+    GIBBS = "gibbs"
     TOMOTOPY = "tomotopy"
     GENSIM = "gensim"
 
@@ -56,7 +57,7 @@ class Settings:
     """A sentence encoder for the indexer: its name on the Hugging Face hub, or a folder."""
     neighbours: int = 5
     level: Level = Level.TOP_TERM
-    topic_model: TopicModel = TopicModel.TOMOTOPY
+    topic_model: TopicModel = TopicModel.GIBBS
     cleaning: Cleaning = Cleaning.FAST
     topics: int = 0
     """0 means one topic for each category in use, and at most 500."""

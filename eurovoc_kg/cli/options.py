@@ -49,7 +49,7 @@ def _audit_settings(
         Level | None, Option(help="The categories to compare topics with. [default: top-term]")
     ] = None,
     topic_model: Annotated[
-        TopicModel | None, Option(help="The library that finds topics. [default: tomotopy]")
+        TopicModel | None, Option(help="How topics are found. [default: gibbs]")
     ] = None,
     cleaning: Annotated[
         Cleaning | None,

@@ -78,8 +78,9 @@ def update(draft: Draft, wanted: Collection[Step] = ()) -> None:
     while draft.withheld and "documents" not in draft.layers:  # Nothing is left to make them from.
         draft.layers.pop(draft.withheld.pop(), None)
     # The journal's steps may change it for good, so they wait until pruning has succeeded.
-    for step in sorted([*recorded, *wanted], key=_ORDER.index):
-        _run(step, draft, contents)
+    with audit.started_early(draft, wanted) as early:
+        for step in sorted([*recorded, *wanted], key=_ORDER.index):
+            _run(early if step is audit.AUDIT else step, draft, contents)
     for step in _ORDER:
         if step.after_write and step.layer in draft.layers:
             step.after_write(draft)

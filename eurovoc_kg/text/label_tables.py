@@ -27,6 +27,7 @@ def label_tables(
 @cache
 def _software() -> str:
     package = Path(__file__).parents[1]
-    files = sorted(file for folder in ("base", "text") for file in (package / folder).glob("*.py"))
+    folders = ("base", "text", "thesaurus")
+    files = sorted(file for folder in folders for file in (package / folder).glob("*.py"))
     code = hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()
     return f"{code} {list(map(version, WORD_LIBRARIES))} {unicodedata.unidata_version}"

@@ -126,7 +126,8 @@ def test_the_pivot_language_does_not_depend_on_where_a_sample_ends(sample, monke
     monkeypatch.setattr(space, "_SAMPLE", 100)
     monkeypatch.setattr(vectors, "_SAMPLE", 10)
     assert space.TermSpace.of_corpus(documents, sample.thesaurus, documents).pivot == "en"
-    assert vectors.SimilaritySpace.fit(documents, sample.thesaurus).members()["terms/pivot"] == "en"
+    fitted, _ = vectors.SimilaritySpace.fit(documents, sample.thesaurus)
+    assert fitted.members()["terms/pivot"] == "en"
 
 
 @pytest.mark.slow
