@@ -114,7 +114,7 @@ class Divider:
                 own_excess=(excess - excess[::-1]).max(axis=1, initial=0).min(),
                 likeness=set_similarity(by_words, np.flatnonzero(first), np.flatnonzero(second)),
                 cohesions=np.array([by_words[np.ix_(x, x)].mean() for x in (first, second)]),
-                field_excess=_effect(in_field[works[second]].mean(), usual_in_field),
+                field_excess=float(_effect(in_field[works[second]].mean(), usual_in_field)),
                 companion_share=companions[second].mean(axis=0).max(initial=0),
                 named=int(named[gaps.argmax()]) if len(gaps) else None,
                 second_name=gaps.max(initial=0),
