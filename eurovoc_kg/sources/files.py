@@ -4,6 +4,7 @@ Archives are streamed and never unpacked, so the paths inside them are only name
 """
 
 import bz2
+import gzip
 import io
 import lzma
 import os
@@ -17,28 +18,25 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, cast
-
-from zlib_ng import gzip_ng, zlib_ng
+from typing import IO, Any
 
 from eurovoc_kg.base.decoding import read_text
 from eurovoc_kg.base.errors import InputError
 
 DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
-    ".gz": gzip_ng.open,
+    ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
 _MAX_NESTING = 4  # An archive can be made to contain itself.
 _SMALL_FILE = 16_000_000
-_DAMAGE: tuple[type[Exception], ...] = (
+_DAMAGE = (
     EOFError,
-    gzip_ng.BadGzipFile,
+    gzip.BadGzipFile,
     lzma.LZMAError,
     tarfile.TarError,
     zipfile.BadZipFile,
     zlib.error,
-    cast(type[Exception], zlib_ng.error),
 )
 
 
