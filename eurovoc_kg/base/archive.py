@@ -37,7 +37,7 @@ def write_archive(file: IO[bytes], members: Mapping[str, Any]) -> None:
                     header.compress_type = zipfile.ZIP_DEFLATED
                 else:  # Arrays stay uncompressed and aligned, so that they can be mapped.
                     header.extra = _padding(archive.start_dir + _HEADER.size + len(entry.encode()))
-                archive.writestr(header, content)
+                archive.writestr(header, content, compresslevel=1)
 
 
 def _padding(offset: int) -> bytes:

@@ -7,15 +7,15 @@ import logging
 from collections.abc import Iterator
 from functools import partial
 
-from pyoxigraph import NamedNode, Triple
+from pyoxigraph import Literal
 
+from eurovoc_kg.base.matrices import Sparse
 from eurovoc_kg.edits.confirmations import AREA, confirmations, follow_languages
 from eurovoc_kg.edits.sealing import follow_documents
-from eurovoc_kg.graph.contents import Contents
-from eurovoc_kg.graph.inference import Inference
+from eurovoc_kg.graph.contents import BatchSubjects, Contents
 from eurovoc_kg.graph.namespaces import DCT, EKG
 from eurovoc_kg.graph.state import Draft
-from eurovoc_kg.graph.terms import Minter, describe
+from eurovoc_kg.graph.terms import Minter
 from eurovoc_kg.graph.texts import Batch
 from eurovoc_kg.steps.step import Output, Step
 from eurovoc_kg.thesaurus.subjects import Resolved, SubjectResolver
@@ -43,29 +43,26 @@ def _resolve(contents: Contents) -> Output:
 
 def _subjects(
     mint: Minter, iris: list[str], resolved: dict[tuple[str, str], Resolved]
-) -> Iterator[Triple]:
+) -> Iterator[str]:
+    subject, replaced = str(DCT.subject), str(EKG.replacedSubject)
     for key, found in resolved.items():
-        yield from describe(
-            mint.document(key),
-            None,
-            *((DCT.subject, NamedNode(iris[concept])) for concept in found.descriptors),
-            *((EKG.replacedSubject, NamedNode(iris[concept])) for concept in found.replaced),
-            *((EKG.unknownSubject, written) for written in found.unknown),
-        )
+        document = str(mint.document(key))
+        yield from (f"{document} {subject} <{iris[concept]}>" for concept in found.descriptors)
+        yield from (f"{document} {replaced} <{iris[concept]}>" for concept in found.replaced)
+        yield from (f"{document} {EKG.unknownSubject} {Literal(x)}" for x in found.unknown if x)
 
 
 def _group(contents: Contents) -> Output:
-    def given(batch: Batch) -> list[bytes]:
-        structure = contents.state.layers["structure"].segments
-        return contents.portable(
-            [*structure, batch.segment, *contents.segments_of("subjects", batch)]
-        )
-
-    return GROUPS.on_workers(contents, given, _groups)
+    about = partial(_groups, contents.thesaurus.numbers, contents.thesaurus.links("top_terms"))
+    return GROUPS.on_workers(contents, contents.subjects_of, about)
 
 
-def _groups(segments: list[bytes]) -> list[Triple]:
-    return sorted(Inference(segments).ask("pipeline/groups").triples(), key=str)
+def _groups(concepts: dict[str, int], top_terms: Sparse, subjects: BatchSubjects) -> list[str]:
+    """What the query pipeline/groups constructs."""
+    documents = [f"{subjects.mint.document(key)} {EKG.group}" for key in subjects.keys]
+    rows, tops = (subjects.matrix(concepts) @ top_terms).nonzero()
+    iris, cells = list(concepts), zip(rows.tolist(), tops.tolist(), strict=True)
+    return sorted(f"{documents[row]} <{iris[top]}>" for row, top in cells)
 
 
 def _follow_documents(draft: Draft, contents: Contents) -> None:
