@@ -9,11 +9,12 @@ from functools import partial
 
 from pyoxigraph import Literal
 
-from eurovoc_kg.base.matrices import Sparse
 from eurovoc_kg.edits.confirmations import AREA, confirmations, follow_languages
 from eurovoc_kg.edits.sealing import follow_documents
-from eurovoc_kg.graph.contents import BatchSubjects, Contents
+from eurovoc_kg.graph.contents import Contents
+from eurovoc_kg.graph.inference import Inference
 from eurovoc_kg.graph.namespaces import DCT, EKG
+from eurovoc_kg.graph.objects import Packed
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.terms import Minter
 from eurovoc_kg.graph.texts import Batch
@@ -53,16 +54,21 @@ def _subjects(
 
 
 def _group(contents: Contents) -> Output:
-    about = partial(_groups, contents.thesaurus.numbers, contents.thesaurus.links("top_terms"))
-    return GROUPS.on_workers(contents, contents.subjects_of, about)
+    structure, predicate = contents.state.layers["structure"].segments, f" {EKG.topTerm} "
+    lines = (line for segment in structure for line in contents.objects.lines(segment.file))
+    # The query needs no more of the thesaurus, and each batch has to load it.
+    top_terms = Packed.of_lines(line for line in lines if predicate in line).content
+
+    def given(batch: Batch) -> list[bytes]:
+        own = [batch.segment, *contents.segments_of("subjects", batch)]
+        return [top_terms, *contents.portable(own)]
+
+    return GROUPS.on_workers(contents, given, _groups)
 
 
-def _groups(concepts: dict[str, int], top_terms: Sparse, subjects: BatchSubjects) -> list[str]:
-    """What the query pipeline/groups constructs."""
-    documents = [f"{subjects.mint.document(key)} {EKG.group}" for key in subjects.keys]
-    rows, tops = (subjects.matrix(concepts) @ top_terms).nonzero()
-    iris, cells = list(concepts), zip(rows.tolist(), tops.tolist(), strict=True)
-    return sorted(f"{documents[row]} <{iris[top]}>" for row, top in cells)
+def _groups(segments: list[bytes]) -> list[str]:
+    rows = Inference(segments).ask("pipeline/groups").terms
+    return sorted(f"{document} {group} {top}" for document, group, top in rows)
 
 
 def _follow_documents(draft: Draft, contents: Contents) -> None:
