@@ -99,12 +99,11 @@ class Case:
         cache = {"EUROVOC_KG_CACHE": str(home / "cache")} if (home / "cache").exists() else {}
         return forking.run(self.arguments, home, self.environment | cache, **obstacle)
 
-    def check(self, home, stopped, is_thorough=True):
+    def check(self, home, stopped):
         """Asserts that the stopped run lost nothing, and that a second one finishes the work.
 
         Returns "before", "after" or "between". The last means that the graph, each area of the
-        journal and each file is as before or as after, but not all the same. Unless
-        `is_thorough`, a command that changed nothing is not run again.
+        journal and each file is as before or as after, but not all the same.
         """
         before, after, found = self.before, self.after, state(home)
         assert "Traceback" not in stopped.notes and "EUROVOC_KG_DEBUG" not in stopped.notes, (
@@ -119,8 +118,6 @@ class Case:
             assert found.files.get(name) in (before.files.get(name), after.files.get(name)), (
                 f"{name} is neither old nor new."
             )
-        if found == before and not is_thorough:
-            return "before"
         again = self.run(home)
         # What has been done or recorded cannot always be done twice, as with `remove`.
         is_refused = again.status == 2 and found != before

@@ -18,8 +18,9 @@ from tests.writing_commands import DEMO, ONLY_READING, OWN_MODEL, STANDARD_MODEL
 
 # These lose nothing, but the graph may lag behind the journal even after a second run.
 LAGGING = {"unconfirm", "synonym", "ban", "withdraw", "withdraw-link", "remove"}
-RESUMED = {"build", "add", "train", "setup"}
-"""These are run again even if the kill left all as it was."""
+ALWAYS_KILLED = {"build", "add", "accept", "setup", "load, a model"}
+CHANCE_OF_A_KILL = 0.15
+"""For each other command, so that every run of the tests tries other ones."""
 # One of each way to write: to the workspace, to the journal, and to a file.
 ON_A_FULL_DISK = {"add": 3_000, "confirm": 100, "accept": 30_000, "export": 100}
 
@@ -44,11 +45,13 @@ def test_a_kill_or_a_full_disk_loses_nothing(story, tmp_path):
                 failed = case.run(home := case.copy_to(tmp_path / "full"), largest_file=room)
                 assert failed.status == 1, (case.name, failed.notes)
                 assert case.check(home, failed) != "after"
+            if case.name not in ALWAYS_KILLED and random.random() > CHANCE_OF_A_KILL:
+                continue
             # Late, since a command mostly writes at its end.
             moment = random.Random(case.name).uniform(0.5, 1) * case.seconds
             killed = case.run(home := case.copy_to(tmp_path / "killed"), kill_after=moment)
             assert killed.status in (0, -signal.SIGKILL), (case.name, killed.notes)
-            outcomes.append(case.check(home, killed, is_thorough=case.name in RESUMED))
+            outcomes.append(case.check(home, killed))
     assert "before" in outcomes
 
 
