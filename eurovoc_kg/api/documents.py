@@ -67,6 +67,7 @@ def one_document(contents: Contents, source: Source | Corpus, language: str | No
 def remove(session: Session, ids: Iterable[str], language: str | None) -> Outcome:
     session.workspace.require()
     with one_at_a_time(session.workspace.root), session.writing() as (draft, outcome, _):
+        seal_entries(draft)  # An earlier run may have been stopped just after it published.
         remove_documents(draft, ids, language and language_code(language))
         outcome.documents["removed"] = len(draft.removed)
         for note in notes(draft.root):  # An interrupted run may have left work on them.

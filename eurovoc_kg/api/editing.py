@@ -11,6 +11,8 @@ from eurovoc_kg.edits.amending import Amendment
 from eurovoc_kg.edits.editing import Editing
 from eurovoc_kg.edits.proposal_list import audit_layers
 from eurovoc_kg.graph.journal import reviewer_name
+from eurovoc_kg.steps.decisions import DECISIONS
+from eurovoc_kg.steps.pipeline import staleness
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +28,12 @@ def editing(session: Session, who: str | None, language: str | None = None) -> I
         tag = contents.label_language(language, "en" if "en" in tags or not tags else tags[0])
         editor = Editing(contents, name, tag, audit_layers(contents.state.layers) == audit)
         del contents
-        yield editor
+        try:
+            yield editor
+        except InputError:
+            if staleness(session.read().state, DECISIONS.layer):
+                session.try_to_run()  # An earlier run was stopped before it wrote the graph.
+            raise
         if entries := editor.checked_entries():
             session.record(decisions.AREA, entries, name)
 

@@ -58,18 +58,16 @@ def _descriptor(contents: Contents, written: str, language: str, undo: bool) -> 
 def _record(session: Session, rules: list[HouseRule], undo: bool, who: str | None) -> list[str]:
     """Put the rules in the journal, and bring stored suggestions into line with them."""
     contents = session.read()
-    standing, has_suggestions = (
-        standing_rules(contents.state),
-        SUGGESTIONS.layer in contents.state.layers,
-    )
+    standing = standing_rules(contents.state)
+    steps = [SUGGESTIONS] if SUGGESTIONS.layer in contents.state.layers else []
     words = [_in_words(contents, rule) for rule in rules]
     del contents  # So that the write can clear this state.
     for rule, text in zip(rules, words, strict=True):
         if undo and rule.key not in standing:
+            session.try_to_run(*steps)  # An earlier run may have been stopped before its write.
             raise InputError(f"There is no {text}. `eurovoc-kg query house-rules` lists the rules.")
-    session.record(HOUSE_RULES.journal, [journal_entry(rule, not undo) for rule in rules], who)
-    if has_suggestions:
-        session.try_to_run(SUGGESTIONS)
+    entries = [journal_entry(rule, not undo) for rule in rules]
+    session.record(HOUSE_RULES.journal, entries, who, *steps)
     return [f"{'Took back' if undo else 'Added'} the {text}." for text in words]
 
 

@@ -102,13 +102,15 @@ class Session:
         with self.writing(*steps, **settings) as write:
             return write.outcome
 
-    def record(self, area: str, entries: Iterable[tuple[str, Any]], who: str | None) -> None:
+    def record(
+        self, area: str, entries: Iterable[tuple[str, Any]], who: str | None, *steps: Step
+    ) -> None:
         """Put entries in the journal, and in the graph unless another command is writing."""
         from eurovoc_kg.steps import pipeline
 
         pipeline.require_whole_journal(self.read().state)
         self.read().state.journal.append(area, entries, who)
-        self.try_to_run()
+        self.try_to_run(*steps)
 
     def try_to_run(self, *steps: Step, why: str = "") -> None:
         """`run`, unless the workspace is busy or read-only. `why` explains the wait."""

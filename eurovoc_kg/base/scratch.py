@@ -14,7 +14,8 @@ class Scratch:
     def __init__(self, folder: Path | None = None) -> None:
         self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
         self._starts, self._lock = [0], threading.Lock()
-        weakref.finalize(self, self._file.close)
+        # Closing the buffer would first write it out, which fails on a full disk.
+        weakref.finalize(self, self._file.raw.close)
 
     def append(self, content: bytes) -> int:
         """Stores the bytes, and returns their index."""

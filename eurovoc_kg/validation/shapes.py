@@ -35,6 +35,8 @@ def shapes_of(ontology: Graph) -> Graph:
         shapes.parse(file)
     for term, kind in ontology.subject_objects(RDFS.range):
         shape, constraint = BNode(), SH.datatype if str(kind).startswith(str(XSD)) else SH["class"]
+        if kind == RDFS.Literal:  # No literal is an instance of a class.
+            constraint, kind = SH.nodeKind, SH.Literal
         shapes.add((shape, RDF.type, SH.PropertyShape)).add((shape, SH.targetSubjectsOf, term))
         shapes.add((shape, SH.path, term)).add((shape, constraint, kind))
     return shapes

@@ -16,8 +16,6 @@ from tests.interruptions import cases, contents
 from tests.support import cli, column
 from tests.writing_commands import DEMO, ONLY_READING, OWN_MODEL, STANDARD_MODEL, inputs_in, rows
 
-# These lose nothing, but the graph may lag behind the journal even after a second run.
-LAGGING = {"unconfirm", "synonym", "ban", "withdraw", "withdraw-link", "remove"}
 ALWAYS_KILLED = {"build", "add", "accept", "setup", "load, a model"}
 CHANCE_OF_A_KILL = 0.15
 """For each other command, so that every run of the tests tries other ones."""
@@ -39,8 +37,6 @@ def test_a_kill_or_a_full_disk_loses_nothing(story, tmp_path):
     outcomes = []
     with inputs_in(tmp_path / "inputs") as inputs:
         for case in cases(story, inputs, tmp_path):
-            if case.arguments[0] in LAGGING:
-                continue
             if room := ON_A_FULL_DISK.get(case.name):
                 failed = case.run(home := case.copy_to(tmp_path / "full"), largest_file=room)
                 assert failed.status == 1, (case.name, failed.notes)
