@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from eurovoc_kg.base.errors import BusyError
+from eurovoc_kg.base.errors import BusyError, EurovocKgError
 from eurovoc_kg.base.messages import counted
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.recovery import check_accounted
@@ -110,7 +110,13 @@ class Session:
 
         pipeline.require_whole_journal(self.read().state)
         self.read().state.journal.append(area, entries, who)
-        self.try_to_run(*steps)
+        try:
+            self.try_to_run(*steps)
+        except OSError as error:
+            raise EurovocKgError(
+                f"That is recorded, but the graph cannot be written: {error.strerror or error}. "
+                "The next write brings it up to date."
+            ) from error
 
     def try_to_run(self, *steps: Step, why: str = "") -> None:
         """`run`, unless the workspace is busy or read-only. `why` explains the wait."""

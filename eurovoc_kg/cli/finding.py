@@ -194,6 +194,7 @@ def map_places(
     output: MapFile = Path("places.html"),
     label_language: o.LabelLanguage = None,
     layout: o.Output = o.Format.TABLE,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Draw a map of the places that the documents mention. It also lists them.
 

@@ -83,6 +83,7 @@ def setup(
             "[default: a multilingual one]",
         ),
     ] = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Make the standard model, for `suggest` in any folder.
 

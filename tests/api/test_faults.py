@@ -45,7 +45,10 @@ def test_a_kill_or_a_full_disk_loses_nothing(story, tmp_path):
                 continue
             # Late, since a command mostly writes at its end.
             moment = random.Random(case.name).uniform(0.5, 1) * case.seconds
-            killed = case.run(home := case.copy_to(tmp_path / "killed"), kill_after=moment)
+            for sooner in (1, 3, 10):  # The first run may have been slow, with empty caches.
+                home = case.copy_to(tmp_path / "killed")
+                if (killed := case.run(home, kill_after=moment / sooner)).status:
+                    break
             assert killed.status in (0, -signal.SIGKILL), (case.name, killed.notes)
             outcomes.append(case.check(home, killed))
     assert "before" in outcomes

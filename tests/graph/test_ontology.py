@@ -59,6 +59,13 @@ def test_the_shapes_ask_only_what_specimens_can_answer():
         assert set(shapes.objects(None, bound)) <= {Literal(0), Literal(1)}
 
 
+@pytest.mark.parametrize(("value", "is_valid"), [('"A sentence."@en', True), ("<urn:x>", False)])
+def test_an_example_may_be_any_literal(value, is_valid):
+    shapes, lines = shapes_of(ontology_graph()), [f"<urn:p> <{EKG}example> {value} .\n"]
+    sample = sample_nodes(lambda: [lines], enumerated_in(shapes))
+    assert (not list(violations(sample, shapes))) == is_valid
+
+
 @needs_java
 def test_what_we_write_is_valid(full):
     assert full.validate() == []
