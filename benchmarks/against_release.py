@@ -92,6 +92,7 @@ class Version:
         return {"`map`": self._run("map")}
 
     def serve(self) -> Times:
+        self._run("search", "quota")  # Both start with a search index.
         first, *pasted = [Request("Pasted-text", "/", {"text": x}) for x in self._texts][
             LATER_PROFILES + 1 :
         ]

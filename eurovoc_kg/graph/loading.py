@@ -32,14 +32,14 @@ class StoreLoader:
 
     def __init__(self, objects: Objects) -> None:
         self._objects = objects
-        self._threads = min(cores(), _MOST_THREADS)
         self._loads: list[tuple[Future[None], Callable[[], None]]] = []
-        self._pool = self._new_pool()
+        self._pool: ThreadPoolExecutor | None = None
 
     def start(self, store: Store, segments: Segments, shared: bool) -> None:
         """Cut the segments into equal loads: if `shared`, some for each thread."""
-        total = size_of(segments)
-        threads = max(min(self._threads, total // _SMALLEST_SHARE), 1) if shared else 1
+        total, most = size_of(segments), min(cores(), _MOST_THREADS)
+        self._pool = self._pool or ThreadPoolExecutor(max(most - 1, 1))
+        threads = max(min(most, total // _SMALLEST_SHARE), 1) if shared else 1
         number = threads * math.ceil(total / (threads * _LARGEST_LOAD))
         parts, reading = self._parts(segments, number), threading.Lock()
 
@@ -64,11 +64,9 @@ class StoreLoader:
 
     def cancel(self) -> None:
         """Afterwards no thread refers to the store, so that it can be closed."""
-        self._pool.shutdown(cancel_futures=True)
-        self._pool, self._loads = self._new_pool(), []
-
-    def _new_pool(self) -> ThreadPoolExecutor:
-        return ThreadPoolExecutor(max(self._threads - 1, 1))
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+        self._pool, self._loads = None, []
 
     def _parts(self, segments: Segments, number: int) -> Iterator[bytes]:
         """N-Quads, in at most `number` parts. Each is read only when its turn has come."""
