@@ -41,9 +41,7 @@ _LATE_IMPORTS = [
     "simplemma",
     "sklearn.cluster",
     "sklearn.linear_model",
-    "sklearn.manifold",
     "spacy.lang.en",
-    "tomotopy",
     "wordfreq",
 ]
 

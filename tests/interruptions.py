@@ -127,13 +127,15 @@ class Case:
         return "before" if found == before else "after" if found == after else "between"
 
 
-def cases(story, inputs, folder):
-    """Runs a story's commands in order, and yields each as a `Case`."""
+def cases(story, inputs, folder, only=None):
+    """Runs a story's commands in order, or `only` some, and yields each as a `Case`."""
     (home := folder / "home").mkdir(parents=True)
     if story is STANDARD_MODEL:
         (home / "cache").mkdir()  # Since these commands write to it.
     now = state(home)
     for number, (name, command) in enumerate(rows(story).items()):
+        if only and name not in only:
+            continue
         start = shutil.copytree(home, folder / str(number))
         case = Case(name, inputs.arguments(command), inputs.environment, start, now)
         ran = case.run(home)

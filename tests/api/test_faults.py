@@ -16,11 +16,10 @@ from tests.interruptions import cases, contents
 from tests.support import cli, column
 from tests.writing_commands import DEMO, ONLY_READING, OWN_MODEL, STANDARD_MODEL, inputs_in, rows
 
-ALWAYS_KILLED = {"build", "add", "accept", "setup", "load, a model"}
-CHANCE_OF_A_KILL = 0.15
-"""For each other command, so that every run of the tests tries other ones."""
+KILLED = {"build", "add, a sheet", "unconfirm", "accept", "remove", "setup", "load, a model"}
 # One of each way to write: to the workspace, to the journal, and to a file.
 ON_A_FULL_DISK = {"add": 3_000, "confirm": 100, "accept": 30_000, "export": 100}
+NEEDED = {*KILLED, *ON_A_FULL_DISK, "catalogue", "propose"}
 
 
 def test_every_command_that_writes_is_stopped_somewhere():
@@ -33,15 +32,15 @@ def test_every_command_that_writes_is_stopped_somewhere():
 @pytest.mark.slow
 @pytest.mark.parametrize("story", [OWN_MODEL, STANDARD_MODEL], ids=["own", "standard"])
 def test_a_kill_or_a_full_disk_loses_nothing(story, tmp_path):
-    """A few of each. `benchmarks/kills.py` makes a thousand."""
+    """A few of each. `benchmarks/kills.py` makes a thousand, over all commands."""
     outcomes = []
     with inputs_in(tmp_path / "inputs") as inputs:
-        for case in cases(story, inputs, tmp_path):
+        for case in cases(story, inputs, tmp_path, NEEDED):
             if room := ON_A_FULL_DISK.get(case.name):
                 failed = case.run(home := case.copy_to(tmp_path / "full"), largest_file=room)
                 assert failed.status == 1, (case.name, failed.notes)
                 assert case.check(home, failed) != "after"
-            if case.name not in ALWAYS_KILLED and random.random() > CHANCE_OF_A_KILL:
+            if case.name not in KILLED:
                 continue
             # Late, since a command mostly writes at its end.
             moment = random.Random(case.name).uniform(0.5, 1) * case.seconds
