@@ -40,7 +40,6 @@ _LATE_IMPORTS = [
     "rich.table",
     "simplemma",
     "sklearn.cluster",
-    "sklearn.linear_model",
     "spacy.lang.en",
     "wordfreq",
 ]
