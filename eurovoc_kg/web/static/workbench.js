@@ -87,7 +87,8 @@ function completeConceptNames(input) {
     const found = await ask(`/query/concepts?${new URLSearchParams({ q })}`).then((reply) => reply.json(), () => []);
     // The browser hides an option that does not contain what was typed, as a synonym would not.
     const option = ({ label }) => new Option(label.toLowerCase().includes(q.toLowerCase()) ? "" : q, label);
-    if (input.value === q) input.list.replaceChildren(...found.map(option));
+    // A field has no list once it has left the page, as when its form was sent meanwhile.
+    if (input.value === q) input.list?.replaceChildren(...found.map(option));
   });
 }
 
