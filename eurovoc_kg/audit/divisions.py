@@ -88,8 +88,8 @@ class Divider:
         has_term, has_name = rows[:, terms].toarray(), rows[:, name_terms].toarray()
         is_own = np.isin(terms, usage.label_terms[concept].indices)
         around = unit((self._neighbours[concept] @ usage.label_vectors)[:, terms].toarray())[0]
-        others = np.setdiff1d(usage.subjects[works].indices, concept)
-        companions, in_field = usage.subjects[works][:, others].toarray(), self._in_field(concept)
+        subjects, in_field = usage.subjects[works], self._in_field(concept)
+        companions = subjects[:, np.setdiff1d(subjects.indices, concept)].toarray()
         usual_in_field = in_field[self._firsts].mean()
         by_both = np.sqrt(by_words * (pairwise_cosines(usage.companions(works, concept)) + 0.02))
         least, naming = (

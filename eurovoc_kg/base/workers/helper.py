@@ -5,14 +5,14 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from eurovoc_kg.base.workers.local import local_futures
-from eurovoc_kg.base.workers.spreading import _processes, cluster
+from eurovoc_kg.base.workers.spreading import cluster, usable_cores
 
 Outcome = TypeVar("Outcome")
 
 
 def can_have_helper() -> bool:
     """False on one core, and with a cluster, which is meant to get such work."""
-    return not cluster.get() and _processes() > 1
+    return not cluster.get() and usable_cores() > 1
 
 
 @contextmanager

@@ -51,7 +51,7 @@ def share(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Ou
     items = iter(items)
     ahead = deque(islice(items, 0 if cluster.get() else 2))
     if len(ahead) == 2:  # Counting the cores is an import that one text need not wait for.
-        ahead.extend(islice(items, max(2 * _processes() - 3, 0)))
+        ahead.extend(islice(items, max(2 * usable_cores() - 3, 0)))
     helpers = (len(ahead) - 1) // 2
     if helpers < 1:
         items = chain(ahead, items)
@@ -76,7 +76,7 @@ def _done_here(work: Callable[[Item], Outcome], item: Item) -> Future[TaskResult
     return future
 
 
-def _processes() -> int:
+def usable_cores() -> int:
     # A process of a multiprocessing pool may not start any.
     return 1 if multiprocessing.current_process().daemon else cores()
 
@@ -92,7 +92,7 @@ def _outcomes(
         outcome = run_here(work, first.pop())
         seconds_here -= time.perf_counter() - started
         yield outcome
-    ahead = list(islice(items, 1 if start_pool else _processes()))
+    ahead = list(islice(items, 1 if start_pool else usable_cores()))
     count, items = len(ahead), chain(iter(ahead), items)
     del ahead
     if count < (1 if start_pool else 2):
