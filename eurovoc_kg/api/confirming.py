@@ -141,8 +141,9 @@ def unconfirm(session: Session, ids: Sequence[str], language: str | None, who: s
     standing = confirmations(session.read())
     keys = {id: [x for x in versions(session.read(), id, language) if x in standing] for id in ids}
     if open_ids := [id for id, found in keys.items() if not found]:
-        session.try_to_run()  # An earlier run may have been stopped before it wrote the graph.
-        raise InputError(f"There is no confirmation to undo for {first_few(open_ids)}.")
+        raise session.nothing_to_undo(
+            f"There is no confirmation to undo for {first_few(open_ids)}."
+        )
     record_undoing(session.read(), [key for found in keys.values() for key in found], who)
     session.try_to_run()
 

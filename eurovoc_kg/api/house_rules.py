@@ -64,8 +64,8 @@ def _record(session: Session, rules: list[HouseRule], undo: bool, who: str | Non
     del contents  # So that the write can clear this state.
     for rule, text in zip(rules, words, strict=True):
         if undo and rule.key not in standing:
-            session.try_to_run(*steps)  # An earlier run may have been stopped before its write.
-            raise InputError(f"There is no {text}. `eurovoc-kg query house-rules` lists the rules.")
+            message = f"There is no {text}. `eurovoc-kg query house-rules` lists the rules."
+            raise session.nothing_to_undo(message, *steps)
     entries = [journal_entry(rule, not undo) for rule in rules]
     session.record(HOUSE_RULES.journal, entries, who, *steps)
     return [f"{'Took back' if undo else 'Added'} the {text}." for text in words]

@@ -44,8 +44,9 @@ def withdraw(session: Session, concept: str, other: str, who: str | None) -> Map
     """Take back the decision on two concepts, and return it."""
     current = named(session.read(), concept, other)
     if current.origin not in (Origin.ACCEPTED, Origin.REJECTED):
-        session.try_to_run()  # An earlier run may have been stopped before it wrote the graph.
-        raise InputError(f"Nobody has decided on a link from {current.concept} to {current.other}.")
+        raise session.nothing_to_undo(
+            f"Nobody has decided on a link from {current.concept} to {current.other}."
+        )
     session.record(mappings.JOURNAL_AREA, [(current.key, None)], who)
     return current
 

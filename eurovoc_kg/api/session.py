@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from eurovoc_kg.base.errors import BusyError, EurovocKgError
+from eurovoc_kg.base.errors import BusyError, EurovocKgError, InputError
 from eurovoc_kg.base.messages import counted
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.recovery import check_accounted
@@ -117,6 +117,11 @@ class Session:
                 f"That is recorded, but the graph cannot be written: {error.strerror or error}. "
                 "The next write brings it up to date."
             ) from error
+
+    def nothing_to_undo(self, message: str, *steps: Step) -> InputError:
+        """The error to raise. A stopped run may have undone it already, so its write is finished."""
+        self.try_to_run(*steps)
+        return InputError(message)
 
     def try_to_run(self, *steps: Step, why: str = "") -> None:
         """`run`, unless the workspace is busy or read-only. `why` explains the wait."""
