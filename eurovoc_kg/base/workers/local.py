@@ -20,7 +20,7 @@ from eurovoc_kg.base.mapped import array_by_reference
 from eurovoc_kg.base.workers.tasks import TaskResult, WorkerPool, is_worker, run_as_worker
 
 _BYTES_PER_WORKER = 3 << 29
-_SECONDS_IDLE = 600
+_SECONDS_IDLE, _SECONDS_TO_END = 600, 1
 # Otherwise loky mistakes each loaded lexicon for a memory leak, and restarts the worker.
 _ENVIRONMENT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 
@@ -78,7 +78,11 @@ def local_futures(
             "Run again with fewer of them, such as EUROVOC_KG_WORKERS=1."
         ) from error
     finally:
+        queue = pool._call_queue
         pool.shutdown(kill_workers=True)
+        # loky leaves this thread running. If Python exits first, a leaked semaphore is reported.
+        if queue._thread:
+            queue._thread.join(_SECONDS_TO_END)
 
 
 @cache
