@@ -156,7 +156,7 @@ def _thesaurus(path: Path) -> Thesaurus:
     with progress.task("Reading the thesaurus"):
         lines = named_lines(chain.from_iterable(read_rdf(path, mint.base)), fresh)
         segment = Packed.of_lines(without_our_layers(list(lines)))
-    return inferred([segment.content])[1]
+    return inferred([segment.content]).thesaurus
 
 
 def _documents(corpus: Corpus) -> TrainingCorpus:

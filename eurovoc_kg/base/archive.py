@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import IO, Any, Self
 
 import numpy as np
+import orjson
 from scipy import sparse
 from zlib_ng import zlib_ng
 
@@ -65,7 +66,7 @@ def _entries(name: str, value: Any) -> Iterator[tuple[str, bytes]]:
         np.save(buffer, value, allow_pickle=False)
         yield f"{name}.npy", buffer.getvalue()
     else:
-        yield f"{name}.json", json.dumps(value, ensure_ascii=False).encode()
+        yield f"{name}.json", orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
 class Archive:

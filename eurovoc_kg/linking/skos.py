@@ -7,7 +7,7 @@ from typing import Any
 from pyoxigraph import Literal, NamedNode, Triple
 
 from eurovoc_kg.linking.mapping import Mapping, Origin, Relation
-from eurovoc_kg.thesaurus.thesaurus import LINKS, Kind, Role, Thesaurus
+from eurovoc_kg.thesaurus.thesaurus import LINKS, Kind, Role, TextColumns, Thesaurus
 
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 _XL = "http://www.w3.org/2008/05/skos-xl#"
@@ -46,7 +46,7 @@ class Statements:
         for name, inverse in (("broader", "narrower"), ("related", "related")):
             backwards = ((b, a) for a, b in self._links(SKOS + inverse))
             links[name] = [*self._links(SKOS + name), *backwards]
-        return Thesaurus.of(kinds, links, [], texts)
+        return Thesaurus.of(kinds, links, [], TextColumns.of(texts))
 
     def _concepts(self, texts: list[tuple[str, Role, str, str]]) -> set[str]:
         """The IRIs typed as concepts, and those with a preferred label that are not containers."""

@@ -2,15 +2,14 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain, count
+from collections.abc import Container, Iterator
+from itertools import chain, compress, count
 from typing import NamedTuple
 
 import numpy as np
 from pyoxigraph import Literal
 
 from eurovoc_kg import progress
-from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.language_tags import matching
 from eurovoc_kg.base.messages import counted, first_few
@@ -20,7 +19,7 @@ from eurovoc_kg.graph.namespaces import EKG, expanded
 from eurovoc_kg.graph.objects import Packed, blocks_of, lines_of
 from eurovoc_kg.graph.statements import Statement, line_of, unescaped
 from eurovoc_kg.steps.step import Output, Step
-from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Role, Thesaurus
+from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Kind, Role, TextColumns, Thesaurus
 
 logger = logging.getLogger(__name__)
 
@@ -64,32 +63,30 @@ _ROLES = {
 }
 _ROLES_BY_IRI = {expanded(name): role for name, role in _ROLES.items()}
 _TEXT_LINE = re.compile(
-    rf'\n<([^>]*)> <({"|".join(map(re.escape, _ROLES_BY_IRI))})> "(.*)"(?:@([-\w]+))? \.(?=\n)'
+    rf'\n<([^>]*)> <({"|".join(map(re.escape, _ROLES_BY_IRI))})> "(.*)"((?:@[-\w]+)?) \.(?=\n)'
 )
-
-Text = tuple[str, Role, str, str]
-"""A label or note: the concept's IRI, the role, the language and the text."""
 
 
 class Inferred(NamedTuple):
     inference: Inference
     thesaurus: Thesaurus
-    texts: list[Text]
+    texts: TextColumns
 
 
 def inferred(segments: list[bytes]) -> Inferred:
     """What follows from the segments of a thesaurus, except levels: as triples and as arrays."""
     with progress.task("Mapping the hierarchy"):
-        texts: list[Text] = []
+        texts = TextColumns.of([])
         inference = Inference([Packed.of_lines(_without_texts(segments, texts)).content])
         for rule in _RULES:
             inference.apply(f"pipeline/{rule}")
-        texts += (
+        concluded = (
             (concept.value, role, value.language or "", value.value)
             for name, role in _ROLES.items()
             for concept, value in inference.ask("pipeline/concept-values", property=name).terms
             if isinstance(value, Literal)
         )
+        texts.extend(TextColumns.of(concluded))
         thesaurus = _view(inference, texts)
     if not thesaurus.live.any():
         raise InputError(
@@ -100,21 +97,21 @@ def inferred(segments: list[bytes]) -> Inferred:
     return Inferred(inference, thesaurus, texts)
 
 
-def _without_texts(segments: list[bytes], texts: list[Text]) -> Iterator[str]:
+def _without_texts(segments: list[bytes], texts: TextColumns) -> Iterator[str]:
     """The lines that the rules need. Labels and notes, nine lines in ten, go to `texts`."""
     # The rules ask whether there is a preferred label, and for those that start with a code.
-    preferred, needed = Role.PREFERRED, {}
+    preferred, labelled = expanded("skos:prefLabel"), set[str]()
     for block in chain.from_iterable(map(blocks_of, segments)):
         parts = _TEXT_LINE.split(f"\n{block.decode()}")
         others, concepts, predicates, written, tags = (parts[start::5] for start in range(5))
         yield "".join(others)
-        for concept, predicate, text, tag in zip(concepts, predicates, written, tags, strict=True):
-            role = _ROLES_BY_IRI[predicate]
-            texts.append((concept, role, tag or "", unescaped(text) if "\\" in text else text))
-            if role is preferred:
-                needed[concept, text[:2].isdigit() and text] = predicate, text, tag
-    for (concept, _), (predicate, text, tag) in needed.items():
-        yield f'<{concept}> <{predicate}> "{text}"{f"@{tag}" if tag else ""} .\n'
+        roles = list(map(_ROLES_BY_IRI.__getitem__, predicates))
+        plain = [unescaped(text) if "\\" in text else text for text in written]
+        texts.extend(TextColumns(concepts, roles, [tag[1:] for tag in tags], plain))
+        for row in compress(count(), map(preferred.__eq__, predicates)):
+            if concepts[row] not in labelled or written[row][:2].isdigit():
+                labelled.add(concepts[row])
+                yield f'<{concepts[row]}> <{preferred}> "{written[row]}"{tags[row]} .\n'
 
 
 def _infer(contents: Contents) -> Output:
@@ -134,7 +131,7 @@ def _infer(contents: Contents) -> Output:
     return Output([contents.objects.put_statements(sorted(lines))], {"view": view})
 
 
-def _view(inference: Inference, texts: list[Text]) -> Thesaurus:
+def _view(inference: Inference, texts: TextColumns) -> Thesaurus:
     def pairs(name: str) -> list[tuple[str, str]]:
         found = inference.ask("pipeline/concept-values", property=name).terms
         return [(concept.value, value.value) for concept, value in found]
@@ -156,15 +153,17 @@ def _triples(inference: Inference, thesaurus: Thesaurus) -> Iterator[Statement]:
         yield f"<{iri}> {EKG.name} {Literal(thesaurus.label(number))}"
 
 
-def _closest(texts: Iterable[Text], thesaurus: Thesaurus) -> Iterator[Statement]:
+def _closest(texts: TextColumns, thesaurus: Thesaurus) -> Iterator[Statement]:
     """Labels under each close language tag, since SPARQL cannot tell that en-GB is close to en."""
-    preferred, numbers = Role.PREFERRED, thesaurus.numbers
-    stated = grouped(
-        (tag, iri) for iri, role, tag, _ in texts if role is preferred and tag and iri in numbers
-    )
+    written, numbers = set(texts.tags) - {UNTAGGED}, thesaurus.numbers
+
+    def stated(tags: Container[str]) -> set[str]:
+        rows = compress(zip(texts.iris, texts.roles, strict=True), (x in tags for x in texts.tags))
+        return {iri for iri, role in rows if role is Role.PREFERRED and iri in numbers}
+
     for tag in {*thesaurus.tags, *thesaurus.languages} - {UNTAGGED}:
-        labelled = {iri for close in matching(tag, stated) if close != tag for iri in stated[close]}
-        for iri in labelled.difference(stated.get(tag, ())):
+        close = set(matching(tag, written)) - {tag}
+        for iri in stated(close) - stated({tag}) if close else ():
             label = Literal(thesaurus.label(numbers[iri], tag), language=tag)
             yield f"<{iri}> {EKG.closestLabel} {label}"
 

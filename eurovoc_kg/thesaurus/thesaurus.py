@@ -1,16 +1,16 @@
 """A thesaurus as arrays: concepts are numbered, and links are sparse matrices."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from functools import cached_property
+from itertools import groupby, repeat
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from eurovoc_kg.base.archive import Archive
-from eurovoc_kg.base.dicts import memoized
+from eurovoc_kg.base.dicts import grouped, memoized
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.language_tags import closest, code_of, matching, standard_tag
 from eurovoc_kg.base.matrices import Array, Sparse, from_cells
@@ -42,6 +42,26 @@ class Label(NamedTuple):
     text: str
 
 
+class TextColumns(NamedTuple):
+    """Labels and notes. A tuple for each would take far longer to make and to free."""
+
+    iris: list[str]
+    roles: list[Role]
+    tags: list[str]
+    texts: list[str]
+
+    @classmethod
+    def of(cls, rows: Iterable[tuple[str, Role, str, str]]) -> Self:
+        listed: list[Any] = list(rows)
+        return cls._make([row[column] for row in listed] for column in range(len(cls._fields)))
+
+    def extend(self, more: "TextColumns") -> None:
+        self.iris.extend(more.iris)
+        self.roles.extend(more.roles)
+        self.tags.extend(more.tags)
+        self.texts.extend(more.texts)
+
+
 _Text = tuple[int, int, str]
 """A `Label` as it is stored."""
 
@@ -68,9 +88,9 @@ class Thesaurus:
         kinds: Mapping[str, Kind],
         links: Mapping[str, Iterable[tuple[str, str]]],
         codes: Iterable[tuple[str, str]],
-        texts: Iterable[tuple[str, Role, str, str]],
+        texts: TextColumns,
     ) -> Self:
-        """`texts` holds IRI, role, language and text. Entries with an unknown IRI are ignored."""
+        """Entries with an unknown IRI are ignored."""
         iris = sorted(kinds)
         number = {iri: position for position, iri in enumerate(iris)}
         members: dict[str, Any] = {
@@ -82,11 +102,7 @@ class Thesaurus:
             pairs = {(number[a], number[b]) for a, b in links[name] if a in number and b in number}
             ends = np.array(sorted(pairs), dtype=np.int32).reshape(-1, 2)
             members[name] = from_cells(ends[:, 0], ends[:, 1], (len(iris), len(iris)))
-        written: defaultdict[str, list[_Text]] = defaultdict(list)
-        for iri, role, tag, text in texts:
-            if iri in number and text.strip():
-                written[tag].append((number[iri], int(role), text))
-        by_tag = _by_tag(written)
+        by_tag = _by_tag(texts, number)
         members["languages"] = list(by_tag)
         return cls(members | {f"texts/{tag}": found for tag, found in by_tag.items()})
 
@@ -194,20 +210,34 @@ class Thesaurus:
         return {x.concept: x for x in reversed(self._tagged(tag)) if x.role <= Role.ALTERNATIVE}
 
 
-def _by_tag(texts: Mapping[str, list[_Text]]) -> dict[str, list[_Text]]:
+def _by_tag(given: TextColumns, number: Mapping[str, int]) -> dict[str, list[_Text]]:
     """Texts by tag, the most complete language first. A sole variant gets the plain code."""
-    languages: dict[str, dict[str, list[_Text]]] = {}
-    for written, found in texts.items():
-        tag = written and standard_tag(written)
-        tag = UNTAGGED if code_of(tag) in _ANY_LANGUAGE else tag
-        languages.setdefault(code_of(tag), {}).setdefault(tag, []).extend(found)
-    note = Role.NOTE
+    standard = {written: _standard(written) for written in set(given.tags)}
+    names = sorted(set(standard.values()))
+    places = {written: names.index(tag) for written, tag in standard.items()}
+    tags = np.fromiter(map(places.__getitem__, given.tags), np.int32)
+    concepts = np.fromiter(map(number.get, given.iris, repeat(-1)), np.int32)
+    roles, texts = np.frombuffer(bytes(given.roles), np.uint8), np.array(given.texts, object)
+    tags[(concepts < 0) | ~np.fromiter(map(str.strip, given.texts), bool)] = -1
+    languages = grouped((code_of(names[x]), x) for x in np.unique(tags[tags >= 0]).tolist())
     coverage = {
-        code: len({x for found in variants.values() for x, role, _ in found if role != note})
+        code: len(np.unique(concepts[np.isin(tags, variants) & (roles != Role.NOTE)]))
         for code, variants in sorted(languages.items())
     }
+
+    def in_order(tag: int) -> list[_Text]:
+        own = np.flatnonzero(tags == tag)
+        own = own[np.lexsort((roles[own], concepts[own]))]  # Little is then left to sort.
+        found = zip(concepts[own].tolist(), roles[own].tolist(), texts[own].tolist(), strict=True)
+        return [text for text, _ in groupby(sorted(found))]
+
     return {
-        tag if len(languages[code]) > 1 else code: sorted(dict.fromkeys(found))
+        names[tag] if len(languages[code]) > 1 else code: in_order(tag)
         for code in sorted(filter(coverage.get, coverage), key=lambda code: -coverage[code])
-        for tag, found in sorted(languages[code].items())
+        for tag in languages[code]
     }
+
+
+def _standard(written: str) -> str:
+    tag = written and standard_tag(written)
+    return UNTAGGED if code_of(tag) in _ANY_LANGUAGE else tag

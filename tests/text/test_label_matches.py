@@ -5,7 +5,7 @@ import pytest
 from eurovoc_kg.text.label_matches import LabelMatcher
 from eurovoc_kg.text.lemmas import general_stop_words
 from eurovoc_kg.text.tokens import Case, tokenize
-from eurovoc_kg.thesaurus.thesaurus import LINKS, Kind, Role, Thesaurus
+from eurovoc_kg.thesaurus.thesaurus import LINKS, Kind, Role, TextColumns, Thesaurus
 
 LABELS = {
     "en": ["cork", "rent", "housing", "house", "sturgeon", "AIDS", "turkey", "implement"],
@@ -28,7 +28,7 @@ def matcher(language):
     }
     texts = [(f"x:{label}", Role.PREFERRED, language, label) for label in labels]
     texts.append(("x:72", Role.PREFERRED, "en", "72 GEOGRAPHY"))
-    thesaurus = Thesaurus.of(kinds, links, [], texts)
+    thesaurus = Thesaurus.of(kinds, links, [], TextColumns.of(texts))
     return thesaurus, LabelMatcher(thesaurus, language, general_stop_words(language))
 
 
