@@ -14,9 +14,25 @@ Array: TypeAlias = npt.NDArray[Any]
 
 _NUMBERS, _VALUES = (types.Array(x, 1, "C", readonly=True) for x in (types.int32, types.float32))
 _MATRIX = types.Tuple([_NUMBERS, _NUMBERS, _VALUES])  # type: ignore[no-untyped-call]
+_BYTES = types.Array(types.uint8, 1, "C", readonly=True)
 _SPACE, _FNV_PRIME = 32, 16_777_619
+# Enough slots for prose in an inflected language, so that a second try is rare.
+_BYTES_A_SLOT = 16
+_LANES_AT_ONCE, _UNSEARCHED_BITS = 32, 16
 Parts = tuple[Array, Array, Array]
 """A sparse matrix's `indptr`, `indices` and `data`."""
+
+
+@numba.njit(nogil=True, cache=True)
+def _floor(bits: Array, limit: int) -> int:
+    """The bits of a positive number a little below the `limit` largest of these."""
+    floor = np.int32(0)
+    for bit in range(30, _UNSEARCHED_BITS, -1):
+        tried, count = np.int32(floor | 1 << bit), np.int32(0)
+        for at in range(len(bits)):
+            count = np.int32(count + (bits[at] >= tried))
+        floor = tried if count >= limit else floor
+    return max(int(floor), 1)
 
 
 @numba.njit((_MATRIX, _MATRIX, types.int64, types.int64), nogil=True, cache=True)
@@ -25,32 +41,42 @@ def best_products(left: Parts, right: Parts, width: int, limit: int) -> tuple[Ar
     (row_starts, terms, weights), (starts, columns, values) = left, right
     best_columns = np.zeros((len(row_starts) - 1, limit), dtype=np.int32)
     best_values = np.zeros((len(row_starts) - 1, limit), dtype=np.float32)
-    totals = np.zeros(width, dtype=np.float32)
+    # Column n lies in lane n % lanes. The lanes' maxima show where the best cells can be.
+    lanes = max(min(int(np.sqrt(width * limit)) // _LANES_AT_ONCE, width), 1) * _LANES_AT_ONCE
+    totals = np.zeros(width + -width % lanes, dtype=np.float32)
+    # Positive numbers are in the order of their bits, and whole numbers are compared faster.
+    bits, maxima = totals.view(np.int32).reshape(-1, lanes), np.empty(lanes, np.int32)
     for row in range(len(row_starts) - 1):
-        cells = range(row_starts[row], row_starts[row + 1])
+        if row_starts[row] == row_starts[row + 1]:
+            continue
         # Unsigned indices spare each access a check for a negative one.
-        for cell in cells:
+        for cell in range(row_starts[row], row_starts[row + 1]):
             weight, term = weights[cell], terms[cell]
             for at in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
                 totals[np.uint32(columns[at])] += weight * values[at]
-        kept, best, floor, held = best_columns[row], best_values[row], np.float32(1e-37), 0
-        for cell in cells:
-            for at in range(np.uint64(starts[terms[cell]]), np.uint64(starts[terms[cell] + 1])):
-                column = np.uint32(columns[at])
-                total, totals[column] = totals[column], 0
-                if total < floor:
+        maxima[:] = 0
+        for depth in range(len(bits)):
+            for lane in range(lanes):
+                maxima[lane] = max(maxima[lane], bits[depth, lane])
+        floor, held = _floor(maxima, limit), 0
+        for lane in range(lanes):
+            for depth in range(len(bits) if maxima[lane] >= floor else 0):
+                if bits[depth, lane] < floor:
                     continue
-                if total == best[-1] and column < kept[-1]:
-                    continue
-                place = min(held, limit - 1)
-                while place and (
-                    total > best[place - 1]
-                    or (total == best[place - 1] and column > kept[place - 1])
+                column = depth * lanes + lane
+                total, place = totals[column], min(held, limit)
+                while place and (total, column) > (
+                    best_values[row, place - 1],
+                    best_columns[row, place - 1],
                 ):
-                    best[place], kept[place] = best[place - 1], kept[place - 1]
                     place -= 1
-                best[place], kept[place] = total, column
-                floor, held = max(floor, best[-1]), held + 1
+                    if place + 1 < limit:
+                        best_values[row, place + 1] = best_values[row, place]
+                        best_columns[row, place + 1] = best_columns[row, place]
+                if place < limit:
+                    best_values[row, place], best_columns[row, place] = total, column
+                held += 1
+        totals[:] = 0
     return best_columns, best_values
 
 
@@ -93,22 +119,30 @@ def cells_at(matrix: Parts, width: int, rows: Array, columns: Array) -> Array:
     return found
 
 
-@numba.njit((types.Array(types.uint8, 1, "C", readonly=True),), nogil=True, cache=True)
 def numbered_runs(text: Array) -> tuple[Array, Array]:
     """Numbers the runs of bytes between spaces from 0, by first use. The text ends with a space.
 
     Gives the number of each run, and the distinct runs, each followed by a space.
     """
+    bits = (len(text) // _BYTES_A_SLOT).bit_length()
+    while not (found := _numbered_runs(text, 1 << bits))[0]:
+        bits += 2
+    return found[1:]
+
+
+@numba.njit((_BYTES, types.int64), nogil=True, cache=True)
+def _numbered_runs(text: Array, slots: int) -> tuple[bool, Array, Array]:
+    """False if the hash table is too small. A table that grew here would slow every step."""
     numbers, distinct = np.empty(len(text) // 2, np.int32), np.empty(len(text), np.uint8)
-    starts, hashes = np.zeros(len(numbers) + 1, np.int64), np.empty(len(numbers), np.int64)
-    table = np.full(1 << 16, -1, np.int32)
+    starts, hashes = np.zeros(slots // 2 + 2, np.int64), np.empty(slots // 2 + 1, np.uint32)
+    table = np.full(slots, -1, np.int32)
     count, known, first, hashed = 0, 0, 0, 0
     for at in range(len(text)):
         if text[np.uint64(at)] != _SPACE:
             hashed = (hashed ^ text[np.uint64(at)]) * _FNV_PRIME & 0xFFFFFFFF
             continue
         if at > first:
-            slot = hashed >> 4 & len(table) - 1
+            slot = hashed >> 4 & slots - 1
             while table[slot] >= 0:
                 if hashes[table[slot]] == hashed:
                     same, start = 0, starts[table[slot]]
@@ -116,8 +150,10 @@ def numbered_runs(text: Array) -> tuple[Array, Array]:
                         same += 1
                     if first + same > at:
                         break
-                slot = slot + 1 & len(table) - 1
+                slot = slot + 1 & slots - 1
             if table[slot] < 0:
+                if 2 * known + 2 > slots:
+                    return False, numbers, distinct
                 table[slot], hashes[known] = known, hashed
                 for offset in range(at + 1 - first):
                     distinct[starts[known] + offset] = text[first + offset]
@@ -125,12 +161,5 @@ def numbered_runs(text: Array) -> tuple[Array, Array]:
                 known += 1
             numbers[count] = table[slot]
             count += 1
-            if 2 * known > len(table):
-                table = np.full(4 * len(table), -1, np.int32)
-                for number in range(known):
-                    slot = hashes[number] >> 4 & len(table) - 1
-                    while table[slot] >= 0:
-                        slot = slot + 1 & len(table) - 1
-                    table[slot] = number
         first, hashed = at + 1, 0
-    return numbers[:count], distinct[: starts[known]]
+    return True, numbers[:count], distinct[: starts[known]]

@@ -81,10 +81,10 @@ def counts_of(space: TermSpace, documents: Iterable[Document]) -> Counts:
         tokens = chunk.tokens
         matches, (firsts, _, found, weights), _ = read(space, chunk)
 
-        def summed(positions: Array, columns: Array, width: int, values: Array) -> Sparse:
-            kept = np.flatnonzero(values)
-            rows, shape = tokens.owners(positions[kept]), (len(tokens), width)
-            return m.from_cells(rows, columns[kept], shape, values[kept].astype(np.float32))
+        def summed(positions: Array, columns: Array, width: int, *values: Array) -> list[Sparse]:
+            return m.from_same_cells(
+                tokens.owners(positions), columns, (len(tokens), width), values
+            )
 
         body = weights * (found < space.body_terms)
         by_term = (
@@ -100,8 +100,8 @@ def counts_of(space: TermSpace, documents: Iterable[Document]) -> Counts:
             1 / (1 + tokens.offsets(matches.positions) / _LABEL_HALF_WEIGHT),
             matches.lengths > 1,
         )
-        of_terms = [summed(firsts, found, terms, x) for x in by_term]
-        of_labels = [summed(matches.positions, matches.concepts, concepts, x) for x in by_concept]
+        of_terms = summed(firsts, found, terms, *by_term)
+        of_labels = summed(matches.positions, matches.concepts, concepts, *by_concept)
         headings, _ = chunk.headings()
         return [_wordings(headings), *of_terms, *of_labels, _act_numbers(headings)]
 

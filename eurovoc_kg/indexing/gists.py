@@ -1,6 +1,6 @@
 """The few words that say what a document is about. Encoding all of it would take far longer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -39,26 +39,36 @@ class Gist(NamedTuple):
     """The text's most telling words, as written. Empty for a bare title."""
 
 
+_Finder = Callable[[list[Document], Featurizer], list[str]]
+
+
 def gists_of(documents: Sequence[Document], featurizer: Featurizer) -> list[Gist]:
+    keywords = _remembered(_keywords, documents, featurizer)
+    return list(map(Gist, topics_of(documents, featurizer), keywords))
+
+
+def topics_of(documents: Sequence[Document], featurizer: Featurizer) -> list[str]:
+    """Only the gists' topics, which take a fifth of the time."""
+    return _remembered(_topics, documents, featurizer)
+
+
+def _remembered(find: _Finder, documents: Sequence[Document], featurizer: Featurizer) -> list[str]:
+    def by_language(new: list[Document]) -> list[str]:
+        found: dict[Document, str] = {}
+        for own in grouped((x.language, x) for x in new).values():
+            found.update(zip(own, find(own, featurizer), strict=True))
+        return [found[x] for x in new]
+
     openings = [
         Document("", x.text[:_LONGEST_TEXT], x.language, x.title[:_LONGEST_HEADING])
         for x in documents
     ]
-    return _recent(featurizer.space).of(openings, lambda new: _gists(new, featurizer))
+    return _recent(featurizer.space, find).of(openings, by_language)
 
 
-@lru_cache(maxsize=1)
-def _recent(space: TermSpace) -> RecentResults[Document, Gist]:
+@lru_cache(maxsize=2)
+def _recent(space: TermSpace, find: _Finder) -> RecentResults[Document, str]:
     return RecentResults(GISTS_KEPT)
-
-
-def _gists(documents: list[Document], featurizer: Featurizer) -> list[Gist]:
-    gists: dict[int, Gist] = {}
-    for rows in grouped((x.language, row) for row, x in enumerate(documents)).values():
-        own = [documents[row] for row in rows]
-        found = map(Gist, _topics(own, featurizer), _keywords(own, featurizer))
-        gists.update(zip(rows, found, strict=True))
-    return [gists[row] for row in range(len(documents))]
 
 
 def _topics(documents: list[Document], featurizer: Featurizer) -> list[str]:

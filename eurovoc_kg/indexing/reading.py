@@ -12,7 +12,6 @@ from eurovoc_kg.indexing.genres import currencies, forms, genres, ministries
 from eurovoc_kg.text.analysis import Chunk
 from eurovoc_kg.text.label_matches import Matches
 from eurovoc_kg.text.space import Mentions, TermSpace
-from eurovoc_kg.text.stems import stemmer
 from eurovoc_kg.text.tokens import BREAK, Case, Tokens, token_spans
 
 SURE = 0.3
@@ -35,8 +34,7 @@ def read(space: TermSpace, chunk: Chunk) -> Reading:
     mentions, is_genre = space.mentions(chunk, matches), genres(space.thesaurus)[matches.concepts]
     minor = minor_words(space, chunk)
     # A formula is a genre's label, with the words around it that are of the same sort.
-    stem, known = stemmer(chunk.language), _form_stems(space, chunk.language)
-    alike = np.array([bool(x) and stem(x) in known for x in tokens.words])[tokens.numbers]
+    alike = matches.stems.among(_form_stems(space, chunk.language)).take(matches.stems.numbers)
     alike[mentions.firsts[_form_terms(space)[mentions.terms] & (mentions.weights > SURE)]] = True
     genre = covered(matches, is_genre)
     members = (alike & ~covered(matches, ~is_genre) | genre | minor) & (tokens.numbers != BREAK)
@@ -60,7 +58,7 @@ def read_one(space: TermSpace, document: Document) -> tuple[Tokens, Reading, lis
 def minor_words(space: TermSpace, chunk: Chunk) -> Array:
     """For every token: whether it is a stop word, a single letter or no word at all."""
     stop_words, tokens = space.stop_words(chunk.language), chunk.tokens
-    return np.array([len(word) < 2 or word in stop_words for word in tokens.words])[tokens.numbers]
+    return ((tokens.word_lengths < 2) | tokens.among(stop_words)).take(tokens.numbers)
 
 
 def covered(matches: Matches, chosen: Array) -> Array:

@@ -12,7 +12,7 @@ from eurovoc_kg.base.document import CELEX, Document
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.workers.threads import on_all_cores
 from eurovoc_kg.indexing.features import Features, Featurizer
-from eurovoc_kg.indexing.gists import Gist, gists_of
+from eurovoc_kg.indexing.gists import topics_of
 from eurovoc_kg.indexing.meaning import Meaning
 from eurovoc_kg.indexing.model import SLOW_DOCUMENTS_AT_ONCE, Model
 from eurovoc_kg.indexing.part import Evidence, IndexerPart, TrainingData
@@ -78,8 +78,8 @@ class SecondTrainer:
     @cached_property
     def _features(self) -> Features:
         sample = list(self._documents.take(self._sample))
-        titles = gists_of([replace(x, text="") for x in sample[1::2]], self._featurizer)
-        sample[1::2] = map(_plainly_written, sample[1::2], titles)
+        topics = topics_of([replace(x, text="") for x in sample[1::2]], self._featurizer)
+        sample[1::2] = map(_plainly_written, sample[1::2], topics)
         return self._featurizer.features(sample)
 
     def _judged(
@@ -138,8 +138,8 @@ class SecondTrainer:
         return np.array([entry.language != pivot for entry in self._documents.entries])
 
 
-def _plainly_written(document: Document, gist: Gist) -> Document:
+def _plainly_written(document: Document, topic: str) -> Document:
     """An act as a question or a note would have it: no formula in the title, and a short text."""
     start = len(document.text) // 8 if len(document.text) > _EXCERPT_CHARACTERS else 0
     text = document.text[start : start + _EXCERPT_CHARACTERS]
-    return replace(document, title=document.title and gist.topic, text=text)
+    return replace(document, title=document.title and topic, text=text)

@@ -8,6 +8,7 @@ from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.dicts import grouped, memoized
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.indexing.gists import topics_of
 from eurovoc_kg.indexing.part import (
     Candidates,
     Evidence,
@@ -28,7 +29,8 @@ class Spelling(ThesaurusPart):
     is_slow = True
 
     def evidence(self, batch: PartInput) -> Evidence:
-        documents, topics = list(batch.features.documents), [x.topic for x in batch.gists]
+        documents = list(batch.features.documents)
+        topics = topics_of(documents, batch.featurizer)
         languages = [document.language for document in documents]
         of_topic = self._cosines(topics, languages)
         texts = (

@@ -39,8 +39,9 @@ class Chunk(NamedTuple):
         """The tokens of the headings, and their positions in the whole texts."""
         starts = self.tokens.starts
         ends = np.minimum(starts[:-1] + self.heading_lengths, starts[1:] - 1)
-        spans = zip(starts, ends, starts[1:] - 1, strict=False)
-        positions = np.concatenate([np.append(np.arange(a, b), last) for a, b, last in spans])
+        reach = np.cumsum(sizes := ends - starts[:-1] + 1)
+        positions = np.repeat(ends + 1 - reach, sizes) + np.arange(reach[-1])
+        positions[reach - 1] = starts[1:] - 1  # Each keeps the break that ends its text.
         return self.tokens.at(positions).compact(), positions
 
 

@@ -37,6 +37,7 @@ class Matches(NamedTuple):
     """For every token: whether it is a name."""
     misleading: Array
     """For every token: whether it only looks like a word of some label, as a name may."""
+    stems: Tokens
 
 
 class _Entry(NamedTuple):
@@ -109,8 +110,9 @@ class LabelMatcher:
         }
 
     def find(self, tokens: Tokens) -> Matches:
-        (positions, lengths, keys), whole = self._finder.find_in_order(tokens.rewritten(self._stem))
-        names, misleading = self._names.find(tokens)
+        stems = tokens.rewritten(self._stem)
+        (positions, lengths, keys), whole = self._finder.find_in_order(stems)
+        names, misleading = self._names.find(tokens, stems)
         named = self._by_key[keys]
         place, entries = m.cell_rows(named), named.indices
         single = lengths[place] == 1
@@ -125,13 +127,14 @@ class LabelMatcher:
         misleading |= self._clipped(tokens, positions[place[~kept]], entries[~kept])
         place, entries = place[kept], entries[kept]
         # Two labels of a descriptor may match in one place. The preferred one counts.
-        order = np.lexsort((~self._preferred[entries], self._concepts[entries], place))
+        cells = place.astype(np.int64) * len(self._thesaurus) + self._concepts[entries]
+        order = np.argsort(2 * cells + ~self._preferred[entries], kind="stable")
         place, entries = place[order], entries[order]
         concepts = self._concepts[entries]
         first = (np.diff(place, prepend=-1) != 0) | (np.diff(concepts, prepend=-1) != 0)
         place, preferred = place[first], self._preferred[entries[first]]
         found = positions[place], lengths[place], concepts[first], preferred, whole[place]
-        return Matches(*found, names, misleading)
+        return Matches(*found, names, misleading, stems)
 
     def _agree(self, tokens: Tokens, positions: Array, entries: Array, names: Array) -> Array:
         """Whether the word at each position is the one-word label that shares its stem."""

@@ -76,7 +76,8 @@ class TermFinder:
     def find_in_order(self, tokens: Tokens) -> tuple[Occurrences, Array]:
         """The occurrences in text order, and which of them are not inside a longer one."""
         found = self.find(tokens)
-        order = np.lexsort((-found.lengths, found.positions))
+        keys = found.positions * found.lengths.max(initial=0) - found.lengths
+        order = np.argsort(keys, kind="stable")  # It merges the runs that are in order already.
         ends = (found.positions + found.lengths)[order]
         whole = ends > np.append(0, np.maximum.accumulate(ends)[:-1])
         return Occurrences(*(column[order] for column in found)), whole

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
@@ -81,10 +81,19 @@ class Tokens:
     def _owners(self) -> Array:
         return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.starts))
 
+    def among(self, words: Set[str]) -> Array:
+        """For each of `self.words`: whether it is one of these."""
+        return np.fromiter(map(words.__contains__, self.words), bool, len(self.words))
+
+    @cached_property
+    def word_lengths(self) -> Array:
+        return np.fromiter(map(len, self.words), np.int32, len(self.words))
+
     def rewritten(self, rewrite: Callable[[str], str]) -> "Tokens":
         """Every word replaced, with positions unchanged. An empty word becomes a break."""
         words = _numbering()
-        renumbered = np.array([words[word and rewrite(word)] for word in self.words], np.int32)
+        new = chain([""], map(rewrite, self.words[1:]))
+        renumbered = np.fromiter(map(words.__getitem__, new), np.int32, len(self.words))
         return replace(self, words=list(words), numbers=renumbered[self.numbers])
 
     def at(self, positions: Array) -> "Tokens":

@@ -18,8 +18,9 @@ _STOP_WORD_DOCUMENTS = 25
 
 def content_positions(tokens: Tokens, stop_words: Set[str]) -> Array:
     """The positions of all tokens but single letters and stop words. Breaks are kept."""
-    dropped = [len(word) == 1 or word in stop_words for word in tokens.words[1:]]
-    return np.flatnonzero(~np.array([False, *dropped])[tokens.numbers])
+    kept = (tokens.word_lengths > 1) & ~tokens.among(stop_words)
+    kept[BREAK] = True
+    return np.flatnonzero(kept.take(tokens.numbers))
 
 
 def content_lemmas(tokens: Tokens, language: str, stop_words: Set[str]) -> Tokens:

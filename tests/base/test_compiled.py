@@ -31,6 +31,15 @@ def test_the_best_products_are_positive_and_ties_go_to_the_higher_column(monkeyp
         assert (found.toarray() == expected).all()
 
 
+@pytest.mark.parametrize("width", [1, 33, 5000])
+def test_the_best_products_of_a_wide_matrix_with_empty_rows(monkeypatch, width):
+    rng = np.random.default_rng(0)
+    left, right = (m.Sparse(rng.random(x, np.float32) ** 9 // 0.001) for x in [(40, 3), (3, width)])
+    plain, compiled = both_ways(monkeypatch, m, lambda: m.top_products(left, right, 20))
+    assert 0 in np.diff(left.indptr) and plain.nnz
+    assert (plain != compiled).nnz == 0
+
+
 def test_a_product_with_some_rows_of_a_wide_matrix(monkeypatch):
     left, right, slots = drawn(6, 40) * (drawn(1, 40) > 0), drawn(9, 40), np.zeros(40, np.int32)
     arguments = m.Sparse(left), m.Sparse(right), slice(2, 7), slots
@@ -52,7 +61,7 @@ def test_texts_are_cut_alike(monkeypatch):
     texts = [
         "".join(letters[n] for n in rng.integers(len(letters), size=n % 30)) for n in range(300)
     ]
-    texts.append(" ".join(f"{n % 40_000}/1" for n in range(50_000)))  # The table must grow.
+    texts.append(" ".join(f"{n % 40_000}/1" for n in range(50_000)))  # Too many for one table.
     plain, compiled = both_ways(monkeypatch, tokens, lambda: tokens.tokenize(texts))
     assert plain.words == compiled.words
     for name in ("numbers", "starts", "cases"):

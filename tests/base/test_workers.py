@@ -7,6 +7,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from itertools import count, islice
 
@@ -76,6 +77,12 @@ def test_texts_on_disk_come_back_as_they_were(monkeypatch):
     kept = BatchedDocuments.on_disk(iter(documents)).take([1, 4])
     assert list(kept) == [documents[1], documents[4]]
     assert kept.entries[1].fingerprint == documents[4].fingerprint
+
+
+def test_no_thread_outlives_the_workers_to_warn_of_a_leak_at_exit():
+    before = set(threading.enumerate())
+    assert list(share(abs, range(-5, 0))) == [5, 4, 3, 2, 1]
+    assert set(threading.enumerate()) <= before
 
 
 def test_a_workers_error_is_the_callers():
@@ -203,6 +210,16 @@ def test_a_sample_of_long_texts_has_fewer_and_never_none():
 def test_a_sum_over_a_large_corpus_keeps_growing():
     counts = m.Sparse(np.array([[2**24], [1], [1]], dtype=np.float32))
     assert m.sums(counts, axis=0).tolist() == [2**24 + 2]
+
+
+@pytest.mark.parametrize("shape", [(4, 9), (2**25, 2**31 - 1)])
+@pytest.mark.parametrize("count", [0, 300])
+def test_matrices_with_the_same_cells_are_summed_as_each_is_alone(shape, count):
+    rows, columns, values = np.random.default_rng(0).integers(0, 3, (3, count))
+    both = [values.astype(np.float32), values > 1]
+    for found, own in zip(m.from_same_cells(rows, columns, shape, both), both, strict=True):
+        expected = m.from_cells(rows, columns, (4, 9), own.astype(np.float32))
+        assert found.data.all() and (found[:4, :9] != expected).nnz == 0
 
 
 def test_a_matrix_in_blocks_gives_what_it_gives_whole(monkeypatch):
