@@ -119,7 +119,7 @@ class Session:
             ) from error
 
     def nothing_to_undo(self, message: str, *steps: Step) -> InputError:
-        """The error to raise. A stopped run may have undone it already, so its write is finished."""
+        """The error to raise. If a stopped run undid it already, this finishes its write."""
         self.try_to_run(*steps)
         return InputError(message)
 
