@@ -29,22 +29,6 @@ def from_cells(
     return Sparse((data, (rows, columns)), shape=shape, dtype=np.float32)
 
 
-def from_same_cells(
-    rows: Array, columns: Array, shape: tuple[int, int], values: Sequence[Array]
-) -> list[Sparse]:
-    """`from_cells` for each array of values, without zeros. The cells are sorted only once."""
-    shift = len(rows).bit_length()
-    if (shape[0] * shape[1]) >> (63 - shift):
-        return [at_least(from_cells(rows, columns, shape, x), -np.inf) for x in values]
-    # Sorting numbers that hold their own position is several times faster than `argsort`.
-    keys = np.sort((rows.astype(np.int64) * shape[1] + columns) << shift | np.arange(len(rows)))
-    order, cells = keys & (1 << shift) - 1, keys >> shift
-    firsts = np.flatnonzero(np.diff(cells, prepend=-1))
-    starts = np.searchsorted(cells[firsts], np.arange(shape[0] + 1) * shape[1])
-    ones = Sparse((np.ones(len(firsts), np.float32), columns[order[firsts]], starts), shape)
-    return [with_values(ones, np.add.reduceat(x.take(order), firsts, dtype=float)) for x in values]
-
-
 def from_rows(rows: Sequence[Collection[int]], width: int) -> Sparse:
     """A 0/1 matrix from the columns that each row holds."""
     owners = np.repeat(np.arange(len(rows)), [len(row) for row in rows])

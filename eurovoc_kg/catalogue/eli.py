@@ -9,7 +9,7 @@ from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.catalogue.entries import CatalogueEntry
 from eurovoc_kg.graph.namespaces import EKG, PREFIXES, XSD, Namespace
-from eurovoc_kg.graph.terms import Minter, below, describe, owned, path_segment
+from eurovoc_kg.graph.terms import Minter, below, describe, path_segment
 from eurovoc_kg.sources.identifiers import eli, language_iri
 from eurovoc_kg.sources.reading import PROGRAM, is_address
 
@@ -58,7 +58,8 @@ def _triples(versions: list[CatalogueEntry], mint: Minter) -> Iterator[Triple]:
         for rank, heading in enumerate(entry.headings, start=1):
             if heading.score is not None:
                 facts = (EKG.concept, NamedNode(heading.iri)), (EKG.score, heading.score)
-                yield from owned(node, EKG.suggestion, below(node, "suggestion", rank), *facts)
+                yield Triple(node, EKG.suggestion, suggestion := below(node, "suggestion", rank))
+                yield from describe(suggestion, None, *facts)
 
 
 def _work(versions: list[CatalogueEntry], mint: Minter) -> NamedNode:

@@ -91,7 +91,6 @@ def _given(
 
 def owned(
     owner: NamedNode, predicate: NamedNode, node: NamedNode, *facts: tuple[NamedNode, Value]
-) -> Iterator[Triple]:
+) -> list[str]:
     """The link to a node that belongs to `owner`, such as a suggestion, and that node's facts."""
-    yield Triple(owner, predicate, node)
-    yield from describe(node, None, *facts)
+    return [f"{owner!s} {predicate!s} {node!s}", *stated(node, None, *facts)]

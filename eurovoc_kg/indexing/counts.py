@@ -14,6 +14,7 @@ from scipy import sparse
 
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.archive import archived
+from eurovoc_kg.base.cells import Cells
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.scratch import Scratch
@@ -78,14 +79,8 @@ def counts_of(space: TermSpace, documents: Iterable[Document]) -> Counts:
     terms, concepts = len(space), len(space.thesaurus)
 
     def rows_for(chunk: Chunk) -> list[Sparse]:
-        tokens = chunk.tokens
+        tokens, size = chunk.tokens, len(chunk.tokens)
         matches, (firsts, _, found, weights), _ = read(space, chunk)
-
-        def summed(positions: Array, columns: Array, width: int, *values: Array) -> list[Sparse]:
-            return m.from_same_cells(
-                tokens.owners(positions), columns, (len(tokens), width), values
-            )
-
         body = weights * (found < space.body_terms)
         by_term = (
             body,
@@ -100,10 +95,11 @@ def counts_of(space: TermSpace, documents: Iterable[Document]) -> Counts:
             1 / (1 + tokens.offsets(matches.positions) / _LABEL_HALF_WEIGHT),
             matches.lengths > 1,
         )
-        of_terms = summed(firsts, found, terms, *by_term)
-        of_labels = summed(matches.positions, matches.concepts, concepts, *by_concept)
+        of_terms = Cells(tokens.owners(firsts), found, (size, terms))
+        of_labels = Cells(tokens.owners(matches.positions), matches.concepts, (size, concepts))
+        sums = [*map(of_terms.sums, by_term), *map(of_labels.sums, by_concept)]
         headings, _ = chunk.headings()
-        return [_wordings(headings), *of_terms, *of_labels, _act_numbers(headings)]
+        return [_wordings(headings), *sums, _act_numbers(headings)]
 
     widths = [_WORDINGS, *[terms] * 3, *[concepts] * 6, NUMBERS]
     wordings, *matrices = analysis.matrices(rows_for, widths)

@@ -14,6 +14,7 @@ from scipy import sparse
 
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.archive import Archive, prefixed
+from eurovoc_kg.base.cells import Cells
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.workers.threads import on_all_cores
@@ -226,28 +227,12 @@ def _counted(uses: _Uses, texts: int) -> _BlockCounts:
     columns = np.zeros(len(uses.names), dtype=np.int64)
     used = np.flatnonzero(np.bincount(uses.features, minlength=len(columns)))
     columns[used] = [_column(uses.names[feature]) for feature in used.tolist()]
-    cells, cell = _distinct(uses.rows.astype(np.int64) * BLOCK_WIDTH + columns[uses.features])
+    cells = Cells(uses.rows, columns[uses.features], (texts, BLOCK_WIDTH))
     # A feature's place is that of its first certain use, or else of its first uncertain one.
-    firsts = np.full(len(cells), 2.0)
-    np.minimum.at(firsts, cell, uses.places + (uses.weights < _CERTAIN_WEIGHT))
-    values = (
-        np.bincount(cell, uses.weights, len(cells)),
-        np.bincount(cell, uses.weights * uses.in_heading, len(cells)),
-        firsts % 1,
-    )
-    rows, found = np.divmod(cells, BLOCK_WIDTH)
-    pattern = m.from_cells(rows, found, (texts, BLOCK_WIDTH))
-    return _BlockCounts(*(m.with_values(pattern, value) for value in values))
-
-
-def _distinct(keys: Array) -> tuple[Array, Array]:
-    """`np.unique` with the inverse. Sorting keys with their positions is faster than `argsort`."""
-    bits = len(keys).bit_length()
-    packed = np.sort(keys << bits | np.arange(len(keys)))
-    is_first = np.diff(packed >> bits, prepend=-1) > 0
-    inverse = np.empty(len(keys), dtype=np.int64)
-    inverse[packed & ((1 << bits) - 1)] = np.cumsum(is_first) - 1
-    return packed[is_first] >> bits, inverse
+    firsts = cells.minima(uses.places + (uses.weights < _CERTAIN_WEIGHT))
+    places = m.with_values(firsts, firsts.data % 1)
+    sums = map(cells.sums, (uses.weights, uses.weights * uses.in_heading))
+    return _BlockCounts._make([*sums, places])
 
 
 def _uses(terms: TermSpace, chunk: Chunk) -> list[_Uses]:

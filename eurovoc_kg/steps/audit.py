@@ -27,6 +27,7 @@ from eurovoc_kg.graph.namespaces import DQV, EKG, RDF, RDFS
 from eurovoc_kg.graph.objects import Packed
 from eurovoc_kg.graph.pruning import is_pruned
 from eurovoc_kg.graph.state import Draft, State
+from eurovoc_kg.graph.statements import Statement
 from eurovoc_kg.graph.terms import as_term, below, describe, owned, short_hash
 from eurovoc_kg.steps.model import MODEL, encoder_parameter, stored_label_vectors
 from eurovoc_kg.steps.step import Output, Step
@@ -126,7 +127,7 @@ class _Writer:
                 *((EKG.nearestDescriptor, self._concepts[c]) for c in topic.descriptors),
             )
 
-    def shares(self, row: int) -> Iterator[Triple]:
+    def shares(self, row: int) -> Iterator[Statement]:
         document = self._contents.document_nodes[row]
         for place, (topic, share) in enumerate(m.ranked_row(self._findings.shares, row)):
             if share >= _STORED_SHARE or not place:
@@ -193,7 +194,7 @@ class _Writer:
                 ),
             )
 
-    def proposals(self) -> Iterator[Triple]:
+    def proposals(self) -> Iterator[Statement]:
         for proposal in self._findings.proposals:
             concept = self._concepts[proposal.concept]
             other = None if proposal.other is None else self._concepts[proposal.other]
@@ -217,7 +218,9 @@ class _Writer:
             )
             yield from self._parts(node, concept, proposal)
 
-    def _parts(self, node: NamedNode, concept: NamedNode, proposal: Proposal) -> Iterator[Triple]:
+    def _parts(
+        self, node: NamedNode, concept: NamedNode, proposal: Proposal
+    ) -> Iterator[Statement]:
         for number, part in enumerate(proposal.parts, start=1):
             part_node = below(node, "part", number)
             yield from owned(

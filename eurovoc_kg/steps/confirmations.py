@@ -5,7 +5,7 @@ The `sheets` layer has the subjects that were settled for documents which are no
 
 from collections.abc import Iterator
 
-from pyoxigraph import Literal, NamedNode, Triple
+from pyoxigraph import Literal, NamedNode
 
 from eurovoc_kg.edits import sheet_rows
 from eurovoc_kg.edits.confirmations import AREA, Confirmation, confirmations
@@ -13,6 +13,7 @@ from eurovoc_kg.edits.sealing import seal_entries
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.namespaces import DCT, EKG, PROV, XSD
 from eurovoc_kg.graph.state import Draft
+from eurovoc_kg.graph.statements import Statement
 from eurovoc_kg.graph.terms import Minter, below, describe, owned, short_hash
 from eurovoc_kg.steps.step import Output, Step
 
@@ -20,7 +21,7 @@ from eurovoc_kg.steps.step import Output, Step
 _PER_SEGMENT = 50
 
 
-def _triples(confirmation: Confirmation, mint: Minter) -> Iterator[Triple]:
+def _triples(confirmation: Confirmation, mint: Minter) -> Iterator[Statement]:
     node = mint("confirmation", *confirmation.key)
     yield from describe(
         node,

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from itertools import count
 
-from pyoxigraph import Triple
-
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.namespaces import EKG
+from eurovoc_kg.graph.statements import Statement
 from eurovoc_kg.graph.terms import below, owned
 from eurovoc_kg.similarity.duplicates import near_duplicates
 from eurovoc_kg.steps.step import Output, Step, segments_by_batch
@@ -19,7 +18,7 @@ def _link(contents: Contents) -> Output:
     pairs = near_duplicates(contents.texts.documents, state.settings.seed, state.root)
     pair = next(pairs, None)
 
-    def about(row: int) -> Iterator[Triple]:
+    def about(row: int) -> Iterator[Statement]:
         nonlocal pair
         numbers = count(1)
         while pair and pair.second == row:

@@ -10,7 +10,6 @@ from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
-from pyoxigraph import Triple
 
 from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.archive import Archive
@@ -21,7 +20,7 @@ from eurovoc_kg.graph.manifest import OUTDATED, Segment
 from eurovoc_kg.graph.namespaces import EKG
 from eurovoc_kg.graph.pruning import is_pruned
 from eurovoc_kg.graph.state import Draft
-from eurovoc_kg.graph.statements import terms_of
+from eurovoc_kg.graph.statements import Statement, terms_of
 from eurovoc_kg.graph.terms import below, owned, short_hash
 from eurovoc_kg.similarity.collection import Collection, Key, RowMatch
 from eurovoc_kg.similarity.vectors import SimilaritySpace, Vectors
@@ -167,7 +166,7 @@ def _segments(contents: Contents, collection: Collection, first: int) -> list[Se
     collection.find_translations(rows)
     matches = collection.matches(rows, contents.state.settings.neighbours)
 
-    def edge(source: int, name: int | str, match: RowMatch) -> Iterator[Triple]:
+    def edge(source: int, name: int | str, match: RowMatch) -> Iterator[Statement]:
         node = below(nodes[source], "similarity", name)
         yield from owned(
             nodes[source],
@@ -178,7 +177,7 @@ def _segments(contents: Contents, collection: Collection, first: int) -> list[Se
             (EKG.translation, match.translation or None),
         )
 
-    def edges(row: int) -> Iterator[Triple]:
+    def edges(row: int) -> Iterator[Statement]:
         for number, match in enumerate(next(matches), start=1):
             yield from edge(row, number, match)
             if match.translation and match.row < first:

@@ -14,6 +14,7 @@ from eurovoc_kg.base.matrices import Sparse
 from eurovoc_kg.base.settings import Method
 from eurovoc_kg.graph.contents import BatchSubjects, Contents
 from eurovoc_kg.graph.namespaces import EKG
+from eurovoc_kg.graph.statements import Statement
 from eurovoc_kg.graph.terms import below, owned
 from eurovoc_kg.graph.texts import Batch, Entry
 from eurovoc_kg.indexing.associates import DESCRIPTORS_RETURNED
@@ -65,7 +66,7 @@ def unreadable(contents: Contents) -> list[Entry]:
     return [entry for at, entry in enumerate(entries) if at not in seen]
 
 
-def _suggestions(model: Model, given: _Given) -> Iterator[Triple]:
+def _suggestions(model: Model, given: _Given) -> Iterator[Statement]:
     concepts = list(map(NamedNode, model.thesaurus.iris))
     scores = model.unbiased_scores(given.held_out, given.unseen)
     subjects = given.assigned.matrix(model.thesaurus.numbers)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from pyoxigraph import Literal, Triple
+from pyoxigraph import Literal
 
 from eurovoc_kg.audit.terms.indexing import Indexing
 from eurovoc_kg.audit.terms.proposing import propose_terms
@@ -17,6 +17,7 @@ from eurovoc_kg.edits.review_entries import reviews
 from eurovoc_kg.evaluation.reviews import Verdict
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.namespaces import EKG, RDFS
+from eurovoc_kg.graph.statements import Statement
 from eurovoc_kg.graph.terms import below, describe, owned
 from eurovoc_kg.steps import mappings
 from eurovoc_kg.steps.audit import AUDIT, has_read_removed
@@ -67,7 +68,7 @@ def _by_document(cells: list[tuple[str, str]], contents: Contents) -> Sparse:
     return m.from_rows(rows, len(thesaurus))
 
 
-def _triples(term: NewTerm, contents: Contents) -> Iterator[Triple]:
+def _triples(term: NewTerm, contents: Contents) -> Iterator[Statement]:
     def tagged(text: str, language: str = term.language) -> Literal | None:
         return Literal(text, language=language) if text else None
 

@@ -212,16 +212,6 @@ def test_a_sum_over_a_large_corpus_keeps_growing():
     assert m.sums(counts, axis=0).tolist() == [2**24 + 2]
 
 
-@pytest.mark.parametrize("shape", [(4, 9), (2**25, 2**31 - 1)])
-@pytest.mark.parametrize("count", [0, 300])
-def test_matrices_with_the_same_cells_are_summed_as_each_is_alone(shape, count):
-    rows, columns, values = np.random.default_rng(0).integers(0, 3, (3, count))
-    both = [values.astype(np.float32), values > 1]
-    for found, own in zip(m.from_same_cells(rows, columns, shape, both), both, strict=True):
-        expected = m.from_cells(rows, columns, (4, 9), own.astype(np.float32))
-        assert found.data.all() and (found[:4, :9] != expected).nnz == 0
-
-
 def test_a_matrix_in_blocks_gives_what_it_gives_whole(monkeypatch):
     dense = np.random.default_rng(0).integers(0, 4, (60, 30)).astype(np.float32)
     monkeypatch.setattr(m, "_CELLS_AT_ONCE", 17)
