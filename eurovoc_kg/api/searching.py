@@ -10,6 +10,7 @@ from eurovoc_kg.base.errors import InputError, check_limit
 from eurovoc_kg.base.language_tags import matching, same_language
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.graph.contents import Contents, cached, cached_by
+from eurovoc_kg.graph.document_subjects import document_subjects
 from eurovoc_kg.graph.manifest import digest_of
 from eurovoc_kg.maps.data import PlaceMap
 from eurovoc_kg.maps.mentions import PlaceMentions
@@ -25,7 +26,7 @@ from eurovoc_kg.sources.lists import several
 from eurovoc_kg.sources.tidy import document_id
 from eurovoc_kg.steps.house_rules import HOUSE_RULES, house_lookup
 from eurovoc_kg.steps.positions import in_cluster
-from eurovoc_kg.steps.search import document_subjects, search_index
+from eurovoc_kg.steps.search import search_index
 from eurovoc_kg.text.languages import language_code
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED
 

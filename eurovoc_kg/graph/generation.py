@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from pyoxigraph import NamedNode, Quad, Store
+from pyoxigraph import NamedNode, Store
 
 from eurovoc_kg.base.atomic import write_file
 from eurovoc_kg.graph.loading import SMALLEST_BULK_LOAD, Segments, StoreLoader, size_of
@@ -16,6 +16,8 @@ from eurovoc_kg.graph.terms import Minter
 
 # Deleting a triple costs several times as much as loading one.
 _DELETION_COST = 8
+# Segments that are so much larger than those that they replace are not compared with them.
+_MOST_GROWTH = 4
 # After each bulk load the store merges its files, so loads should be few.
 _SMALLEST_LOAD_AHEAD = 150_000
 
@@ -102,10 +104,11 @@ class NextGeneration:
             self._store = Store(self._folder)
         if outdated:
             self._finish_loading()  # They may still be on their way in.
-        for graph, segment in outdated:
-            for quad in self._objects.quads(segment):
-                self._store.remove(Quad(quad.subject, quad.predicate, quad.object, graph))
-        self._held = self._held - outdated
+            graphs = {graph for graph, _ in outdated}
+            new = {pair for pair in wanted - self._held if pair[0] in graphs}
+            new = new if size_of(new) <= _MOST_GROWTH * size_of(outdated) else set()
+            self._loader.exchange(self._store, outdated, new)
+            self._held = self._held - outdated | new
         self._loader.start(self._store, wanted - self._held, shared)
         self._held |= wanted
         return self._store

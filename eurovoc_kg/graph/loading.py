@@ -4,8 +4,10 @@ import math
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from io import BytesIO
+from itertools import chain
 
-from pyoxigraph import NamedNode, RdfFormat, Store
+from pyoxigraph import NamedNode, RdfFormat, Store, parse
 
 from eurovoc_kg import progress
 from eurovoc_kg.base.workers.local import cores
@@ -46,10 +48,17 @@ class StoreLoader:
         def load() -> None:
             with reading:
                 quads = next(parts, b"")
-            into = store.bulk_load if total >= SMALLEST_BULK_LOAD else store.load
-            into(quads, RdfFormat.N_QUADS, lenient=True)
+            _load(store, quads, total)
 
         self._loads += [(self._pool.submit(load), load) for _ in range(number)]
+
+    def exchange(self, store: Store, old: Segments, new: Segments) -> None:
+        """Put `new` in the place of `old`, now. What they share stays, which is often most."""
+        before, after = (set(chain(*map(BytesIO, self._blocks(x)))) for x in (old, new))
+        for quad in parse(b"".join(before - after), RdfFormat.N_QUADS, lenient=True):
+            store.remove(quad)
+        added = after - before
+        _load(store, b"".join(added), len(added))
 
     def finish(self) -> None:
         loads, self._loads = self._loads, []
@@ -72,11 +81,20 @@ class StoreLoader:
         """N-Quads, in at most `number` parts. Each is read only when its turn has come."""
         ends = [size_of(segments) * (part + 1) / number for part in range(number - 1)]
         blocks, lines = [], 0
+        for block in self._blocks(segments):
+            blocks.append(block)
+            lines += block.count(b"\n")
+            if ends and lines >= ends[0]:
+                part, blocks, ends = b"".join(blocks), [], ends[1:]
+                yield part
+        yield b"".join(blocks)
+
+    def _blocks(self, segments: Segments) -> Iterator[bytes]:
         for graph, segment in sorted(segments, key=lambda pair: (pair[0].value, pair[1].file)):
             for block in blocks_of(self._objects.content(segment.file)):
-                blocks.append(block.replace(b".\n", f"{graph} .\n".encode()))
-                lines += block.count(b"\n")
-                if ends and lines >= ends[0]:
-                    part, blocks, ends = b"".join(blocks), [], ends[1:]
-                    yield part
-        yield b"".join(blocks)
+                yield block.replace(b".\n", f"{graph} .\n".encode())
+
+
+def _load(store: Store, quads: bytes, count: int) -> None:
+    into = store.bulk_load if count >= SMALLEST_BULK_LOAD else store.load
+    into(quads, RdfFormat.N_QUADS, lenient=True)

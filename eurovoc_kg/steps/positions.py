@@ -10,13 +10,13 @@ from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.graph.contents import Contents
+from eurovoc_kg.graph.document_subjects import document_subjects
 from eurovoc_kg.graph.namespaces import EKG, RDFS
 from eurovoc_kg.graph.state import State
 from eurovoc_kg.graph.terms import describe
 from eurovoc_kg.maps.data import Cluster, DocumentMap, Point
 from eurovoc_kg.maps.layout import cluster_names, clusters_of, lay_out
 from eurovoc_kg.similarity.vectors import concept_weights
-from eurovoc_kg.steps.search import document_subjects
 from eurovoc_kg.steps.similarity import SIMILARITY, fitted, stored_collection
 from eurovoc_kg.steps.step import Output, Step, segments_by_batch
 

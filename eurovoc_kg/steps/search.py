@@ -10,15 +10,11 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-import numpy as np
-
 from eurovoc_kg import progress
-from eurovoc_kg.base import matrices as m
 from eurovoc_kg.base.archive import archived
 from eurovoc_kg.base.batches import characters, in_batches
 from eurovoc_kg.base.dicts import memoized
 from eurovoc_kg.base.document import Document
-from eurovoc_kg.base.matrices import Sparse
 from eurovoc_kg.base.workers import share, spread
 from eurovoc_kg.graph.contents import Contents, cached, cached_by
 from eurovoc_kg.graph.manifest import digest_of
@@ -118,20 +114,3 @@ def _members_in_memory(contents: Contents, texts: str) -> Members:
     batch = next(x for x in contents.texts.batches if x.texts == texts)
     documents = list(contents.texts.read(batch))
     return index_members(documents, _places(gazetteers(contents), documents))
-
-
-@cached
-def document_subjects(contents: Contents) -> Sparse:
-    """Documents by concepts: those that people assigned, or else the selected suggestions."""
-    assigned = contents.subjects
-    if "suggestions" not in contents.state.layers or assigned.getnnz(axis=1).all():
-        return assigned
-    rows = {node: row for row, node in enumerate(contents.document_nodes)}
-    layers = ["documents", "subjects", "suggestions", "confirmations"]
-    found = contents.ask("pipeline/suggested-subjects", layers).terms
-    return assigned + m.from_cells(
-        [rows[document] for document, _, _ in found],
-        [contents.thesaurus.numbers[concept.value] for _, concept, _ in found],
-        assigned.shape,
-        np.array([float(score.value) for _, _, score in found]),
-    )
