@@ -36,9 +36,18 @@ def timed(call: str, values: dict[str, Any], workspace: Path, is_kept: bool) -> 
 
     os.chdir(workspace.parent)
     graph = _kept_graph(workspace) if is_kept else KnowledgeGraph(workspace)
-    names, start = {**values, "g": graph, "Corpus": Corpus, "setup": setup}, time.perf_counter()
+    names = {**values, "g": graph, "Corpus": Corpus, "setup": setup, "every_query": every_query}
+    start = time.perf_counter()
     eval(call, names)
     return time.perf_counter() - start
+
+
+def every_query(graph: Any, concept: str, id: str) -> None:
+    from eurovoc_kg.graph.queries import questions
+
+    given = {"concept": concept, "id": id, "other": concept}
+    for name, query in questions().items():
+        graph.query(name, **{x: given[x] for x, default in query.parameters.items() if not default})
 
 
 def without_row(commands: list[str], calls: list[str]) -> list[str]:

@@ -70,6 +70,7 @@ BEFORE_SERVING = [
         "g.query('documents-about', concept=concept)"),
     Row("query, over all acts", ASKS, "query descriptor-usage --timeout 600",
         "g.query_within(600, 'descriptor-usage')"),
+    Row("query, every named one", ASKS, "", "every_query(g, concept, id)"),
     Row("document", ASKS, "", "g.holds(id), g.document(id), g.one_document(id)"),
     Row("indexer", ASKS, "", "g.exists, g.thesaurus, g.label_language('fr'), g.indexer()"),
     Row("map-places", SLOW, "map-places", "g.write_map(g.place_map(), 'places.html')"),

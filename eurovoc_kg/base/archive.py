@@ -66,7 +66,7 @@ def _entries(name: str, value: Any) -> Iterator[tuple[str, bytes]]:
         np.save(buffer, value, allow_pickle=False)
         yield f"{name}.npy", buffer.getvalue()
     else:
-        yield f"{name}.json", orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
+        yield f"{name}.json", orjson.dumps(value, tuple, orjson.OPT_SERIALIZE_NUMPY)
 
 
 class Archive:

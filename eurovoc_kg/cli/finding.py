@@ -59,6 +59,7 @@ def search(
     limit: Limit = 10,
     label_language: o.LabelLanguage = None,
     layout: o.Output = o.Format.TABLE,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Find documents by words or descriptor, in any language.
 

@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
-from pyoxigraph import Literal, NamedNode, Triple
+from pyoxigraph import Literal, NamedNode, Store, Triple
 
-from eurovoc_kg import progress
+from eurovoc_kg.base.workers.threads import on_all_cores
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.namespaces import EKG, RDFS
 from eurovoc_kg.graph.queries import Query, named_queries
+from eurovoc_kg.graph.results import Result, run_query
 from eurovoc_kg.graph.statements import line_of
 from eurovoc_kg.graph.terms import below, describe, short_hash
 from eurovoc_kg.steps.step import Output, Step
 
+_CHECKED = ("thesaurus", "structure")
 _FOLDER = "checks/"
 
 
@@ -27,15 +30,18 @@ def severity_of(check: Query) -> str:
 
 
 def _check(contents: Contents) -> Output:
-    statements = {
-        line_of(triple)
-        for name, query in progress.track(checks().items(), "Checking the thesaurus")
-        for triple in _findings(contents, name, query)
-    }
-    return Output([contents.objects.put_statements(sorted(statements))])
+    queries, graphs = checks(), list(map(contents.mint.layer, _CHECKED))
+
+    def answers(store: Store) -> list[Result]:  # The store answers without the GIL.
+        answer = partial(run_query, store, graphs=graphs)
+        return on_all_cores(answer, list(queries.values()), "Checking the thesaurus")
+
+    answered = zip(queries.items(), contents.state.with_store(_CHECKED, answers), strict=True)
+    triples = (x for check, found in answered for x in _findings(contents, *check, found))
+    return Output([contents.objects.put_statements(sorted(set(map(line_of, triples))))])
 
 
-def _findings(contents: Contents, name: str, query: Query) -> Iterator[Triple]:
+def _findings(contents: Contents, name: str, query: Query, found: Result) -> Iterator[Triple]:
     check = contents.mint("check", name)
     yield from describe(
         check,
@@ -44,7 +50,6 @@ def _findings(contents: Contents, name: str, query: Query) -> Iterator[Triple]:
         (RDFS.comment, query.description),
         (EKG.severity, severity_of(query)),
     )
-    found = contents.ask(query.name, ["thesaurus", "structure"])
     for terms in found.terms:
         row = dict(zip(found.columns, terms, strict=True))
         concept, other, detail = row.get("concept"), row.get("other"), _shown(row.get("detail"))

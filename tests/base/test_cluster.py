@@ -53,6 +53,10 @@ class LocalCluster:
             client.wait_for_workers(count, timeout=60)
         return self
 
+    def tasks_done(self):
+        with Client(self.address, set_as_default=False) as client:
+            return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
     def _start(self, *arguments):
         local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
         command = [sys.executable, "-m", "dask", *arguments, *local]
@@ -87,17 +91,24 @@ def test_commands_print_the_same(shared_cluster, sample_folder, tmp_path, comman
     texts = tmp_path / "texts.jsonl"
     texts.write_bytes(b"".join(SAMPLE_DOCUMENTS.read_bytes().splitlines(keepends=True)[:3]))
     arguments = (*command, texts, "-w", sample_folder, "--format", "jsonl")
-    with Client(dask.address, set_as_default=False) as client:
-
-        def tasks_done():
-            counts = client.run(lambda dask_worker: dask_worker.state.executed_count)
-            return sum(counts.values())
-
-        before = tasks_done()
-        there = cli(*arguments, "--scheduler", dask.address)
-        assert tasks_done() >= before + 4
+    before = dask.tasks_done()
+    there = cli(*arguments, "--scheduler", dask.address)
+    assert dask.tasks_done() >= before + 4
     here = cli(*arguments)
     assert (json_lines(there), there.stderr) == (json_lines(here), here.stderr)
+
+
+def test_a_local_layer_is_learnt_alike_from_examples_read_by_workers(dask, sample, tmp_path):
+    sample.export_model(tmp_path / "base.zip")
+    for name in ("here", "there"):
+        KnowledgeGraph(tmp_path / name).load(tmp_path / "base.zip")
+        KnowledgeGraph(tmp_path / name).add(SAMPLE_DOCUMENTS)
+    KnowledgeGraph(tmp_path / "here").train()
+    before = dask.tasks_done()
+    with on_cluster(dask.address):
+        KnowledgeGraph(tmp_path / "there").train()
+    assert dask.tasks_done() > before
+    assert digests(tmp_path / "here") == digests(tmp_path / "there")
 
 
 def test_files_are_read_alike_by_workers_in_another_folder(dask, tmp_path, monkeypatch):

@@ -77,9 +77,10 @@ def test_settings_are_remembered(copy):
 @pytest.mark.slow
 def test_a_store_changed_in_place_equals_one_rebuilt_from_the_layers(copy):
     graph = KnowledgeGraph(copy)
-    graph.add(NEW)
+    graph.add(replace(NEW, subjects=("aquaculture", "port")))
     graph.relate(neighbours=1)
-    graph.remove("new")
+    graph.confirm("new", ["port", "working conditions"])
+    graph.confirm(next(iter(graph.query("doubtful-descriptors")))["id"], ["port"])
     changed = quads(copy)
     shutil.rmtree(copy / "generations")
     assert quads(copy) == changed

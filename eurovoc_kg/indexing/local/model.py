@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -15,6 +15,7 @@ from eurovoc_kg.base.batches import Listed
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array, Sparse
 from eurovoc_kg.base.settings import Method
+from eurovoc_kg.base.workers import share
 from eurovoc_kg.indexing.features import Features
 from eurovoc_kg.indexing.local.encoding import concept_vectors, text_vectors
 from eurovoc_kg.indexing.local.examples import Described, Examples, key_of
@@ -26,6 +27,12 @@ from eurovoc_kg.text.batched_documents import BatchedDocuments
 logger = logging.getLogger(__name__)
 
 _TEXTS_AT_ONCE = 250
+
+
+class _Unread(NamedTuple):
+    documents: list[Document]
+    held_out: HeldOut
+    with_encoder: bool
 
 
 class _OfStored(HeldOut):
@@ -117,17 +124,21 @@ class HouseModel(Model):
             held = list(
                 zip(earlier.keys, (bool(x.any()) for x in earlier.texts.vectors), strict=True)
             )
-        known = set(held)
+        known, batches = set(held), []
         for slowly in (False, True):
             new = np.flatnonzero([x not in known and x[1] == slowly for x in wanted])
-            for span in progress.track(m.slices(len(new), _TEXTS_AT_ONCE), "Reading new examples"):
-                parts.append(self._read(list(documents.take(new[span])), slowly))
-                held += [wanted[row] for row in new[span]]
+            spans = m.slices(len(new), _TEXTS_AT_ONCE)
+            batches += [(documents.take(new[span]), slowly) for span in spans]
+            held += [wanted[row] for row in new]
+        items = (_Unread(list(x), self.training.held_out_for(x.entries), y) for x, y in batches)
+        read = share(HouseModel.of(self.base.for_scoring(), None, ())._read, items)
+        parts += progress.track(read, "Reading new examples", len(batches))
         rows = {key: row for row, key in enumerate(held)}
         return Described.joined(parts)[np.array([rows[key] for key in wanted])]
 
-    def _read(self, batch: list[Document], with_encoder: bool) -> Described:
-        features, held_out = self.featurizer.features(batch), self.training.held_out_for(batch)
+    def _read(self, unread: _Unread) -> Described:
+        batch, held_out, with_encoder = unread
+        features = self.featurizer.features(batch)
         if with_encoder or not self.meaning:
             return self.describe(features, self._base_scores(held_out, features))
         scores = replace(self, second_pass=None)._base_scores(held_out, features)
