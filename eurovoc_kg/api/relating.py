@@ -49,9 +49,10 @@ def similar_finder(
         work, language = collection.keys[match.row]
         common = vector.weights.multiply(collection.vectors.weights[match.row]).tocsr()
         found = (names[column] for column, _ in m.ranked_row(common, 0) if column in names)
-        about = contents.ask("document", ["documents"], id=work)
-        title = next((x["title"] for x in about if x["language"] == language), None)
-        return work, language, match.score, match.translation, title or "", _listed(found)
+        node = contents.mint.document((work, language))
+        titles = contents.ask("workbench/title", ["documents"], document=node)
+        title = next((x["title"] for x in titles), "")
+        return work, language, match.score, match.translation, title, _listed(found)
 
     def rows(in_language: str, limit: int | None) -> list[_Row]:
         check_limit(limit)

@@ -1,7 +1,7 @@
 """A small neural network that gives log-odds, and its training by Adam (Kingma and Ba 2015).
 
 Most candidates are plainly wrong, and teach it little. It reads few of those, and so learns as much
-as scikit-learn's in a third of the time.
+as scikit-learn's in less time.
 """
 
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ Network = list[Array]
 """Layers of weights, each with its intercepts as the last row."""
 
 _HIDDEN = (64, 32)
-_EXAMPLES_SEEN, _MOST_PASSES = 500_000, 2
+_EXAMPLES_SEEN, _MOST_PASSES = 1_500_000, 2
 _BATCH, _RATE, _DECAY = 512, 6e-3, 5e-5
 # After this share of the steps, the network can tell which negative examples are easy.
 _FIRST_SHARE = 0.15
