@@ -7,13 +7,14 @@ import logging
 from collections.abc import Iterator
 from functools import partial
 
-from pyoxigraph import Literal
+from pyoxigraph import Literal, NamedNode
 
 from eurovoc_kg.edits.confirmations import AREA, confirmations, follow_languages
 from eurovoc_kg.edits.sealing import follow_documents
 from eurovoc_kg.graph.contents import Contents
 from eurovoc_kg.graph.inference import Inference
-from eurovoc_kg.graph.namespaces import DCT, EKG
+from eurovoc_kg.graph.manifest import Segment
+from eurovoc_kg.graph.namespaces import DCT, EKG, RDF
 from eurovoc_kg.graph.objects import Packed
 from eurovoc_kg.graph.state import Draft
 from eurovoc_kg.graph.terms import Minter
@@ -54,14 +55,17 @@ def _subjects(
 
 
 def _group(contents: Contents) -> Output:
-    structure, predicate = contents.state.layers["structure"].segments, f" {EKG.topTerm} "
-    lines = (line for segment in structure for line in contents.objects.lines(segment.file))
-    # The query needs no more of the thesaurus, and each batch has to load it.
-    top_terms = Packed.of_lines(line for line in lines if predicate in line).content
+    def only(segments: list[Segment], predicate: NamedNode) -> bytes:
+        """The query needs no more, and each batch has to load it."""
+        lines = (line for segment in segments for line in contents.objects.lines(segment.file))
+        between = f" {predicate} "
+        return Packed.of_lines(line for line in lines if between in line).content
+
+    top_terms = only(contents.state.layers["structure"].segments, EKG.topTerm)
 
     def given(batch: Batch) -> list[bytes]:
-        own = [batch.segment, *contents.segments_of("subjects", batch)]
-        return [top_terms, *contents.portable(own)]
+        subjects = contents.portable(contents.segments_of("subjects", batch))
+        return [top_terms, only([batch.segment], RDF.type), *subjects]
 
     return GROUPS.on_workers(contents, given, _groups)
 

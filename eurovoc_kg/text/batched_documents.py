@@ -17,6 +17,7 @@ from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.base.scratch import Scratch
 from eurovoc_kg.base.workers import spread
+from eurovoc_kg.base.workers.threads import on_all_cores
 from eurovoc_kg.text.analysis import Analysis
 from eurovoc_kg.text.token_cache import TokenCache
 from eurovoc_kg.text.tokens import Tokens, concatenated
@@ -112,14 +113,18 @@ class BatchedDocuments:
     ) -> Iterator[Outcome]:
         """Like `map`, but each batch comes with its tokens."""
         self.tokenize()
-        analyses = (replace(self, rows=rows).analysis() for _, rows in self._by_batch)
-        return spread(work, analyses, description, len(self._by_batch))
+        return spread(work, map(self._analysed, self._by_batch), description, len(self._by_batch))
+
+    def map_here(self, work: Callable[[Analysis], Outcome]) -> list[Outcome]:
+        """Like `map_analysed`, in threads. It suits array work whose results are large."""
+        self.tokenize()
+        return on_all_cores(lambda batch: work(self._analysed(batch)), self._by_batch)
 
     def analysis(self) -> Analysis:
         """All these documents and their tokens, in memory."""
         self.tokenize()
         parts = grouped(x for _, rows in self._by_batch for x in self._by_language(rows).items())
-        tokens = {x: concatenated(self._tokens[rows] for rows in parts[x]) for x in sorted(parts)}
+        tokens = {x: concatenated([self._tokens[rows] for rows in parts[x]]) for x in sorted(parts)}
         return Analysis(list(self.batches()), tokens)
 
     def tokenize(self) -> None:
@@ -157,6 +162,9 @@ class BatchedDocuments:
     def _by_batch(self) -> list[tuple[int, Array]]:
         bounds = pairwise(np.searchsorted(self.rows, self._starts).tolist())
         return [(n, self.rows[a:b]) for n, (a, b) in enumerate(bounds) if b > a]
+
+    def _analysed(self, batch: tuple[int, Array]) -> Analysis:
+        return replace(self, rows=batch[1]).analysis()
 
     def _by_language(self, rows: Array) -> dict[str, Array]:
         languages = np.array([self._listed[row].language for row in rows.tolist()])

@@ -6,7 +6,7 @@ that has a fair share of the documents. Every text is also translated into the p
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any, NamedTuple, Self
 from weakref import WeakValueDictionary
@@ -28,8 +28,14 @@ from eurovoc_kg.text.lemmas import general_stop_words, lemmatizer
 from eurovoc_kg.text.lexicon import Lexicon, cognate_key, cognate_keys
 from eurovoc_kg.text.parallel_text import label_pairs, paragraph_pairs
 from eurovoc_kg.text.terms import TermFinder
-from eurovoc_kg.text.tokens import Tokens, numbered, tokenize
-from eurovoc_kg.text.vocabulary import choose_terms, content_lemmas, content_positions, word_pairs
+from eurovoc_kg.text.tokens import Tokens, concatenated, numbered, tokenize
+from eurovoc_kg.text.vocabulary import (
+    LEAST_USES,
+    choose_terms,
+    content_lemmas,
+    content_positions,
+    word_pairs,
+)
 from eurovoc_kg.thesaurus.thesaurus import UNTAGGED, Role, Thesaurus
 
 # Terms are chosen from this many documents, which also bounds the size of a model.
@@ -92,7 +98,7 @@ class TermSpace:
             key = (thesaurus, sample.rows.tobytes(), parallel.rows.tobytes(), *sizes.items())
             if known := documents.fitted.get(key):
                 return cls(known, thesaurus)
-            members = _chosen_terms(sample.analysis(), thesaurus, sizes)
+            members = _chosen_terms(sample, thesaurus, sizes)
         del sample
         space = cls(members, thesaurus)
         languages = sorted({entry.language for entry in parallel.entries} - {space.pivot})
@@ -269,7 +275,9 @@ class TermSpace:
         return TermFinder(self.terms[terms])
 
 
-def _chosen_terms(sample: Analysis, thesaurus: Thesaurus, sizes: Counter[str]) -> dict[str, Any]:
+def _chosen_terms(
+    sample: BatchedDocuments, thesaurus: Thesaurus, sizes: Counter[str]
+) -> dict[str, Any]:
     """The members of a space without lexicons. `sizes` counts the documents by language."""
     pivot = _pivot(sizes, thesaurus)
     common = {x for x in sizes if sizes[x] >= _NATIVE_SHARE * sizes[pivot]}
@@ -282,11 +290,13 @@ def _chosen_terms(sample: Analysis, thesaurus: Thesaurus, sizes: Counter[str]) -
         stops = stop_words[language]
         labels = tokenize(label.text for label in usable_labels(thesaurus, language))
         known = content_lemmas(labels, language, stops)
-        if tokens := sample.tokens.get(language):
-            lemmas = content_lemmas(tokens, language, stops)
-            terms.update(dict.fromkeys(choose_terms(lemmas, known.phrases())))
-            headings, _ = Chunk.of([x for x in sample if x.language == language], tokens).headings()
-            pairs += word_pairs(content_lemmas(headings, language, stops), 2)
+        own = sample.take(np.flatnonzero([x.language == language for x in sample.entries]))
+        phrases = TermFinder(sorted({phrase for phrase in known.phrases() if " " in phrase}))
+        if found := own.map_here(partial(_term_uses, language, stops, phrases)):
+            texts, headings, uses = zip(*found, strict=True)
+            phrase_uses = dict(zip(phrases.terms, np.sum(uses, axis=0).tolist(), strict=True))
+            terms.update(dict.fromkeys(choose_terms(concatenated(texts), phrase_uses)))
+            pairs += sorted(word_pairs(concatenated(headings), LEAST_USES))
         if language == pivot:
             terms.update(dict.fromkeys(known.compact().words[1:]))
             pivot_terms = len(terms)
@@ -299,6 +309,16 @@ def _chosen_terms(sample: Analysis, thesaurus: Thesaurus, sizes: Counter[str]) -
         "native": native,
         "learnt": [],
     }
+
+
+def _term_uses(
+    language: str, stop_words: frozenset[str], phrases: TermFinder, batch: Analysis
+) -> tuple[Tokens, Tokens, Array]:
+    """The lemmas of the texts and of their headings, and how often each phrase occurs."""
+    chunk = Chunk.of(batch.documents, batch.tokens[language])
+    texts = content_lemmas(chunk.tokens, language, stop_words)
+    headings = content_lemmas(chunk.headings()[0], language, stop_words)
+    return texts, headings, np.bincount(phrases.find(texts).terms, minlength=len(phrases.terms))
 
 
 def _pivot(sizes: Mapping[str, int], thesaurus: Thesaurus) -> str:

@@ -36,10 +36,11 @@ class TokenCache:
         with self._lock:
             blocks, positions = self._blocks[rows], self._positions[rows]
             stored = {block: self._file.archive(block) for block in np.unique(blocks)}
-        joined = concatenated(
+        parts = (
             Tokens(*(x[name] for name in _FIELDS)).take(positions[blocks == block])
             for block, x in stored.items()
         )
+        joined = concatenated(list(parts))
         return joined.take(np.argsort(np.argsort(blocks, kind="stable"))).renumbered()
 
     @cached_property

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
@@ -220,8 +220,10 @@ def _packed(pieces: list[str]) -> tuple[list[str], Array, Array]:
     return list(words), packed, sizes
 
 
-def concatenated(parts: Iterable[Tokens]) -> Tokens:
+def concatenated(parts: Sequence[Tokens]) -> Tokens:
     """The texts of all parts, as if they had been tokenised together."""
+    if len(parts) == 1:
+        return parts[0]
     words, numbers, lengths = _numbering(), [np.empty(0, np.int32)], [np.zeros(1, np.int64)]
     cases = [np.empty(0, np.uint8)]
     for part in parts:

@@ -1,15 +1,14 @@
 """Choosing the terms of a corpus: lemmas, multi-word terms, and its own stop words."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Mapping, Set
 
 import numpy as np
 
 from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.text.lemmas import lemmatizer
-from eurovoc_kg.text.terms import TermFinder
 from eurovoc_kg.text.tokens import BREAK, Tokens
 
-_LEAST_USES = 2
+LEAST_USES = 2
 _LEAST_USES_OF_COLLOCATION = 5
 _LEAST_NPMI = 0.65
 _STOP_WORD_SHARE = 0.5
@@ -27,14 +26,12 @@ def content_lemmas(tokens: Tokens, language: str, stop_words: Set[str]) -> Token
     return tokens.at(content_positions(tokens, stop_words)).rewritten(lemmatizer(language))
 
 
-def choose_terms(lemmas: Tokens, known_phrases: Iterable[str]) -> list[str]:
-    """Repeated lemmas, the commonest first; then collocations, and the known phrases in use."""
+def choose_terms(lemmas: Tokens, phrase_uses: Mapping[str, int]) -> list[str]:
+    """Repeated lemmas, the commonest first; then collocations, and repeated known phrases."""
     uses = np.bincount(lemmas.numbers, minlength=len(lemmas.words))
-    repeated = np.argsort(-uses, kind="stable")[: np.sum(uses >= _LEAST_USES)]
+    repeated = np.argsort(-uses, kind="stable")[: np.sum(uses >= LEAST_USES)]
     words = [lemmas.words[n] for n in repeated if n != BREAK]
-    known = TermFinder(sorted({phrase for phrase in known_phrases if " " in phrase}))
-    known_uses = np.bincount(known.find(lemmas).terms, minlength=len(known.terms))
-    phrases = [known.terms[n] for n in np.flatnonzero(known_uses >= _LEAST_USES).tolist()]
+    phrases = (phrase for phrase, count in phrase_uses.items() if count >= LEAST_USES)
     return words + sorted({*phrases, *word_pairs(lemmas, _LEAST_USES_OF_COLLOCATION, _LEAST_NPMI)})
 
 

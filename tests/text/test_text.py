@@ -83,7 +83,7 @@ def test_positions_lead_back_to_characters():
 
 def test_multi_word_terms_come_from_the_corpus_and_the_thesaurus():
     texts = ["nautical miles"] * 5 + ["simplification of formalities"] * 2 + ["red car"] * 2
-    terms = choose_terms(lemmas(*texts), ["simplification formality", "never seen"])
+    terms = choose_terms(lemmas(*texts), {"simplification formality": 2, "seen once": 1})
     assert [term for term in terms if " " in term] == ["nautical mile", "simplification formality"]
 
 
