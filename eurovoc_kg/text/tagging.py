@@ -27,7 +27,7 @@ def paper_cleaning(documents: BatchedDocuments) -> Tokens:
             "Use --cleaning fast."
         )
     batches = in_batches(documents, characters, weight=_CHARACTERS_AT_ONCE)
-    return concatenated(spread(_cleaned, batches, "Tagging parts of speech"))
+    return concatenated(list(spread(_cleaned, batches, "Tagging parts of speech")))
 
 
 def _cleaned(documents: Iterable[Document]) -> Tokens:
