@@ -18,16 +18,19 @@ _BYTES = types.Array(types.uint8, 1, "C", readonly=True)
 _SPACE, _FNV_PRIME = 32, 16_777_619
 # Enough slots for prose in an inflected language, so that a second try is rare.
 _BYTES_A_SLOT = 16
-_LANES_AT_ONCE, _UNSEARCHED_BITS = 32, 16
+# A multiple of what a processor compares in one instruction.
+_LANES_AT_ONCE = 32
+# The lower bits of a float change it by under 2%, which a bound can ignore.
+_LOWEST_SEARCHED_BIT = 17
 Parts = tuple[Array, Array, Array]
 """A sparse matrix's `indptr`, `indices` and `data`."""
 
 
 @numba.njit(nogil=True, cache=True)
 def _floor(bits: Array, limit: int) -> int:
-    """The bits of a positive number a little below the `limit` largest of these."""
+    """A close lower bound for the `limit`-th largest of these floats' bits; at least 1."""
     floor = np.int32(0)
-    for bit in range(30, _UNSEARCHED_BITS, -1):
+    for bit in range(30, _LOWEST_SEARCHED_BIT - 1, -1):
         tried, count = np.int32(floor | 1 << bit), np.int32(0)
         for at in range(len(bits)):
             count = np.int32(count + (bits[at] >= tried))

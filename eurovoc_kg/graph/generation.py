@@ -16,7 +16,7 @@ from eurovoc_kg.graph.terms import Minter
 
 # Deleting a triple costs several times as much as loading one.
 _DELETION_COST = 8
-# Segments that are so much larger than those that they replace are not compared with them.
+# New segments are compared with those that they replace only up to this ratio of sizes.
 _MOST_GROWTH = 4
 # After each bulk load the store merges its files, so loads should be few.
 _SMALLEST_LOAD_AHEAD = 150_000

@@ -55,9 +55,12 @@ class StoreLoader:
     def exchange(self, store: Store, old: Segments, new: Segments) -> None:
         """Put `new` in the place of `old`, now. What they share stays, which is often most."""
         before, after = (set(chain(*map(BytesIO, self._blocks(x)))) for x in (old, new))
-        for quad in parse(b"".join(before - after), RdfFormat.N_QUADS, lenient=True):
+        removed, added = before - after, after - before
+        for quad in parse(b"".join(removed), RdfFormat.N_QUADS, lenient=True):
             store.remove(quad)
-        added = after - before
+        # The store takes 1.5 and 1.50 for one value, so removing either line removes both.
+        if starts := {_before_literal(line) for line in removed if b'"^^' in line}:
+            added.update(line for line in after if _before_literal(line) in starts)
         _load(store, b"".join(added), len(added))
 
     def finish(self) -> None:
@@ -93,6 +96,10 @@ class StoreLoader:
         for graph, segment in sorted(segments, key=lambda pair: (pair[0].value, pair[1].file)):
             for block in blocks_of(self._objects.content(segment.file)):
                 yield block.replace(b".\n", f"{graph} .\n".encode())
+
+
+def _before_literal(line: bytes) -> bytes:
+    return line.partition(b'"')[0]
 
 
 def _load(store: Store, quads: bytes, count: int) -> None:

@@ -56,7 +56,7 @@ def _subjects(
 
 def _group(contents: Contents) -> Output:
     def only(segments: list[Segment], predicate: NamedNode) -> bytes:
-        """The query needs no more, and each batch has to load it."""
+        """The triples with this predicate. Each batch has to load them, so they should be few."""
         lines = (line for segment in segments for line in contents.objects.lines(segment.file))
         between = f" {predicate} "
         return Packed.of_lines(line for line in lines if between in line).content

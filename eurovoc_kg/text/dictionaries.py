@@ -1,5 +1,6 @@
 """Simplemma's dictionaries, kept in a form that is quick to open."""
 
+import threading
 from collections.abc import Mapping
 from functools import cache, partial
 from typing import Any
@@ -38,7 +39,13 @@ class Dictionary:
         return listed or self._search.lemmatize(word, self._name)
 
 
-dictionary_named = cache(Dictionary)
+_opened, _opening = cache(Dictionary), threading.Lock()
+
+
+def dictionary_named(name: str) -> Dictionary:
+    """It is opened once, however many threads ask for it."""
+    with _opening:
+        return _opened(name)
 
 
 class _IndexedStream(StreamMap):

@@ -38,6 +38,7 @@ class Matches(NamedTuple):
     misleading: Array
     """For every token: whether it only looks like a word of some label, as a name may."""
     stems: Tokens
+    """The same tokens, stemmed."""
 
 
 class _Entry(NamedTuple):

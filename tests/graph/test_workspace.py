@@ -109,6 +109,14 @@ def test_a_replaced_document_loses_the_suggestions_for_its_old_text(copy):
     assert not graph.query("suggestions", id="demo-163")
 
 
+def test_a_value_stays_when_one_of_its_two_spellings_goes(copy, tmp_path):
+    graph, file, weight = KnowledgeGraph(copy), tmp_path / "weights.ttl", "<http://e.org/weight>"
+    for values in ("1.5, 1.50", "1.5"):
+        file.write_text(f"<{SAMPLE}1037> {weight} {values} .")
+        graph.load(SAMPLE_THESAURUS, file)
+        assert ask(graph, f"?concept {weight} 1.5")
+
+
 @pytest.mark.slow
 def test_a_concept_made_obsolete_is_no_longer_suggested(copy, tmp_path):
     graph, suggested = KnowledgeGraph(copy), f"?d ekg:suggestion/ekg:concept <{SAMPLE}1037>"

@@ -1,6 +1,6 @@
-"""Array work on every core, in threads. NumPy, SciPy and Numba release the GIL.
+"""Work on every core, in threads. NumPy, SciPy, Numba and Oxigraph release the GIL.
 
-Work that holds it, as anything that reads text does, goes through `spread`.
+Work that mostly holds it, such as tokenising, goes through `spread`.
 """
 
 import threading
