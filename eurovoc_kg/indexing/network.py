@@ -36,10 +36,11 @@ def log_odds(network: Network, inputs: Array) -> Array:
 def fitted_network(inputs: Array, targets: Array, weights: Array, seed: int) -> Network:
     """`inputs` must be standardised. An example of weight 0 has no influence."""
     rng, sizes = np.random.default_rng(seed), (inputs.shape[1], *_HIDDEN, 1)
-    network = [
-        (rng.uniform(-1, 1, (a + 1, b)) * np.sqrt(6 / (a + b))).astype(np.float32)
-        for a, b in pairwise(sizes)
-    ]
+    start = [rng.uniform(-1, 1, (a + 1, b)) * np.sqrt(6 / (a + b)) for a, b in pairwise(sizes)]
+    # The layers are views of one array, so that a step takes few calls.
+    joined = np.concatenate(start, axis=None, dtype=np.float32)
+    pieces = np.split(joined, np.cumsum([layer.size for layer in start])[:-1])
+    network = [piece.reshape(layer.shape) for piece, layer in zip(pieces, start, strict=True)]
     steps = min(_EXAMPLES_SEEN, _MOST_PASSES * int(np.count_nonzero(weights))) // _BATCH + 1
 
     def batches() -> Iterator[tuple[Array, Array]]:
@@ -48,15 +49,14 @@ def fitted_network(inputs: Array, targets: Array, weights: Array, seed: int) -> 
         chances = np.maximum(np.sqrt(m.logistic(log_odds(network, inputs))), _LEAST_CHANCE)
         yield from _drawn(weights, np.where(targets, 1, chances), steps - first, rng)
 
-    moments = [np.zeros((2, *layer.shape), dtype=np.float32) for layer in network]
+    mean, square = np.zeros((2, len(joined)), dtype=np.float32)
     for step, (rows, shares) in enumerate(batches(), start=1):
         gradients = _gradients(network, inputs.take(rows, axis=0), targets[rows], shares)
         rate = _RATE * (1 - step / steps) * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
-        for layer, gradient, (mean, square) in zip(network, gradients, moments, strict=True):
-            gradient += _DECAY * layer
-            mean += 0.1 * (gradient - mean)
-            square += 0.001 * (gradient * gradient - square)
-            layer -= rate * mean / (np.sqrt(square) + 1e-8)
+        gradient = np.concatenate(gradients, axis=None) + _DECAY * joined
+        mean += 0.1 * (gradient - mean)
+        square += 0.001 * (gradient * gradient - square)
+        joined -= rate * mean / (np.sqrt(square) + 1e-8)
     return network
 
 

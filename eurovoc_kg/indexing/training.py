@@ -1,6 +1,7 @@
 """Training with cross-fitting: every document is also scored by parts that never saw its work."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -43,6 +44,9 @@ _MOST_JUDGED = 6000
 # Starting worker processes, and sending them a model, pays only for a fold of this size.
 _LONG_FOLD = 25_000
 _SCORING = "Scoring a fold"
+
+_HeldOut = Callable[[], Sparse]
+"""Computes each document's scores from a model that did not see it."""
 
 
 class _Sample(NamedTuple):
@@ -95,7 +99,8 @@ def train_model(
         if settings.indexer == Method.ENSEMBLE and is_worth_it:
             model, held_out = trainer.with_second_pass()
         else:
-            model, held_out, _ = trainer.first_pass()
+            model, scores, _ = trainer.first_pass()
+            held_out = scores()
     training = TrainingSet.of(examples.entries, held_out, documents.entries, importance.newest)
     return replace(model, training=training)
 
@@ -109,19 +114,23 @@ class _Trainer:
     importance: Importance
     settings: Settings
 
-    def first_pass(self) -> tuple[Model, Sparse, list[Fold]]:
-        """The model without its slow parts, the held-out scores, and the folds that gave them."""
+    def first_pass(self) -> tuple[Model, _HeldOut, list[Fold]]:
+        """The model without its slow parts, the held-out scores, and the folds that give them."""
         count = 3 if len(self.documents) > _LARGE_CORPUS else 5
         fold_of = folds_by_work(self.documents.entries, count, self.settings.seed)
-        with in_background(partial(self._sample, count)) as drawn_sample:
-            folds = [
-                (self.train_parts(np.flatnonzero(fold_of != n)), np.flatnonzero(fold_of == n))
-                for n in progress.track(np.unique(fold_of).tolist(), "Cross-fitting")
-            ]
-            sample = drawn_sample()
+        folds, scoring = list[Fold](), []
         # Scoring often holds the GIL and training seldom does, so together they fill the cores.
-        with in_background(partial(self.train_parts, np.arange(len(fold_of)))) as trained:
-            reranker, held_out = self._cross_fit(folds, sample)
+        with ExitStack() as stack:
+            sample = stack.enter_context(in_background(partial(self._sample, count)))
+            for number in progress.track(np.unique(fold_of).tolist(), "Cross-fitting"):
+                model = self.train_parts(np.flatnonzero(fold_of != number))
+                folds.append(fold := (model, np.flatnonzero(fold_of == number)))
+                score = partial(self._scored, sample, fold)
+                scoring.append(stack.enter_context(in_background(score)))
+            everything = partial(self.train_parts, np.arange(len(fold_of)))
+            trained = stack.enter_context(in_background(everything))
+            scored = [x() for x in progress.track(scoring, "Scoring the folds' samples")]
+            reranker, held_out = self._cross_fit(scored)
             with progress.task("Training on all documents"):
                 return replace(trained(), reranker=reranker), held_out, folds
 
@@ -136,10 +145,13 @@ class _Trainer:
             in_background(prepare) as slow_parts,
             in_background(lambda: list(second.distant_folds(self.train_parts))) as distant,
         ):
-            model, held_out, near = self.first_pass()
+            model, scores, near = self.first_pass()
             with progress.task("Encoding labels and titles"):
                 model = replace(model, parts=[*model.parts, *slow_parts()])
-            return replace(model, second_pass=second.train(model, near, distant())), held_out
+            with in_background(partial(second.train, model, near, distant())) as second_pass:
+                held_out = scores()
+                with progress.task("Training the second pass"):
+                    return replace(model, second_pass=second_pass()), held_out
 
     def train_parts(self, rows: Array) -> Model:
         """A model of these documents, with an untrained re-ranker and no slow part."""
@@ -193,9 +205,8 @@ class _Trainer:
         variants = self.featurizer.features(_variants(self.documents.take(varied)))
         return _Sample(weights, varied, variants)
 
-    def _cross_fit(self, folds: list[Fold], sample: _Sample) -> tuple[Reranker, Sparse]:
-        """The re-ranker, and each document's scores from a model that did not see it."""
-        scored = on_all_cores(partial(self._scored, sample), folds, "Scoring the folds' samples")
+    def _cross_fit(self, scored: list[_ScoredFold]) -> tuple[Reranker, _HeldOut]:
+        """The re-ranker, and the held-out scores."""
         names = list(scored[0].found.signals) if scored else []
         reranker = cross_fitted([fold.judged for fold in scored], names, self.settings.seed)
         blocks, rests = [], []
@@ -205,13 +216,15 @@ class _Trainer:
             blocks.append(m.top_cells(model.reranked(fold.found, len(fold.rows)), SCORES_KEPT))
             rests.append((model, fold.rest))
         rows = [np.arange(0), *(fold.rows for fold in scored), *(fold.rest for fold in scored)]
-        del scored
-        blocks += self._best_scores(rests)
-        held_out = m.stacked(blocks, self.subjects.shape[1])[np.argsort(np.concatenate(rows))]
+
+        def held_out() -> Sparse:
+            scores = m.stacked([*blocks, *self._best_scores(rests)], self.subjects.shape[1])
+            return scores[np.argsort(np.concatenate(rows))]
+
         return reranker, held_out
 
-    def _scored(self, sample: _Sample, fold: Fold) -> _ScoredFold:
-        model, tested = fold
+    def _scored(self, drawn_sample: Callable[[], _Sample], fold: Fold) -> _ScoredFold:
+        sample, (model, tested) = drawn_sample(), fold
         rows, rest = tested[sample.weights[tested] > 0], tested[sample.weights[tested] == 0]
         own = np.flatnonzero(np.isin(sample.varied, rows))
         find, changed = partial(model.candidates, allowed=model.thesaurus.live), sample.varied[own]

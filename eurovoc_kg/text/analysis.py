@@ -85,7 +85,8 @@ class Analysis:
         for language, tokens in self.tokens.items():
             documents = [x for x in self if x.language == language]
             for span in m.slices(len(tokens), _TEXTS_AT_ONCE):
-                own = tokens.take(np.arange(len(tokens))[span]).compact()
+                own = tokens.take(np.arange(len(tokens))[span])
+                own = own if own is tokens else own.compact()
                 blocks.append(rows_for(Chunk.of(documents[span], own)))
         if len(blocks) == 1:
             return list(blocks[0])

@@ -11,23 +11,27 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
+from eurovoc_kg import progress
 from eurovoc_kg.base.batches import Listed, characters, in_batches
 from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.base.scratch import Scratch
-from eurovoc_kg.base.workers import spread
+from eurovoc_kg.base.workers import share, spread
 from eurovoc_kg.base.workers.threads import on_all_cores
 from eurovoc_kg.text.analysis import Analysis
 from eurovoc_kg.text.token_cache import TokenCache
 from eurovoc_kg.text.tokens import Tokens, concatenated
 
+Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 Reader = Callable[[int, list[int]], Iterable[Document]]
 """Gives the documents at some positions of batch n, in a form that can be sent to a worker."""
 
 # A sample's texts may be this long on average. If they are longer, it has fewer of them.
 _SAMPLE_CHARACTERS = 6000
+# Any work on so many documents takes longer than starting workers does.
+_WORTH_WORKERS = 15_000
 
 
 class _Listing(NamedTuple):
@@ -106,14 +110,14 @@ class BatchedDocuments:
         self, work: Callable[[Iterable[Document]], Outcome], description: str
     ) -> Iterator[Outcome]:
         """The result of `work` for each batch, computed on the workers."""
-        return spread(work, self.batches(), description, len(self._by_batch))
+        return self._spread(work, self.batches(), description)
 
     def map_analysed(
         self, work: Callable[[Analysis], Outcome], description: str
     ) -> Iterator[Outcome]:
         """Like `map`, but each batch comes with its tokens."""
         self.tokenize()
-        return spread(work, map(self._analysed, self._by_batch), description, len(self._by_batch))
+        return self._spread(work, map(self._analysed, self._by_batch), description)
 
     def map_here(self, work: Callable[[Analysis], Outcome]) -> list[Outcome]:
         """Like `map_analysed`, in threads. It suits array work whose results are large."""
@@ -157,6 +161,12 @@ class BatchedDocuments:
 
     def batches(self) -> Iterator[Iterable[Document]]:
         return (self._read(n, (rows - self._starts[n]).tolist()) for n, rows in self._by_batch)
+
+    def _spread(
+        self, work: Callable[[Item], Outcome], batches: Iterable[Item], description: str
+    ) -> Iterator[Outcome]:
+        outcomes = (share if len(self) >= _WORTH_WORKERS else spread)(work, batches)
+        return progress.track(outcomes, description, len(self._by_batch))
 
     @cached_property
     def _by_batch(self) -> list[tuple[int, Array]]:

@@ -42,6 +42,7 @@ class Dictionary:
 _opened, _opening = cache(Dictionary), threading.Lock()
 
 
+@cache  # It is asked for each word, and so must not wait for the lock again.
 def dictionary_named(name: str) -> Dictionary:
     """It is opened once, however many threads ask for it."""
     with _opening:

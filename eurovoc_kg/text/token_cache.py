@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from eurovoc_kg.base.archive import archived
+from eurovoc_kg.base.archive import Archive, archived
 from eurovoc_kg.base.matrices import Array
 from eurovoc_kg.base.scratch import Scratch
 from eurovoc_kg.text.tokens import Tokens, concatenated
@@ -35,14 +35,18 @@ class TokenCache:
         """Exactly what `tokenize` gives for the texts of these rows."""
         with self._lock:
             blocks, positions = self._blocks[rows], self._positions[rows]
-            stored = {block: self._file.archive(block) for block in np.unique(blocks)}
-        parts = (
-            Tokens(*(x[name] for name in _FIELDS)).take(positions[blocks == block])
-            for block, x in stored.items()
-        )
-        joined = concatenated(list(parts))
-        return joined.take(np.argsort(np.argsort(blocks, kind="stable"))).renumbered()
+            archives = {block: self._file.archive(block) for block in np.unique(blocks)}
+        stored = {block: _tokens_in(archive) for block, archive in archives.items()}
+        parts = [tokens.take(positions[blocks == block]) for block, tokens in stored.items()]
+        joined = concatenated(parts).take(np.argsort(np.argsort(blocks, kind="stable")))
+        is_whole_block = any(joined is tokens for tokens in stored.values())
+        return joined if is_whole_block else joined.renumbered()
 
     @cached_property
     def _file(self) -> Scratch:
         return Scratch(self._folder)
+
+
+def _tokens_in(archive: Archive) -> Tokens:
+    words, numbers, starts, cases = (archive[name] for name in _FIELDS)
+    return Tokens(words, numbers.astype(np.int32), starts, cases)

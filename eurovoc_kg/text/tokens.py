@@ -102,6 +102,8 @@ class Tokens:
         return Tokens(self.words, self.numbers[positions], starts, self.cases[positions])
 
     def take(self, texts: Array) -> "Tokens":
+        if np.array_equal(texts, np.arange(len(self))):
+            return self
         spans = [slice(self.starts[text], self.starts[text + 1]) for text in texts]
         cases = np.concatenate([self.cases[:0], *(self.cases[span] for span in spans)])
         return replace(_joined(self.words, [self.numbers[span] for span in spans]), cases=cases)

@@ -39,14 +39,14 @@ def word_pairs(lemmas: Tokens, least_uses: int, least_npmi: float = -1) -> list[
     """Adjacent words, with at least this normalised pointwise mutual information."""
     width, total = len(lemmas.words), max(int(np.count_nonzero(lemmas.numbers)), 1)
     uses = np.bincount(lemmas.numbers, minlength=width)
-    left, right = lemmas.numbers[:-1], lemmas.numbers[1:]
-    inside = (left != BREAK) & (right != BREAK)
-    pairs, together = np.unique(
-        left[inside].astype(np.int64) * width + right[inside], return_counts=True
-    )
+    adjacent = np.multiply(lemmas.numbers[:-1], width, dtype=np.int64)
+    adjacent += lemmas.numbers[1:]
+    pairs, together = np.unique(adjacent, return_counts=True)
     first, second = np.divmod(pairs, width)
+    kept = (together >= least_uses) & (first != BREAK) & (second != BREAK)
+    first, second, together = first[kept], second[kept], together[kept]
     npmi = np.log(together * total / uses[first] / uses[second]) / -np.log(together / total)
-    chosen = (together >= least_uses) & (npmi >= least_npmi)
+    chosen = npmi >= least_npmi
     return [
         f"{lemmas.words[a]} {lemmas.words[b]}"
         for a, b in zip(first[chosen], second[chosen], strict=True)

@@ -71,6 +71,14 @@ def test_shared_work_is_done_here_too_and_in_order_and_two_items_start_no_proces
     assert list(share(abs, range(0, -5, -1))) == [0, 1, 2, 3, 4]
 
 
+@pytest.mark.slow
+def test_work_on_many_documents_is_shared_from_the_first_batch():
+    corpus = BatchedDocuments.of(Document(str(n), f"text {n}", "en") for n in range(15_000))
+    found = list(corpus.map(lambda batch: ([x.id for x in batch], os.getpid()), "Listing"))
+    assert [id for ids, _ in found for id in ids] == [str(n) for n in range(15_000)]
+    assert found[0][1] != os.getpid()
+
+
 def test_texts_on_disk_come_back_as_they_were(monkeypatch):
     monkeypatch.setattr(batched, "BATCH_SIZE", 2)
     documents = [Document(str(n), f"téxt {n}", "en", "Title", "2020", ("x",)) for n in range(5)]

@@ -58,12 +58,14 @@ def share(work: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Ou
         yield from spread(work, items) if cluster.get() else (run_here(work, x) for x in items)
         return
     with local_futures(helpers, work) as submit:
-        waiting: deque[Future[TaskResult]] = deque()
+        waiting = deque([first := submit(ahead.popleft())])
+        ahead.extend(islice(items, 1))
         while ahead:
             item = ahead.popleft()
             # A helper has its next item in hand, except at the end, when that would be left last.
-            most = 2 * helpers if len(ahead) > helpers else helpers
-            is_wanted = sum(not future.done() for future in waiting) < most
+            # The end begins an item sooner for helpers that are still starting.
+            is_end = len(ahead) < helpers + (not first.done())
+            is_wanted = sum(not x.done() for x in waiting) < (helpers if is_end else 2 * helpers)
             waiting.append(submit(item) if is_wanted else _done_here(work, item))
             ahead.extend(islice(items, 1))
             while waiting and (not ahead or waiting[0].done() or len(waiting) > 8 * helpers):

@@ -26,7 +26,9 @@ def on_all_cores(
     """The outcomes in the order of `items`, so the number of cores never changes a result."""
     if len(items) < 2:
         return list(map(work, items))
-    pool = ThreadPoolExecutor(min(cores(), _MOST_THREADS))
+    threads = min(cores(), _MOST_THREADS)
+    # One item more than there are cores would be left to run alone.
+    pool = ThreadPoolExecutor(len(items) if len(items) == threads + 1 > 2 else threads)
     try:
         futures = [pool.submit(work, item) for item in items]
         tracked = progress.track(futures, description) if description else futures
