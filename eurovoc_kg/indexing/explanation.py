@@ -77,25 +77,22 @@ class Explainer:
             model.meaning if model.meaning and model.asks_slow_parts(features)[0] else None
         )
         self._similar = m.ranked_row(model.part(Neighbours).similarities(features.vectors), 0)
+        self._their_subjects = model.usage.subjects[[row for row, _ in self._similar]]
 
     @cached_property
     def _laid_out(self) -> PartInput:
         return self._model.part_input(self._model.featurizer.as_laid_out(self._batch.features))
 
     def explain(self, concept: int) -> Explanation:
-        matches, usage = self._matches, self._model.usage
-        own = matches.concepts == concept
-        starts, subjects = usage.subjects.indptr, usage.subjects.indices
-        neighbours = [
-            Neighbour(*self._model.training.keys[row][:2], round(similarity, 4))
-            for row, similarity in self._similar
-            if concept in subjects[starts[row] : starts[row + 1]]
-        ]
+        matches, own = self._matches, self._matches.concepts == concept
+        neighbours = []
+        for rank in m.rows_with(self._their_subjects, concept)[:_NEIGHBOURS].tolist():
+            row, similarity = self._similar[rank]
+            id, language, _ = self._model.training.keys[row]
+            neighbours.append(Neighbour(id, language, round(similarity, 4)))
         firsts = matches.positions[own]
         spans = self._spans(firsts, firsts + matches.lengths[own] - 1)
-        return Explanation(
-            self._words(concept), spans, neighbours[:_NEIGHBOURS], self._closest(concept)
-        )
+        return Explanation(self._words(concept), spans, neighbours, self._closest(concept))
 
     def _closest(self, concept: int) -> Paraphrase | None:
         if not self._meaning:

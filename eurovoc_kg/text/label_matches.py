@@ -85,6 +85,7 @@ class LabelMatcher:
         self._concepts, self._cases = tables["concepts"], tables["entry_cases"]
         self._preferred = tables["preferred"]
         self._words, self._label_words = set(self._spellings), set(stems)
+        self._last: tuple[Tokens, Matches] | None = None
 
     def _tables(self) -> dict[str, Any]:
         tokens = tokenize(label.text for label in self.labels)
@@ -111,6 +112,14 @@ class LabelMatcher:
         }
 
     def find(self, tokens: Tokens) -> Matches:
+        if len(tokens) != 1:
+            return self._find(tokens)
+        # As with its tokens, several readers ask for the matches of the same text.
+        if not (last := self._last) or last[0] is not tokens:
+            last = self._last = tokens, self._find(tokens)
+        return last[1]
+
+    def _find(self, tokens: Tokens) -> Matches:
         stems = tokens.rewritten(self._stem)
         (positions, lengths, keys), whole = self._finder.find_in_order(stems)
         names, misleading = self._names.find(tokens, stems)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, compress, count, pairwise
 
 import numpy as np
@@ -164,8 +164,19 @@ def numbered(texts: Iterable[list[str]]) -> Tokens:
 
 def tokenize(texts: Iterable[str]) -> Tokens:
     """Lower-case words. Hyphens and apostrophes separate words, but do not end a phrase."""
+    listed = list(texts)
+    return _tokens_of_one(listed[0]) if len(listed) == 1 else _tokens_of(listed)
+
+
+@lru_cache(maxsize=4)
+def _tokens_of_one(text: str) -> Tokens:
+    """The parts of a page or a profile each read the same text."""
+    return _tokens_of([text])
+
+
+def _tokens_of(texts: list[str]) -> Tokens:
     # Splitting at spaces is far quicker than the pattern, which then sees each piece only once.
-    pieces = _pieces(list(texts))
+    pieces = _pieces(texts)
     words, inside, sizes = _packed(pieces.words)
     ends, parts = np.cumsum(sizes, dtype=np.int32), [inside[:0]]
     for span in slices(len(pieces.numbers), _PIECES_AT_ONCE):
@@ -252,4 +263,4 @@ def token_count(text: str) -> int:
 
 def token_spans(text: str) -> list[tuple[int, int]]:
     """The character offsets of each position that `tokenize` gives this text."""
-    return [*(match.span() for match in _TOKEN.finditer(text)), (len(text), len(text))]
+    return [*map(re.Match.span, _TOKEN.finditer(text)), (len(text), len(text))]

@@ -71,7 +71,6 @@ def test_shared_work_is_done_here_too_and_in_order_and_two_items_start_no_proces
     assert list(share(abs, range(0, -5, -1))) == [0, 1, 2, 3, 4]
 
 
-@pytest.mark.slow
 def test_work_on_many_documents_is_shared_from_the_first_batch():
     corpus = BatchedDocuments.of(Document(str(n), f"text {n}", "en") for n in range(15_000))
     found = list(corpus.map(lambda batch: ([x.id for x in batch], os.getpid()), "Listing"))

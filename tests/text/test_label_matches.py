@@ -81,6 +81,13 @@ def test_a_word_that_only_looks_like_a_label_is_not_read_at_all(language, text, 
     assert [tokens.words[number] for number in tokens.numbers[misleading]] == expected
 
 
+def test_a_text_that_is_read_twice_is_matched_once_and_the_next_by_itself():
+    thesaurus, found = matcher("en")
+    first, again, other = (found.find(tokenize([x])) for x in ("High rent", "High rent", "A house"))
+    assert again is first
+    assert [thesaurus.label(x.concepts[0]) for x in (again, other)] == ["rent", "house"]
+
+
 def test_a_capital_that_opens_a_sentence_says_nothing():
     tokens = tokenize(["Why? Cork, said Joe of the EU.Then “Rent” came", "Next"])
     capitals = [
