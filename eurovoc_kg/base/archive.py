@@ -6,6 +6,7 @@ Nothing in it is executable, and the same content always gives the same bytes.
 import io
 import json
 import math
+import re
 import struct
 import zipfile
 import zlib
@@ -26,7 +27,11 @@ _ALIGNMENT = 64
 # A zip entry's header ends with the lengths of its name and of its extra field.
 _HEADER = struct.Struct("<26xHH")
 _PADDING_FIELD = 0xD935  # As Android's zipalign writes it.
-_LONGEST_ARRAY_HEADER = 4096
+# NumPy reads this with Python's parser, which in 3.11 can fail if two threads use it at once.
+_ARRAY_HEADER = re.compile(
+    rb"(?s)\x93NUMPY\x01\x00..{'descr': '([<>|][biufSUM][\w\[\]]+)', "
+    rb"'fortran_order': (True|False), 'shape': \(([\d, ]*)\), } *\n"
+)
 
 
 def write_archive(file: IO[bytes], members: Mapping[str, Any]) -> None:
@@ -136,8 +141,8 @@ class Archive:
             entry = self._zip.NameToInfo[f"{path}.npy"]
             if self._map and entry.compress_type == zipfile.ZIP_STORED:
                 return _array_in(self._map, entry)
-            with self._zip.open(entry) as member:
-                return np.lib.format.read_array(member, allow_pickle=False)
+            content = self._zip.read(entry)
+            return _array_at(content, 0, len(content)).copy("K")
 
     @contextmanager
     def _intact(self) -> Iterator[None]:
@@ -146,6 +151,7 @@ class Archive:
         except (
             OSError,
             KeyError,
+            TypeError,
             ValueError,
             zipfile.BadZipFile,
             zlib.error,
@@ -156,16 +162,20 @@ class Archive:
 
 def _array_in(file: MappedFile, entry: zipfile.ZipInfo) -> Array:
     start = entry.header_offset + _HEADER.size + sum(_HEADER.unpack_from(file, entry.header_offset))
-    content = memoryview(file)[start : start + entry.file_size]
-    if zlib_ng.crc32(content) != entry.CRC:
+    end = start + entry.file_size
+    if zlib_ng.crc32(memoryview(file)[start:end]) != entry.CRC:
         raise zipfile.BadZipFile(entry.filename)
-    header = io.BytesIO(content[:_LONGEST_ARRAY_HEADER])
-    np.lib.format.read_magic(header)
-    shape, by_column, dtype = np.lib.format.read_array_header_1_0(header)
-    if dtype.hasobject or header.tell() + math.prod(shape) * dtype.itemsize > len(content):
-        raise ValueError(entry.filename)
-    offset = start + header.tell()
-    array = (
-        file.array(offset, shape[::-1], dtype).T if by_column else file.array(offset, shape, dtype)
-    )
+    array = _array_at(file, start, end)
     return array if array.flags.aligned else array.copy("K")  # Older archives are not aligned.
+
+
+def _array_at(content: bytes | MappedFile, start: int, end: int) -> Array:
+    """A view of the .npy file that lies between these offsets."""
+    if not (header := _ARRAY_HEADER.match(content, start, end)):
+        raise ValueError("not an array")
+    dtype, shape = np.dtype(header[1].decode()), [*map(int, header[3].replace(b",", b" ").split())]
+    if header.end() + math.prod(shape) * dtype.itemsize > end:
+        raise ValueError("the array is cut short")
+    return np.ndarray(
+        shape, dtype, content, header.end(), order="F" if header[2] == b"True" else "C"
+    )

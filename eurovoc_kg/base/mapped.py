@@ -49,10 +49,6 @@ class MappedFile(mmap.mmap):
         mapped.version = version
         return mapped
 
-    def array(self, offset: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> npt.NDArray[Any]:
-        """A read-only view."""
-        return np.ndarray(shape, dtype, self, offset)
-
 
 def array_by_reference(value: object) -> tuple[Any, ...] | None:
     """For pickle: how a process on this machine can map an array itself, if it can."""
@@ -67,8 +63,10 @@ def array_by_reference(value: object) -> tuple[Any, ...] | None:
     return _array_in, (file.version, offset, value.shape, value.dtype)
 
 
-def _array_in(version: FileVersion, *place: Any) -> npt.NDArray[Any]:
-    return _mapped(version).array(*place)
+def _array_in(
+    version: FileVersion, offset: int, shape: tuple[int, ...], dtype: np.dtype[Any]
+) -> npt.NDArray[Any]:
+    return np.ndarray(shape, dtype, _mapped(version), offset)
 
 
 @lru_cache(maxsize=4)

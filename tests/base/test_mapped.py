@@ -1,5 +1,7 @@
 """Arrays that are mapped from archives, and tables that are kept in the cache."""
 
+import ast
+import gc
 import io
 import os
 import zipfile
@@ -38,6 +40,46 @@ def test_arrays_that_are_not_aligned_or_are_compressed_are_copied(tmp_path):
         array = opened(tmp_path / "a.zip", content.getvalue())["é"]
         assert array.flags.aligned
         assert array.tolist() == MEMBERS["é"].tolist()
+
+
+@pytest.mark.parametrize("is_mapped", [True, False])
+def test_an_array_is_read_while_python_is_being_parsed(tmp_path, is_mapped):
+    content = archived(MEMBERS)
+    plain = Archive(io.BytesIO(content), LookupError("damaged"))
+    archive = opened(tmp_path / "a.zip", content) if is_mapped else plain
+    thresholds = gc.get_threshold()
+    # A collection is where another thread can get into the parser too.
+    gc.callbacks.append(lambda *_: ast.parse("1"))
+    gc.set_threshold(1, 10**6, 10**6)
+    try:
+        found = archive["columns"]
+    finally:
+        gc.set_threshold(*thresholds)
+        gc.callbacks.pop()
+    assert np.array_equal(found, MEMBERS["columns"])
+
+
+@pytest.mark.parametrize(
+    "array", [np.array(3), np.array(["é", "ab"]), np.array(["2026-01-02"], "M8[D]"), np.eye(2) > 0]
+)
+def test_an_array_that_is_not_mapped_is_a_copy_of_the_same_type(array):
+    read = Archive(io.BytesIO(archived({"a": array})), LookupError("damaged"))["a"]
+    np.testing.assert_array_equal(read, array, strict=True)
+    assert read.flags.writeable
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [(b"<f8", b"|O8"), (b"<f8", b"<q3"), (b"(7,)", b"(8,)"), (b"descr", b"other")],
+)
+def test_an_array_with_a_wrong_header_is_damaged(tmp_path, right, wrong):
+    good = zipfile.ZipFile(io.BytesIO(archived(MEMBERS))).read("é.npy")
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as bad:
+        bad.writestr("a.npy", good.replace(right, wrong))
+    mapped = opened(tmp_path / "a.zip", content.getvalue())
+    for archive in (mapped, Archive(content, LookupError("damaged"))):
+        with pytest.raises(LookupError, match="damaged"):
+            archive["a"]
 
 
 def test_a_changed_byte_is_noticed(tmp_path):
