@@ -13,7 +13,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import IO, Any, Literal, Self
 
 import numpy as np
 import orjson
@@ -29,8 +29,8 @@ _HEADER = struct.Struct("<26xHH")
 _PADDING_FIELD = 0xD935  # As Android's zipalign writes it.
 # NumPy reads this with Python's parser, which in 3.11 can fail if two threads use it at once.
 _ARRAY_HEADER = re.compile(
-    rb"(?s)\x93NUMPY\x01\x00..{'descr': '([<>|][biufSUM][\w\[\]]+)', "
-    rb"'fortran_order': (True|False), 'shape': \(([\d, ]*)\), } *\n"
+    rb"(?s)\x93NUMPY\x01\x00..{'descr': ([^:]+), 'fortran_order': (True|False), "
+    rb"'shape': \(([\d, ]*)\), } *\n"
 )
 
 
@@ -173,9 +173,10 @@ def _array_at(content: bytes | MappedFile, start: int, end: int) -> Array:
     """A view of the .npy file that lies between these offsets."""
     if not (header := _ARRAY_HEADER.match(content, start, end)):
         raise ValueError("not an array")
-    dtype, shape = np.dtype(header[1].decode()), [*map(int, header[3].replace(b",", b" ").split())]
-    if header.end() + math.prod(shape) * dtype.itemsize > end:
-        raise ValueError("the array is cut short")
-    return np.ndarray(
-        shape, dtype, content, header.end(), order="F" if header[2] == b"True" else "C"
-    )
+    words = header[1].decode().split("'")[1::2]  # One type, or each field's name and type.
+    dtype = np.dtype(words[0] if len(words) == 1 else [*zip(words[::2], words[1::2], strict=True)])
+    shape = [int(length) for length in re.findall(rb"\d+", header[3])]
+    if dtype.hasobject or header.end() + math.prod(shape) * dtype.itemsize > end:
+        raise ValueError("the header does not fit the array")
+    order: Literal["F", "C"] = "F" if header[2] == b"True" else "C"
+    return np.ndarray(shape, dtype, content, header.end(), order=order)

@@ -12,6 +12,7 @@ from babel import Locale, localedata
 
 from eurovoc_kg.base.archive import Archive
 from eurovoc_kg.base.dicts import grouped
+from eurovoc_kg.base.errors import EurovocKgError
 from eurovoc_kg.base.folding import folded
 from eurovoc_kg.base.language_tags import code_of
 from eurovoc_kg.base.matrices import Array
@@ -126,10 +127,8 @@ def entries(table: NameTable, key: str) -> Iterator[tuple[int, str]]:
 def _bundled(member: str) -> Any:
     """None if there is no such member. The file is not kept open, since workers fork."""
     with (ASSETS / "places.zip").open("rb") as file:
-        try:
-            return Archive(file, LookupError(member))[member]
-        except LookupError:
-            return None
+        archive = Archive(file, EurovocKgError("The gazetteer is damaged. Install again."))
+        return archive[member] if member in archive else None  # noqa: SIM401
 
 
 def name_table(language: str) -> NameTable:

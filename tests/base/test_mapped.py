@@ -60,7 +60,15 @@ def test_an_array_is_read_while_python_is_being_parsed(tmp_path, is_mapped):
 
 
 @pytest.mark.parametrize(
-    "array", [np.array(3), np.array(["é", "ab"]), np.array(["2026-01-02"], "M8[D]"), np.eye(2) > 0]
+    "array",
+    [
+        np.array(3),
+        np.array(["é", "ab"]),
+        np.array(["2026-01-02"], "M8[D]"),
+        np.eye(2) > 0,
+        np.empty((0, 2)),
+        np.array([(1, b"BE")], [("id", "i4"), ("country", "S2")]),
+    ],
 )
 def test_an_array_that_is_not_mapped_is_a_copy_of_the_same_type(array):
     read = Archive(io.BytesIO(archived({"a": array})), LookupError("damaged"))["a"]
