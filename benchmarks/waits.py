@@ -66,7 +66,7 @@ class Run:
 
     def __init__(self, home: Path, inputs: Inputs, limit: float) -> None:
         self.home, self.inputs, self._limit = home, inputs, limit
-        self._numbers, self._environment = count(), inputs.values["environment"]
+        self.numbers, self._environment = count(), inputs.values["environment"]
         self._start_python()
 
     def _start_python(self) -> None:
@@ -135,7 +135,7 @@ class Run:
         return Wait(median(later), peak(), first) if later else Wait(first, peak())
 
     def _values(self) -> dict[str, Any]:
-        return self.inputs.numbered(next(self._numbers))
+        return self.inputs.numbered(next(self.numbers))
 
 
 class Table:
@@ -145,6 +145,7 @@ class Table:
 
     def add(self, row: Row) -> None:
         """The command, and then the call."""
+        self._align()
         runs = self._runs[:1] if row.kind is Kind.FIXED else self._runs
         called = runs[: self._slow_calls] if row.kind in (Kind.SLOW, Kind.FIXED) else runs
         for run in called if row.call and row.kind is not Kind.ASKS else ():
@@ -156,6 +157,7 @@ class Table:
 
     def add_endpoints(self) -> None:
         """One server at a time, so that the other's work in the background does not count."""
+        self._align()
         small, large = self._runs
         with small.serving() as (ready, time_of):
             earlier = [_outcome(partial(time_of, endpoint)) for endpoint in ENDPOINTS]
@@ -164,6 +166,12 @@ class Table:
             for endpoint, wait in zip(ENDPOINTS, earlier, strict=True):
                 measures = [lambda wait=wait: wait, partial(time_of, endpoint)]
                 self._print(f"`{endpoint.request}`", "acts", measures)
+
+    def _align(self) -> None:
+        """Both sizes go on with the same concept, as the time depends on how much it is used."""
+        number = max(next(run.numbers) for run in self._runs)
+        for run in self._runs:
+            run.numbers = count(number)
 
     def _print(self, name: str, grows: str, measures: list[Callable[[], Wait | str]]) -> None:
         waits = [*map(_outcome, measures), ""][:2]

@@ -101,7 +101,11 @@ def audit_proposals(contents: Contents) -> dict[str, AuditProposal]:
     """By code, the best of each kind first."""
     if not (layers := list(audit_layers(contents.state.layers))):
         return {}
-    rows = contents.ask("pipeline/changes", [*layers, "documents"])
+    # With ORDER BY, the store would read each part's IRI from disk at every comparison.
+    rows = sorted(
+        contents.ask("pipeline/changes", [*layers, "documents"]),
+        key=lambda row: [row[name] or "" for name in ("part", "work", "language", "text")],
+    )
     wording = grouped(((row["code"], row["role"]), row) for row in rows)
 
     def proposal(code: str, kind: str, ends: tuple[str, str]) -> Change:
