@@ -49,11 +49,10 @@ _READ = f"""
     /resource?iri={_IRI}&facts=true /layer/documents /workspace /jobs/index /labels /sign-in
     /v1/ /v1/vocabs /v1/projects {_PROJECT} /reconcile /reconcile/properties
     /reconcile/suggest/entity?prefix={{concept}} /reconcile/preview?id={_IRI}
-    /docs /docs/oauth2-redirect /openapi.json
+    /docs /docs/oauth2-redirect /openapi.json /maps/file?of=documents
 """
 _DOWNLOADED = """
-    /maps/file?of=documents /desk/catalogue?ending=.csv /audit/report /audit/change-set.zip
-    /links/mappings.tsv
+    /desk/catalogue?ending=.csv /audit/report /audit/change-set.zip /links/mappings.tsv
 """
 ENDPOINTS = [
     *(Endpoint(f"GET {address}") for address in _READ.split()),

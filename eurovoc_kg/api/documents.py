@@ -10,7 +10,7 @@ from eurovoc_kg.api.session import Outcome, Session
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.language_tags import closest
-from eurovoc_kg.edits.confirmations import as_confirmed
+from eurovoc_kg.edits.confirmations import as_confirmed, confirmations
 from eurovoc_kg.edits.deciding import one_at_a_time
 from eurovoc_kg.edits.sealing import seal_entries
 from eurovoc_kg.graph.clearing import discard_note, notes
@@ -38,7 +38,7 @@ def stored(contents: Contents, id: str, language: str | None) -> Document:
         document = search_index(contents).document(contents.versions[work][chosen])
     else:
         document = next(d for d in contents.texts.with_ids({work}) if d.language == chosen)
-    return as_confirmed(contents, document)
+    return as_confirmed(document, confirmations(contents))
 
 
 def is_stored(contents: Contents, document: Document) -> bool:

@@ -1,6 +1,6 @@
 """Each document's final subjects, as the entries of a catalogue."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -91,7 +91,7 @@ class FinalSubjects:
     def entry(self, document: Document, language: str) -> CatalogueEntry:
         """The entry of a stored document."""
         key, known = document.key, self.contents.thesaurus.numbers
-        subjects = final_subjects(self.contents, key)
+        subjects = final_subjects(self.contents, key, self._confirmed)
         found = self._confirmed.get(key, Confirmation(*key, (), (), ()))
         headings = [
             self.heading(iri, language)._replace(was_suggested=iri in found.suggested)
@@ -136,10 +136,12 @@ def _first_day(since: str | None) -> str:
         raise InputError(f"{since!r} is not a date such as 2026-03-31.") from error
 
 
-def final_subjects(contents: Contents, key: Key) -> list[str]:
-    """The IRIs of a stored document's subjects, with confirmations that no write has seen yet."""
+def final_subjects(
+    contents: Contents, key: Key, confirmed: Mapping[Key, Confirmation]
+) -> list[str]:
+    """The IRIs of a stored document's confirmed subjects, or else of those that its source gave."""
     iris = contents.thesaurus.iris
-    if found := confirmations(contents).get(key):
+    if found := confirmed.get(key):
         return [iri for iri in found.subjects if iri in contents.thesaurus.numbers]
     resolver, given = _given(contents)
     concepts = resolver.resolve(given[key], key[1]).descriptors

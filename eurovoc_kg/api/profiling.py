@@ -18,7 +18,7 @@ from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import BusyError, InputError
 from eurovoc_kg.base.messages import counted
 from eurovoc_kg.base.workers import share
-from eurovoc_kg.edits.confirmations import as_confirmed
+from eurovoc_kg.edits.confirmations import as_confirmed, confirmations
 from eurovoc_kg.graph.contents import Contents, cached
 from eurovoc_kg.importing.goods import put_goods, stored_goods
 from eurovoc_kg.profile.profile import Profile, Summary
@@ -87,8 +87,9 @@ def store_profiles(
     # `stored` reads the text, so it is called only for its error.
     works = {document_id(x) if is_id(contents, x) else stored(contents, x, None).id for x in ids}
     rows = [n for n, entry in enumerate(contents.texts.entries()) if not ids or entry.id in works]
+    confirmed = confirmations(contents)
     requests = (
-        Request(as_confirmed(contents, x), "", True) for x in contents.texts.documents.take(rows)
+        Request(as_confirmed(x, confirmed), "", True) for x in contents.texts.documents.take(rows)
     )
     made = _profiles(contents, requests, contents.label_language(label_language), reference)
     # Without a reference, keywords are measured against the other documents.

@@ -15,7 +15,7 @@ from eurovoc_kg.base.dicts import grouped
 from eurovoc_kg.base.document import Document
 from eurovoc_kg.base.errors import InputError
 from eurovoc_kg.base.messages import counted, first_few
-from eurovoc_kg.edits.confirmations import confirmations
+from eurovoc_kg.edits.confirmations import Confirmation, confirmations
 from eurovoc_kg.edits.review_entries import Key
 from eurovoc_kg.edits.sheet_rows import AREA, forget_waiting, taken_subjects, waiting_rows
 from eurovoc_kg.graph.contents import Contents
@@ -81,7 +81,7 @@ def _take(
 ) -> int:
     """Confirm each row whole, or leave it out whole. Returns how many documents changed."""
     journal = contents.state.journal
-    taken = taken_subjects(journal)
+    taken, confirmed = taken_subjects(journal), confirmations(contents)
     lists, offered = dict[Key, list[str]](), dict[Key, confirming.Offer]()
     entries, waiting, settled = dict[str, object](), list[str](), set[str]()
     for row in rows:
@@ -96,7 +96,11 @@ def _take(
                 waiting.append(row.id)
             elif digest(subjects) not in taken.get(name, [])[-1:]:
                 for key in keys:
-                    _check_not_stale(contents, row, key, digest(subjects), taken.get(name, []))
+                    now, found = (
+                        digest(final_subjects(contents, key, confirmed)),
+                        confirmed.get(key),
+                    )
+                    _check_not_stale(row, now, found, digest(subjects), taken.get(name, []))
                     if set(lists.get(key, subjects)) != set(subjects):
                         raise InputError(f"an earlier row gives {row.id} other descriptors")
                 lists.update(dict.fromkeys(keys, subjects))
@@ -117,10 +121,9 @@ def _take(
 
 
 def _check_not_stale(
-    contents: Contents, row: SheetRow, key: Key, wanted: str, taken: list[str]
+    row: SheetRow, now: str, found: Confirmation | None, wanted: str, taken: list[str]
 ) -> None:
     """Raises InputError if the row would undo newer work. `taken` is what it gave before."""
-    now, found = digest(final_subjects(contents, key)), confirmations(contents).get(key)
     # A row that never showed the document's subjects may replace only those of its source.
     is_as_written = now == row.code.subjects if row.code and row.code.subjects else not found
     if wanted != now and (wanted in taken or not (is_as_written or now in taken[-1:])):

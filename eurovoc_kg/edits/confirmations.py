@@ -62,6 +62,7 @@ def confirmations(contents: Contents) -> Mapping[Key, Confirmation]:
     """The standing confirmations of the held texts, in the order they were first made.
 
     They include the journal's newest entries. An obsolete concept has given way to its successors.
+    Each call opens the journal, so ask once for many documents.
     """
     journal = contents.state.journal
     length, found = contents.cache.get(AREA, (0, {}))
@@ -71,9 +72,9 @@ def confirmations(contents: Contents) -> Mapping[Key, Confirmation]:
     return found
 
 
-def as_confirmed(contents: Contents, document: Document) -> Document:
+def as_confirmed(document: Document, confirmed: Mapping[Key, Confirmation]) -> Document:
     """A stored document with its confirmed subjects, if it has any, in place of its source's."""
-    found = confirmations(contents).get(document.key)
+    found = confirmed.get(document.key)
     return replace(document, subjects=found.subjects) if found else document
 
 

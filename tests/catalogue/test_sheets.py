@@ -3,7 +3,9 @@
 import csv
 import io
 import re
+import sqlite3
 import zipfile
+from unittest import mock
 
 import openpyxl
 import pytest
@@ -51,6 +53,17 @@ def inbox(tmp_path):
 def suggested(graph, source, path):
     graph.write_sheet(path, graph.suggest(source, language="en", limit=1), source)
     return path
+
+
+def test_more_documents_do_not_open_the_journal_more_often(library, tmp_path):
+    def openings(count):
+        library.add(*(Document(f"n{n}", f"Cod {n}.", "en") for n in range(count)))
+        with mock.patch("sqlite3.connect", wraps=sqlite3.connect) as connect:
+            library.catalogue(tmp_path / f"{count}.csv")
+        return connect.call_count
+
+    library.confirm("3-4", ["wheat"])
+    assert openings(1) == openings(30) > 0
 
 
 def test_a_row_for_each_document_and_suggestions_only_when_asked_for(library, sheet):

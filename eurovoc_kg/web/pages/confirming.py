@@ -159,7 +159,8 @@ def _hash(standing: Confirmation | None) -> str:
 def _given(graph: Snapshot, document: Document) -> list[str]:
     """The subjects that the document has, or else those of another version of its work."""
     languages = [document.language, *graph.versions(document.id)]
-    found = (final_subjects(graph.contents, (document.id, x)) for x in languages)
+    confirmed = confirmations(graph.contents)
+    found = (final_subjects(graph.contents, (document.id, x), confirmed) for x in languages)
     return next(filter(None, found), [])
 
 
