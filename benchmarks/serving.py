@@ -2,16 +2,14 @@
 
     python benchmarks/serving.py WORKSPACE [--no-build]
 
-Give a workspace built from EURLEX57K's train part, with a stale layer for `build` to redo: `add`
-a document to it, for instance. Texts to index are acts of the dev part. `against_release.py`
+Give a built workspace whose model is stale, so that `build` trains again: `add` a document to it,
+for instance. Texts to index are acts of EURLEX57K's dev part. `against_release.py`
 measures the pages that analyse a text.
 """
 
 import argparse
-import os
 import random
 import subprocess
-import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -29,7 +27,8 @@ from eurovoc_kg import Corpus, KnowledgeGraph
 
 SECONDS_A_PHASE = 15
 SECONDS_TO_BUILD = 1800
-SUGGEST = "/v1/projects/eurovoc/suggest"
+PROJECT = "/v1/projects/eurovoc"
+SUGGEST = f"{PROJECT}/suggest"
 ENDLESS = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i }"
 
 Makers = dict[str, Callable[[], tuple[str, dict[str, str] | None]]]
@@ -83,36 +82,32 @@ def load(
     print(*errors[:5], sep="\n", end="", flush=True)
 
 
-def during_build(workspace: Path, server: Server, makers: Makers, moved: threading.Event) -> None:
-    deadline = time.monotonic() + SECONDS_TO_BUILD
+def during_build(workspace: Path, server: Server, makers: Makers, http: httpx.Client) -> None:
+    def training_time() -> str:
+        return http.get(PROJECT).json()["modification_time"]
+
+    before, deadline = training_time(), time.monotonic() + SECONDS_TO_BUILD
     with subprocess.Popen(command("build", "-w", workspace)) as build:
 
         def is_over() -> bool:
-            return moved.is_set() or bool(build.poll()) or time.monotonic() > deadline
+            has_moved = build.poll() == 0 and training_time() != before
+            return has_moved or bool(build.poll()) or time.monotonic() > deadline
 
-        load("During build, until the server has moved on", server, makers, is_over, pause=2)
-    if not moved.is_set():
-        raise SystemExit("The server did not move to a new state.")
+        load("During build, until the server has the new model", server, makers, is_over, pause=2)
+    if training_time() == before:
+        raise SystemExit("The server did not take up a new model.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workspace", type=Path)
     parser.add_argument("--no-build", action="store_true")
-    given, moved = parser.parse_args(), threading.Event()
-    if not given.no_build and not any(x.stale for x in KnowledgeGraph(given.workspace).status()):
-        parser.error("no layer is stale, so build would have nothing to do")
-    reading, writing = os.pipe()
-
-    def watch() -> None:
-        for line in os.fdopen(reading):
-            print(f"  serve: {line}", end="")
-            if line.startswith("Now serving"):
-                moved.set()
-
-    threading.Thread(target=watch, daemon=True).start()
+    given = parser.parse_args()
+    stale = {x.layer for x in KnowledgeGraph(given.workspace).status() if x.stale}
+    if not given.no_build and "model" not in stale:
+        parser.error("the model is not stale, so build would not train")
     with (
-        clients.serving(given.workspace, "--query-timeout", "15", stderr=writing) as server,
+        clients.serving(given.workspace, "--query-timeout", "15") as server,
         server.client() as http,
     ):
         print(f"Ready in {server.seconds:.1f} s, {server.peak_mb:,.0f} MiB.")
@@ -124,7 +119,7 @@ def main() -> None:
             load("Beside a runaway query", server, suggest | sparql, runaway.done)
         print(f"The runaway query got: {runaway.result().json()['detail']}")
         if not given.no_build:
-            during_build(given.workspace, server, suggest | pages | sparql, moved)
+            during_build(given.workspace, server, suggest | pages | sparql, http)
 
 
 if __name__ == "__main__":
