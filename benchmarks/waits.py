@@ -1,7 +1,8 @@
 """Every command, Python call and endpoint at two sizes: `python benchmarks/waits.py DIR [ROW...]`.
 
-Cells give the wall time, and the peak memory of all the processes at work. Growth is the larger
-run's figure over the smaller's. It is flagged where it exceeds the growth of the input.
+`waits.md` has a full run's output. Cells give the wall time, and the peak memory of all the
+processes at work. Growth is the larger run's figure over the smaller's. It is flagged where it
+exceeds the growth of the input.
 
 A command includes its start. A call is made in a process that has been used before, and its memory
 is that whole process's. An endpoint is asked by one client, with new arguments each time: the cell
