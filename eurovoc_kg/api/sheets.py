@@ -89,22 +89,20 @@ def _take(
         settled.update([name] if keys else [])
         try:
             subjects = row_subjects(contents, row)
+            wanted, earlier = digest(subjects), taken.get(name, [])
             if not keys and (not row.code or row.code.subjects):
                 raise InputError(f"the workspace has no document {row.id!r}")
             if not keys:
                 entries[name] = {"row": row._replace(descriptors=subjects)}
                 waiting.append(row.id)
-            elif digest(subjects) not in taken.get(name, [])[-1:]:
+            elif wanted not in earlier[-1:]:
                 for key in keys:
-                    now, found = (
-                        digest(final_subjects(contents, key, confirmed)),
-                        confirmed.get(key),
-                    )
-                    _check_not_stale(row, now, found, digest(subjects), taken.get(name, []))
+                    now = digest(final_subjects(contents, key, confirmed))
+                    _check_not_stale(row, now, confirmed.get(key), wanted, earlier)
                     if set(lists.get(key, subjects)) != set(subjects):
                         raise InputError(f"an earlier row gives {row.id} other descriptors")
                 lists.update(dict.fromkeys(keys, subjects))
-                entries[name] = {"taken": digest(subjects)}
+                entries[name] = {"taken": wanted}
                 shown = confirming.Offer(dict.fromkeys(row.uris, 0.0), tuple(row.uris))
                 offered.update(dict.fromkeys(keys if row.is_suggested else (), shown))
         except InputError as error:
