@@ -1,3 +1,5 @@
+import ast
+import gc
 import io
 import json
 import os
@@ -143,3 +145,16 @@ def stored_bytes(folder):
         return content
 
     return b"\n".join(map(unpacked, files_of(folder).values())).replace(b"\0", b"").lower()
+
+
+@contextmanager
+def parsing_meanwhile():
+    """Enters Python's parser at each collection, which is where another thread could."""
+    thresholds = gc.get_threshold()
+    gc.callbacks.append(lambda *_: ast.parse("1"))
+    gc.set_threshold(1, 10**6, 10**6)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+        gc.callbacks.pop()

@@ -5,15 +5,13 @@ Nothing in it is executable, and the same content always gives the same bytes.
 
 import io
 import json
-import math
-import re
 import struct
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, Literal, Self
+from typing import IO, Any, Self
 
 import numpy as np
 import orjson
@@ -22,16 +20,12 @@ from zlib_ng import zlib_ng
 
 from eurovoc_kg.base.mapped import FileVersion, MappedFile
 from eurovoc_kg.base.matrices import Array, Sparse
+from eurovoc_kg.base.npy import array_at
 
 _ALIGNMENT = 64
 # A zip entry's header ends with the lengths of its name and of its extra field.
 _HEADER = struct.Struct("<26xHH")
 _PADDING_FIELD = 0xD935  # As Android's zipalign writes it.
-# NumPy reads this with Python's parser, which in 3.11 can fail if two threads use it at once.
-_ARRAY_HEADER = re.compile(
-    rb"(?s)\x93NUMPY\x01\x00..{'descr': ([^:]+), 'fortran_order': (True|False), "
-    rb"'shape': \(([\d, ]*)\), } *\n"
-)
 
 
 def write_archive(file: IO[bytes], members: Mapping[str, Any]) -> None:
@@ -142,7 +136,7 @@ class Archive:
             if self._map and entry.compress_type == zipfile.ZIP_STORED:
                 return _array_in(self._map, entry)
             content = self._zip.read(entry)
-            return _array_at(content, 0, len(content)).copy("K")
+            return array_at(content, 0, len(content)).copy("K")
 
     @contextmanager
     def _intact(self) -> Iterator[None]:
@@ -165,18 +159,5 @@ def _array_in(file: MappedFile, entry: zipfile.ZipInfo) -> Array:
     end = start + entry.file_size
     if zlib_ng.crc32(memoryview(file)[start:end]) != entry.CRC:
         raise zipfile.BadZipFile(entry.filename)
-    array = _array_at(file, start, end)
+    array = array_at(file, start, end)
     return array if array.flags.aligned else array.copy("K")  # Older archives are not aligned.
-
-
-def _array_at(content: bytes | MappedFile, start: int, end: int) -> Array:
-    """A view of the .npy file that lies between these offsets."""
-    if not (header := _ARRAY_HEADER.match(content, start, end)):
-        raise ValueError("not an array")
-    words = header[1].decode().split("'")[1::2]  # One type, or each field's name and type.
-    dtype = np.dtype(words[0] if len(words) == 1 else [*zip(words[::2], words[1::2], strict=True)])
-    shape = [int(length) for length in re.findall(rb"\d+", header[3])]
-    if dtype.hasobject or header.end() + math.prod(shape) * dtype.itemsize > end:
-        raise ValueError("the header does not fit the array")
-    order: Literal["F", "C"] = "F" if header[2] == b"True" else "C"
-    return np.ndarray(shape, dtype, content, header.end(), order=order)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
+from eurovoc_kg.base.npy import mapped_array
 from eurovoc_kg.base.workers.local import cores
 
 # Few enough for a layer's results to stay in the processor's cache.
@@ -23,9 +24,9 @@ class EncoderRuntime:
     def __init__(self, folder: Path, pooling: str, lower_case: bool) -> None:
         self._pooling, self._lower_case = pooling, lower_case
         self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
-        self._pieces = np.load(folder / "pieces.npy", mmap_mode="r")
-        self._scales = np.load(folder / "scales.npy")
-        self._positions = np.load(folder / "positions.npy")
+        self._pieces = mapped_array(folder / "pieces.npy")
+        self._scales = mapped_array(folder / "scales.npy")
+        self._positions = mapped_array(folder / "positions.npy")
         self._session = _session(folder / "layers.onnx")
 
     def encode(self, texts: Sequence[str], most_tokens: int) -> NDArray[np.float32]:

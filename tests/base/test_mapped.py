@@ -1,7 +1,5 @@
 """Arrays that are mapped from archives, and tables that are kept in the cache."""
 
-import ast
-import gc
 import io
 import os
 import zipfile
@@ -14,6 +12,7 @@ from eurovoc_kg.base import tables
 from eurovoc_kg.base.archive import Archive, archived
 from eurovoc_kg.base.atomic import write_file
 from eurovoc_kg.base.mapped import array_by_reference
+from tests.support import parsing_meanwhile
 
 MEMBERS = {"é": np.arange(7.0), "columns": np.asfortranarray(np.eye(3, 5)), "none": np.empty(0)}
 
@@ -47,15 +46,8 @@ def test_an_array_is_read_while_python_is_being_parsed(tmp_path, is_mapped):
     content = archived(MEMBERS)
     plain = Archive(io.BytesIO(content), LookupError("damaged"))
     archive = opened(tmp_path / "a.zip", content) if is_mapped else plain
-    thresholds = gc.get_threshold()
-    # A collection is where another thread can get into the parser too.
-    gc.callbacks.append(lambda *_: ast.parse("1"))
-    gc.set_threshold(1, 10**6, 10**6)
-    try:
+    with parsing_meanwhile():
         found = archive["columns"]
-    finally:
-        gc.set_threshold(*thresholds)
-        gc.callbacks.pop()
     assert np.array_equal(found, MEMBERS["columns"])
 
 

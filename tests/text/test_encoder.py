@@ -14,7 +14,7 @@ from eurovoc_kg.base.errors import EurovocKgError, InputError
 from eurovoc_kg.text.encoder import Encoder, download_size
 from tests.encoders import REAL_ENCODER, WIDTH, write_encoder
 from tests.endpoints import Handler
-from tests.support import serving
+from tests.support import parsing_meanwhile, serving
 from tests.text.encoder_reference import FILE, TEXTS, TINY
 
 COMMIT = "a" * 40
@@ -63,6 +63,14 @@ def test_a_vector_depends_neither_on_the_other_texts_nor_on_the_threads(real, mo
     with ThreadPoolExecutor(4) as callers:
         alone = list(callers.map(lambda text: real.encode([text])[0], texts))
     assert np.array_equal(together, alone)
+
+
+def test_an_encoder_is_loaded_while_python_is_being_parsed(folder):
+    Encoder.fetch(folder).encode(["oil"])  # The libraries are imported.
+    encoder = Encoder.fetch(write_encoder(folder, seed=71))
+    with parsing_meanwhile():
+        found = encoder.encode(["oil"])
+    assert np.linalg.norm(found) == pytest.approx(1)
 
 
 def test_any_texts_give_rows_of_length_one(folder):
