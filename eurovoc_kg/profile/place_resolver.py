@@ -26,6 +26,8 @@ _MARGIN = 0.2  # If another country scores nearly as much, the name is left out.
 _CLOSE = 1.0  # A reading so near the best is taken if a whole list then lies in one country.
 _STATING = re.compile(r"\s*[,(]\s*")
 _PRIOR = attrgetter("prior")
+# The country of a community's origin, and the one where it lives. Word order does not tell.
+_COMMUNITIES = {("TR", "CY"), ("GR", "CY"), ("RS", "BA"), ("HR", "BA"), ("AL", "XK"), ("RS", "XK")}
 
 
 class PlaceResolver:
@@ -49,7 +51,19 @@ class PlaceResolver:
             _add_support(coordinated, COORDINATED)
         unknown = {a.match.start for a, b in pairwise(found) if not self._fits_stated(a, b)}
         known = (x for x in found if x.match.start not in unknown)
-        return [x for x in known if x.is_settled or self._choose(x)]
+        return self._without_origins([x for x in known if x.is_settled or self._choose(x)])
+
+    def _without_origins(self, found: list[PlaceCandidate]) -> list[PlaceCandidate]:
+        """A community counts toward where it lives: Turkish Cypriots toward Cyprus."""
+        origins = {
+            origin.match.start
+            for a, b in pairwise(found)
+            if a.match.end == b.match.start and self._text.gaps[b.match.start] == " "
+            for origin, home in ((a, b), (b, a))
+            if origin.best.is_adjective
+            and (origin.place.country, home.place.country) in _COMMUNITIES
+        }
+        return [x for x in found if x.match.start not in origins]
 
     def _without_plain_words(self, matches: list[PlaceMatch]) -> Iterator[PlaceMatch]:
         """Annex and March are small towns too. Leaving them out early saves much time."""

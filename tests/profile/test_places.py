@@ -96,6 +96,11 @@ def cases(table):
     en Farmers in Northern Ireland and County Clare => Northern Ireland GB, Clare IE
     nl Vogelgriep in Bergen op Zoom => Bergen op Zoom NL
     fi Aina kun tulee. Jos ei tule. =>
+    en The Turkish Cypriot community met Greek Cypriots. => Cypriot CY, Cypriots CY
+    fr La communauté chypriote turque => chypriote CY
+    en Bosnian Serb leaders and the Serbian-Bosnian border => Bosnian BA, Serbian RS, Bosnian BA
+    en Turkish, Cypriot and Greek ships => Turkish TR, Cypriot CY, Greek GR
+    en A member of the State Duma visited Ohio State. => Ohio US
     """
 )
 def test_what_a_name_means(gazetteer, language, text, expected):
