@@ -43,8 +43,8 @@ class PlaceContext:
         """Whether a word such as "province" goes with it."""
         beside = [self._after(match.end), self._linked(match)]
         # "County Clare" is a region, but "State Duma" is no town.
-        is_in_name = self._text.before(match.start).istitle() and not self._is_german
-        if not is_in_name or any(x.place.kind == PlaceKind.REGION for x in match.readings):
+        follows_capital = self._text.before(match.start).istitle() and not self._is_german
+        if not follows_capital or any(x.place.kind == PlaceKind.REGION for x in match.readings):
             beside.append(self._before(match.start))
         if match.end - match.start > 1:
             beside += map(folded, self._text.words[match.start : match.end])

@@ -99,6 +99,8 @@ def cases(table):
     en The Turkish Cypriot community met Greek Cypriots. => Cypriot CY, Cypriots CY
     fr La communauté chypriote turque => chypriote CY
     en Bosnian Serb leaders and the Serbian-Bosnian border => Bosnian BA, Serbian RS, Bosnian BA
+    en Bosnian Serbian and Bosnian Croatian leaders => Bosnian BA, Bosnian BA
+    en Kosovo Albanian and Kosovo Serbian voters => Kosovo XK, Kosovo XK
     en Turkish, Cypriot and Greek ships => Turkish TR, Cypriot CY, Greek GR
     en A member of the State Duma visited Ohio State. => Ohio US
     """
